@@ -1,0 +1,147 @@
+"""Plain records that pass between collection, analysis and storage."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Literal, NamedTuple
+
+from triage.vocabulary import Category, Status, Turn
+
+Kind = Literal["issue", "pull"]
+Part = Literal["comments", "reviews", "files"]
+NO_DATE = datetime.fromtimestamp(0, UTC)
+
+
+class Ref(NamedTuple):
+    repo: str
+    number: int
+
+    def __str__(self) -> str:
+        return f"{self.repo}#{self.number}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Post:
+    """A comment or a review. A deleted author is None, and a bot's login ends in `[bot]`."""
+
+    author: str | None
+    created_at: datetime
+    body: str = ""
+    association: str = "NONE"
+    verdict: str = ""  # a review's: APPROVED, CHANGES_REQUESTED, COMMENTED or DISMISSED
+
+
+@dataclass(frozen=True, kw_only=True)
+class ChangedFile:
+    path: str
+    status: str = "modified"  # or added, removed, renamed
+    additions: int = 0
+    deletions: int = 0
+
+
+@dataclass(frozen=True, kw_only=True)
+class Thread:
+    """An issue or a pull request as GitHub has it. Text that is not filed yet has no number and no dates."""
+
+    repo: str
+    kind: Kind
+    title: str
+    body: str = ""
+    number: int = 0
+    state: Literal["open", "closed", "merged"] = "open"
+    state_reason: str = ""  # completed, not_planned, duplicate or reopened
+    author: str | None = None
+    association: str = "NONE"
+    created_at: datetime = NO_DATE
+    updated_at: datetime = NO_DATE
+    closed_at: datetime | None = None
+    labels: tuple[str, ...] = ()
+    assignees: tuple[str, ...] = ()
+    milestone: str = ""
+    comments: tuple[Post, ...] = ()
+    unread: tuple[Part, ...] = ()  # parts that are unknown rather than empty, for want of a token
+
+    draft: bool = False
+    reviews: tuple[Post, ...] = ()
+    review_requests: tuple[str, ...] = ()  # logins, and teams as org/slug
+    review_decision: str = ""  # GitHub's own: APPROVED, CHANGES_REQUESTED or REVIEW_REQUIRED
+    conflicts: bool = False
+    checks_failing: bool = False
+    pushed_at: datetime | None = None
+    base_ref: str = ""
+    base_sha: str = ""
+    head_sha: str = ""
+    merge_sha: str = ""
+    files: tuple[ChangedFile, ...] = ()
+    closes: tuple[Ref, ...] = ()  # GitHub's closing references
+
+    @property
+    def ref(self) -> Ref:
+        return Ref(self.repo, self.number)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Hunk:
+    """A run of changed lines, without context. When nothing is removed, `old_start` is the line before the addition."""
+
+    old_start: int
+    new_start: int
+    removed: tuple[str, ...]
+    added: tuple[str, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class FileDiff:
+    file: ChangedFile
+    old_path: str  # differs from `file.path` after a rename
+    hunks: tuple[Hunk, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Diff:
+    base: str  # the merge base, to which the old line numbers belong
+    files: tuple[FileDiff, ...]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Label:
+    category: Category
+    confidence: float
+    reasons: tuple[str, ...]
+    doubtful: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Location:
+    """A passage of the docs. Commit, section and lines are None when only the file is known."""
+
+    repo: str
+    path: str
+    reason: str = ""
+    commit: str | None = None
+    section: str | None = None  # the heading path, joined by " > "
+    anchor: str | None = None
+    start_line: int | None = None
+    end_line: int | None = None
+    quotes: tuple[str, ...] = ()  # stretches of the passage's source that the report quotes
+    weak: bool = False  # a guess, to be shown as one
+
+
+@dataclass(frozen=True, kw_only=True)
+class TextFix:
+    """The commit that changed the faulty text that an issue quotes."""
+
+    repo: str
+    commit: str
+    subject: str
+    committed_at: datetime
+    path: str
+    before: str
+    after: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Standing:
+    status: Status
+    reason: str
+    turn: Turn
+    waiting_since: datetime | None

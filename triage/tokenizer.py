@@ -1,0 +1,24 @@
+"""The one tokenizer behind search on both databases. It gives identifiers whole and split."""
+
+import re
+import unicodedata
+
+LONGEST_TOKEN = 100
+_WORD = re.compile(r"\w+(?:::\w+)*")
+_SEAM = re.compile(r"_+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
+
+
+def words(text: str) -> list[str]:
+    """Words and identifiers, whole and in their own letter case."""
+    return [word for word in _WORD.findall(unicodedata.normalize("NFKC", text)) if len(word) <= LONGEST_TOKEN]
+
+
+def tokens(text: str) -> list[str]:
+    """`sycl::queue::wait_for` gives itself, `sycl::queue`, `queue::wait_for`, each name, `wait` and `for`."""
+    found = []
+    for word in words(text):
+        names = word.split("::")
+        runs = ["::".join(names[start:end]) for start in range(len(names)) for end in range(start + 1, len(names) + 1)]
+        parts = [part for name in names for part in _SEAM.split(name) if part]
+        found += dict.fromkeys(token.casefold() for token in (*runs, *parts))
+    return found

@@ -1,0 +1,85 @@
+"""The words that every part shares: categories, statuses, and whose turn a status is."""
+
+from enum import StrEnum
+
+
+class Term(StrEnum):
+    @property
+    def label(self) -> str:
+        return self.value.replace("_", " ").capitalize()
+
+
+class Category(Term):
+    SYNTAX_ERROR = "syntax_error"
+    SEMANTIC_ERROR = "semantic_error"
+    CLARIFICATION = "clarification"
+    NEW_CONTENT = "new_content"
+    MAINTENANCE = "maintenance"
+    NOT_DOCS = "not_docs"
+
+
+class Status(Term):
+    NEEDS_TRIAGE = "needs_triage"
+    READY_TO_MERGE = "ready_to_merge"
+    PROBABLY_FIXED = "probably_fixed"
+    CAN_CLOSE = "can_close"
+    NEEDS_REVIEW = "needs_review"
+    FOR_DISCUSSION = "for_discussion"
+    CONFIRMED = "confirmed"
+    FIX_IN_PROGRESS = "fix_in_progress"
+    NEEDS_INFO = "needs_info"
+    CHANGES_REQUESTED = "changes_requested"
+    DRAFT = "draft"
+    PARKED = "parked"
+    FIXED = "fixed"
+    MERGED = "merged"
+    CLOSED = "closed"
+
+
+class Turn(Term):
+    MAINTAINER = "maintainer"
+    REVIEWER = "reviewer"
+    AUTHOR = "author"
+    REPORTER = "reporter"
+    WORKING_GROUP = "working_group"
+    NOBODY = "nobody"
+
+
+class Priority(Term):
+    URGENT = "urgent"
+    HIGH = "high"
+    LOW = "low"
+
+
+# A fix in progress takes the turn of its pull request; this is its turn when none is known.
+TURNS = {
+    Status.NEEDS_TRIAGE: Turn.MAINTAINER,
+    Status.READY_TO_MERGE: Turn.MAINTAINER,
+    Status.PROBABLY_FIXED: Turn.MAINTAINER,
+    Status.CAN_CLOSE: Turn.MAINTAINER,
+    Status.NEEDS_REVIEW: Turn.REVIEWER,
+    Status.FOR_DISCUSSION: Turn.WORKING_GROUP,
+    Status.CONFIRMED: Turn.MAINTAINER,
+    Status.FIX_IN_PROGRESS: Turn.AUTHOR,
+    Status.NEEDS_INFO: Turn.REPORTER,
+    Status.CHANGES_REQUESTED: Turn.AUTHOR,
+    Status.DRAFT: Turn.AUTHOR,
+    Status.PARKED: Turn.NOBODY,
+    Status.FIXED: Turn.NOBODY,
+    Status.MERGED: Turn.NOBODY,
+    Status.CLOSED: Turn.NOBODY,
+}
+
+_DEFERRED = (Status.FOR_DISCUSSION, Status.PARKED)
+OPEN_STATUSES = {
+    "issue": (
+        Status.NEEDS_TRIAGE,
+        Status.CONFIRMED,
+        Status.NEEDS_INFO,
+        Status.FIX_IN_PROGRESS,
+        Status.PROBABLY_FIXED,
+        Status.CAN_CLOSE,
+        *_DEFERRED,
+    ),
+    "pull": (Status.NEEDS_REVIEW, Status.READY_TO_MERGE, Status.CHANGES_REQUESTED, Status.DRAFT, *_DEFERRED),
+}

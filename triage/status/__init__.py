@@ -1,0 +1,22 @@
+"""A thread and its links -> its status, the reason, and whose turn it is."""
+
+from collections.abc import Sequence
+
+from triage.records import Standing, TextFix, Thread
+from triage.sources import Source
+from triage.status.conversation import Conversation, first_response, is_bot, is_maintainer, last_resolution
+from triage.status.issues import Fix, judge_closed_issue, judge_open_issue
+from triage.status.pulls import judge_pull
+
+__all__ = ["VERSION", "Fix", "first_response", "is_bot", "is_maintainer", "judge", "last_resolution"]
+
+VERSION = 1  # raise it when a rule here or in triage.references changes, so that stored items are judged again
+
+
+def judge(thread: Thread, source: Source, fixes: Sequence[Fix] = (), text_fix: TextFix | None = None) -> Standing:
+    talk = Conversation(thread, source)
+    if thread.kind == "pull":
+        return judge_pull(talk)
+    if thread.state == "open":
+        return judge_open_issue(talk, fixes, text_fix)
+    return judge_closed_issue(talk, fixes, text_fix)

@@ -1,0 +1,101 @@
+"""Who spoke in a thread, and in which role."""
+
+from collections.abc import Iterable
+from datetime import datetime
+from functools import cached_property
+
+from triage.records import Post, Standing, Thread
+from triage.sources import Source
+from triage.status import phrases
+from triage.vocabulary import OPEN_STATUSES, TURNS, Status
+
+_WITH_ACCESS = ("OWNER", "MEMBER", "COLLABORATOR")
+_GITHUB_BOTS = ("copilot", "copilot-pull-request-reviewer", "github-actions", "dependabot")
+_LONGEST_QUOTE = 200
+
+
+def is_bot(login: str | None, source: Source) -> bool:
+    name = (login or "").casefold()
+    return name.endswith("[bot]") or name in _GITHUB_BOTS or name in source.bots
+
+
+def is_maintainer(login: str | None, association: str, source: Source) -> bool:
+    listed = (login or "").casefold() in source.maintainers
+    return (listed or association.upper() in _WITH_ACCESS) and not is_bot(login, source)
+
+
+def first_response(thread: Thread, source: Source) -> datetime | None:
+    """When a person other than the author first commented or reviewed."""
+    talk = Conversation(thread, source)
+    return next((post.created_at for post in talk.posts if not talk.by_author(post)), None)
+
+
+def last_resolution(thread: Thread, source: Source) -> Post | None:
+    """A maintainer's latest note of what a call or meeting made of the thread."""
+    talk = Conversation(thread, source)
+    return next(
+        (post for post in reversed(talk.posts) if talk.by_maintainer(post) and phrases.minutes(post.body)), None
+    )
+
+
+class Conversation:
+    def __init__(self, thread: Thread, source: Source) -> None:
+        self.thread = thread
+        self.source = source
+
+    @cached_property
+    def posts(self) -> list[Post]:
+        """People's comments and reviews, oldest first."""
+        posts = (*self.thread.comments, *self.thread.reviews)
+        return sorted((post for post in posts if not is_bot(post.author, self.source)), key=lambda p: p.created_at)
+
+    @property
+    def from_maintainer(self) -> bool:
+        return is_maintainer(self.thread.author, self.thread.association, self.source)
+
+    @property
+    def last_activity(self) -> datetime:
+        return self.posts[-1].created_at if self.posts else self.thread.created_at
+
+    def by_author(self, post: Post) -> bool:
+        return (post.author or "").casefold() == (self.thread.author or "").casefold()
+
+    def by_maintainer(self, post: Post) -> bool:
+        assigned = post.author in self.thread.assignees and not self.by_author(post)
+        return assigned or is_maintainer(post.author, post.association, self.source)
+
+    def after(self, moment: datetime) -> list[Post]:
+        return [post for post in self.posts if post.created_at > moment]
+
+    def labelled(self, *among: Status) -> Standing | None:
+        """What the source's workflow labels say. Of several, the first in the sources file wins."""
+        labels = {label.casefold(): label for label in self.thread.labels}
+        for label, status in self.source.status_labels.items():
+            if label in labels and status in (among or OPEN_STATUSES[self.thread.kind]):
+                return standing(status, f"Labelled “{labels[label]}”.", self.last_activity)
+        return None
+
+
+def standing(status: Status, reason: str, since: datetime | None = None) -> Standing:
+    return Standing(status=status, reason=reason, turn=TURNS[status], waiting_since=since)
+
+
+def who(login: str | None) -> str:
+    return f"@{login}" if login else "a deleted user"
+
+
+def names(logins: Iterable[str | None]) -> str:
+    *rest, last = dict.fromkeys(map(who, logins))
+    if len(rest) > 2:
+        rest, last = rest[:2], f"{len(rest) - 1} others"
+    return f"{', '.join(rest)} and {last}" if rest else last
+
+
+def quote(words: str) -> str:
+    if len(words) > _LONGEST_QUOTE:
+        words = words[:_LONGEST_QUOTE].rsplit(" ", 1)[0] + "…"
+    return f"“{words}”"
+
+
+def says(post: Post, verb: str, words: str) -> str:
+    return f"{who(post.author) if post.author else 'A deleted user'} {verb}: {quote(words)}"

@@ -1,0 +1,80 @@
+"""Turn git's patches into records."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+from triage.doctree.git import Git, TooMuchOutput, decode
+from triage.records import ChangedFile, FileDiff, Hunk
+
+MOST_FILES = 3_000  # as on GitHub
+MOST_BYTES = 16_000_000
+MOST_DOCS_OF_A_HUGE_CHANGE = 200
+DOC_LINES = 40_000  # changed lines kept of one change's docs
+OTHER_LINES = 2_000  # and of its other files,
+SMALL_FILE = 400  # each of which may have this many
+STATUSES = {"A": "added", "D": "removed", "R": "renamed"}
+DIFF = ("diff-tree", "-r", "-z", "--raw", "-M", "-l200")
+HUNK = re.compile(r"^@@ -(\d+)(?:,\d+)? \+(\d+)(?:,\d+)? @@.*\n", re.MULTILINE)
+
+
+def changed_files(git: Git, old: str, new: str, is_doc: Callable[[str], bool]) -> tuple[FileDiff, ...]:
+    """What differs between two commits, in order of path. Where a limit applies, docs are the last to go."""
+    try:
+        patches = list(_split(git.run(*DIFF, "-p", "-U0", old, new, most=MOST_BYTES)))
+    except TooMuchOutput:
+        patches = _docs_patches_only(git, old, new, is_doc)
+    docs = {diff.file.path for diff, _ in patches if is_doc(diff.file.path) or is_doc(diff.old_path)}
+    patches.sort(key=lambda pair: pair[0].file.path not in docs)
+    room = {True: DOC_LINES, False: OTHER_LINES}
+    files = []
+    for diff, patch in patches[:MOST_FILES]:
+        body = patch[patch.find(b"\n@@ ") :] if b"\n@@ " in patch else b""
+        file = replace(diff.file, additions=body.count(b"\n+"), deletions=body.count(b"\n-"))
+        size, doc = file.additions + file.deletions, file.path in docs
+        kept = size <= room[doc] and (doc or size <= SMALL_FILE)
+        room[doc] -= size * kept
+        files.append(replace(diff, file=file, hunks=parse_hunks(decode(body)) if kept else ()))
+    return tuple(sorted(files, key=lambda diff: diff.file.path))
+
+
+def parse_hunks(patch: str) -> tuple[Hunk, ...]:
+    """The hunks of one file's patch, made without context lines."""
+    _, *parts = HUNK.split(patch)
+    hunks = []
+    for old_start, new_start, body in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
+        lines = body.split("\n")
+        removed, added = (tuple(_content(line) for line in lines if line.startswith(sign)) for sign in "-+")
+        hunks.append(Hunk(old_start=int(old_start), new_start=int(new_start), removed=removed, added=added))
+    return tuple(hunks)
+
+
+def _content(line: str) -> str:
+    return line[1:].removeprefix("\ufeff").removesuffix("\r").replace("\0", "")
+
+
+def _docs_patches_only(git: Git, old: str, new: str, is_doc: Callable[[str], bool]) -> list[tuple[FileDiff, bytes]]:
+    listed = [diff for diff, _ in _split(git.run(*DIFF, old, new))]
+    docs = [diff for diff in listed if is_doc(diff.file.path)][:MOST_DOCS_OF_A_HUGE_CHANGE]
+    paths = sorted({path for diff in docs for path in (diff.old_path, diff.file.path)})
+    try:
+        output = git.run(*DIFF, "-p", "-U0", old, new, "--", *paths, most=MOST_BYTES) if paths else b""
+    except TooMuchOutput:
+        output = b""
+    patches = dict(_split(output))
+    return [(diff, patches.get(diff, b"")) for diff in listed]
+
+
+def _split(output: bytes) -> Iterator[tuple[FileDiff, bytes]]:
+    """Pair the raw listing with the patches that follow it in the same order, so that no quoted path is parsed."""
+    listing, _, text = output.partition(b"\0\0")
+    fields = iter(decode(listing).rstrip("\0").split("\0") if listing else ())
+    patches = iter(text.split(b"\ndiff --git "))
+    for header in fields:
+        letter = header.split()[-1][0]
+        old_path = next(fields)
+        path = next(fields) if letter == "R" else old_path
+        if letter == "T":  # a file that became a link has two patches: its removal and the addition
+            next(patches, b"")
+        file = ChangedFile(path=path, status=STATUSES.get(letter, "modified"))
+        yield FileDiff(file=file, old_path=old_path), next(patches, b"") + b"\n"

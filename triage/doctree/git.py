@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import IO
+from typing import IO, NamedTuple
 
 LARGEST_FILE = 4_000_000
 READ_SECONDS = 120
@@ -145,6 +145,13 @@ def _deadline(process: subprocess.Popen[bytes], seconds: float) -> Iterator[None
         raise MirrorError(f"git did not finish in {seconds:g} seconds.")
 
 
+class Object(NamedTuple):
+    id: str
+    kind: str
+    size: int
+    body: bytes
+
+
 class Objects:
     """A `git cat-file` that stays running, since starting one costs more than reading a file."""
 
@@ -155,8 +162,8 @@ class Objects:
         self._process: subprocess.Popen[bytes] | None = None
         self._owner = 0
 
-    def get(self, name: str) -> tuple[str, int, bytes] | None:
-        """An object's id, size and (if asked for) contents. `name` must be a single line."""
+    def get(self, name: str) -> Object | None:
+        """`name` must be a single line."""
         with self._lock:
             # A process that outlived its mirror may not see the new one, so a failure is worth a fresh start.
             with suppress(MirrorError):
@@ -168,7 +175,7 @@ class Objects:
             self._stop()
         self._process = None
 
-    def _get(self, name: str) -> tuple[str, int, bytes] | None:
+    def _get(self, name: str) -> Object | None:
         process = self._running()
         assert process.stdin and process.stdout
         try:
@@ -177,7 +184,7 @@ class Objects:
             header = process.stdout.readline()
             if header.endswith((b" missing\n", b" ambiguous\n")):
                 return None
-            found, _, size = header.split()
+            found, kind, size = header.split()
             body = process.stdout.read(int(size) + 1) if self._contents else b""
             if self._contents and len(body) <= int(size):
                 raise ValueError("cut short")
@@ -186,7 +193,7 @@ class Objects:
             if isinstance(error, OSError | ValueError):
                 raise MirrorError("The mirror is missing or damaged. The next sync downloads it again.") from None
             raise
-        return found.decode(), int(size), body[:-1]
+        return Object(found.decode(), kind.decode(), int(size), body[:-1])
 
     def _running(self) -> subprocess.Popen[bytes]:
         if self._process is None or self._owner != os.getpid():  # a forked worker must not share the pipes

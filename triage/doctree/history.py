@@ -1,6 +1,7 @@
 """Follow a page or a line of the docs through time."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -16,6 +17,7 @@ from triage.doctree.mirror import Mirror
 
 MOST_HEIRS = 3
 INHERITED_SHARE = 0.15  # of a deleted page's phrases, for another page to count as its heir
+FEWEST_PHRASES = 10
 PHRASE_WORDS = 4
 SAME_LINE = 85  # RapidFuzz's ratio
 TELLING_LINE = 20  # shorter lines recur by chance
@@ -121,12 +123,15 @@ def _heirs(mirror: Mirror, blob: str, commit: str) -> tuple[str, ...]:
     """The pages that hold much of a deleted page's text. Phrases of plain words survive a change of markup."""
     phrases = set(_phrases(mirror.read(blob)))
     shared = {
-        path: len(phrases.intersection(_phrases(mirror.read(other))))
+        path: phrases.intersection(_phrases(mirror.read(other)))
         for path, other in mirror.files(commit).items()
         if phrases and mirror.source.is_doc(path)
     }
-    heirs = [path for path, count in shared.items() if count >= INHERITED_SHARE * len(phrases)]
-    return tuple(sorted(heirs, key=shared.__getitem__, reverse=True)[:MOST_HEIRS])
+    holders = Counter(phrase for found in shared.values() for phrase in found)
+    boilerplate = {phrase for phrase, count in holders.items() if count > MOST_HEIRS}
+    enough = max(INHERITED_SHARE * len(phrases - boilerplate), FEWEST_PHRASES)
+    counts = Counter({path: len(found - boilerplate) for path, found in shared.items()})
+    return tuple(path for path, count in counts.most_common(MOST_HEIRS) if count >= enough)
 
 
 def _phrases(text: str) -> Iterator[tuple[str, ...]]:

@@ -16,6 +16,7 @@ __all__ = ["Mirror", "MirrorError"]
 OBJECT_ID = re.compile(r"[0-9a-fA-F]{40}")
 # A name or an id, and none of git's other ways to spell a revision: options, ranges, searches and reflogs.
 PLAIN_REF = re.compile(r"(?!-|.*\.\.|.*@\{)[^\x00-\x20\x7f~^:?*\[\\]{1,255}")
+PLAIN_PATH = re.compile(r"(?!\.\.?/)[^\x00-\x1f\ufffd]{1,4096}")  # what a line to `git cat-file` can name
 
 
 class Mirror:
@@ -58,7 +59,7 @@ class Mirror:
         name = f"refs/heads/{self.source.branch}" if ref == "HEAD" else ref
         if OBJECT_ID.fullmatch(name):
             found = self._headers.get(f"{name}^{{commit}}")
-            return found[0] if found else None
+            return found.id if found else None
         # A running git may remember where a branch used to point.
         return self.git.ask("rev-parse", "--quiet", "--verify", f"{name}^{{commit}}")
 
@@ -73,17 +74,21 @@ class Mirror:
 
     def blob(self, commit: str, path: str) -> str | None:
         """The blob id of one file, if the commit and the file exist."""
-        return self.files(commit).get(path) if self.resolve(commit) else None
+        found = self.resolve(commit)
+        if not found or self.source.shallow or not PLAIN_PATH.fullmatch(path):
+            return self._files(found).get(path) if found else None
+        header = self._headers.get(f"{found}:{path}")
+        return header.id if header and header.kind == "blob" else None
 
     def read(self, blob_id: str) -> str:
         """A file's text, with no BOM and LF for CRLF. It is empty if binary, huge, or not kept by a shallow mirror."""
         header = self._headers.get(blob_id) if OBJECT_ID.fullmatch(blob_id) else None
-        if (header is None and self.source.shallow) or (header and header[1] > LARGEST_FILE):
+        if (header is None and self.source.shallow) or (header and header.size > LARGEST_FILE):
             return ""
         found = self._contents.get(blob_id) if header else None
         if found is None:
             raise MirrorError(f"The mirror of {self.source.repo} lacks a file. The next sync downloads it again.")
-        return "" if b"\0" in found[2] else decode(found[2]).replace("\r\n", "\n")
+        return "" if b"\0" in found.body else decode(found.body).replace("\r\n", "\n")
 
     def diff(self, base: str, head: str) -> Diff | None:
         """What `head` changes since it left `base`; None if the mirror lacks either, or they share no history."""

@@ -1,5 +1,6 @@
 """Plain records that pass between collection, analysis and storage."""
 
+import re
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Literal, NamedTuple
@@ -9,6 +10,10 @@ from triage.vocabulary import Category, Status, Turn
 Kind = Literal["issue", "pull"]
 Part = Literal["comments", "reviews", "files"]
 NO_DATE = datetime.fromtimestamp(0, UTC)
+_REFERENCE = re.compile(
+    r"(?:https?://[^/]+/(?:items/)?(?P<linked>[\w.-]+/[\w.-]+)/(?:issues/|pull/)?|(?:(?P<named>[\w.-]+/[\w.-]+)?#)?)"
+    r"(?P<number>[0-9]{1,9})(?(linked)(?:[/?#].*)?)"
+)
 
 
 class Ref(NamedTuple):
@@ -17,6 +22,14 @@ class Ref(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.repo}#{self.number}"
+
+    @classmethod
+    def parse(cls, text: str, home: str = "") -> "Ref":
+        """From `OWNER/NAME#12`, an item's URL, or `#12` in the home repository."""
+        found = _REFERENCE.fullmatch(text.strip())
+        if not found:
+            raise ValueError(f"{text} is not OWNER/NAME#NUMBER, #NUMBER or an item's URL.")
+        return cls(found["linked"] or found["named"] or home, int(found["number"]))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,0 +1,35 @@
+import pytest
+from hypothesis import HealthCheck
+from hypothesis import settings as hypothesis
+
+from triage.models import User
+from triage.services.setup import register_sources
+
+hypothesis.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
+)
+hypothesis.load_profile("seeded")
+
+
+@pytest.fixture
+def data_dir(settings, tmp_path):
+    settings.DATA_DIR = tmp_path / "data"
+    settings.DATA_DIR.mkdir()
+    return settings.DATA_DIR
+
+
+@pytest.fixture
+def sources(db, data_dir):
+    """A database with the default sources, and a data folder of the test's own."""
+    register_sources()
+
+
+@pytest.fixture
+def maintainer(db):
+    return User.objects.create_user("mira", "mira@example.org", github_login="mira-gh")
+
+
+@pytest.fixture
+def signed_in(client, maintainer):
+    client.force_login(maintainer)
+    return client

@@ -1,0 +1,21 @@
+"""The entry point of `doc-triage` and `manage.py`."""
+
+import os
+import sys
+from importlib import import_module
+
+from django.core.exceptions import ImproperlyConfigured
+from django.core.management import execute_from_command_line
+
+from triage.sources import SourcesError
+
+
+def main() -> None:
+    os.environ["DJANGO_SETTINGS_MODULE"] = "triage.settings"
+    if "--demo" in sys.argv:  # the settings depend on it, and they load before a command sees its flags
+        os.environ["TRIAGE_DEMO"] = "1"
+    try:
+        import_module("triage.settings")
+    except (ImproperlyConfigured, SourcesError) as error:
+        sys.exit(str(error))
+    execute_from_command_line()

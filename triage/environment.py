@@ -1,0 +1,85 @@
+"""Read environment variables, so that a bad one stops the start with its name."""
+
+import os
+import secrets
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+from urllib.parse import urlsplit
+
+from django.core.exceptions import ImproperlyConfigured
+from environ import Env
+from filelock import FileLock
+from pydantic import TypeAdapter
+
+T = TypeVar("T")
+
+
+def text(name: str, default: str = "") -> str:
+    """An empty variable counts as unset, since Compose passes unset ones that way."""
+    return os.environ.get(name, "").strip() or default
+
+
+def words(name: str) -> list[str]:
+    return text(name).replace(",", " ").split()
+
+
+def flag(name: str) -> bool:
+    return _parsed(name, TypeAdapter(bool).validate_python, "1 or 0", default="0")
+
+
+def url(name: str, default: str = "", schemes: tuple[str, ...] = ("http", "https")) -> str:
+    def checked(value: str) -> str:
+        parts = urlsplit(value)
+        if value and (parts.scheme not in schemes or not parts.hostname or parts.port == 0):
+            raise ValueError
+        return value.rstrip("/")
+
+    return _parsed(name, checked, f"a URL such as {schemes[0]}://host:port", default)
+
+
+def token(name: str) -> str:
+    value = text(name)
+    if not (value.isascii() and value.isprintable()) or " " in value:
+        raise ImproperlyConfigured(f"{name} holds a space or another character that no token has. Copy it again.")
+    return value
+
+
+def database(name: str) -> dict[str, Any]:
+    def checked(value: str) -> dict[str, Any]:
+        if value and urlsplit(value).scheme not in ("postgres", "postgresql", "sqlite"):
+            raise ValueError
+        return Env.db_url_config(value) if value else {}
+
+    return _parsed(name, checked, "a URL such as postgres://user:password@host:5432/name")
+
+
+def email(name: str) -> dict[str, Any]:
+    expected = "a URL such as smtp+tls://user:password@host:587"
+    return _parsed(name, lambda value: Env.email_url_config(value) if value else {}, expected)
+
+
+def folder(path: Path) -> Path:
+    try:
+        path.mkdir(mode=0o700, parents=True, exist_ok=True)
+    except OSError as error:
+        raise ImproperlyConfigured(f"TRIAGE_DATA_DIR: cannot use {path} as a folder: {error.strerror}.") from None
+    return path
+
+
+def generated_secret(path: Path) -> str:
+    try:
+        with FileLock(f"{path}.lock"):
+            if not path.exists() or not path.stat().st_size:
+                path.touch(mode=0o600)
+                path.write_text(secrets.token_urlsafe(48))
+            return path.read_text().strip()
+    except OSError as error:
+        raise ImproperlyConfigured(f"TRIAGE_DATA_DIR: cannot keep a secret in {path}: {error.strerror}.") from None
+
+
+def _parsed(name: str, parse: Callable[[str], T], expected: str, default: str = "") -> T:
+    try:
+        return parse(text(name, default))
+    except (ValueError, ImproperlyConfigured):
+        raise ImproperlyConfigured(f"{name} must be {expected}.") from None  # the value may hold a password

@@ -1,0 +1,67 @@
+import json
+import logging
+import sys
+from collections.abc import Iterator
+from typing import Any
+
+from django.conf import settings
+from django.core.management.base import CommandError
+from pydantic import ValidationError
+
+from triage.doctree.mirror import MirrorError
+from triage.management.base import TriageCommand
+from triage.services import library
+from triage.services.unfiled import Unfiled, UnfiledError, analyze_unfiled
+from triage.sources import Source
+from triage.text import explain
+
+LONGEST_LINE = 4_000_000
+log = logging.getLogger(__name__)
+
+
+class Command(TriageCommand):
+    help = "Classify and locate JSON Lines from standard input, one line out for each. No item is stored."
+
+    def handle(self, **options: Any) -> None:
+        self.fetched: set[str] = set()
+        bad = 0
+        for number, line in enumerate(_lines(), 1):
+            if line.removeprefix(b"\xef\xbb\xbf").strip():
+                answer = self._answer(number, line)
+                bad += "error" in answer
+                self.stdout.write(json.dumps(answer))
+                self.stdout.flush()
+        if bad:
+            raise CommandError(f"{bad} of the lines could not be analysed.")
+
+    def _answer(self, number: int, line: bytes) -> dict[str, Any]:
+        if len(line) > LONGEST_LINE:
+            return {"error": f"line {number}: a line may have {LONGEST_LINE:,} bytes at most"}
+        try:
+            unfiled = Unfiled.model_validate_json(line.decode("utf-8-sig"))
+            self._fetch_docs(unfiled.source)
+            return analyze_unfiled(unfiled).model_dump(mode="json")
+        except ValidationError as error:
+            return {"error": f"line {number}: {explain(error)}"}
+        except (UnfiledError, MirrorError, UnicodeDecodeError) as error:
+            return {"error": f"line {number}: {error}"}
+        except Exception as error:
+            log.exception("The analysis of line %s failed", number)
+            return {"error": f"line {number}: the analysis failed with {type(error).__name__}"}
+
+    def _fetch_docs(self, source: Source) -> None:
+        for home in settings.SOURCES.docs_for(source):
+            if home.repo not in self.fetched:
+                self.fetched.add(home.repo)
+                try:
+                    library.mirror_of(home).update()
+                except MirrorError as error:
+                    self.stderr.write(f"Warning: the docs of {home.repo} could not be fetched. {error}")
+
+
+def _lines() -> Iterator[bytes]:
+    """Each line of the input. Of one that is too long, only the start is kept."""
+    while line := sys.stdin.buffer.readline(LONGEST_LINE + 1):
+        yield line
+        while line and not line.endswith(b"\n"):
+            line = sys.stdin.buffer.readline(LONGEST_LINE)

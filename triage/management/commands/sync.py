@@ -1,0 +1,34 @@
+from typing import Any
+
+from django.conf import settings
+from django.core.management.base import CommandError, CommandParser
+
+from triage.management.base import TriageCommand
+from triage.models import Repository
+from triage.services.sync import sync
+
+
+class Command(TriageCommand):
+    help = "Make one whole pass over the sources, analysis included."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--repo", metavar="OWNER/NAME", action="append", help="only this source")
+
+    def handle(self, *, repo: list[str] | None, **options: Any) -> None:
+        repositories = [self._repository(name) for name in repo or settings.SOURCES]
+        failed = sync([repository.source for repository in repositories])
+        for repository in repositories:
+            items = repository.items.present()
+            self.stdout.write(
+                f"{repository}: {items.count():,} items, {items.counted().open().count():,} open about the docs"
+            )
+        for job in failed:
+            if job.name == "mirror":
+                self.stderr.write(f"Warning: the docs of {job.key} could not be fetched. {job.error}")
+        if errors := [f"{job}: {job.error}" for job in failed if job.name != "mirror"]:
+            raise CommandError("\n".join(["The pass is incomplete, and the next one resumes it.", *errors]))
+
+    def _repository(self, name: str) -> Repository:
+        if repository := Repository.objects.active().named(name):
+            return repository
+        raise CommandError(f"{name} is not a source. They are {', '.join(settings.SOURCES)}.")

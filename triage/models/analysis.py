@@ -1,0 +1,88 @@
+import hashlib
+from dataclasses import fields
+
+from django.db import models
+from pydantic import TypeAdapter
+
+from triage.models.items import Item
+from triage.models.repositories import Repository
+from triage.records import Label, Location, TextFix
+
+LABEL: TypeAdapter[Label | None] = TypeAdapter(Label | None)
+LOCATION = TypeAdapter(Location)
+TEXT_FIX: TypeAdapter[TextFix | None] = TypeAdapter(TextFix | None)
+
+
+class Analysis(models.Model):
+    """What the classifier and the locator said of an item, whatever people have decided since."""
+
+    item = models.OneToOneField(Item, models.CASCADE, primary_key=True, related_name="analysis")
+    label_json = models.JSONField(null=True)
+    locations_json = models.JSONField(default=list)
+    text_fix_json = models.JSONField(null=True)
+    error = models.TextField(blank=True)
+    lacked_git = models.BooleanField(default=False, db_index=True)  # a mirror or a commit was missing
+    analyzed_at = models.DateTimeField()
+
+    @property
+    def label(self) -> Label | None:
+        return LABEL.validate_python(self.label_json)
+
+    @property
+    def locations(self) -> list[Location]:
+        return [LOCATION.validate_python(location) for location in self.locations_json]
+
+    @property
+    def text_fix(self) -> TextFix | None:
+        return TEXT_FIX.validate_python(self.text_fix_json)
+
+
+def passage_key(location: Location) -> str:
+    """Names the lines themselves, so that a `Passage` can be dropped and rebuilt. Empty when only a file is known."""
+    lines = (location.repo, location.commit, location.path, location.start_line, location.end_line)
+    return hashlib.sha256(repr(lines).encode()).hexdigest()[:32] if location.commit and location.start_line else ""
+
+
+class Place(models.Model):
+    """An item's effective places, best first: those that people chose, then the locator's that nobody removed."""
+
+    item = models.ForeignKey(Item, models.CASCADE, related_name="places")
+    rank = models.IntegerField()
+    source = models.CharField(max_length=6, default="model")  # or person
+    repo = models.CharField(max_length=200)  # as the sources file names it
+    path = models.TextField(db_index=True)
+    commit = models.CharField(max_length=64, null=True)
+    section = models.TextField(null=True)
+    anchor = models.TextField(null=True)
+    start_line = models.IntegerField(null=True)
+    end_line = models.IntegerField(null=True)
+    reason = models.TextField()
+    quotes = models.JSONField(default=list)
+    weak = models.BooleanField(default=False)
+    passage_key = models.CharField(max_length=32, blank=True)
+
+    class Meta:
+        ordering = ["rank"]
+
+    @property
+    def location(self) -> Location:
+        return LOCATION.validate_python({field.name: getattr(self, field.name) for field in fields(Location)})
+
+
+class FixLink(models.Model):
+    """One thread's claim that a pull request fixes an issue. The other end need not be stored yet."""
+
+    claimed_by = models.ForeignKey(Item, models.CASCADE, related_name="claims")
+    issue_repository = models.ForeignKey(Repository, models.CASCADE, related_name="+", db_index=False)
+    issue_number = models.IntegerField(db_index=True)
+    pull_repository = models.ForeignKey(Repository, models.CASCADE, related_name="+", db_index=False)
+    pull_number = models.IntegerField(db_index=True)
+    partial = models.BooleanField()
+
+    @property
+    def issue_key(self) -> tuple[int, int]:
+        return self.issue_repository_id, self.issue_number
+
+    @property
+    def pull_key(self) -> tuple[int, int]:
+        return self.pull_repository_id, self.pull_number

@@ -1,0 +1,31 @@
+"""What pages show of the docs. Both tables are rebuilt from git."""
+
+from django.db import models
+
+
+class Section(models.Model):
+    """A section of a source's docs at the tip of its branch."""
+
+    repo = models.CharField(max_length=200)  # as the sources file names it
+    commit = models.CharField(max_length=64)
+    path = models.TextField()
+    heading = models.TextField()  # the heading path, as in `Place.section`
+    anchor = models.TextField(blank=True)
+    start_line = models.IntegerField()
+    end_line = models.IntegerField()
+
+    class Meta:
+        indexes = [models.Index(fields=["repo", "path", "start_line"], name="section_place")]
+
+
+class Passage(models.Model):
+    """The lines of a place, found by `Place.passage_key`."""
+
+    key = models.CharField(max_length=32, primary_key=True)
+    text = models.TextField()
+    published_url = models.TextField(blank=True)
+    changed_commit = models.CharField(max_length=64, blank=True)
+    changed_subject = models.TextField(blank=True)
+    changed_by = models.TextField(blank=True)
+    changed_at = models.DateTimeField(null=True)
+    ask = models.JSONField(default=list)  # [{"name": ..., "reason": ...}]

@@ -1,0 +1,151 @@
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+from functools import cached_property
+
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+from pydantic import TypeAdapter
+
+from triage.models.accounts import User
+from triage.models.repositories import Repository
+from triage.records import Ref, Thread
+from triage.vocabulary import Category
+
+THREAD = TypeAdapter(Thread)
+STALE_AFTER = timedelta(days=90)
+UNTIL_ACTIVITY = datetime(9000, 1, 1, tzinfo=UTC)
+LARGEST_NUMBER = 2**31 - 1
+
+
+class ItemQuerySet(models.QuerySet["Item"]):
+    def present(self) -> "ItemQuerySet":
+        """Still on GitHub, in a source that is still configured."""
+        return self.filter(gone="", repository__in=Repository.objects.active())
+
+    def docs(self) -> "ItemQuerySet":
+        return self.exclude(category=Category.NOT_DOCS)
+
+    def open(self) -> "ItemQuerySet":
+        return self.filter(state="open")
+
+    def unfolded(self) -> "ItemQuerySet":
+        """Without finished backports, which count as their originals. An open one still needs somebody."""
+        return self.filter(Q(original=None) | Q(state="open"))
+
+    def awake(self) -> "ItemQuerySet":
+        return self.filter(Q(snoozed_until=None) | Q(snoozed_until__lte=timezone.now()))
+
+    def counted(self) -> "ItemQuerySet":
+        """What every figure on the dashboard and in the digest counts."""
+        return self.present().docs().unfolded()
+
+    def assigned_to(self, handle: str) -> "ItemQuerySet":
+        return self.filter(id__in=Assignment.objects.filter(handle=handle.lower()).values("item"))
+
+    def numbered(self, keys: Iterable[tuple[int, int]]) -> "ItemQuerySet":
+        """By pairs of repository key and number."""
+        numbers = defaultdict(set)
+        for repository, number in keys:
+            numbers[repository].add(number)
+        wanted = [Q(repository=repository, number__in=some) for repository, some in numbers.items()]
+        return self.filter(Q(*wanted, _connector=Q.OR)) if wanted else self.none()
+
+    def find(self, repo: str, number: int) -> "Item | None":
+        repository = Repository.objects.named(repo)
+        return repository and self.select_related("repository").filter(repository=repository, number=number).first()
+
+
+class Item(models.Model):
+    """An issue or a pull request: what lists filter and sort by. Long text is in `Facts` and `Analysis`."""
+
+    repository = models.ForeignKey(Repository, models.PROTECT, related_name="items", db_index=False)
+    number = models.IntegerField()
+    kind = models.CharField(max_length=5)
+    state = models.CharField(max_length=6)  # open or closed; a merged pull request is closed
+    title = models.TextField()
+    author = models.TextField(blank=True)
+    created_at = models.DateTimeField()
+    updated_at = models.DateTimeField()
+    closed_at = models.DateTimeField(null=True)
+    reopened_at = models.DateTimeField(null=True)  # when we saw it: decided statuses from before have lapsed
+    gone = models.CharField(max_length=11, blank=True)  # a tombstone is "deleted" or "transferred"
+    original = models.ForeignKey("self", models.SET_NULL, null=True, related_name="backports")
+    analysis_due_at = models.DateTimeField(null=True)
+
+    # Facts, analysis and decisions taken together. Only `services.settle` writes these.
+    analysis_state = models.CharField(max_length=7, default="pending")  # or done, or failed
+    category = models.CharField(max_length=20, blank=True)
+    category_source = models.CharField(max_length=6, default="model")  # or person
+    confidence = models.FloatField(null=True)  # the model's, in its own label
+    doubtful = models.BooleanField(default=False)
+    status = models.CharField(max_length=20)
+    status_source = models.CharField(max_length=6, default="rules")  # or person
+    status_reason = models.TextField()
+    turn = models.CharField(max_length=20)
+    waiting_since = models.DateTimeField(null=True)
+    first_response_at = models.DateTimeField(null=True)
+    priority = models.CharField(max_length=6, blank=True)
+    owner = models.ForeignKey(User, models.PROTECT, null=True, related_name="items")
+    assignees = models.JSONField(default=list)  # GitHub's
+    duplicate_of = models.ForeignKey("self", models.PROTECT, null=True, related_name="duplicates")
+    snoozed_until = models.DateTimeField(null=True)  # UNTIL_ACTIVITY when no date was given
+    fixes = models.JSONField(default=list)
+    fixed_by = models.JSONField(default=list)
+    changed_at = models.DateTimeField(default=timezone.now)
+
+    objects = ItemQuerySet.as_manager()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["repository", "number"], name="item_key")]
+        indexes = [
+            models.Index(fields=["state", "status", "category"], name="item_status"),
+            models.Index(fields=["state", "waiting_since"], name="item_waiting"),
+            models.Index(fields=["created_at"], name="item_created"),
+            models.Index(fields=["updated_at"], name="item_updated"),
+            models.Index(fields=["closed_at"], name="item_closed"),
+            models.Index(fields=["changed_at"], name="item_changed"),
+            models.Index(fields=["repository"], name="item_due", condition=Q(analysis_due_at__isnull=False)),
+        ]
+
+    def __str__(self) -> str:
+        return str(self.ref)
+
+    def get_absolute_url(self) -> str:
+        return f"/items/{self.repository.name}/{self.number}"
+
+    @property
+    def ref(self) -> Ref:
+        return Ref(self.repository.name, self.number)
+
+    @property
+    def url(self) -> str:
+        return f"{self.repository.url}/{'pull' if self.kind == 'pull' else 'issues'}/{self.number}"
+
+    @cached_property
+    def thread(self) -> Thread:
+        return replace(THREAD.validate_json(self.facts.thread), repo=self.repository.name)
+
+    @property
+    def stale(self) -> bool:
+        return self.state == "open" and self.updated_at < timezone.now() - STALE_AFTER
+
+    @property
+    def snoozed(self) -> bool:
+        return self.snoozed_until is not None and self.snoozed_until > timezone.now()
+
+
+class Facts(models.Model):
+    """All that GitHub said of an item: a `Thread`, as JSON."""
+
+    item = models.OneToOneField(Item, models.CASCADE, primary_key=True, related_name="facts")
+    thread = models.TextField()
+
+
+class Assignment(models.Model):
+    """An item's owner and its assignees on GitHub, for "what is mine"."""
+
+    item = models.ForeignKey(Item, models.CASCADE, related_name="assignments")
+    handle = models.CharField(max_length=150, db_index=True)

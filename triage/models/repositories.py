@@ -1,0 +1,43 @@
+from django.conf import settings
+from django.db import models
+
+from triage.sources import Source
+
+
+class RepositoryQuerySet(models.QuerySet["Repository"]):
+    def active(self) -> "RepositoryQuerySet":
+        return self.filter(active=True)
+
+    def by_name(self) -> dict[str, "Repository"]:
+        """By every lower-case name that they have had. A current name beats another's former one."""
+        repositories = list(self)
+        former = {alias: repository for repository in repositories for alias in repository.aliases}
+        return former | {repository.name.lower(): repository for repository in repositories}
+
+    def named(self, name: str) -> "Repository | None":
+        return self.by_name().get(name.lower())
+
+
+class Repository(models.Model):
+    """A source as GitHub knows it. The row outlives its entry in the sources file, and so do its decisions."""
+
+    source_name = models.CharField(max_length=200, unique=True)
+    name = models.CharField(max_length=200)
+    github_id = models.BigIntegerField(null=True, unique=True)
+    aliases = models.JSONField(default=list)  # in lower case, `source_name` among them
+    project = models.TextField()
+    active = models.BooleanField(default=True)
+    analysis_stamp = models.CharField(max_length=64, blank=True)
+
+    objects = RepositoryQuerySet.as_manager()
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def source(self) -> Source:
+        return settings.SOURCES.get(self.source_name) or Source(repo=self.source_name, project=self.project)
+
+    @property
+    def url(self) -> str:
+        return f"{settings.GITHUB_SERVER_URL}/{self.name}"

@@ -1,0 +1,1 @@
+"""Reads that the dashboard, the API and the digest share."""

@@ -1,0 +1,156 @@
+"""The one definition of an item filter, behind the queue's URL, the API's parameters and the digest's links."""
+
+import re
+from datetime import UTC, datetime, timedelta
+from typing import Annotated, Any, Literal
+
+from django.conf import settings
+from django.db import connection
+from django.db.models import Q
+from django.utils import timezone
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+
+from triage.models import Assignment, Item, Place, Repository, search
+from triage.models.items import STALE_AFTER, ItemQuerySet
+from triage.records import Kind, Ref
+from triage.text import Storable
+from triage.vocabulary import Category, Priority, Status, Turn
+
+NEW_FOR = timedelta(days=14)
+
+
+def _project(name: str) -> str:
+    for project in settings.SOURCES.projects:
+        if project.casefold() == name.casefold():
+            return project
+    raise ValueError(f"{name} is not a project. They are {', '.join(settings.SOURCES.projects)}.")
+
+
+def _source_name(name: str) -> str:
+    if source := settings.SOURCES.get(name):
+        return source.repo
+    if repository := Repository.objects.active().named(name):
+        return repository.source_name
+    raise ValueError(f"{name} is not a source. They are {', '.join(settings.SOURCES)}.")
+
+
+def _in_utc(moment: datetime) -> datetime:
+    if not 1970 <= moment.year < 9000:
+        raise ValueError("The year must be from 1970 to 8999.")
+    return moment.replace(tzinfo=moment.tzinfo or UTC)
+
+
+Words = Annotated[Storable, Field(max_length=500)]
+SourceName = Annotated[Words, AfterValidator(_source_name)]
+Moment = Annotated[datetime, AfterValidator(_in_utc)]
+
+
+class ItemFilter(BaseModel):
+    """Filters combine with AND, and the values of one with OR."""
+
+    model_config = ConfigDict(frozen=True)
+
+    project: list[Annotated[Words, AfterValidator(_project)]] = []
+    repo: list[SourceName] = []
+    kind: list[Kind] = []
+    state: Literal["open", "closed", "all"] = "all"
+    category: list[Category | Literal["all"]] = Field([], description="`not_docs` appears only when asked for")
+    status: list[Status] = []
+    turn: list[Turn] = []
+    priority: list[Priority] = []
+    analysis: list[Literal["done", "pending", "failed"]] = []
+    q: Words = Field("", description="Words, identifiers, or a reference such as `#1245`")
+    path: Words = Field("", description="A file or folder of the docs")
+    section: Annotated[Storable, Field(max_length=2000)] = Field("", description="A heading path, as places give it")
+    docs_repo: SourceName | None = Field(None, description="The repository that holds the place")
+    assignee: Words = Field("", description="A GitHub login, a maintainer's user name, or `none`")
+    doubtful: bool | None = Field(None, description="Labels to check. If true, doubtful `not_docs` items appear too")
+    stale: bool | None = Field(None, description=f"Open, with no activity for {STALE_AFTER.days} days")
+    new: bool | None = Field(None, description=f"Opened in the last {NEW_FOR.days} days")
+    snoozed: bool | None = None
+    folded: bool | None = Field(None, description="Finished backports, which the dashboard counts as their originals")
+    opened_since: Moment | None = None
+    opened_before: Moment | None = None
+    closed_since: Moment | None = None
+    closed_before: Moment | None = None
+    changed_since: Moment | None = Field(None, description="Changed here, by GitHub, the analysis or a decision")
+
+    def items(self) -> ItemQuerySet:
+        return Item.objects.present().filter(self._choices(), self._flags(), self._dates(), self._place(), self._text())
+
+    def _choices(self) -> Q:
+        columns: dict[str, Any] = {
+            "kind__in": self.kind,
+            "state__in": [] if self.state == "all" else [self.state],
+            "category__in": [] if "all" in self.category else self.category,
+            "status__in": self.status,
+            "turn__in": self.turn,
+            "priority__in": self.priority,
+            "analysis_state__in": self.analysis,
+        }
+        found = Q(**{column: values for column, values in columns.items() if values})
+        if not self.category and not self.doubtful:
+            found &= ~Q(category=Category.NOT_DOCS)
+        if self.project:
+            found &= Q(repository__in=Repository.objects.filter(project__in=self.project))
+        if self.repo:
+            found &= Q(repository__in=Repository.objects.filter(source_name__in=self.repo))
+        if self.assignee == "none":
+            found &= ~Q(id__in=Assignment.objects.values("item"))
+        elif self.assignee:
+            handle = self.assignee.removeprefix("@").lower()
+            assigned = Assignment.objects.filter(Q(handle=handle) | Q(item__owner__username__iexact=handle))
+            found &= Q(id__in=assigned.values("item"))
+        return found
+
+    def _flags(self) -> Q:
+        now = timezone.now()
+        flags = [
+            (self.doubtful, Q(doubtful=True)),
+            (self.stale, Q(state="open", updated_at__lt=now - STALE_AFTER)),
+            (self.new, Q(created_at__gte=now - NEW_FOR)),
+            (self.snoozed, Q(snoozed_until__gt=now)),
+            (self.folded, Q(state="closed", original__isnull=False)),
+        ]
+        return Q(*(condition if wanted else ~condition for wanted, condition in flags if wanted is not None))
+
+    def _dates(self) -> Q:
+        bounds = {
+            "created_at__gte": self.opened_since,
+            "created_at__lt": self.opened_before,
+            "closed_at__gte": self.closed_since,
+            "closed_at__lt": self.closed_before,
+            "changed_at__gte": self.changed_since,
+        }
+        return Q(**{column: moment for column, moment in bounds.items() if moment})
+
+    def _place(self) -> Q:
+        exact = {"section": self.section, "repo": self.docs_repo}
+        place = Q(**{column: value for column, value in exact.items() if value})
+        if path := self.path.strip("/"):
+            place &= at_or_under(path)
+        return Q(id__in=Place.objects.filter(place).values("item")) if place else Q()
+
+    def _text(self) -> Q:
+        query = self.q.strip()
+        if re.search(r"#\d|/(issues|pull)/\d", query) and (named := _named(query)):
+            return named
+        if not query:
+            return Q()
+        keys = search.matching(query)
+        return Q(id__in=[] if keys is None else keys)
+
+
+def at_or_under(path: str) -> Q:
+    """Paths in a file or folder. A range, since SQLite's LIKE ignores letter case and uses no index."""
+    folder = Q(path__startswith=f"{path}/")
+    return Q(path=path) | (Q(path__gte=f"{path}/", path__lt=f"{path}0") if connection.vendor == "sqlite" else folder)
+
+
+def _named(query: str) -> Q | None:
+    try:
+        ref = Ref.parse(query)
+    except ValueError:
+        return None
+    numbered = Q(number=ref.number)
+    return numbered & Q(repository=Repository.objects.named(ref.repo)) if ref.repo else numbered

@@ -1,0 +1,1 @@
+"""Everything that writes: these join collection, analysis and the database."""

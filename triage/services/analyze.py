@@ -1,0 +1,134 @@
+"""The job that analyses stored items, and the reasons for which they become due again."""
+
+import hashlib
+import logging
+import time
+from collections.abc import Sequence
+from datetime import timedelta
+
+from django.conf import settings
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from triage import locate, status
+from triage.classify import Classifier
+from triage.doctree import Docs
+from triage.doctree.mirror import MirrorError
+from triage.locate.text_fix import find_text_fix
+from triage.models import Analysis, Item, Job, Repository
+from triage.models.analysis import LABEL, LOCATION, TEXT_FIX
+from triage.services import jobs, library
+from triage.services.examine import examine
+from triage.services.learning import current_classifier
+from triage.services.locks import writing
+from triage.services.settle import settle
+from triage.sources import Source
+
+STEP_ITEMS = 100
+STEP_SECONDS = 5
+RESULTS = ["label_json", "locations_json", "text_fix_json", "error", "lacked_git", "analyzed_at"]
+log = logging.getLogger(__name__)
+
+
+def analyze_due(source_name: str) -> jobs.Again | None:
+    repository, classifier = Repository.objects.get(source_name=source_name), current_classifier()
+    _notice_new_rules(repository, classifier)
+    due = repository.items.filter(analysis_due_at__isnull=False)
+    # Open items are classified as they arrive. History waits for the mirror, or it would all be done twice.
+    batch = _first(due.filter(state="open")) or (_first(due) if _mirrors_tried(repository.source) else [])
+    if batch:
+        _save(_analyze_some(batch, repository.source, classifier))
+    if left := due.count():
+        pause = timedelta(seconds=0 if batch else 0.5)
+        background = not due.filter(state="open").exists()
+        return jobs.Again(f"{left:,} items to analyse", timezone.now() + pause, background)
+    return None
+
+
+def mirror_updated(source: Source, docs_changed: bool) -> None:
+    """Make due what the mirror can now tell more about."""
+    readers = [other.repo for other in settings.SOURCES.values() if source in settings.SOURCES.docs_for(other)]
+    if docs_changed:
+        issues = Item.objects.filter(kind="issue", repository__source_name__in=readers)
+        make_due(issues.open().docs() | issues.filter(analysis__lacked_git=True))
+    waiting = Item.objects.filter(kind="pull", repository__source_name=source.repo, analysis__lacked_git=True)
+    commits = {
+        item.id: {item.thread.base_sha, item.thread.head_sha}
+        for item in waiting.select_related("facts", "repository").iterator()
+    }
+    present = library.mirror_of(source).has({commit for pair in commits.values() for commit in pair if commit})
+    make_due(Item.objects.filter(id__in=[key for key, pair in commits.items() if pair <= present]))
+    for reader in readers:
+        jobs.request("analyze", reader)
+
+
+def make_due(items: QuerySet[Item]) -> None:
+    with writing():
+        items.update(analysis_due_at=timezone.now())
+
+
+def _notice_new_rules(repository: Repository, classifier: Classifier) -> None:
+    """A new model, locator, status rule or configuration outdates all of the repository's analysis."""
+    homes = [
+        home.model_dump_json(exclude={"write_back"})
+        for home in (repository.source, *settings.SOURCES.docs_for(repository.source))
+    ]
+    rules = (classifier.version, locate.VERSION, status.VERSION, homes, sorted(settings.SOURCES))
+    stamp = hashlib.sha256(repr(rules).encode()).hexdigest()
+    if stamp != repository.analysis_stamp:
+        with writing():
+            make_due(repository.items.all())
+            Repository.objects.filter(id=repository.id).update(analysis_stamp=stamp)
+
+
+def _mirrors_tried(source: Source) -> bool:
+    homes = [home.repo for home in settings.SOURCES.docs_for(source)]
+    return not Job.objects.filter(name="mirror", key__in=homes, tried_at=None).exists()
+
+
+def _first(due: QuerySet[Item]) -> list[Item]:
+    keys = list(due.order_by("id").values_list("id", flat=True)[:STEP_ITEMS])
+    return list(Item.objects.filter(id__in=keys).select_related("facts", "repository").order_by("id"))
+
+
+def _analyze_some(batch: list[Item], source: Source, classifier: Classifier) -> list[Analysis]:
+    docs, deadline, done = library.docs_for(source), time.monotonic() + STEP_SECONDS, []
+    for item in batch:
+        try:
+            try:
+                done.append(_analyze(item, docs, classifier))
+            except MirrorError as error:
+                log.warning("%s is analysed without its mirror: %s", item, error)
+                done.append(_analyze(item, [Docs(home.source, None) for home in docs], classifier))
+        except Exception as error:
+            log.exception("The analysis of %s failed", item)
+            cause = f"The analysis failed with {type(error).__name__}. The log has the details."
+            done.append(Analysis(item=item, error=cause, analyzed_at=timezone.now()))
+        if time.monotonic() > deadline:
+            break
+    return done
+
+
+def _analyze(item: Item, docs: Sequence[Docs], classifier: Classifier) -> Analysis:
+    findings = examine(item.thread, item.repository.source, docs, classifier)
+    may_be_fixed = item.kind == "issue" and item.state == "open" and findings.locations
+    return Analysis(
+        item=item,
+        label_json=LABEL.dump_python(findings.label, mode="json"),
+        locations_json=[LOCATION.dump_python(place, mode="json") for place in findings.locations],
+        text_fix_json=TEXT_FIX.dump_python(find_text_fix(item.thread, docs) if may_be_fixed else None, mode="json"),
+        lacked_git=findings.lacked_git,
+        analyzed_at=timezone.now(),
+    )
+
+
+def _save(analyses: list[Analysis]) -> None:
+    """An item that became due again while it was being analysed stays due."""
+    began = {analysis.item_id: analysis.item.analysis_due_at for analysis in analyses}
+    with writing():
+        Analysis.objects.bulk_create(analyses, update_conflicts=True, unique_fields=["item"], update_fields=RESULTS)
+        now_due = Item.objects.filter(id__in=began).values_list("id", "analysis_due_at")
+        Item.objects.filter(id__in=[key for key, at in now_due if at == began[key]]).update(analysis_due_at=None)
+        settle(began)
+        for repo in {place["repo"] for analysis in analyses for place in analysis.locations_json}:
+            jobs.request("passages", repo)

@@ -1,0 +1,60 @@
+"""The one set of jobs. Steps are named rather than imported, so that a process loads only what it runs."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+from enum import StrEnum
+from typing import Literal
+
+from django.conf import settings
+
+LONGEST_STEP = timedelta(minutes=30)
+
+
+class Lane(StrEnum):
+    """Jobs in different lanes never wait for each other."""
+
+    QUICK = "quick"
+    MAIL = "mail"
+    GITHUB = "github"
+    GIT = "git"
+    ANALYSIS = "analysis"
+
+
+@dataclass(frozen=True)
+class JobKind:
+    step: str
+    lane: Lane
+    every: timedelta | None
+    per: Literal["source", "docs", "site"] = "source"
+    in_sync: bool = True
+
+    @property
+    def keys(self) -> list[str]:
+        if self.per == "site":
+            return [""]
+        return [source.repo for source in settings.SOURCES.values() if source.docs or self.per == "source"]
+
+
+_OFTEN, _HOURLY = timedelta(minutes=5), timedelta(hours=1)
+_COLLECT = "triage.services.sample.collect_sample" if settings.DEMO else "triage.services.collect.collect"
+
+JOBS = {
+    "collect": JobKind(_COLLECT, Lane.GITHUB, _OFTEN),
+    "mirror": JobKind("triage.services.mirrors.update_mirror", Lane.GIT, 3 * _OFTEN, per="docs"),
+    "sections": JobKind("triage.services.sections.store_sections", Lane.ANALYSIS, _HOURLY, per="docs"),
+    "analyze": JobKind("triage.services.analyze.analyze_due", Lane.ANALYSIS, _OFTEN),
+    "passages": JobKind("triage.services.passages.fill_passages", Lane.GIT, _HOURLY, per="docs"),
+    "releases": JobKind("triage.services.releases.track_releases", Lane.GIT, _HOURLY, per="docs"),
+    "refresh": JobKind("triage.services.webhook.refresh", Lane.QUICK, None, in_sync=False),
+    "write_back": JobKind("triage.services.write_back.write_back", Lane.QUICK, _OFTEN, in_sync=False),
+    "digest": JobKind("triage.digest.delivery.send_due", Lane.MAIL, _OFTEN, per="site", in_sync=False),
+    "learn": JobKind("triage.services.learning.learn", Lane.ANALYSIS, timedelta(days=1), per="site", in_sync=False),
+}
+
+# UNFINISHED: leave out jobs whose modules do not exist yet
+JOBS = {
+    n: k
+    for n, k in JOBS.items()
+    if (p := settings.PACKAGE_DIR.parent / (k.step.rsplit(".", 1)[0].replace(".", "/") + ".py")).exists()
+    and f"def {k.step.rsplit('.', 1)[1]}(" in p.read_text()
+}

@@ -1,0 +1,171 @@
+"""Record what maintainers decide. The dashboard and the API both come through here."""
+
+import uuid
+from collections.abc import Sequence
+from datetime import date
+from typing import Annotated, Any, Literal
+
+from django.conf import settings
+from django.utils import timezone
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+
+from triage.models import Decision, Item, Repository, User
+from triage.models.decisions import in_force
+from triage.models.items import LARGEST_NUMBER
+from triage.records import Ref
+from triage.services import effective, jobs
+from triage.services.locks import writing
+from triage.services.settle import settle
+from triage.text import Storable
+from triage.vocabulary import OPEN_STATUSES, Category, Priority, Status
+
+MOST_ITEMS = 500
+LONGEST_NOTE = 10_000
+Line = Annotated[int, Field(ge=1, le=LARGEST_NUMBER)]
+Name = Annotated[Storable, Field(min_length=1, max_length=500)]
+
+
+class DecisionError(ValueError):
+    """Why a decision cannot be recorded, in words for the person who made it."""
+
+
+class ChosenPlace(BaseModel):
+    """A passage or a whole file. Other keys are ignored, so that a place can be sent back as it was read."""
+
+    repo: Name
+    path: Name
+    commit: Annotated[str, Field(pattern=r"^[0-9a-f]{7,64}$")] | None = None
+    section: Annotated[Storable, Field(max_length=2000)] | None = None
+    anchor: Annotated[Storable, Field(max_length=500)] | None = None
+    start_line: Line | None = None
+    end_line: Line | None = None
+
+
+class Changes(BaseModel):
+    """What a person decides. Only the keys that are given count, and null withdraws an earlier decision."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    category: Category | None = None
+    status: Status | None = None
+    priority: Priority | None = None
+    owner: Name | None = Field(None, description="A maintainer's user name")
+    duplicate_of: Name | None = Field(None, description="OWNER/NAME#NUMBER, #NUMBER, or the item's URL")
+    snooze: date | Literal["activity"] | None = Field(None, description="A date, or `activity`. Activity ends both")
+    note: Annotated[Storable, Field(max_length=LONGEST_NOTE), AfterValidator(str.strip)] | None = None
+    add_place: ChosenPlace | None = Field(None, description="Adds a place, or confirms one")
+    remove_place: ChosenPlace | None = None
+    skip_backport: bool | None = Field(None, description="True if no release branch needs this fix")
+
+
+def decide(user: User, items: Sequence[Item], changes: Changes) -> uuid.UUID:
+    """Record the changes on all of the items or, with a DecisionError, on none. Returns the batch, for `undo`."""
+    given = changes.model_dump(mode="json", include=changes.model_fields_set)
+    if not given or not items:
+        raise DecisionError("There is nothing to decide.")
+    if len(items) > MOST_ITEMS:
+        raise DecisionError(f"Decide on {MOST_ITEMS} items at most at a time.")
+    batch = uuid.uuid4()
+    with writing():
+        current = Item.objects.filter(id__in=[item.id for item in items]).select_related("repository", "analysis")
+        _record([_line(user, item, field, value, batch) for item in current for field, value in given.items()])
+    return batch
+
+
+def undo(user: User, decisions: Sequence[Decision]) -> int:
+    """Strike out decisions, and count them. What others have decided since stands."""
+    batch = uuid.uuid4()
+    with writing():
+        standing = {line.id for line in in_force(Decision.objects.filter(item__in={d.item_id for d in decisions}))}
+        lines = [
+            Decision(item=line.item, user=user, field="undo", undoes=line, batch=batch)
+            for line in decisions
+            if line.id in standing
+        ]
+        if not lines:
+            raise DecisionError("There is nothing left to undo.")
+        _record(lines)
+    return len(lines)
+
+
+def _record(lines: list[Decision]) -> None:
+    Decision.objects.bulk_create(lines)
+    settle({line.item_id for line in lines})
+    for repository in {line.item.repository for line in lines}:
+        if repository.source.write_back.mode != "off":
+            jobs.request("write_back", repository.source_name)
+    for line in lines:
+        if line.field == "add_place":
+            jobs.request("passages", line.value["repo"])
+
+
+def _line(user: User, item: Item, field: str, value: Any, batch: uuid.UUID) -> Decision:
+    analysis = effective.analysis_of(item)
+    label = analysis.label if analysis else None
+    return Decision(
+        item=item,
+        user=user,
+        field=field,
+        value=_checked(item, field, value),
+        was=getattr(item, field) or None if field in ("category", "status", "priority") else None,
+        model_category=label.category if label else "",
+        batch=batch,
+    )
+
+
+def _checked(item: Item, field: str, value: Any) -> Any:
+    match field, value:
+        case "note", None | "":
+            raise DecisionError("A note needs some text. To take one back, undo it.")
+        case "add_place" | "remove_place", _:
+            return _place(value)
+        case _, None:
+            return None
+        case "status" | "snooze", _ if item.state != "open":
+            raise DecisionError(f"{item} is closed on GitHub, so it cannot be snoozed or given a status.")
+        case "status", _ if value not in OPEN_STATUSES[item.kind]:
+            raise DecisionError(f"{item} can be {', '.join(OPEN_STATUSES[item.kind])}, but not {value}.")
+        case "snooze", _ if value != "activity" and not timezone.now().date() < date.fromisoformat(value) < date(
+            3000, 1, 1
+        ):
+            raise DecisionError("Snooze until a day after today.")
+        case "owner", _:
+            return _maintainer(value)
+        case "duplicate_of", _:
+            return _original(item, value)
+    return value
+
+
+def _maintainer(name: str) -> str:
+    if user := User.objects.filter(username__iexact=name.strip().removeprefix("@"), is_active=True).first():
+        return user.username
+    raise DecisionError(f"No maintainer is called {name}.")
+
+
+def _original(item: Item, reference: str) -> str:
+    try:
+        original = Item.objects.find(*Ref.parse(reference, item.repository.name))
+    except ValueError as error:
+        raise DecisionError(str(error)) from None
+    if not original:
+        raise DecisionError(f"{reference} is not among the collected items.")
+    ancestor: Item | None = original
+    seen = set()
+    while ancestor and ancestor.id not in seen:
+        if ancestor == item:
+            raise DecisionError(f"That would make {item} a duplicate of itself.")
+        seen.add(ancestor.id)
+        ancestor = ancestor.duplicate_of
+    return str(original)
+
+
+def _place(place: dict[str, Any] | None) -> dict[str, Any]:
+    if place is None:
+        raise DecisionError("Name the place. To take back a choice of place, undo it.")
+    repository = Repository.objects.named(place["repo"])
+    if not repository or repository.source_name not in settings.SOURCES:
+        raise DecisionError(f"{place['repo']} is not a source.")
+    start, end = place.get("start_line"), place.get("end_line")
+    if (start is None) != (end is None) or (start and end and end < start):
+        raise DecisionError("Give both start_line and end_line, in that order, or neither.")
+    return place | {"repo": repository.source_name}

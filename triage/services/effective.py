@@ -1,0 +1,86 @@
+"""How decisions outrank analysis, for one item. Nothing here touches the database."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from triage.models import Analysis, Decision, Item
+from triage.models.analysis import LOCATION
+from triage.models.decisions import in_force, latest
+from triage.models.items import UNTIL_ACTIVITY
+from triage.records import Location, Standing
+from triage.status import Fix, first_response, is_bot, judge
+from triage.vocabulary import TURNS, Status
+
+
+def analysis_of(item: Item) -> Analysis | None:
+    return getattr(item, "analysis", None)
+
+
+def standing(item: Item, fixes: Sequence[Fix] = ()) -> tuple[Standing, str]:
+    """The status, and whether it comes from a "person" or the "rules"."""
+    decided, analysis = latest(item.decisions.all()), analysis_of(item)
+    if (line := decided.get("status")) and _still_holds(line, item):
+        status = Status(line.value)
+        return Standing(
+            status=status, reason=f"Set by {line.user}.", turn=TURNS[status], waiting_since=line.created_at
+        ), "person"
+    if (line := decided.get("duplicate_of")) and _still_holds(line, item):
+        reason = f"{line.user} marked it as a duplicate of {line.value}."
+        status = Status.CAN_CLOSE
+        return Standing(status=status, reason=reason, turn=TURNS[status], waiting_since=line.created_at), "person"
+    return judge(item.thread, item.repository.source, fixes, analysis.text_fix if analysis else None), "rules"
+
+
+def apply(item: Item, fixes: Sequence[Fix]) -> None:
+    """Set the effective columns that depend on no other row."""
+    decided, analysis = latest(item.decisions.all()), analysis_of(item)
+    label = analysis.label if analysis else None
+    item.analysis_state = "pending" if not analysis else "failed" if analysis.error else "done"
+    item.confidence = label.confidence if label else None
+    if "category" in decided:
+        item.category, item.category_source, item.doubtful = decided["category"].value, "person", False
+    else:
+        item.category, item.category_source = label.category if label else "", "model"
+        item.doubtful = label.doubtful if label else item.analysis_state == "failed"
+    now, item.status_source = standing(item, fixes)
+    item.status, item.status_reason, item.turn, item.waiting_since = now.status, now.reason, now.turn, now.waiting_since
+    item.first_response_at = first_response(item.thread, item.repository.source)
+    item.assignees = list(item.thread.assignees)
+    item.priority = decided["priority"].value if "priority" in decided else ""
+    item.snoozed_until = _wakes_at(decided["snooze"], item) if "snooze" in decided else None
+
+
+def places(item: Item) -> list[tuple[Location, str]]:
+    """Each place with its source. A verdict is on a section, so that it holds when the lines shift."""
+    analysis = analysis_of(item)
+    found = analysis.locations if analysis else []
+    verdicts = {
+        _section(location := LOCATION.validate_python(line.value)): (location, line)
+        for line in in_force(item.decisions.all())
+        if line.field in ("add_place", "remove_place")
+    }
+    current = {_section(location): location for location in reversed(found) if location.section is not None}
+    chosen = [
+        (replace(current.get(section, location), reason=f"chosen by {line.user}", weak=False), "person")
+        for section, (location, line) in verdicts.items()
+        if line.field == "add_place"
+    ]
+    return chosen + [(location, "model") for location in found if _section(location) not in verdicts]
+
+
+def _section(location: Location) -> tuple[str, str, str]:
+    return location.repo.lower(), location.path, location.section or ""
+
+
+def _still_holds(line: Decision, item: Item) -> bool:
+    return item.state == "open" and not (item.reopened_at and item.reopened_at > line.created_at)
+
+
+def _wakes_at(line: Decision, item: Item) -> datetime | None:
+    """None once a person has written or pushed since the snooze, or the item has been closed."""
+    thread, source = item.thread, item.repository.source
+    activity = [post.created_at for post in thread.comments + thread.reviews if not is_bot(post.author, source)]
+    if not _still_holds(line, item) or any(at and at > line.created_at for at in (*activity, thread.pushed_at)):
+        return None
+    return UNTIL_ACTIVITY if line.value == "activity" else datetime.fromisoformat(line.value).replace(tzinfo=UTC)

@@ -1,0 +1,32 @@
+"""Put one thread through the classifier and the locator."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from triage.classify import Classifier, in_scope
+from triage.doctree import Docs
+from triage.locate import locate
+from triage.records import Label, Location, Thread
+from triage.sources import Source
+
+
+@dataclass(frozen=True)
+class Findings:
+    label: Label
+    locations: list[Location]
+    lacked_git: bool  # a mirror or a commit was missing, so that a later look may see more
+
+
+def examine(
+    thread: Thread, source: Source, docs: Sequence[Docs], classifier: Classifier, ref: str | None = None
+) -> Findings:
+    mirror = next((home.mirror for home in docs if home.source == source), None)
+    diff = mirror.diff(thread.base_sha, thread.head_sha) if mirror and thread.base_sha and thread.head_sha else None
+    if diff and not thread.files:
+        unread = tuple(part for part in thread.unread if part != "files")
+        thread = replace(thread, files=tuple(changed.file for changed in diff.files), unread=unread)
+    label = classifier.classify(thread, source, diff)
+    if not in_scope(thread, source):
+        return Findings(label, [], lacked_git=False)
+    lacked_git = bool(source.docs) and not diff if thread.kind == "pull" else not all(home.mirror for home in docs)
+    return Findings(label, locate(thread, docs, diff=diff, ref=ref), lacked_git)

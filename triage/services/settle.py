@@ -1,0 +1,114 @@
+"""The one writer of an item's effective columns, places and assignments."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from typing import Any
+
+from django.db.models import Prefetch
+from django.utils import timezone
+
+from triage.models import Assignment, Decision, FixLink, Item, Place, Repository, User
+from triage.models.analysis import LOCATION, passage_key
+from triage.models.decisions import latest
+from triage.models.items import ItemQuerySet
+from triage.records import Ref
+from triage.services import effective, links
+from triage.services.links import Key, key_of
+from triage.services.locks import writing
+from triage.status import Fix
+
+COLUMNS = [field.attname for field in Item._meta.concrete_fields if not field.primary_key]
+
+
+def settle(item_ids: Collection[int]) -> None:
+    """Call this in the transaction that changed the items' facts, analysis or decisions. Linked items follow."""
+    with writing():
+        changed = _load(Item.objects.filter(id__in=item_ids))
+        affected = links.relink(list(changed.values())) | set(changed)
+        claims = links.touching(affected)
+        known = changed | _load(Item.objects.numbered((affected | links.ends(claims)) - set(changed)))
+        ties = _Ties(claims, known)
+        news = []
+        for key in sorted(affected & set(known)):
+            item, before = known[key], _row(known[key])
+            effective.apply(item, ties.fixes_of(item))
+            item.fixes, item.fixed_by = ties.issues_of(item), [str(fix.pull.ref) for fix in ties.live_fixes_of(item)]
+            if key in changed or _row(item) != before:
+                item.changed_at = timezone.now()
+                news.append(item)
+        _resolve_references(list(changed.values()))
+        save_items(news)
+        _rewrite_places(list(changed.values()))
+        _rewrite_assignments(list(changed.values()))
+
+
+def save_items(items: Sequence[Item]) -> None:
+    """Insert or overwrite whole rows, which is far quicker than `bulk_update`. Only safe inside `writing`."""
+    Item.objects.bulk_create(items, update_conflicts=True, unique_fields=["id"], update_fields=COLUMNS)
+
+
+class _Ties:
+    """Claims whose ends are of the right kinds. A fix is partial if anybody says so."""
+
+    def __init__(self, claims: list[FixLink], known: dict[Key, Item]) -> None:
+        self.known = known
+        self.names = dict(Repository.objects.values_list("id", "name"))
+        self.pulls: dict[Key, dict[Key, bool]] = defaultdict(dict)
+        self.issues: dict[Key, set[Key]] = defaultdict(set)
+        for claim in claims:
+            issue, pull = known.get(claim.issue_key), known.get(claim.pull_key)
+            if pull and pull.kind == "pull" and not pull.gone and (not issue or issue.kind == "issue"):
+                self.pulls[claim.issue_key][claim.pull_key] = (
+                    self.pulls[claim.issue_key].get(claim.pull_key, False) or claim.partial
+                )
+                self.issues[claim.pull_key].add(claim.issue_key)
+
+    def fixes_of(self, issue: Item) -> list[Fix]:
+        return [
+            Fix(pull=self.known[key].thread, standing=effective.standing(self.known[key])[0], partial=partial)
+            for key, partial in sorted(self.pulls[key_of(issue)].items())
+        ]
+
+    def live_fixes_of(self, issue: Item) -> list[Fix]:
+        return [fix for fix in self.fixes_of(issue) if fix.pull.state != "closed"]
+
+    def issues_of(self, pull: Item) -> list[str]:
+        return [str(Ref(self.names[repository], number)) for repository, number in sorted(self.issues[key_of(pull)])]
+
+
+def _load(items: ItemQuerySet) -> dict[Key, Item]:
+    decisions = Prefetch("decisions", Decision.objects.select_related("user"))
+    loaded = items.select_related("facts", "analysis").prefetch_related("repository", decisions)
+    return {key_of(item): item for item in loaded}
+
+
+def _row(item: Item) -> list[Any]:
+    return [getattr(item, column) for column in COLUMNS]
+
+
+def _resolve_references(items: list[Item]) -> None:
+    """Decisions name people and items in words, so that they mean the same in a backup."""
+    for item in items:
+        decided = latest(item.decisions.all())
+        item.owner = User.objects.filter(username=decided["owner"].value).first() if "owner" in decided else None
+        item.duplicate_of = (
+            Item.objects.find(*Ref.parse(decided["duplicate_of"].value)) if "duplicate_of" in decided else None
+        )
+
+
+def _rewrite_places(items: list[Item]) -> None:
+    Place.objects.filter(item__in=items).delete()
+    Place.objects.bulk_create(
+        Place(item=item, rank=rank, source=source, passage_key=passage_key(place), **LOCATION.dump_python(place))
+        for item in items
+        for rank, (place, source) in enumerate(effective.places(item))
+    )
+
+
+def _rewrite_assignments(items: list[Item]) -> None:
+    Assignment.objects.filter(item__in=items).delete()
+    Assignment.objects.bulk_create(
+        Assignment(item=item, handle=handle)
+        for item in items
+        for handle in {login.lower() for login in item.assignees} | ({item.owner.handle} if item.owner else set())
+    )

@@ -1,0 +1,35 @@
+"""One whole pass, in this process."""
+
+import time
+from collections.abc import Sequence
+from datetime import timedelta
+
+from django.conf import settings
+from django.db.models import Q
+from django.utils import timezone
+
+from triage.models import Job
+from triage.services import jobs, lanes
+from triage.services.catalogue import JOBS
+from triage.sources import Source
+
+PATIENCE = timedelta(seconds=70)  # a secondary rate limit asks for a minute
+MOST_FAILURES = 6
+POLL_SECONDS = 0.1
+
+
+def sync(sources: Sequence[Source]) -> list[Job]:
+    """Run the sources' jobs until each has finished or is not worth waiting for, and return those that failed."""
+    own = [source.repo for source in sources]
+    docs = [home.repo for source in sources for home in settings.SOURCES.docs_for(source)]
+    keys = {name: own if kind.per == "source" else docs for name, kind in JOBS.items() if kind.in_sync}
+    wanted = Q(*(Q(name=name, key__in=some) for name, some in keys.items()), _connector=Q.OR)
+    ours = Job.objects.filter(wanted)
+    ours.update(failures=0)
+    for name, some in keys.items():
+        for key in some:
+            jobs.request(name, key)
+    with lanes.working(wanted, POLL_SECONDS):
+        while ours.filter(due_at__lt=timezone.now() + PATIENCE, failures__lt=MOST_FAILURES).exists():
+            time.sleep(POLL_SECONDS)
+    return list(ours.exclude(error=""))

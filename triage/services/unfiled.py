@@ -1,0 +1,81 @@
+"""Analyse text that has not been filed, for the `analyze` command and its route. Nothing is stored."""
+
+import threading
+from typing import Annotated
+
+from django.conf import settings
+from pydantic import BaseModel, BeforeValidator, Field
+
+from triage.records import ChangedFile, Kind, Location, Thread
+from triage.services import library
+from triage.services.examine import examine
+from triage.services.learning import current_classifier
+from triage.sources import AnyCase, Source
+from triage.text import Storable
+from triage.vocabulary import Category
+
+Blank = BeforeValidator(lambda value: "" if value is None else value)
+Count = Annotated[int, BeforeValidator(lambda value: value or 0), Field(ge=0, le=10**9)]
+Revision = Annotated[Storable, Field(max_length=255), Blank]
+_one_at_a_time = threading.Lock()  # the docs' caches serve one thread, and a web server has several
+
+
+class UnfiledError(ValueError):
+    pass
+
+
+class UnfiledFile(BaseModel):
+    path: Annotated[Storable, Field(min_length=1, max_length=4096)]
+    status: Annotated[AnyCase[Storable], Field(max_length=20), Blank] = ""
+    additions: Count = 0
+    deletions: Count = 0
+
+
+class Unfiled(BaseModel):
+    repo: Annotated[Storable, Field(max_length=200)]
+    kind: AnyCase[Kind]
+    title: Annotated[Storable, Field(max_length=1024)]
+    body: Annotated[Storable, Field(max_length=262_144), Blank] = ""
+    files: Annotated[list[UnfiledFile], Field(max_length=3000)] | None = None
+    base_sha: Revision = ""
+    head_sha: Revision = ""
+    ref: Revision = ""
+
+    @property
+    def source(self) -> Source:
+        if source := settings.SOURCES.get(self.repo.strip()):
+            return source
+        raise UnfiledError(f"repo: {self.repo} is not a source. They are {', '.join(settings.SOURCES)}.")
+
+
+class Verdict(BaseModel):
+    category: Category
+    confidence: float
+    reasons: list[str]
+    places: list[Location]
+
+
+def analyze_unfiled(unfiled: Unfiled) -> Verdict:
+    source = unfiled.source
+    thread = Thread(
+        repo=source.repo,
+        kind=unfiled.kind,
+        title=unfiled.title,
+        body=unfiled.body.replace("\r\n", "\n"),
+        files=tuple(
+            ChangedFile(**file.model_dump() | {"status": file.status or "modified"}) for file in unfiled.files or ()
+        ),
+        unread=("files",) if unfiled.kind == "pull" and not unfiled.files else (),
+        base_sha=unfiled.base_sha,
+        head_sha=unfiled.head_sha,
+    )
+    with _one_at_a_time:
+        docs = library.docs_for(source)
+        mirrors = [home.mirror for home in docs if home.mirror]
+        if unfiled.ref and mirrors and not any(mirror.resolve(unfiled.ref) for mirror in mirrors):
+            raise UnfiledError(f"ref: the docs of {source.repo} have no commit {unfiled.ref}.")
+        findings = examine(thread, source, docs, current_classifier(), unfiled.ref or None)
+    label = findings.label
+    return Verdict(
+        category=label.category, confidence=label.confidence, reasons=list(label.reasons), places=findings.locations
+    )

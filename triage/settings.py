@@ -1,0 +1,125 @@
+"""Django's settings, all from the environment. docs/configuration.md describes the variables."""
+
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from platformdirs import user_data_dir
+
+from triage import environment as env
+from triage.sources import DEFAULT_SOURCES, load_sources
+
+PACKAGE_DIR = Path(__file__).resolve().parent
+_data_dir = env.folder(Path(env.text("TRIAGE_DATA_DIR", user_data_dir("doc-triage"))).expanduser().resolve())
+
+# The demo shares nothing with real data: no folder, database, queue, token or mail server.
+DEMO = env.flag("TRIAGE_DEMO")
+DATA_DIR = env.folder(_data_dir / "demo") if DEMO else _data_dir
+_sources_file = Path(env.text("TRIAGE_SOURCES", str(DEFAULT_SOURCES))).expanduser()
+SOURCES = load_sources(PACKAGE_DIR / "demo" / "sources.toml" if DEMO else _sources_file)
+GITHUB_TOKEN = "" if DEMO else env.token("GITHUB_TOKEN")
+WEBHOOK_SECRET = "" if DEMO else env.text("TRIAGE_WEBHOOK_SECRET")
+REDIS_URL = "" if DEMO else env.url("REDIS_URL", schemes=("redis", "rediss"))
+_database = {} if DEMO else env.database("DATABASE_URL")
+_email = {} if DEMO else env.email("EMAIL_URL")
+
+GITHUB_API_URL = env.url("GITHUB_API_URL", "https://api.github.com")
+GITHUB_SERVER_URL = env.url("GITHUB_SERVER_URL", "https://github.com")
+BASE_URL = env.url("TRIAGE_BASE_URL", "http://127.0.0.1:8000")
+_base = urlsplit(BASE_URL)
+
+DATABASES = {"default": _database or {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "triage.sqlite3"}}
+if "sqlite" in str(DATABASES["default"]["ENGINE"]):
+    DATABASES["default"]["OPTIONS"] = {
+        "transaction_mode": "IMMEDIATE",
+        "timeout": 30,
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA cache_size=-32000; PRAGMA mmap_size=268435456",
+    }
+DATABASES["default"] |= {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+EMAIL_CONFIGURED = bool(_email)
+EMAIL_TIMEOUT = 30
+DEFAULT_FROM_EMAIL = env.text("TRIAGE_EMAIL_FROM", f"doc-triage <doc-triage@{_base.hostname}>")
+vars().update(_email)
+
+INSTALLED_APPS = [
+    "triage",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.humanize",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "django_htmx",
+    "ninja",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "csp.middleware.CSPMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "django_htmx.middleware.HtmxMiddleware",
+]
+ROOT_URLCONF = "triage.urls"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        # A wheel carries the templates inside the package, and a checkout has them beside it.
+        "DIRS": [] if (PACKAGE_DIR / "templates").is_dir() else [PACKAGE_DIR.parent / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+                "triage.web.context.site",
+            ],
+            "builtins": ["triage.web.tags", "django.contrib.humanize.templatetags.humanize"],
+        },
+    }
+]
+STATIC_URL = "/static/"
+WHITENOISE_USE_FINDERS = True
+TIME_ZONE = "UTC"
+USE_I18N = False
+
+SECRET_KEY = env.text("TRIAGE_SECRET_KEY") or env.generated_secret(DATA_DIR / "secret-key")
+ALLOWED_HOSTS = [str(_base.hostname), "localhost", "127.0.0.1", "[::1]", *env.words("TRIAGE_ALLOWED_HOSTS")]
+CSRF_TRUSTED_ORIGINS = [f"{_base.scheme}://{_base.netloc}"]
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        "default-src": ["'self'"],
+        "img-src": ["'self'", "data:"],
+        "base-uri": ["'none'"],
+        "object-src": ["'none'"],
+        "frame-ancestors": ["'none'"],
+        "form-action": ["'self'", GITHUB_SERVER_URL],  # signing in is a form that redirects there
+    }
+}
+if _base.scheme == "https":
+    SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
+    SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    SECURE_REDIRECT_EXEMPT = [r"^healthz$"]
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+
+AUTH_USER_MODEL = "triage.User"
+REQUIRE_SIGN_IN = env.flag("TRIAGE_REQUIRE_SIGN_IN")
+LOGIN_URL = "sign-in"
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)-7s %(message)s", "datefmt": "%Y-%m-%d %H:%M:%S"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {
+        "triage": {"level": "INFO"},
+        "django.request": {"level": "ERROR"},  # a 4xx would log its path, and some paths are secrets
+    },
+}

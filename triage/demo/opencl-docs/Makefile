@@ -1,0 +1,2 @@
+html:
+	asciidoctor -D out OpenCL_API.txt OpenCL_C.txt

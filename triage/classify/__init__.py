@@ -1,0 +1,6 @@
+"""Is a thread about the docs, and what kind of problem is it?"""
+
+from triage.classify.classifier import Classifier
+from triage.classify.scope import in_scope
+
+__all__ = ["Classifier", "in_scope"]

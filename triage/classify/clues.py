@@ -1,0 +1,34 @@
+"""What the model sees of a thread: named clues, each of which can be put into words."""
+
+from collections.abc import Iterator
+from math import log2
+from typing import NamedTuple
+
+
+class Clue(NamedTuple):
+    name: str
+    says: str  # the reason shown if this clue weighs enough; empty for one that would mean nothing to a reader
+    value: float = 1.0
+
+
+# Clues by group. Each group but FACTS is a bag of terms, weighted by rarity and scaled to one length.
+Clues = dict[str, list[Clue]]
+FACTS = "facts"
+
+
+def amount(name: str, count: float, says: str) -> Iterator[Clue]:
+    """A count as a band and its neighbours, since a linear model cannot find "a few, but not none" by itself."""
+    place = min(log2(1 + count) / 1.5, 7)
+    band, beyond = int(place), place % 1
+    yield Clue(f"{name} band {band}", says, 1 - beyond)
+    if beyond:
+        yield Clue(f"{name} band {band + 1}", says, beyond)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def quoted(text: str) -> str:
+    text = " ".join(text.split())
+    return f"“{text if len(text) <= 50 else text[:49] + '…'}”"

@@ -1,0 +1,31 @@
+"""Finds the phrases of data/cues.toml in a run of words."""
+
+import tomllib
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+
+from triage.classify.text import Word, words
+
+CUES = Path(__file__).with_name("data") / "cues.toml"
+
+
+@cache
+def _by_first_stem() -> dict[str, list[tuple[list[str], str]]]:
+    index = defaultdict(list)
+    for cue, phrases in tomllib.loads(CUES.read_text(encoding="utf-8")).items():
+        for stems in dict.fromkeys(tuple(word.stem for word in words(phrase)) for phrase in phrases.split(",")):
+            index[stems[0]].append((list(stems), cue))
+    return dict(index)
+
+
+def find_cues(text: list[Word]) -> Iterator[tuple[str, int, str]]:
+    """Each cue with its position and the author's own words for it."""
+    index = _by_first_stem()
+    stems = [word.stem for word in text]
+    for start, stem in enumerate(stems):
+        for phrase, cue in index.get(stem, ()):
+            end = start + len(phrase)
+            if stems[start:end] == phrase:
+                yield cue, start, " ".join(word.written for word in text[start:end] if word.written)

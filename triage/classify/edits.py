@@ -1,0 +1,177 @@
+"""Clues from the diff: what kind of edits a pull request makes, word by word."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from rapidfuzz.distance import OSA, Indel
+
+from triage.classify.clues import FACTS, Clue, Clues, amount, counted, quoted
+from triage.classify.files import MOST_FILES, Role, role_of
+from triage.classify.text import words
+from triage.records import Diff, Hunk
+from triage.sources import Source
+
+MOST_HUNKS = 60
+LONGEST_HUNK = 6_000  # characters a side
+
+_TOKEN = re.compile(r"https?://[^\s\[\]()<>]+|\w+|[^\w\s]")
+_COMMENT = re.compile(r"\s*(?:/\*|\*|//|@|$)|.*(?:///<|//!<|/\*\*<)")
+_HEADING = re.compile(r"(?:={1,6}|#{1,6}) \w|[=*-]{5,}$|\\(?:sub)*section")
+_NAME = re.compile(r"_|[a-z][A-Z]|^[A-Z0-9]{3,}$")
+_SMALL_WORD = re.compile("an?|the|is|are|be|was|were|been|of|to|in|on|at|by|for|with|as|its?|this|that|and|s|has|have")
+_RULE_WORD = re.compile("not?|must|may|shall|should|can|cannot|only|all|any|or|true|false|less|greater|least|most")
+_TYPE_WORD = re.compile("const|void|u?(int|long|char|short)|float|double|half|bool|unsigned|size_t|typename|noexcept")
+
+
+class Edit(NamedTuple):
+    old: list[str]
+    new: list[str]
+
+
+def edit_clues(diff: Diff, source: Source) -> Clues:
+    prose: list[Hunk] = []
+    code: list[Hunk] = []
+    for change in diff.files[:MOST_FILES]:
+        role = role_of(change.file.path, source)
+        for hunk in change.hunks:
+            if role is Role.PROSE or (role is Role.HEADER and _only_comments(hunk)):
+                prose.append(hunk)
+            elif role in (Role.HEADER, Role.CODE, Role.TEST, Role.TOOLING):
+                code.append(hunk)
+    sample = prose[:: len(prose) // MOST_HUNKS + 1]
+    edits = [edit for hunk in sample for edit in _edits(hunk)]
+    added = words(" ".join(token for edit in edits for token in edit.new[:60]))
+    removed = words(" ".join(token for edit in edits for token in edit.old[:60]))
+    facts = list(_balance(prose, code))
+    if prose:
+        # What is done to the docs in passing says little about a change to the code.
+        weight = (_lines(prose) / (_lines(prose) + _lines(code))) ** 0.5
+        shape = [*_kinds(edits), *_volume(edits), *_structure(sample)]
+        facts += [clue._replace(value=clue.value * weight) for clue in shape]
+    marks = {
+        f"{sign}{token}"
+        for e in edits
+        for sign, side in zip("-+", e, strict=True)
+        if len(side) < 9
+        for token in side
+        if not token[0].isalnum()
+    }
+    return {
+        "edited": [
+            *(Clue(f"+{word.stem}", f"adds the word {quoted(word.written)}") for word in added),
+            *(Clue(f"-{word.stem}", f"removes the word {quoted(word.written)}") for word in removed),
+            *(Clue(mark, "") for mark in sorted(marks)),
+        ],
+        FACTS: facts,
+    }
+
+
+def _only_comments(hunk: Hunk) -> bool:
+    return all(_COMMENT.match(line[:300]) for line in (*hunk.removed[:200], *hunk.added[:200]))
+
+
+def _lines(hunks: list[Hunk]) -> int:
+    return sum(len(hunk.removed) + len(hunk.added) for hunk in hunks) if hunks else 0
+
+
+def _balance(prose: list[Hunk], code: list[Hunk]) -> Iterator[Clue]:
+    if not code:
+        yield Clue("no code lines", "changes no line of code")
+    elif all(map(_only_comments, code)):
+        yield Clue("only comments", "changes only comments in the code")
+    else:
+        says = f"changes {counted(_lines(code), 'line')} of code and {_lines(prose):,} of documentation"
+        yield Clue("code lines", says)
+        yield Clue("code share", says, 1.5 * _lines(code) / (_lines(code) + _lines(prose)))
+
+
+def _edits(hunk: Hunk) -> Iterator[Edit]:
+    """Runs of changed words. Two that are only a word apart are one edit."""
+    old, new = (_TOKEN.findall("\n".join(lines)[:LONGEST_HUNK]) for lines in (hunk.removed, hunk.added))
+    if old == new:
+        yield Edit([], [])
+        return
+    old_at = new_at = 0
+    for match in Indel.opcodes(old, new).as_matching_blocks():
+        at_an_end = match.a == match.b == 0 or (match.a + match.size, match.b + match.size) == (len(old), len(new))
+        if match.size > 1 or at_an_end:
+            if (match.a, match.b) != (old_at, new_at):
+                yield Edit(old[old_at : match.a], new[new_at : match.b])
+            old_at, new_at = match.a + match.size, match.b + match.size
+
+
+def _kind(edit: Edit) -> str:
+    """The phrase that describes an edit."""
+    old, new = ([token for token in side if token[0].isalnum() or token[0] == "_"] for side in edit)
+    changed = {word.lower() for word in set(old) ^ set(new)}
+    old_text, new_text = "".join(old), "".join(new)
+    if edit.old == edit.new:
+        return "changes spacing or line breaks"
+    if old == new:
+        return "changes punctuation or markup"
+    if old_text.lower() == new_text.lower():
+        return "changes capitals or hyphens"
+    if len(old) + len(new) > 8:
+        if len(new) > 3 * len(old):
+            return "adds a passage" if len(new) > 60 else "adds a sentence"
+        return "removes text" if len(old) > 3 * len(new) else "rewrites text"
+    if any(word.startswith(("http:", "https:")) for word in changed):
+        return "changes a link"
+    if old and new and re.sub(r"\d", "", old_text) == re.sub(r"\d", "", new_text):
+        return "changes a number"
+    if all(map(_SMALL_WORD.fullmatch, changed)):
+        return "changes a small word"
+    if any(map(_TYPE_WORD.fullmatch, changed)):
+        return "changes a type"
+    is_name = any(_NAME.search(word) for word in (*old, *new))
+    if old and new and OSA.distance(old_text, new_text, score_cutoff=2) <= min(2, len(new_text) // 3):
+        return "respells a name" if is_name else "respells a word"
+    if any(map(_RULE_WORD.fullmatch, changed)):
+        return "changes a rule's wording"
+    if old and new:
+        return "replaces a name" if is_name else "replaces a few words"
+    return f"{'adds' if new else 'removes'} {'a name' if is_name else 'a few words'}"
+
+
+def _kinds(edits: list[Edit]) -> Iterator[Clue]:
+    by_kind = defaultdict(list)
+    for edit in edits:
+        by_kind[_kind(edit)].append(edit)
+    for kind, some in by_kind.items():
+        says = kind + _illustrate(some[0]) + (f", in {len(some)} places" if len(some) > 1 else "")
+        yield Clue(f"edit {kind}", says, 1.5 * len(some) / len(edits))
+        yield Clue(f"some edit {kind}", says, 0.4)
+    if len(edits) > 3:
+        (_, repeats), *_ = Counter((*edit.old, "", *edit.new) for edit in edits).most_common(1)
+        if repeats > 2:
+            yield Clue("repeats", f"makes the same edit in {repeats} places", repeats / len(edits))
+
+
+def _illustrate(edit: Edit) -> str:
+    if not 0 < len(edit.old) + len(edit.new) <= 6:
+        return ""
+    return f" ({' to '.join(quoted(' '.join(side)) for side in edit if side)})"
+
+
+def _volume(edits: list[Edit]) -> Iterator[Clue]:
+    old, new = (Counter(token for edit in edits for token in edit[side] if token[0].isalnum()) for side in (0, 1))
+    gained, lost, kept = (new - old).total(), (old - new).total(), (old & new).total()
+    yield from amount("gained", gained / 2, f"adds {counted(gained, 'word')}" if gained else "adds no word")
+    yield from amount("lost", lost / 2, f"removes {counted(lost, 'word')}" if lost else "removes no word")
+    yield from amount("edits", len(edits), f"makes {counted(len(edits), 'edit')}")
+    if kept > 10:
+        share = 2 * kept / (2 * kept + gained + lost)
+        yield Clue("moved", f"{share:.0%} of the changed words only move", 1.5 * share**2)
+
+
+def _structure(hunks: list[Hunk]) -> Iterator[Clue]:
+    old = sum(bool(_HEADING.match(line)) for hunk in hunks for line in hunk.removed[:300])
+    new = sum(bool(_HEADING.match(line)) for hunk in hunks for line in hunk.added[:300])
+    if new != old:
+        yield Clue(
+            f"headings {new > old}",
+            f"{'adds' if new > old else 'removes'} headings or blocks",
+            min(abs(new - old), 4) / 4,
+        )

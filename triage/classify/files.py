@@ -1,0 +1,97 @@
+"""Clues from which files a pull request changes, and by how much."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from enum import StrEnum
+
+from triage.classify.clues import FACTS, Clue, Clues, amount, counted
+from triage.records import ChangedFile
+from triage.sources import Source
+
+MOST_FILES = 300
+
+
+class Role(StrEnum):
+    PROSE = "documentation"
+    HEADER = "documented code"
+    LOG = "release notes or credits"
+    IMAGE = "images"
+    TOOLING = "build or CI files"
+    DOC_TOOLING = "the docs' build files"
+    TEST = "tests"
+    CODE = "code"
+
+
+_LOG = re.compile(r"change_?log|release[^/]*\.(?:md|rst|txt)$|acknowledg|licen[sc]e|copying|copyright|version[^/]*$")
+_TOOLING = re.compile(
+    r"(?:^|/)(?:\.|makefile|cmakelists|dockerfile|jenkinsfile|gemfile|doxyfile|codeowners|requirements\.|conf\.py"
+    r"|scripts/|config/|sphinx/)|\.(?:ya?ml|toml|cmake|in|css|js|rb|sh|cfg|json)$"
+)
+_PROSE = re.compile(r"\.(?:md|rst|adoc|asciidoc|txt|tex|dox|html)$|(?:^|/)readme$")
+_IMAGE = re.compile(r"\.(?:png|svg|jpe?g|gif|pdf|drawio)$")
+_TEST = re.compile(r"(?:^|/)(?:unit)?tests?[/_-]")
+_DOC_FOLDER = re.compile(r"(?:^|/)(?:docs?/|\.readthedocs|\.wordlist|\.spellcheck|\.markdownlint)")
+
+
+def role_of(path: str, source: Source) -> Role:
+    lower = path.lower()
+    among_docs = source.docs_only or bool(_DOC_FOLDER.search(lower))
+    if _IMAGE.search(lower):
+        return Role.IMAGE
+    if _TOOLING.search(lower):
+        return Role.DOC_TOOLING if among_docs else Role.TOOLING
+    if _LOG.search(lower.rpartition("/")[2]) and (_PROSE.search(lower) or "." not in lower):
+        return Role.LOG
+    if _PROSE.search(lower):
+        return Role.PROSE
+    if among_docs or source.is_doc(path):
+        return Role.PROSE if among_docs else Role.HEADER
+    return Role.TEST if _TEST.search(lower) else Role.CODE
+
+
+def file_clues(files: Sequence[ChangedFile], source: Source) -> Clues:
+    files = files[:MOST_FILES]
+    return {"paths": list(_path_terms(files)), FACTS: [*_roles(files, source), *_sizes(files)]}
+
+
+def _path_terms(files: Sequence[ChangedFile]) -> Iterator[Clue]:
+    for file in files[:30]:
+        for part in re.findall(r"[a-z]{2,}", file.path.lower()):
+            yield Clue(part, f"changes {file.path}")
+        yield Clue(f"/{file.path.lower().rpartition('/')[2]}", f"changes {file.path}")
+
+
+def _roles(files: Sequence[ChangedFile], source: Source) -> Iterator[Clue]:
+    by_role = defaultdict(list)
+    for file in files:
+        by_role[role_of(file.path, source)].append(file)
+    for role, ours in by_role.items():
+        says = f"changes {'only ' if len(by_role) == 1 else ''}{role}"
+        yield Clue(f"touches {role.name}", says, 0.7)
+        yield Clue(f"share {role.name}", says, _weight(ours) / _weight(files))
+        for status in ("added", "removed", "renamed"):
+            if some := [file for file in ours if file.status == status]:
+                verb = {"added": "adds", "removed": "removes", "renamed": "renames"}[status]
+                yield Clue(f"{status} {role.name}", f"{verb} {some[0].path}", (_weight(some) / _weight(files)) ** 0.5)
+    if by_role.keys() & {Role.CODE, Role.TEST, Role.TOOLING}:
+        yield Clue("beyond docs", "changes files outside the docs")
+    else:
+        yield Clue("within docs", "changes nothing outside the docs")
+
+
+def _weight(files: Sequence[ChangedFile]) -> float:
+    return float(sum((1 + max(0, file.additions + file.deletions)) ** 0.5 for file in files))
+
+
+def _sizes(files: Sequence[ChangedFile]) -> Iterator[Clue]:
+    added = sum(max(0, file.additions) for file in files)
+    removed = sum(max(0, file.deletions) for file in files)
+    if not added + removed:
+        return
+    says = f"adds {counted(added, 'line')} and removes {removed:,}"
+    yield from amount("files", len(files), f"changes {counted(len(files), 'file')}")
+    yield from amount("lines", added + removed, says)
+    yield Clue(f"added share {round(4 * added / (added + removed))}", says, 0.7)
+    if added == removed:
+        yield Clue("line for line", says, 0.7)

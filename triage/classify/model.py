@@ -1,0 +1,115 @@
+"""The model: one weight per clue and category, kept as plain arrays under the clues' hashes."""
+
+import hashlib
+import io
+import json
+import zipfile
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from triage.classify.clues import FACTS, Clues
+from triage.classify.features import FEATURES_VERSION
+from triage.vocabulary import Category
+
+CATEGORIES = tuple(Category)
+SHIPPED = Path(__file__).with_name("data") / "model.npz"
+LARGEST_MODEL = 50_000_000  # bytes, unpacked
+GROUP_WEIGHTS = {"title": 1.0, "letters": 1.0, "body": 1.3, "paths": 0.7, "edited": 0.8, FACTS: 0.5}
+UNSEEN_RARITY = 8.0
+
+Floats = NDArray[np.floating[Any]]
+Keys = NDArray[np.uint32]
+
+
+class ModelError(ValueError):
+    pass
+
+
+class Hashed(NamedTuple):
+    """A thread's clues, each once."""
+
+    keys: Keys
+    values: Floats
+    groups: NDArray[np.intp]
+    says: Sequence[str] = ()
+
+
+def hashed(clues: Clues) -> Hashed:
+    values: dict[int, float] = {}
+    says: dict[int, str] = {}
+    groups: list[int] = []
+    for number, group in enumerate(GROUP_WEIGHTS):
+        seed = zlib.crc32(group.encode())
+        for clue in clues.get(group, ()):
+            key = zlib.crc32(clue.name.encode(errors="replace"), seed)
+            values[key] = values.get(key, 0) + clue.value
+            says.setdefault(key, clue.says)
+        groups += [number] * (len(values) - len(groups))
+    keys = np.array(list(values), np.uint32)
+    return Hashed(keys, np.array(list(values.values()), np.float32), np.array(groups, np.intp), list(says.values()))
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    keys: Keys  # sorted
+    rarity: Floats
+    weights: Floats  # a row per key, a column per category
+    card: dict[str, Any] = field(default_factory=dict)  # what it was trained on, and how well it did
+
+    def encode(self, item: Hashed) -> tuple[NDArray[np.intp], Floats]:
+        """The row of each clue, and its value, which is 0 for a clue that the model does not know."""
+        rows = np.minimum(np.searchsorted(self.keys, item.keys), len(self.keys) - 1)
+        known = self.keys[rows] == item.keys
+        is_term = item.groups != list(GROUP_WEIGHTS).index(FACTS)
+        terms = (1 + np.log(np.maximum(item.values, 1))) * np.where(known, self.rarity[rows], UNSEEN_RARITY)
+        lengths = np.sqrt(np.bincount(item.groups, terms**2))
+        values = np.where(is_term, terms / lengths[item.groups], item.values)
+        return rows, values * known * np.array(list(GROUP_WEIGHTS.values()))[item.groups]
+
+    def votes(self, item: Hashed) -> Floats:
+        """What each clue adds to each category's score."""
+        rows, values = self.encode(item)
+        return values[:, None] * self.weights[rows]
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return hashlib.sha256(self.keys.tobytes() + self.weights.astype(np.float16).tobytes()).hexdigest()[:12]
+
+    def to_bytes(self) -> bytes:
+        card = json.dumps(self.card | {"features": FEATURES_VERSION}, sort_keys=True).encode()
+        file = io.BytesIO()
+        np.savez_compressed(
+            file,
+            keys=self.keys,
+            rarity=self.rarity.astype(np.float16),
+            weights=self.weights.astype(np.float16),
+            card=np.frombuffer(card, np.uint8),
+        )
+        return file.getvalue()
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> Self:
+        try:
+            if sum(entry.file_size for entry in zipfile.ZipFile(io.BytesIO(data)).infolist()) > LARGEST_MODEL:
+                raise ValueError(f"it unpacks to more than {LARGEST_MODEL:,} bytes")
+            arrays = np.load(io.BytesIO(data), allow_pickle=False)
+            model = cls(arrays["keys"], arrays["rarity"], arrays["weights"], json.loads(arrays["card"].tobytes()))
+            if model.weights.shape != (len(model.keys), len(CATEGORIES)) or model.rarity.shape != model.keys.shape:
+                raise ValueError("its arrays differ in size")
+        except (zipfile.BadZipFile, zlib.error, KeyError, ValueError) as error:
+            raise ModelError(f"This is not a model file: {error}") from None
+        if model.card.get("features") != FEATURES_VERSION:
+            raise ModelError("This model was trained for another version of doc-triage. Run `train` again.")
+        return model
+
+
+def chances(scores: Floats) -> Floats:
+    odds: Floats = np.exp(scores - scores.max(axis=-1, keepdims=True))
+    return odds / odds.sum(axis=-1, keepdims=True)  # type: ignore[no-any-return]

@@ -1,0 +1,94 @@
+"""Cleans a title and a body down to what their author wrote."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+LONGEST_TITLE = 300
+LONGEST_BODY = 20_000
+MOST_WORDS = 250
+
+_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+_FENCE = re.compile(r"(?:```|~~~)(.*?)(?:```|~~~|\Z)", re.DOTALL)
+_FORM_LINE = re.compile(
+    r"[-*+] ?\[ ?\].*"  # an unchecked box
+    r"|#{1,6} .{0,80}|\*\*[^*]{1,60}\*\*:?|_no response_"  # a template's headings and blanks
+    r"|(?:signed-off-by|co-authored-by|reviewed-by|change-id):.*|\(cherry picked from.*"
+    r"|\*? ?merge (?:branch|pull|remote).*",
+    re.IGNORECASE,
+)
+_URL = re.compile(r"https?://[^\s<>()\[\]\"']+", re.IGNORECASE)
+_TAG = re.compile(r"\s*(?:\[([^\[\]]{1,30})\]\s*:?|([\w+./-]{2,20}(?:\([\w-]{1,20}\))?):(?!:))")
+_TICKET = re.compile(r"\b[A-Z]{3,12}-\d{2,}\b")
+_WORD = re.compile(r"\w+(?:(?:::|')\w+)*|\?")
+_IDENTIFIER = re.compile(r"_|::|[a-z][A-Z]")
+_ENDING = re.compile(r"(?<=...)(?:ications?|ations?|ions?|ies|ied|ing|ed|es|ly|(?<!s)s|e|y)$")
+_NEGATIONS = {"can't": "can", "cannot": "can", "won't": "will", "doesnt": "does", "dont": "do"}
+
+
+class Word(NamedTuple):
+    stem: str
+    written: str
+
+
+@dataclass(frozen=True)
+class Prose:
+    tags: list[str]  # "[Docs]" or "docs:" at the start of the title
+    title: list[Word]
+    body: list[Word]
+    code: list[Word]
+    urls: list[str]
+
+
+def read(title: str, body: str) -> Prose:
+    tags, title = split_tags(_TICKET.sub("", _plain(title[:LONGEST_TITLE])))
+    body = without_template(body)
+    code = " ".join(_FENCE.findall(body))
+    urls = _URL.findall(f"{title} {body}")
+    title_words = words(_URL.sub(" ", title))
+    return Prose(tags, title_words, words(_URL.sub(" ", _FENCE.sub(" ", body))), words(code), urls)
+
+
+def without_template(body: str) -> str:
+    lines = (line.strip() for line in _COMMENT.sub(" ", _plain(body[:LONGEST_BODY])).splitlines())
+    return "\n".join(line for line in lines if line and not _FORM_LINE.fullmatch(line))
+
+
+def split_tags(title: str) -> tuple[list[str], str]:
+    tags = []
+    while match := _TAG.match(title := title.lstrip(" -:")):
+        if match[2] and match[2].lower() in ("http", "https"):
+            break
+        tags.append((match[1] or match[2]).strip())
+        title = title[match.end() :]
+    return tags, title
+
+
+def words(text: str) -> list[Word]:
+    found: list[Word] = []
+    for match in _WORD.finditer(text):
+        found += _stems(match[0][:100])
+        if len(found) >= MOST_WORDS:
+            break
+    return found
+
+
+@lru_cache(maxsize=20_000)
+def _stems(written: str) -> tuple[Word, ...]:
+    """Identifiers and numbers all look alike: which API a report is about says little of what is wrong."""
+    lower = written.lower()
+    if lower in _NEGATIONS or lower.endswith("n't"):
+        return Word(_stem(_NEGATIONS.get(lower, lower[:-3])), written), Word("not", "")
+    if _IDENTIFIER.search(written.strip("_")):
+        return (Word("NAME", written),)
+    return (Word("NUMBER" if written[0].isdigit() else _stem(lower.strip("_") or lower), written),)
+
+
+def _stem(word: str) -> str:
+    return _ENDING.sub("", word.removesuffix("'s"))
+
+
+def _plain(text: str) -> str:
+    return unicodedata.normalize("NFKC", text).replace("’", "'").replace("\ufeff", "")

@@ -1,0 +1,46 @@
+"""Who may use a view, and how a view says no."""
+
+from collections.abc import Callable
+from functools import wraps
+from http import HTTPStatus
+from typing import Any, cast
+
+from django.contrib.auth.views import redirect_to_login
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import render
+
+from triage.models import User
+
+View = Callable[..., HttpResponseBase]
+SIGNED_OUT = "You are not signed in. Sign in, and try again."
+
+
+def from_htmx(request: HttpRequest) -> bool:
+    return request.headers.get("HX-Request") == "true"
+
+
+def refuse(request: HttpRequest, words: str, status: int = 400) -> HttpResponse:
+    """An error page or, for htmx, the bare words, which the browser shows in place of any change."""
+    if from_htmx(request):
+        return HttpResponse(words, status=status, content_type="text/plain; charset=utf-8")
+    heading = "Not saved" if request.method == "POST" else HTTPStatus(status).phrase.capitalize()
+    return render(request, "error.html", {"heading": heading, "words": words, "status": status}, status=status)
+
+
+def maintainer_required(view: View) -> View:
+    """Only a visit is sent on to sign in: a redirected change would be lost, and look saved."""
+
+    @wraps(view)
+    def guarded(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        if request.user.is_authenticated:
+            return view(request, *args, **kwargs)
+        if request.method == "GET" and not from_htmx(request):
+            return redirect_to_login(request.get_full_path())
+        return refuse(request, SIGNED_OUT, 403)
+
+    return guarded
+
+
+def maintainer(request: HttpRequest) -> User:
+    """The user of a view behind `maintainer_required`."""
+    return cast(User, request.user)

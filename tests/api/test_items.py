@@ -1,0 +1,184 @@
+from dataclasses import replace
+
+import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
+
+from tests.support import HIP, OPENCL, days_ago, make_item, post
+from triage.models import Item, Repository
+from triage.records import Location
+
+PLACE = Location(
+    repo=HIP,
+    path="docs/how-to/memory.rst",
+    commit="a" * 40,
+    section="Memory",
+    start_line=3,
+    end_line=9,
+    reason="quotes",
+)
+
+
+def walk(client, between=lambda: None, **query):
+    page, numbers = client.read("/items", **query), []
+    while True:
+        numbers += [item["number"] for item in page["items"]]
+        if not page["next"]:
+            return numbers
+        between()
+        page = client.read(page["next"])
+
+
+def test_an_item_has_the_promised_fields_in_the_list_and_alone(anyone):
+    make_item(1, places=[PLACE, Location(repo=HIP, path="README.md", reason="names it")], state="closed")
+    make_item(2, kind="pull", state="merged", body="Fixes #1")
+
+    page = anyone.read("/items", kind="issue")
+
+    assert (page["count"], page["next"]) == (1, None)
+    (item,) = page["items"]
+    promised = {
+        "repo": HIP,
+        "number": 1,
+        "kind": "issue",
+        "title": "Report 1",
+        "url": "http://127.0.0.1:9/ROCm/hip/issues/1",
+        "state": "closed",
+        "analysis": "done",
+        "category": "syntax_error",
+        "category_source": "model",
+        "confidence": 0.9,
+        "reasons": ["says 'typo'"],
+        "status": "fixed",
+        "waiting_since": None,
+        "fixes": [],
+        "fixed_by": ["ROCm/hip#2"],
+    }
+    assert promised.items() <= item.items()
+    assert [(p["path"], p["commit"], p["section"], p["start_line"], p["end_line"]) for p in item["places"]] == [
+        ("docs/how-to/memory.rst", "a" * 40, "Memory", 3, 9),
+        ("README.md", None, None, None, None),
+    ]
+    alone = anyone.read("/items/ROCm/hip/1")
+    assert all(place.items() <= full.items() for place, full in zip(item.pop("places"), alone["places"], strict=True))
+    assert item.items() <= alone.items()
+    assert anyone.read("/items/ROCm/hip/2")["state"] == "closed"
+
+
+def test_an_item_that_waits_for_analysis_is_listed_without_a_category(anyone):
+    make_item(1, category=None)
+    (item,) = anyone.read("/items")["items"]
+    assert (item["analysis"], item["category"], item["confidence"], item["reasons"]) == ("pending", None, None, [])
+
+
+def test_only_noise_is_hidden_unless_asked_for(writer):
+    original = make_item(1, kind="pull", state="merged")
+    Item.objects.filter(id=make_item(2, kind="pull", state="merged").id).update(original=original)
+    make_item(3)
+    make_item(4, category="not_docs")
+    writer.call("patch", "/items/ROCm/hip/3", {"snooze": "activity"})
+
+    assert [(i["number"], i["backport_of"], i["snooze"]) for i in writer.read("/items")["items"]] == [
+        (3, None, "activity"),
+        (2, "ROCm/hip#1", None),
+        (1, None, None),
+    ]
+    assert writer.numbers(category="not_docs") == [4]
+    assert writer.numbers(category="all") == [4, 3, 2, 1]
+
+
+@pytest.mark.parametrize(
+    ("query", "expected"),
+    [
+        ({"project": "opencl"}, [3]),
+        ({"repo": "rocm/HIP"}, [2, 1]),
+        ({"kind": "pull"}, [2]),
+        ({"state": "closed"}, [2]),
+        ({"status": ["merged", "needs_triage"], "project": "HIP"}, [2, 1]),
+        ({"category": "clarification"}, [3]),
+        ({"q": "CL_INVALID_VALUE"}, [3]),
+        ({"q": "#2"}, [2]),
+        ({"path": "docs/how-to/"}, [1]),
+        ({"path": "docs/how-to/memory.rst"}, [1]),
+        ({"path": "docs/how"}, []),
+    ],
+)
+def test_filters(anyone, query, expected):
+    make_item(1, places=[PLACE])
+    make_item(2, kind="pull", state="merged", places=[replace(PLACE, path="docs/index.rst")])
+    make_item(3, repo=OPENCL, category="clarification", body="When is CL_INVALID_VALUE returned?")
+    assert anyone.numbers(**query) == expected
+
+
+def test_changed_since_finds_what_was_decided_since(writer):
+    make_item(1), make_item(2)
+    since = timezone.now().isoformat()
+    assert writer.numbers(changed_since=since) == []
+    writer.call("patch", "/items/ROCm/hip/1", {"priority": "high"})
+    assert writer.numbers(changed_since=since) == [1]
+
+
+def test_former_names_and_any_letter_case_work(anyone):
+    make_item(1)
+    Repository.objects.filter(name=HIP).update(aliases=["rocm/hip", "old-owner/hip"])
+    assert anyone.read("/items/Old-Owner/HIP/1")["repo"] == anyone.read("/items/rocm/hip/1")["repo"] == HIP
+    assert anyone.numbers(repo="OLD-owner/hip") == [1]
+
+
+def test_a_tombstone_says_so(anyone):
+    Item.objects.filter(id=make_item(1).id).update(gone="transferred")
+    response = anyone.call("get", "/items/ROCm/hip/1")
+    assert response.status_code == 410
+    assert "ROCm/hip#1 was transferred" in response.json()["error"]
+    assert anyone.numbers() == []
+
+
+def test_the_item_alone_has_its_conversation(anyone):
+    make_item(1, body="It says <b>teh</b>.", labels=("bug",), comments=(post("mira-gh", "Thanks."),))
+    item = anyone.read("/items/ROCm/hip/1")
+    assert (item["body"], item["labels"], item["comments"][0]["body"]) == ("It says <b>teh</b>.", ["bug"], "Thanks.")
+
+
+@pytest.mark.parametrize(
+    ("sort", "expected"),
+    [
+        ("newest", [1, 5, 4, 3, 2]),
+        ("oldest", [2, 3, 4, 5, 1]),
+        ("activity", [5, 4, 1, 3, 2]),
+        ("waiting", [2, 3, 1, 4, 5]),
+    ],
+)
+@pytest.mark.parametrize("limit", [1, 2, 5])
+def test_a_walk_gives_each_item_once_despite_ties_and_missing_dates(anyone, sort, expected, limit):
+    make_item(1, created_at=days_ago(3), updated_at=days_ago(3))
+    make_item(2), make_item(3), make_item(4, state="closed"), make_item(5, state="closed")
+    assert walk(anyone, sort=sort, limit=limit) == expected
+
+
+def test_a_walk_holds_while_items_arrive_change_and_leave(writer):
+    for number in range(1, 8):
+        make_item(number)
+    arrivals, departures = iter(range(100, 110)), iter(range(7, 0, -1))
+
+    def churn():
+        make_item(next(arrivals), created_at=days_ago(0))
+        make_item(1, title=f"Edited {timezone.now()}", updated_at=timezone.now())
+        writer.call("patch", f"/items/ROCm/hip/{next(departures)}", {"category": "not_docs"})
+
+    assert walk(writer, churn, limit=2, project="HIP") == [7, 6, 5, 4, 3, 2, 1]
+
+
+def test_a_longer_page_takes_no_more_queries(writer):
+    for number in range(1, 13):
+        make_item(number, places=[PLACE])
+        writer.call("patch", f"/items/ROCm/hip/{number}", {"owner": "mira"})
+    for number in range(2, 13):
+        writer.call("patch", f"/items/ROCm/hip/{number}", {"duplicate_of": f"#{number - 1}"})
+
+    def queries(limit):
+        with CaptureQueriesContext(connection) as captured:
+            assert len(writer.numbers(limit=limit)) == limit
+        return len(captured)
+
+    assert queries(11) == queries(2)

@@ -1,0 +1,113 @@
+"""What holds for every route: JSON in and out, known parameters only, and errors in the schema."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse
+from ninja import NinjaAPI
+from ninja.openapi.schema import OpenAPISchema
+from ninja.operation import Operation
+from ninja.parser import Parser
+from ninja.renderers import BaseRenderer
+from pydantic_core import from_json, to_json
+
+from triage.api import errors
+from triage.api.access import BY_METHOD, Bearer
+from triage.api.limits import LARGEST_BODY
+
+View = Callable[..., Any]
+DESCRIPTION = f"""
+All that the dashboard can read or decide. Writing takes a maintainer's token, and so do notes.
+
+Lists give `count` and `next`, the URL of the next page. Every error is `{{"error": "…", "fields": {{…}}}}`.
+A body may have {LARGEST_BODY:,} bytes. Past a limit of rate, the answer is 429 with `Retry-After`.
+"""
+
+
+class JsonParser(Parser):
+    def parse_body(self, request: HttpRequest) -> Any:
+        return from_json(request.body.decode("utf-8-sig"), allow_inf_nan=False)
+
+
+class JsonRenderer(BaseRenderer):
+    media_type = "application/json"
+
+    def render(self, request: HttpRequest, data: Any, *, response_status: int) -> bytes:
+        return to_json(data)
+
+
+class Document(OpenAPISchema):
+    def operation_details(self, operation: Operation) -> dict[str, Any]:
+        details = super().operation_details(operation)
+        content = {"application/json": {"schema": self._create_ref_schema(errors.Error)}}
+        details["responses"]["4XX"] = {"description": "Refused, with the reason", "content": content}
+        access = operation.auth_callbacks[0]
+        if isinstance(access, Bearer) and not (access.private or settings.REQUIRE_SIGN_IN):
+            details["security"] += [] if access.writes(operation.methods[0]) else [{}]
+        return details
+
+
+class Api(NinjaAPI):
+    def __init__(self) -> None:
+        super().__init__(
+            title="doc-triage",
+            version="1",
+            description=DESCRIPTION,
+            urls_namespace="api",
+            auth=BY_METHOD,
+            parser=JsonParser(),
+            renderer=JsonRenderer(),
+        )
+        self.add_decorator(_known_parameters_only)
+
+    def on_exception(self, request: HttpRequest, exc: Any) -> HttpResponse:
+        return errors.answer(request, exc)
+
+    def get_openapi_schema(self, **options: Any) -> OpenAPISchema:
+        return Document(self, self.get_root_path({}))
+
+    def get_openapi_operation_id(self, operation: Operation) -> str:
+        return operation.view_func.__name__
+
+
+def guarded(view: View) -> View:
+    """For what is refused before Ninja's handlers are in play."""
+
+    @wraps(view)
+    def guard(request: HttpRequest, **arguments: Any) -> Any:
+        length = request.headers.get("Content-Length", "")
+        if length.isdecimal() and int(length) > LARGEST_BODY:
+            return errors.refusal(413, f"A body may have {LARGEST_BODY:,} bytes at most.")
+        response = view(request, **arguments)
+        if response.status_code != 405:
+            return response
+        allowed = ", ".join(sorted(response["Allow"].split(", ")))
+        response = errors.refusal(405, f"This route takes {allowed}, but not {request.method}.")
+        response["Allow"] = allowed
+        return response
+
+    return guard
+
+
+def _known_parameters_only(view: View) -> View:
+    """A misspelt filter would otherwise select everything."""
+    operation: Operation = view._ninja_operation  # type: ignore[attr-defined]
+    queries: list[Any] = [model for model in operation.models if model.__ninja_param_source__ == "query"]
+    known = sorted(name for model in queries for name in model.__ninja_flatten_map__)
+    lists = {name for model in queries for name in model.__ninja_collection_fields__}
+    unknown = f"Not a parameter of this route. It takes {', '.join(known) or 'none'}."
+
+    @wraps(view)
+    def checked(request: HttpRequest, **arguments: Any) -> Any:
+        faults = {
+            name: "Give this only once." if name in known else unknown
+            for name, values in request.GET.lists()
+            if name not in known or (len(values) > 1 and name not in lists)
+        }
+        if faults:
+            raise errors.Invalid(faults)
+        return view(request, **arguments)
+
+    return checked

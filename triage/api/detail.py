@@ -1,0 +1,77 @@
+"""All that an item's page shows."""
+
+from datetime import datetime
+
+from pydantic import BaseModel, Field
+
+from triage.api.schemas import ItemOut, PlaceOut, listed
+from triage.models import Item, Passage, Place, User
+from triage.models.decisions import in_force
+from triage.records import ChangedFile, Part, Post, TextFix
+from triage.services.effective import analysis_of
+
+
+class Contact(BaseModel):
+    name: str
+    reason: str
+
+
+class PassageOut(BaseModel, from_attributes=True):
+    text: str
+    published_url: str
+    changed_commit: str
+    changed_subject: str
+    changed_by: str
+    changed_at: datetime | None
+    ask: list[Contact] = Field(description="Who knows this passage")
+
+
+class PlaceDetail(PlaceOut):
+    quotes: list[str] = Field(description="Stretches of the passage that the report quotes")
+    passage: PassageOut | None
+
+
+class Note(BaseModel):
+    id: int = Field(description="The decision's")
+    user: str
+    text: str
+    created_at: datetime
+
+
+class ItemDetail(ItemOut):
+    places: list[PlaceDetail] = Field(description="Best first")  # type: ignore[assignment]
+    body: str
+    labels: list[str]
+    milestone: str | None
+    comments: list[Post]
+    reviews: list[Post]
+    files: list[ChangedFile]
+    unread: list[Part] = Field(description="Parts that have not been fetched, for want of a GitHub token")
+    text_fix: TextFix | None = Field(description="The commit that changed the faulty text that an issue quotes")
+    analysis_error: str | None
+    notes: list[Note] | None = Field(description="Null unless a maintainer asks")
+
+
+def detailed(item: Item, reader: User | None) -> ItemDetail:
+    thread, analysis = item.thread, analysis_of(item)
+    more = {
+        "places": _places(list(item.places.all())),
+        "milestone": thread.milestone or None,
+        "text_fix": analysis and analysis.text_fix,
+        "analysis_error": (analysis and analysis.error) or None,
+        "notes": _notes(item) if reader else None,
+    }
+    return ItemDetail.model_validate(vars(thread) | vars(listed([item])[0]) | more)
+
+
+def _places(places: list[Place]) -> list[PlaceDetail]:
+    passages = Passage.objects.in_bulk([place.passage_key for place in places])
+    return [PlaceDetail.model_validate(vars(place) | {"passage": passages.get(place.passage_key)}) for place in places]
+
+
+def _notes(item: Item) -> list[Note]:
+    return [
+        Note(id=line.id, user=line.user.username, text=line.value, created_at=line.created_at)
+        for line in in_force(item.decisions.select_related("user"))
+        if line.field == "note"
+    ]

@@ -1,0 +1,83 @@
+"""The one shape of an error, whatever went wrong."""
+
+import logging
+from typing import Any
+
+from django.core.exceptions import RequestDataTooBig, SuspiciousOperation
+from django.db import OperationalError
+from django.http import Http404, HttpRequest, HttpResponse
+from ninja.errors import HttpError, ValidationError
+from pydantic import BaseModel, Field
+
+from triage.api.limits import TooOften
+from triage.services.decide import DecisionError
+from triage.text import storable
+
+MOST_FAULTS = 10
+log = logging.getLogger(__name__)
+
+
+class Error(BaseModel):
+    error: str = Field(description="What is wrong, in words")
+    fields: dict[str, str] = Field(description="The parameters or keys at fault, if any, each with its fault")
+
+
+class Invalid(Exception):
+    """A 422 that names parameters or keys."""
+
+    def __init__(self, fields: dict[str, str]) -> None:
+        self.fields = fields
+
+
+def refusal(status: int, words: str, fields: dict[str, str] | None = None) -> HttpResponse:
+    body = Error(error=storable(words), fields=fields or {}).model_dump_json()
+    headers = {"WWW-Authenticate": "Bearer"} if status == 401 else {}
+    return HttpResponse(body, status=status, content_type="application/json", headers=headers)
+
+
+def answer(request: HttpRequest, error: Any) -> HttpResponse:
+    match error:
+        case ValidationError():
+            return _invalid(_faults(error))
+        case Invalid():
+            return _invalid(error.fields)
+        case DecisionError():
+            return refusal(422, str(error))
+        case TooOften():
+            response = refusal(429, error.message)
+            response["Retry-After"] = error.wait
+            return response
+        case HttpError(status_code=400) if error.__cause__:
+            return refusal(400, f"The body is not JSON in UTF-8: {error.__cause__}.")
+        case HttpError():
+            return refusal(error.status_code, error.message)
+        case Http404():
+            return refusal(404, str(error) or "Not found.")
+        case RequestDataTooBig():
+            return refusal(413, "The body is too large.")
+        case SuspiciousOperation():
+            return refusal(400, "The request has too many parameters, or names a host that is not this one.")
+    log.error("%s %s failed", request.method, request.path, exc_info=error)
+    if isinstance(error, OperationalError):
+        return refusal(503, "The database cannot be reached. Try again shortly.")
+    return refusal(500, "An unexpected error. The server's log has the details.")
+
+
+def _invalid(fields: dict[str, str]) -> HttpResponse:
+    shown = {storable(key)[:100]: storable(fault) for key, fault in list(fields.items())[:MOST_FAULTS]}
+    return refusal(422, "; ".join(f"{key}: {fault}" for key, fault in shown.items()), shown)
+
+
+def _faults(error: ValidationError) -> dict[str, str]:
+    """By key. A value that fits no arm of a union has a fault for each, and these are joined."""
+    faults: dict[str, list[str]] = {}
+    for fault in error.errors:
+        source, *path = fault["loc"]
+        keys = path[1:] if source == "body" else path[:1]  # a body's path starts with the view's argument
+        key = ".".join(str(key) for key in keys if not _names_a_type(fault, key)) or source
+        faults.setdefault(key, []).append(fault["msg"].removeprefix("Value error, "))
+    return {key: ", or: ".join(dict.fromkeys(words[:MOST_FAULTS])) for key, words in faults.items()}
+
+
+def _names_a_type(fault: dict[str, Any], key: str | int) -> bool:
+    return fault["type"] != "extra_forbidden" and ("[" in str(key) or key == "date")

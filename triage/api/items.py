@@ -1,0 +1,52 @@
+from typing import Literal
+
+from django.http import HttpRequest
+from ninja import Path, Query, Router
+from pydantic import Field
+
+from triage.api.access import maintainer_of, user_of
+from triage.api.detail import ItemDetail, detailed
+from triage.api.lookup import ITEM, ItemPath
+from triage.api.paging import Order, Paged, Paging, paginate
+from triage.api.schemas import ItemOut, listed
+from triage.queries.filters import ItemFilter
+from triage.services.decide import Changes, decide
+
+router = Router(tags=["Items"])
+ORDERS = {
+    "newest": Order("created_at", descending=True),
+    "oldest": Order("created_at"),
+    "activity": Order("updated_at", descending=True),
+    "waiting": Order("waiting_since", nullable=True),
+}
+
+
+class ItemPaging(Paging):
+    sort: Literal["newest", "oldest", "activity", "waiting"] = Field(
+        "newest", description="Under `activity` and `waiting`, an item that changes during a walk moves"
+    )
+
+
+class ItemPage(Paged):
+    items: list[ItemOut]
+
+
+@router.get("/items", response=ItemPage)
+def list_items(request: HttpRequest, filters: Query[ItemFilter], paging: Query[ItemPaging]) -> ItemPage:
+    """Filters combine with AND. Repeat one for OR: `status=fixed&status=merged`."""
+    page = paginate(request, filters.items(), paging, ORDERS[paging.sort])
+    return ItemPage(count=page.count, next=page.next, items=listed(page.rows))
+
+
+@router.get(ITEM, response=ItemDetail)
+def get_item(request: HttpRequest, address: Path[ItemPath]) -> ItemDetail:
+    """The item with its conversation and passages. One that GitHub has deleted or transferred is a 410."""
+    return detailed(address.item(), user_of(request))
+
+
+@router.patch(ITEM, response=ItemDetail)
+def decide_on_item(request: HttpRequest, address: Path[ItemPath], changes: Changes) -> ItemDetail:
+    """Only the keys that are given count, and null withdraws an earlier decision."""
+    user = maintainer_of(request)
+    decide(user, [address.item()], changes)
+    return detailed(address.item(), user)

@@ -1,0 +1,73 @@
+"""Keyset paging: a cursor names the last row that was given, so rows that come or go shift no page."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from typing import Annotated, Generic, TypeVar
+
+from django.db.models import F, Model, Q, QuerySet
+from django.http import HttpRequest
+from pydantic import BaseModel, Field
+
+from triage.api.limits import LARGEST_PAGE
+
+Row = TypeVar("Row", bound=Model)
+EPOCH, TICK = datetime.fromtimestamp(0, UTC), timedelta(microseconds=1)
+Cursor = Annotated[str, Field(pattern=r"^(-?[0-9]{1,16})?_[0-9]{1,18}$")]
+
+
+class Paging(BaseModel):
+    limit: int = Field(50, ge=1, le=LARGEST_PAGE)
+    cursor: Cursor | None = Field(None, description="As it stands in `next`")
+
+
+class Paged(BaseModel):
+    count: int = Field(description="On all pages")
+    next: str | None = Field(description="The URL of the next page, or null on the last")
+
+
+@dataclass(frozen=True)
+class Order:
+    """By a column of dates, with nulls last, and then by key."""
+
+    column: str
+    descending: bool = False
+    nullable: bool = False
+
+    def sort(self, rows: QuerySet[Row]) -> QuerySet[Row]:
+        direction = F.desc if self.descending else F.asc
+        return rows.order_by(direction(F(self.column), nulls_last=self.nullable or None), direction(F("pk")))
+
+    def cursor(self, row: Model) -> str:
+        moment = getattr(row, self.column)
+        return f"{(moment - EPOCH) // TICK if moment else ''}_{row.pk}"
+
+    def after(self, cursor: str) -> Q:
+        ticks, key = cursor.split("_")
+        beyond = "lt" if self.descending else "gt"
+        later_key, undated = Q(**{f"pk__{beyond}": int(key)}), Q(**{self.column: None})
+        if not ticks:
+            return undated & later_key
+        moment = EPOCH + int(ticks) * TICK
+        dated = Q(**{f"{self.column}__{beyond}e": moment}) & (Q(**{f"{self.column}__{beyond}": moment}) | later_key)
+        return dated | undated if self.nullable else dated
+
+
+@dataclass(frozen=True)
+class Page(Generic[Row]):
+    count: int
+    next: str | None
+    rows: list[Row]
+
+
+def paginate(request: HttpRequest, rows: QuerySet[Row], paging: Paging, order: Order) -> Page[Row]:
+    rest = rows.filter(order.after(paging.cursor)) if paging.cursor else rows
+    found = list(order.sort(rest)[: paging.limit + 1])
+    shown, more = found[: paging.limit], len(found) > paging.limit
+    count = rows.count() if more or paging.cursor else len(shown)
+    return Page(count, _with_cursor(request, order.cursor(shown[-1])) if more else None, shown)
+
+
+def _with_cursor(request: HttpRequest, cursor: str) -> str:
+    query = request.GET.copy()
+    query["cursor"] = cursor
+    return request.build_absolute_uri(f"?{query.urlencode()}")

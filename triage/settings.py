@@ -3,6 +3,7 @@
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from django.core.exceptions import ImproperlyConfigured
 from platformdirs import user_data_dir
 
 from triage import environment as env
@@ -64,6 +65,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
+    "triage.web.access.SignInMiddleware",
 ]
 ROOT_URLCONF = "triage.urls"
 TEMPLATES = [
@@ -111,6 +113,22 @@ if _base.scheme == "https":
 AUTH_USER_MODEL = "triage.User"
 REQUIRE_SIGN_IN = env.flag("TRIAGE_REQUIRE_SIGN_IN")
 LOGIN_URL = "sign-in"
+LOGIN_REDIRECT_URL = LOGOUT_REDIRECT_URL = "/"
+SESSION_COOKIE_NAME = "demo-session" if DEMO else "session"  # browsers share cookies between ports
+PASSWORD_RESET_TIMEOUT = 3 * 24 * 3600  # of one-time links
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator", "OPTIONS": {"min_length": 10}},
+    {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
+]
+GITHUB_CLIENT_ID = "" if DEMO else env.text("TRIAGE_GITHUB_CLIENT_ID")
+GITHUB_CLIENT_SECRET = env.text("TRIAGE_GITHUB_CLIENT_SECRET")
+GITHUB_USERS = env.words("TRIAGE_GITHUB_USERS")
+GITHUB_ORGS = env.words("TRIAGE_GITHUB_ORGS")
+if GITHUB_CLIENT_ID and not (GITHUB_CLIENT_SECRET and (GITHUB_USERS or GITHUB_ORGS)):
+    raise ImproperlyConfigured(
+        "TRIAGE_GITHUB_CLIENT_ID needs TRIAGE_GITHUB_CLIENT_SECRET, and TRIAGE_GITHUB_USERS or TRIAGE_GITHUB_ORGS "
+        "to say who may sign in."
+    )
 
 LOGGING = {
     "version": 1,

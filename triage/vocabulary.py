@@ -51,6 +51,17 @@ class Priority(Term):
     LOW = "low"
 
 
+class Response(Term):
+    """How soon a person other than the author first answered."""
+
+    DAY = "day"
+    WEEK = "week"
+    MONTH = "month"
+    LATER = "later"
+    NONE = "none"
+    UNKNOWN = "unknown"  # the conversation is unread, for want of a token
+
+
 # A fix in progress takes the turn of its pull request; this is its turn when none is known.
 TURNS = {
     Status.NEEDS_TRIAGE: Turn.MAINTAINER,

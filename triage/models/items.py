@@ -87,6 +87,7 @@ class Item(models.Model):
     turn = models.CharField(max_length=20)
     waiting_since = models.DateTimeField(null=True)
     first_response_at = models.DateTimeField(null=True)
+    response = models.CharField(max_length=7, default="none")
     priority = models.CharField(max_length=6, blank=True)
     owner = models.ForeignKey(User, models.PROTECT, null=True, related_name="items")
     assignees = models.JSONField(default=list)  # GitHub's

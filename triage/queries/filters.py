@@ -14,7 +14,7 @@ from triage.models import Assignment, Item, Place, Repository, search
 from triage.models.items import STALE_AFTER, ItemQuerySet
 from triage.records import Kind, Ref
 from triage.text import Storable
-from triage.vocabulary import Category, Priority, Status, Turn
+from triage.vocabulary import Category, Priority, Response, Status, Turn
 
 NEW_FOR = timedelta(days=14)
 
@@ -58,11 +58,13 @@ class ItemFilter(BaseModel):
     status: list[Status] = []
     turn: list[Turn] = []
     priority: list[Priority] = []
+    response: list[Response] = Field([], description="How soon a person first answered")
     analysis: list[Literal["done", "pending", "failed"]] = []
     q: Words = Field("", description="Words, identifiers, or a reference such as `#1245`")
     path: Words = Field("", description="A file or folder of the docs")
     section: Annotated[Storable, Field(max_length=2000)] = Field("", description="A heading path, as places give it")
     docs_repo: SourceName | None = Field(None, description="The repository that holds the place")
+    guesses: bool = Field(True, description="With `path` or `section`: whether weak guesses count")
     assignee: Words = Field("", description="A GitHub login, a maintainer's user name, or `none`")
     doubtful: bool | None = Field(None, description="Labels to check. If true, doubtful `not_docs` items appear too")
     stale: bool | None = Field(None, description=f"Open, with no activity for {STALE_AFTER.days} days")
@@ -85,6 +87,7 @@ class ItemFilter(BaseModel):
             "category__in": [] if "all" in self.category else self.category,
             "status__in": self.status,
             "turn__in": self.turn,
+            "response__in": self.response,
             "priority__in": self.priority,
             "analysis_state__in": self.analysis,
         }
@@ -129,6 +132,8 @@ class ItemFilter(BaseModel):
         place = Q(**{column: value for column, value in exact.items() if value})
         if path := self.path.strip("/"):
             place &= at_or_under(path)
+        if place and not self.guesses:
+            place &= Q(weak=False)
         return Q(id__in=Place.objects.filter(place).values("item")) if place else Q()
 
     def _text(self) -> Q:

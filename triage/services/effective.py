@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 from triage.models import Analysis, Decision, Item
 from triage.models.analysis import LOCATION
@@ -10,7 +10,9 @@ from triage.models.decisions import in_force, latest
 from triage.models.items import UNTIL_ACTIVITY
 from triage.records import Location, Standing
 from triage.status import Fix, first_response, is_bot, judge
-from triage.vocabulary import TURNS, Status
+from triage.vocabulary import TURNS, Response, Status
+
+RESPONSE_DAYS = {Response.DAY: 1, Response.WEEK: 7, Response.MONTH: 30}
 
 
 def analysis_of(item: Item) -> Analysis | None:
@@ -46,6 +48,7 @@ def apply(item: Item, fixes: Sequence[Fix]) -> None:
     now, item.status_source = standing(item, fixes)
     item.status, item.status_reason, item.turn, item.waiting_since = now.status, now.reason, now.turn, now.waiting_since
     item.first_response_at = first_response(item.thread, item.repository.source)
+    item.response = _response(item)
     item.assignees = list(item.thread.assignees)
     item.priority = decided["priority"].value if "priority" in decided else ""
     item.snoozed_until = _wakes_at(decided["snooze"], item) if "snooze" in decided else None
@@ -67,6 +70,15 @@ def places(item: Item) -> list[tuple[Location, str]]:
         if line.field == "add_place"
     ]
     return chosen + [(location, "model") for location in found if _section(location) not in verdicts]
+
+
+def _response(item: Item) -> Response:
+    if {"comments", "reviews"} & set(item.thread.unread):
+        return Response.UNKNOWN
+    if not item.first_response_at:
+        return Response.NONE
+    took = item.first_response_at - item.created_at
+    return next((name for name, days in RESPONSE_DAYS.items() if took <= timedelta(days=days)), Response.LATER)
 
 
 def _section(location: Location) -> tuple[str, str, str]:

@@ -12,6 +12,7 @@ from django.core.management.base import CommandError, CommandParser
 
 from triage import environment
 from triage.management.base import TriageCommand
+from triage.services import accounts
 
 EVERYWHERE = ("0.0.0.0", "::")
 STOP_SECONDS = 10
@@ -54,6 +55,10 @@ class Command(TriageCommand):
     def _greet(self, base_url: str) -> None:
         self.stdout.write(f"doc-triage is running at {base_url}/")
         self.stdout.write(f"Its data is in {settings.DATA_DIR}")
+        if not settings.REDIS_URL:  # a team's output is a log, which is no place for such a link
+            self.stdout.write(
+                f"To make decisions, sign in with this one-time link: {base_url}{accounts.sign_in_path(accounts.first_admin())}"
+            )
         self.stdout.flush()
 
 

@@ -1,0 +1,88 @@
+"""Signing in with GitHub, for listed people and members of listed organisations. GitHub's token is not kept."""
+
+from typing import Any
+from urllib.parse import quote
+
+from authlib.integrations.django_client import OAuth, OAuthError
+from django.conf import settings
+from django.contrib import messages
+from django.contrib.auth import login
+from django.contrib.auth.decorators import login_not_required
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
+from django.shortcuts import redirect
+from django.urls import reverse
+from django.utils.http import url_has_allowed_host_and_scheme
+from django.views.decorators.http import require_GET, require_POST
+from requests import RequestException
+
+from triage.services import accounts
+
+
+@login_not_required
+@require_POST
+def begin(request: HttpRequest) -> HttpResponse:
+    wanted = request.POST.get("next", "")
+    request.session["after_github"] = wanted if url_has_allowed_host_and_scheme(wanted, None) else "/"
+    response: HttpResponse = _github().authorize_redirect(request, settings.BASE_URL + reverse("github-callback"))
+    return response
+
+
+@login_not_required
+@require_GET
+def finish(request: HttpRequest) -> HttpResponse:
+    github = _github()
+    try:
+        token = github.authorize_access_token(request)
+        profile = github.get("user", token=token)
+        profile.raise_for_status()
+        person = profile.json()
+        listed = _listed(person["login"]) or any(_is_member(github, token, org) for org in settings.GITHUB_ORGS)
+    except OAuthError:
+        return _refuse(request, "GitHub did not confirm the sign-in. Try again.")
+    except RequestException:
+        return _refuse(request, "GitHub could not be reached. Try again.")
+    if not listed:
+        return _refuse(request, f"{person['login']} is not among the people or organisations that may sign in here.")
+    user = accounts.from_github(person["id"], person["login"])
+    if not user.is_active:
+        return _refuse(request, f"An admin has removed {user}'s access.")
+    after = request.session.pop("after_github", "/")
+    login(request, user)
+    return HttpResponseRedirect(after)
+
+
+def _github() -> Any:
+    if not settings.GITHUB_CLIENT_ID:
+        raise Http404
+    return OAuth().register(
+        "github",
+        client_id=settings.GITHUB_CLIENT_ID,
+        client_secret=settings.GITHUB_CLIENT_SECRET,
+        authorize_url=f"{settings.GITHUB_SERVER_URL}/login/oauth/authorize",
+        access_token_url=f"{settings.GITHUB_SERVER_URL}/login/oauth/access_token",
+        api_base_url=f"{settings.GITHUB_API_URL}/",
+        client_kwargs={
+            "scope": "read:org" if settings.GITHUB_ORGS else None,  # private members are invisible without it
+            "code_challenge_method": "S256",
+            "token_endpoint_auth_method": "client_secret_post",
+            "default_timeout": 10,
+        },
+    )
+
+
+def _listed(name: str) -> bool:
+    return name.lower() in {listed.removeprefix("@").lower() for listed in settings.GITHUB_USERS}
+
+
+def _is_member(github: Any, token: Any, org: str) -> bool:
+    """Somebody who has only been invited is "pending"."""
+    membership = github.get(f"user/memberships/orgs/{quote(org.removeprefix('@'))}", token=token)
+    if membership.status_code in (403, 404):
+        return False
+    membership.raise_for_status()
+    return bool(membership.json()["state"] == "active")
+
+
+def _refuse(request: HttpRequest, why: str) -> HttpResponse:
+    messages.error(request, why)
+    return redirect("sign-in")

@@ -1,0 +1,134 @@
+"""Where collection stands, and what has passed between us and GitHub."""
+
+import hashlib
+from datetime import datetime
+
+from django.conf import settings
+from django.db import models
+from django.utils import timezone
+
+from triage.models.decisions import Decision
+from triage.models.items import Item
+from triage.models.repositories import Repository
+
+
+class Allowance(models.Model):
+    """The rate limit of the token in use, or of this address without one. All sources share it."""
+
+    holder = models.CharField(max_length=16, primary_key=True)
+    remaining = models.IntegerField(null=True)
+    limit = models.IntegerField(null=True)
+    resets_at = models.DateTimeField(null=True)
+    paused_until = models.DateTimeField(null=True)  # by a secondary limit
+
+    @classmethod
+    def current(cls) -> "Allowance":
+        holder = hashlib.sha256(settings.GITHUB_TOKEN.encode()).hexdigest()[:16]
+        return cls.objects.filter(holder=holder).first() or cls(holder=holder)
+
+    @property
+    def left(self) -> int | None:
+        """None before the first request."""
+        return self.remaining if self.resets_at and self.resets_at > timezone.now() else self.limit
+
+    def exceeds(self, reserve: int) -> bool:
+        return self.left is None or self.left > reserve
+
+
+class Collection(models.Model):
+    repository = models.OneToOneField(Repository, models.CASCADE, primary_key=True, related_name="collection")
+    node_id = models.CharField(max_length=100, blank=True)
+    resting = models.BooleanField(default=True)  # between passes
+    current_at = models.DateTimeField(null=True)  # changes up to then are stored, even while history is being read
+    note = models.TextField(blank=True)  # what the last pass left undone for want of a token
+
+
+class Walk(models.Model):
+    """A reading of one of a repository's lists, saved after every request."""
+
+    repository = models.ForeignKey(Repository, models.CASCADE, related_name="walks", db_index=False)
+    name = models.CharField(max_length=100)
+    active = models.BooleanField(default=False)
+    started_at = models.DateTimeField(default=timezone.now)
+    finished_at = models.DateTimeField(null=True)  # of the last complete reading
+    since = models.DateTimeField(null=True)  # older threads are left out
+    next_since = models.DateTimeField(null=True)  # becomes `since` once all is stored
+    cursor = models.TextField(null=True)  # empty at the start of the list, and null after its end
+    wanted = models.JSONField(default=list)  # numbers to read
+    unfinished = models.JSONField(default=list)  # threads with further pages of comments, reviews or files
+    read = models.IntegerField(default=0)
+    total = models.IntegerField(null=True)
+    surplus = models.IntegerField(default=0)  # GitHub's count less ours, when a reading could not explain it
+    size = models.FloatField(default=100)  # of a page
+    stumbled = models.BooleanField(default=False)  # the last request met a gateway error
+    sees_teams = models.BooleanField(default=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["repository", "name"], name="walk_key")]
+
+    def begin(self, since: datetime | None) -> None:
+        self.active, self.started_at, self.since, self.sees_teams = True, timezone.now(), since, True
+        self.cursor, self.wanted, self.unfinished, self.read = "", [], [], 0
+        self.save()
+
+    def end(self) -> None:
+        self.active, self.finished_at = False, timezone.now()
+
+
+class Sighting(models.Model):
+    """When GitHub last showed us an item. One that a whole walk has not met may be gone."""
+
+    item = models.OneToOneField(Item, models.CASCADE, primary_key=True, related_name="sighting")
+    read_at = models.DateTimeField()
+    lacking = models.BooleanField(default=False)  # has unread parts that are worth a request
+    moved_to = models.CharField(max_length=220, blank=True)  # OWNER/NAME#NUMBER, after a transfer
+
+
+class Delivery(models.Model):
+    """A webhook delivery that has been acted on."""
+
+    guid = models.CharField(max_length=100, primary_key=True)
+    event = models.CharField(max_length=100)
+    received_at = models.DateTimeField(default=timezone.now, db_index=True)
+
+
+class Hint(models.Model):
+    """A thread that a webhook says has changed."""
+
+    repository = models.ForeignKey(Repository, models.CASCADE, related_name="hints")
+    number = models.IntegerField()
+
+
+class Write(models.Model):
+    """A line of write-back's audit trail: one label or assignee, put on GitHub or taken off."""
+
+    class Outcome(models.TextChoices):
+        PENDING = "pending"  # may or may not have reached GitHub
+        DONE = "done"
+        DRY_RUN = "dry_run"
+        SKIPPED = "skipped"
+        FAILED = "failed"
+
+    item = models.ForeignKey(Item, models.PROTECT, related_name="writes")
+    decision = models.ForeignKey(Decision, models.PROTECT, related_name="writes")
+    target = models.CharField(max_length=8)  # label or assignee
+    value = models.TextField()
+    adds = models.BooleanField()
+    outcome = models.CharField(max_length=7, choices=Outcome)
+    detail = models.TextField(blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        ordering = ["created_at", "id"]
+
+    @property
+    def summary(self) -> str:
+        what = f"{'add' if self.adds else 'remove'} the {self.target} “{self.value}” on GitHub"
+        sentences: dict[str, str] = {
+            self.Outcome.PENDING: f"About to {what}.",
+            self.Outcome.DONE: f"{'Added' if self.adds else 'Removed'} the {self.target} “{self.value}” on GitHub.",
+            self.Outcome.DRY_RUN: f"Dry run: would {what}.",
+            self.Outcome.SKIPPED: f"Did not {what}.",
+            self.Outcome.FAILED: f"Could not {what}.",
+        }
+        return f"{sentences[self.outcome]} {self.detail}".strip()

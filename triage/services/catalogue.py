@@ -36,10 +36,10 @@ class JobKind:
 
 
 _OFTEN, _HOURLY = timedelta(minutes=5), timedelta(hours=1)
-_COLLECT = "triage.services.sample.collect_sample" if settings.DEMO else "triage.services.collect.collect"
+_COLLECT = "triage.services.sample.collect_sample" if settings.DEMO else "triage.services.collect.job.collect"
 
 JOBS = {
-    "collect": JobKind(_COLLECT, Lane.GITHUB, _OFTEN),
+    "collect": JobKind(_COLLECT, Lane.GITHUB, _OFTEN if settings.GITHUB_TOKEN else _HOURLY / 2),
     "mirror": JobKind("triage.services.mirrors.update_mirror", Lane.GIT, 3 * _OFTEN, per="docs"),
     "sections": JobKind("triage.services.sections.store_sections", Lane.ANALYSIS, _HOURLY, per="docs"),
     "analyze": JobKind("triage.services.analyze.analyze_due", Lane.ANALYSIS, _OFTEN),

@@ -1,0 +1,39 @@
+"""What can go wrong with GitHub. Each message is for a person, and says what to do."""
+
+from datetime import datetime
+
+
+class GitHubError(Exception):
+    """A refusal that will be repeated until a person does something."""
+
+
+class NotFound(GitHubError):
+    pass
+
+
+class RateLimited(GitHubError):
+    def __init__(self, message: str, until: datetime) -> None:
+        super().__init__(message)
+        self.until = until
+
+
+class Paused(RateLimited):
+    """A secondary limit, which holds for every request of this token."""
+
+
+class Unavailable(GitHubError):
+    """A fault that may be gone at the next try."""
+
+
+class Overloaded(Unavailable):
+    """A gateway gave up, which happens both at random and because a page is too large."""
+
+
+class TooHeavy(Overloaded):
+    """GitHub says that the query asked for too much."""
+
+
+class Refused(GitHubError):
+    def __init__(self, status: int, reason: str) -> None:
+        super().__init__(f"GitHub refuses the request (HTTP {status}: {reason}). Check what the token may do.")
+        self.status = status

@@ -1,0 +1,122 @@
+"""Read a repository with a token. Every method makes one request, of at most `size` threads."""
+
+import json
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+
+from triage.github import queries
+from triage.github.client import Client, Json
+from triage.github.errors import GitHubError, NotFound, TooHeavy, Unavailable
+from triage.github.nodes import kind_of, rows, to_thread
+from triage.github.pages import LARGEST_PAGE, Identity, Page
+from triage.github.queries import LISTINGS, PARTS, TYPES, Listing
+
+FEW = 10
+LASTING = ("NOT_FOUND", "FORBIDDEN")  # errors on a field that a smaller page would not cure
+
+
+class GraphReader:
+    def __init__(self, client: Client, repo: str, node_id: str = "", sees_teams: bool = True) -> None:
+        self.client, self.repo, self.node_id = client, repo, node_id
+        self.sees_teams = sees_teams
+
+    def changes(self, since: datetime | None, cursor: str, size: int) -> Page:
+        """Only which threads changed and when, newest first, and the length of each list. It costs one point."""
+        cursors = json.loads(cursor) if cursor else dict.fromkeys(TYPES, "")
+        lists = [queries.changes(kind, size, after) for kind, after in cursors.items()]
+        data = self._ask([*lists, *map(queries.total, LISTINGS)], size)
+        page = Page(identity=_identity(data), totals={each.name: data[each.name]["totalCount"] for each in LISTINGS})
+        further = {kind: _note_dates(page, data[kind], since) for kind in cursors}
+        if since and any(further.values()):
+            page.cursor = json.dumps({kind: after for kind, after in further.items() if after})
+        return page
+
+    def threads(self, listing: Listing, since: datetime | None, cursor: str, size: int) -> Page:
+        fragment = queries.fragment(listing.kind, LARGEST_PAGE if size >= FEW else FEW, readiness=listing.open)
+        found = self._ask([queries.threads(listing, size, cursor)], size, fragment)["list"]
+        page = Page()
+        page.cursor = _note_dates(page, found, since)
+        return self._sort(page, (node for node in rows(found) if node["number"] in page.updated))
+
+    def numbered(self, numbers: Sequence[int], size: int) -> Page:
+        fragments = " ".join(queries.fragment(kind, size, readiness=True) for kind in TYPES)
+        data = self._ask([queries.numbered(number, "...issue ...pull") for number in numbers], size, fragments)
+        nodes = {number: _at_home(data, number) for number in numbers}
+        page = Page(missing=[number for number, node in nodes.items() if not node])
+        return self._sort(page, filter(None, nodes.values()))
+
+    def finish(self, unfinished: Sequence[Json], size: int) -> Page:
+        """The next page of every long list of these threads, all in one request."""
+        now, later = unfinished[:size], unfinished[size:]
+        data = self._ask([_follow_up(node, size) for node in now], size)
+        nodes = [_extended(node, more) for node in now if (more := _at_home(data, node["number"]))]
+        return self._sort(Page(), [*nodes, *later])
+
+    def _sort(self, page: Page, nodes: Iterable[Json]) -> Page:
+        for node in nodes:
+            if _cursors(node):
+                page.unfinished.append(node)
+            else:
+                page.threads.append(to_thread(self.repo, node))
+        return page
+
+    def _ask(self, selections: Iterable[str], size: int, fragments: str = "") -> Json:
+        text = f"query {{ {queries.in_repository(self.repo, self.node_id, ' '.join(selections))} }} {fragments}"
+        data, errors = self.client.query(text if self.sees_teams else text.replace(queries.TEAM, ""))
+        types = {error.get("type") for error in errors}
+        if "INSUFFICIENT_SCOPES" in types and self.sees_teams:  # a team's name takes read:org
+            self.sees_teams = False
+            return self._ask(selections, size, fragments)
+        reason = str(errors[0].get("message"))[:300] if errors else "an empty answer"
+        repository: Json | None = data.get("repository")
+        if not repository and "NOT_FOUND" in types:
+            raise NotFound(
+                f"GitHub has no repository {self.repo}. Check its name in the sources file, "
+                "and that the token may read it."
+            )
+        if not repository and types & {"FORBIDDEN", "INSUFFICIENT_SCOPES"}:
+            raise GitHubError(f"The token may not read {self.repo}: {reason}")
+        if not repository or (size > 1 and types.difference(LASTING)):
+            raise TooHeavy(f"GitHub could not finish a query, which will be tried again: {reason}")
+        if any(error.get("type") != "NOT_FOUND" and len(error.get("path") or ()) <= 2 for error in errors):
+            raise Unavailable(f"GitHub left out part of its answer, which will be asked for again: {reason}")
+        return repository
+
+
+def _identity(data: Json) -> Identity:
+    return Identity(data["databaseId"], data["id"], data["nameWithOwner"])
+
+
+def _note_dates(page: Page, connection: Json, since: datetime | None) -> str:
+    """Note the threads that are recent enough, and return the cursor if more such may follow."""
+    dates = {node["number"]: datetime.fromisoformat(node["updatedAt"]) for node in rows(connection)}
+    page.updated |= {number: date for number, date in dates.items() if not since or date >= since}
+    passed = bool(dates) and next(reversed(dates)) not in page.updated
+    return "" if passed else _next_cursor(connection)
+
+
+def _next_cursor(connection: Json | None) -> str:
+    return connection["pageInfo"]["endCursor"] if connection and connection["pageInfo"]["hasNextPage"] else ""
+
+
+def _cursors(node: Json) -> dict[str, str]:
+    return {name: cursor for name in PARTS[kind_of(node)] if (cursor := _next_cursor(node[name]))}
+
+
+def _at_home(data: Json, number: int) -> Json | None:
+    """A transferred issue may answer from its new repository."""
+    node: Json | None = data[f"n{number}"]
+    return node if node and node["repository"]["databaseId"] == data["databaseId"] else None
+
+
+def _follow_up(node: Json, size: int) -> str:
+    kind = kind_of(node)
+    parts = " ".join(queries.part(kind, name, size, cursor) for name, cursor in _cursors(node).items())
+    return queries.numbered(node["number"], f"... on {TYPES[kind]} {{ {parts} }}")
+
+
+def _extended(node: Json, more: Json) -> Json:
+    """A list whose next page GitHub withholds becomes unknown, rather than short."""
+    return node | {
+        name: more[name] and {**more[name], "nodes": rows(node[name]) + rows(more[name])} for name in _cursors(node)
+    }

@@ -1,0 +1,32 @@
+"""What both readers give back."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from triage.github.client import Json
+from triage.records import Thread
+
+LARGEST_PAGE = 100
+
+
+@dataclass(frozen=True)
+class Identity:
+    id: int
+    node_id: str
+    name: str  # today's OWNER/NAME
+
+
+@dataclass(kw_only=True)
+class Page:
+    threads: list[Thread] = field(default_factory=list)
+    unfinished: list[Json] = field(default_factory=list)  # threads with more to fetch, for `GraphReader.finish`
+    missing: list[int] = field(default_factory=list)  # asked for by number, and not there
+    updated: dict[int, datetime] = field(default_factory=dict)  # every thread listed, whether or not it was read
+    cursor: str = ""  # empty at the end of a list
+    totals: dict[str, int] = field(default_factory=dict)  # by the name of the list
+    identity: Identity | None = None
+    home: str = ""  # the name that REST now gives the repository
+
+
+def moment(text: str | None) -> datetime | None:
+    return datetime.fromisoformat(text) if text else None

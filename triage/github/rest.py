@@ -1,0 +1,145 @@
+"""Read a repository without a token, where every request counts: lists give 100 threads, but not their parts."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import datetime
+from typing import Any
+
+from triage.github.client import Client, Json
+from triage.github.errors import NotFound
+from triage.github.pages import LARGEST_PAGE, Identity, Page, moment
+from triage.records import ChangedFile, Part, Post, Ref, Thread
+
+MOST_PAGES = 3  # of one part of one thread; a longer part stays unread rather than eat the hour
+FILE_STATUSES = {"added": "added", "copied": "added", "removed": "removed", "renamed": "renamed"}
+BRANCH_FIELDS = ("base_ref", "base_sha", "head_sha", "merge_sha", "review_requests")
+READINESS_FIELDS = ("review_decision", "conflicts", "checks_failing", "pushed_at")
+
+
+class RestReader:
+    def __init__(self, client: Client, repo: str, github_id: int | None = None) -> None:
+        self.client, self.repo = client, repo
+        # By id once that is known: a former name costs a redirect, and can be given to another repository.
+        self.root = f"/repositories/{github_id}" if github_id else f"/repos/{repo}"
+
+    def about(self) -> tuple[Identity, int]:
+        """The repository, and how many threads it has open."""
+        try:
+            data = self.client.get(self.root).data
+        except NotFound:
+            raise NotFound(
+                f"GitHub has no public repository {self.repo}. Check its name in the sources file, or set GITHUB_TOKEN."
+            ) from None
+        return Identity(data["id"], data["node_id"], data["full_name"]), data["open_issues_count"]
+
+    def threads(self, path: str, since: datetime | None, cursor: str, **filters: str) -> Page:
+        """A page of `issues`, which has pull requests too, or of `pulls`, which has their commits."""
+        if since and path == "issues":
+            filters["since"] = f"{since:%Y-%m-%dT%H:%M:%SZ}"
+        if cursor:
+            reply = self.client.get(cursor)
+        else:
+            reply = self.client.get(f"{self.root}/{path}", per_page=LARGEST_PAGE, direction="desc", **filters)
+        threads = [thread for thread in map(self._thread, reply.data) if not since or thread.updated_at >= since]
+        cursor = reply.next_url if len(threads) == len(reply.data) else ""
+        return Page(threads=threads, cursor=cursor, home=_home(reply.data[0]) if reply.data else "")
+
+    def find(self, number: int) -> Thread | Ref | None:
+        """The thread, or where it was transferred to, or None if it is deleted or hidden."""
+        try:
+            data = self.client.get(f"{self.root}/issues/{number}").data
+        except NotFound:
+            return None
+        home = Ref(_home(data), data["number"])
+        here = home.number == number and (home.repo == self.repo or home.repo == self.about()[0].name)
+        return self._thread(data) if here else home
+
+    def with_part(self, thread: Thread, part: Part) -> Thread:
+        """The thread with that part read, or as it was if the part is too long."""
+        shapes: dict[Part, Callable[[Json], Any]] = {"comments": _post, "reviews": _post, "files": _file}
+        family = "issues" if part == "comments" else "pulls"
+        rows = self._rows(f"{self.root}/{family}/{thread.number}/{part}")
+        if rows is None:
+            return thread
+        read: Json = {part: tuple(shapes[part](row) for row in rows if row.get("state") != "PENDING")}
+        return replace(thread, unread=tuple(other for other in thread.unread if other != part), **read)
+
+    def _rows(self, url: str) -> list[Json] | None:
+        rows: list[Json] = []
+        for _ in range(MOST_PAGES):
+            reply = self.client.get(url, per_page=LARGEST_PAGE)
+            rows += reply.data
+            if not (url := reply.next_url):
+                return rows
+        return None
+
+    def _thread(self, row: Json) -> Thread:
+        is_pull = "pull_request" in row or "head" in row
+        merged = row.get("pull_request", row).get("merged_at")
+        unread: list[Part] = ["comments"] if row.get("comments") != 0 else []
+        thread = Thread(
+            repo=self.repo,
+            kind="pull" if is_pull else "issue",
+            number=row["number"],
+            title=row["title"],
+            body=row["body"] or "",
+            state="merged" if merged else row["state"],
+            state_reason="" if is_pull else row.get("state_reason") or "",
+            author=_login(row["user"]),
+            association=row["author_association"],
+            created_at=datetime.fromisoformat(row["created_at"]),
+            updated_at=datetime.fromisoformat(row["updated_at"]),
+            closed_at=moment(row["closed_at"]),
+            labels=tuple(label["name"] for label in row["labels"]),
+            assignees=tuple(user["login"] for user in row.get("assignees") or ()),
+            milestone=(row["milestone"] or {}).get("title", ""),
+            draft=bool(row.get("draft")),
+            unread=(*unread, "reviews", "files") if is_pull else tuple(unread),
+        )
+        return _with_branches(thread, row) if "head" in row else thread
+
+
+def merged(stored: Thread | None, listed: Thread) -> Thread:
+    """A listed thread, with all that was known before and that lists leave out."""
+    if stored is None:
+        return listed
+    same = stored.updated_at == listed.updated_at
+    kept = [*listed.unread, "closes", *(() if listed.head_sha else BRANCH_FIELDS), *(READINESS_FIELDS if same else ())]
+    unread = tuple(part for part in listed.unread if part in stored.unread or not same)
+    return replace(listed, unread=unread, **{name: getattr(stored, name) for name in kept})
+
+
+def _home(row: Json) -> str:
+    return "/".join(row["url"].split("/")[-4:-2])  # .../repos/OWNER/NAME/issues/12
+
+
+def _with_branches(thread: Thread, row: Json) -> Thread:
+    owner = thread.repo.partition("/")[0]
+    people = [user["login"] for user in row["requested_reviewers"]]
+    return replace(
+        thread,
+        base_ref=row["base"]["ref"],
+        base_sha=row["base"]["sha"],
+        head_sha=row["head"]["sha"],
+        merge_sha=(row["merged_at"] and row["merge_commit_sha"]) or "",
+        review_requests=(*people, *(f"{owner}/{team['slug']}" for team in row["requested_teams"])),
+    )
+
+
+def _post(row: Json) -> Post:
+    return Post(
+        author=_login(row["user"]),
+        created_at=datetime.fromisoformat(row.get("submitted_at") or row["created_at"]),
+        body=row["body"] or "",
+        association=row["author_association"],
+        verdict=row.get("state", ""),
+    )
+
+
+def _file(row: Json) -> ChangedFile:
+    status = FILE_STATUSES.get(row["status"], "modified")
+    return ChangedFile(path=row["filename"], status=status, additions=row["additions"], deletions=row["deletions"])
+
+
+def _login(user: Json | None) -> str | None:
+    return user["login"] if user and user["login"] != "ghost" else None

@@ -1,0 +1,32 @@
+from collections.abc import Iterable
+
+from django.conf import settings
+
+from triage.models import Repository
+from triage.models.github import Collection, Walk
+from triage.services.collect.connection import connected, pause
+from triage.services.collect.keeping import Adopted
+from triage.services.collect.with_token import WithToken
+from triage.services.collect.without_token import WithoutToken
+from triage.services.jobs import Again
+
+
+def collect(source_name: str) -> Again | None:
+    if waiting := pause():
+        return waiting
+    repository = Repository.objects.get(source_name=source_name)
+    repository.collection, _ = Collection.objects.get_or_create(repository=repository)
+    route = WithToken(repository) if settings.GITHUB_TOKEN else WithoutToken(repository)
+    try:
+        with connected() as client:
+            route.step(client)
+    except Adopted:
+        return Again()
+    return route.outlook()
+
+
+def read_all_again(source_names: Iterable[str]) -> None:
+    """Have the next pass read every list afresh, for changes that moved no date."""
+    walks = Walk.objects.filter(repository__source_name__in=source_names, active=False)
+    for walk in walks.exclude(name__contains="change"):
+        walk.begin(walk.since)

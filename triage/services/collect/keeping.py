@@ -1,0 +1,99 @@
+"""Store what a reader found: threads, their absence, and who the repository is."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import islice
+
+from django.db.models import Q
+from django.utils import timezone
+
+from triage.github import rest
+from triage.github.client import Client
+from triage.github.errors import GitHubError
+from triage.github.pages import Identity
+from triage.models import FixLink, Repository
+from triage.models.github import Collection, Sighting
+from triage.records import Ref, Thread
+from triage.services.locks import writing
+from triage.services.settle import settle
+from triage.services.store import bury, store_threads
+
+
+def keep(repository: Repository, threads: Sequence[Thread]) -> None:
+    threads = [replace(thread, repo=repository.name) for thread in threads]
+    lacking, now = {thread.number for thread in threads if thread.unread}, timezone.now()
+    with writing():
+        store_threads(repository, threads)
+        keys = repository.items.filter(number__in=[thread.number for thread in threads]).values_list("id", "number")
+        Sighting.objects.bulk_create(
+            [Sighting(item_id=key, read_at=now, lacking=number in lacking) for key, number in keys],
+            update_conflicts=True,
+            unique_fields=["item"],
+            update_fields=["read_at", "lacking", "moved_to"],
+        )
+
+
+def keep_listed(repository: Repository, threads: Sequence[Thread]) -> list[Thread]:
+    """Store threads from REST, which leaves much out, over what is known of them. Returns the changed ones."""
+    with writing():
+        items = repository.items.filter(number__in=[thread.number for thread in threads]).select_related("facts")
+        known = {item.number: item.thread for item in items}
+        keep(repository, [rest.merged(known.get(thread.number), thread) for thread in threads])
+    return [t for t in threads if t.number not in known or t.updated_at > known[t.number].updated_at]
+
+
+def look_up(client: Client, repository: Repository, number: int) -> None:
+    """Read one thread by REST, which alone tells a deleted thread from a transferred one."""
+    match rest_reader(client, repository).find(number):
+        case Thread() as thread:
+            keep_listed(repository, [thread])
+        case Ref() as home:
+            with writing():
+                bury(repository, [number], "transferred")
+                Sighting.objects.filter(item__in=repository.items.filter(number=number)).update(moved_to=str(home))
+        case None:
+            bury(repository, [number], "deleted")
+
+
+def rest_reader(client: Client, repository: Repository) -> rest.RestReader:
+    return rest.RestReader(client, repository.name, repository.github_id)
+
+
+class Adopted(Exception):
+    """The source turned out to be a repository that we knew under another name, whose row it now has."""
+
+
+def identify(repository: Repository, identity: Identity) -> None:
+    if twin := Repository.objects.filter(github_id=identity.id).exclude(id=repository.id).first():
+        _adopt(twin, repository)
+        raise Adopted
+    renamed = repository.name != identity.name
+    if renamed or repository.github_id is None or not repository.collection.node_id:
+        repository.aliases = sorted({*repository.aliases, repository.name.lower(), identity.name.lower()})
+        repository.name, repository.github_id = identity.name, identity.id
+        repository.collection.node_id = identity.node_id
+        with writing():
+            repository.save(update_fields=["name", "github_id", "aliases"])
+            Collection.objects.filter(repository=repository).update(node_id=identity.node_id)
+            if renamed:
+                _rename_links(repository)
+
+
+def _adopt(twin: Repository, newcomer: Repository) -> None:
+    if twin.active or newcomer.items.exists():
+        raise GitHubError(
+            f"{newcomer.source_name} and {twin.source_name} are one repository on GitHub. "
+            "Keep one in the sources file, with the other among its former_names."
+        )
+    twin.source_name, twin.project, twin.active = newcomer.source_name, newcomer.project, True
+    twin.aliases = sorted({*twin.aliases, *newcomer.aliases})
+    with writing():
+        newcomer.delete()
+        twin.save()
+
+
+def _rename_links(repository: Repository) -> None:
+    links = FixLink.objects.filter(Q(issue_repository=repository) | Q(pull_repository=repository))
+    claimants = iter(set(links.values_list("claimed_by", flat=True)))
+    while some := list(islice(claimants, 100)):
+        settle(some)

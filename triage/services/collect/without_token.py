@@ -1,0 +1,200 @@
+"""Collect by REST, on 60 requests an hour for all sources: open lists, then their conversations, then history."""
+
+import logging
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from datetime import timedelta
+from functools import partial
+
+from django.conf import settings
+from django.utils import timezone
+
+from triage.github.client import Client
+from triage.github.errors import NotFound
+from triage.github.pages import LARGEST_PAGE
+from triage.models import Item, Job, Repository
+from triage.models.github import Allowance, Sighting, Walk
+from triage.models.items import ItemQuerySet
+from triage.services.catalogue import JOBS
+from triage.services.collect.keeping import identify, keep, keep_listed, look_up, rest_reader
+from triage.services.collect.route import OVERLAP, REREAD_CLOSED, Route, progress, unmet
+from triage.services.jobs import Again
+
+REREAD_OPEN = timedelta(days=1)
+CROWDED = 5 * LARGEST_PAGE  # with more open threads, those labelled as docs are fetched ahead of the rest
+LARGEST_RESERVE = 15
+FOR_ONE_THREAD = 3
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class RestList:
+    name: str
+    what: str
+    path: str
+    filters: dict[str, str] = field(default_factory=dict)
+
+
+CHANGES = RestList("rest changes", "what has changed", "issues", {"state": "all", "sort": "updated"})
+CHANGED_PULLS = RestList("rest changed pulls", "changed pull requests", "pulls", {"state": "all", "sort": "updated"})
+OPEN = RestList("rest open", "open items", "issues", {"state": "open", "sort": "created"})
+OPEN_PULLS = RestList("rest open pulls", "open pull requests", "pulls", {"state": "open", "sort": "updated"})
+CLOSED = RestList("rest closed", "closed items", "issues", {"state": "closed", "sort": "updated"})
+CLOSED_PULLS = RestList("rest closed pulls", "closed pull requests", "pulls", {"state": "closed", "sort": "updated"})
+
+
+@dataclass(frozen=True)
+class Task:
+    run: Callable[[Client], None]
+    progress: str
+    reserve: int  # the requests that it must leave to more urgent work
+    background: bool = False
+
+
+class WithoutToken(Route):
+    def step(self, client: Client) -> None:
+        if Allowance.current().left == 0:
+            client.check_budget()
+            return
+        self._begin_due_walks()
+        self.rest(False, self.collection.note)
+        if task := self._next_task():
+            task.run(client)
+
+    def outlook(self) -> Again | None:
+        if self.collection.resting:
+            return Again()
+        if task := self._next_task():
+            return Again(task.progress, None, task.background)
+        if note := self._left_undone():
+            log.info("%s: %s", self.repository, note)
+        self.rest(True, note)
+        return None
+
+    def _begin_due_walks(self) -> None:
+        changes, now = self.walk(CHANGES.name), timezone.now()
+        if not changes.since:
+            changes.since, changes.finished_at = now - OVERLAP, now
+            changes.save()
+        elif not changes.active and (self.collection.resting or changes.started_at + _pass_interval() <= now):
+            changes.begin(changes.since)
+        for listing in (OPEN, OPEN_PULLS):
+            self.begin_if_due(self.walk(listing.name), REREAD_OPEN, None)
+        for listing in (CLOSED, CLOSED_PULLS):
+            self.begin_if_due(self.walk(listing.name), REREAD_CLOSED, self.history_since)
+
+    def _next_task(self) -> Task | None:
+        task = next(self._tasks(), None)
+        return task if task and (not task.reserve or Allowance.current().exceeds(task.reserve)) else None
+
+    def _tasks(self) -> Iterator[Task]:
+        """Most urgent first."""
+        opened, for_updates = self.walk(OPEN.name), min(len(settings.SOURCES), LARGEST_RESERVE)
+        if opened.total is None:
+            yield Task(self._identify, "Looking up the repository", 0)
+        yield from self._list_tasks([CHANGES], 0)
+        yield from self._list_tasks(self._labelled(), for_updates)
+        yield from self._list_tasks([OPEN], for_updates if opened.read or opened.finished_at else 0)
+        reserve = for_updates + _owed_to_others(self.repository)
+        has_pulls = self.items(True).filter(kind="pull").exists()
+        yield from self._list_tasks([CHANGED_PULLS, OPEN_PULLS] if has_pulls else [CHANGED_PULLS], reserve, True)
+        yield from self._part_tasks(self._lacking().docs(), reserve + FOR_ONE_THREAD)
+        history = sorted([CLOSED, CLOSED_PULLS], key=lambda listing: self.walk(listing.name).read)
+        yield from self._list_tasks(history, reserve + FOR_ONE_THREAD, True)
+        yield from self._part_tasks(self._lacking(), reserve + FOR_ONE_THREAD)
+
+    def _list_tasks(self, listings: list[RestList], reserve: int, background: bool = False) -> Iterator[Task]:
+        for listing in listings:
+            if (walk := self.walk(listing.name)).active:
+                yield Task(partial(self._follow, listing), progress(walk, listing.what), reserve, background)
+
+    def _part_tasks(self, items: ItemQuerySet, reserve: int) -> Iterator[Task]:
+        if item := items.order_by("-updated_at").first():
+            yield Task(partial(self._read_parts, item), "Reading the conversations of open items", reserve, True)
+
+    def _lacking(self) -> ItemQuerySet:
+        return self.items(True).filter(sighting__lacking=True)
+
+    def _labelled(self) -> list[RestList]:
+        source = self.repository.source
+        labels = [*source.category_labels, *(source.scope.labels if source.scope else ())]
+        return [
+            RestList(f"rest label {label}", f"open items labelled {label}", "issues", OPEN.filters | {"labels": label})
+            for label in labels
+        ]
+
+    def _identify(self, client: Client) -> None:
+        identity, open_count = rest_reader(client, self.repository).about()
+        identify(self.repository, identity)
+        opened = self.walk(OPEN.name)
+        if open_count > CROWDED and not opened.finished_at and not self.repository.source.docs_only:
+            for listing in self._labelled():
+                self.walk(listing.name).begin(None)
+        opened.total = open_count
+        opened.save()
+
+    def _follow(self, listing: RestList, client: Client) -> None:
+        walk = self.walk(listing.name)
+        if walk.cursor is not None:
+            self._turn_page(listing, walk, client)
+        else:
+            for number in self._unmet(listing):
+                look_up(client, self.repository, number)
+        if walk.cursor is None and not self._unmet(listing):
+            walk.end()
+            if listing is CHANGES:
+                walk.since = walk.started_at - OVERLAP
+        walk.save()
+        if listing in (CHANGES, OPEN) and not self.walk(CHANGES.name).active:
+            self.current_as_of(self.walk(CHANGES.name).started_at)
+
+    def _turn_page(self, listing: RestList, walk: Walk, client: Client) -> None:
+        reader = rest_reader(client, self.repository)
+        page = reader.threads(listing.path, walk.since, walk.cursor or "", **listing.filters)
+        if page.home and page.home != self.repository.name:
+            identify(self.repository, reader.about()[0])
+        changed = keep_listed(self.repository, page.threads)
+        if listing is CHANGES and any(thread.kind == "pull" for thread in changed):
+            pulls = self.walk(CHANGED_PULLS.name)  # for their new commits
+            pulls.begin(pulls.since if pulls.active else walk.since)
+        walk.cursor, walk.read = page.cursor or None, walk.read + len(page.threads)
+
+    def _unmet(self, listing: RestList) -> list[int]:
+        return unmet(self.walk(listing.name), self.items(listing is OPEN), 1) if listing in (OPEN, CLOSED) else []
+
+    def _read_parts(self, item: Item, client: Client) -> None:
+        reader, thread = rest_reader(client, self.repository), item.thread
+        try:
+            for part in thread.unread:
+                thread = reader.with_part(thread, part)
+                keep(self.repository, [thread])
+        except NotFound:
+            look_up(client, self.repository, item.number)
+        Sighting.objects.filter(item=item).update(lacking=False)
+
+    def _left_undone(self) -> str:
+        opened, lacking = self.walk(OPEN.name), self._lacking().docs().count()
+        undone = []
+        if opened.active and not opened.finished_at:
+            undone.append(f"about {max((opened.total or 0) - opened.read, 1):,} older open items")
+        if lacking:
+            undone.append(f"the comments, reviews or files of {lacking:,} open item{'s' * (lacking > 1)}")
+        if not self.walk(CLOSED.name).finished_at:
+            undone.append("closed items")
+        if not undone:
+            return ""
+        return f"Still to read, at 60 requests an hour: {'; '.join(undone)}. With GITHUB_TOKEN set, that takes minutes."
+
+
+def _pass_interval() -> timedelta:
+    return JOBS["collect"].every or REREAD_OPEN
+
+
+def _owed_to_others(repository: Repository) -> int:
+    """The requests that the other working sources need for their open lists."""
+    failing = Job.objects.filter(name="collect").exclude(error="").values("key")
+    others = Repository.objects.active().exclude(id=repository.id).exclude(source_name__in=failing)
+    walks = list(Walk.objects.filter(repository__in=others, name=OPEN.name).exclude(total=None))
+    unread = (max((walk.total or 0) - walk.read, 1) for walk in walks if walk.active and not walk.finished_at)
+    return 2 * (others.count() - len(walks)) + sum(math.ceil(count / LARGEST_PAGE) for count in unread)

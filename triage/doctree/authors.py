@@ -1,0 +1,76 @@
+"""Who to ask about a passage."""
+
+import re
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import lru_cache
+
+from codeowners import CodeOwners
+
+from triage.doctree.blame import Change
+from triage.doctree.download import OWNERS_FILES
+from triage.doctree.mirror import Mirror
+
+MOST_CONTACTS = 3
+HALF_LIFE_DAYS = 365
+MINOR_SHARE = 0.1  # of the first contact's weight
+
+
+@dataclass(frozen=True)
+class Contact:
+    name: str
+    reason: str
+
+
+def who_to_ask(mirror: Mirror, path: str, changes: list[Change]) -> list[Contact]:
+    """`changes` is the blame of the passage."""
+    return _owners(mirror, path) or _writers(mirror, changes)
+
+
+def _owners(mirror: Mirror, path: str) -> list[Contact]:
+    """Today's code owners of a file, unless they simply own everything."""
+    tip = mirror.tip()
+    blob = next(filter(None, (mirror.blob(tip, name) for name in OWNERS_FILES)), None)
+    for rule in _rules(mirror.read(blob) if blob else ""):
+        found, line, pattern, _ = rule.matching_line(path)
+        if line is not None:
+            specific = pattern and pattern.strip("/*")
+            return [Contact(name, f"owns {pattern} in CODEOWNERS") for _, name in found if specific]
+    return []
+
+
+@lru_cache(8)
+def _rules(text: str) -> list[CodeOwners]:
+    """Last first, as that one wins. Like GitHub, skip a line that is not valid."""
+    rules = []
+    for line in reversed(text.split("\n")):
+        with suppress(ValueError, IndexError, re.error):
+            rules.append(CodeOwners(line.partition(" #")[0]))
+    return rules
+
+
+def _writers(mirror: Mirror, changes: list[Change]) -> list[Contact]:
+    human = [change for change in changes if not _is_bot(mirror, change)]
+    if not human:
+        return []
+    latest = {change.author: change for change in sorted(human, key=lambda change: change.at)}
+    newest = max(change.at for change in human)
+    weights = dict.fromkeys(latest, 0.0)
+    for change in human:
+        weights[change.author] += 0.5 ** ((newest - change.at).days / HALF_LIFE_DAYS)
+    ranked = sorted(weights, key=weights.__getitem__, reverse=True)[:MOST_CONTACTS]
+    lines = Counter(change.author for change in human)
+    return [
+        Contact(
+            f"@{latest[name].login}" if latest[name].login else name,
+            f"wrote {lines[name]} of these lines, last in {latest[name].at:%B %Y}",
+        )
+        for name in ranked
+        if weights[name] >= MINOR_SHARE * weights[ranked[0]]
+    ]
+
+
+def _is_bot(mirror: Mirror, change: Change) -> bool:
+    names = (change.author.casefold(), change.login.casefold())
+    return any(name.endswith("[bot]") or name in mirror.source.bots for name in names)

@@ -1,0 +1,67 @@
+import pytest
+
+from tests.support import HIP, days_ago, fresh, post, store, thread
+from triage.models import Job
+from triage.services import analyze, jobs
+from triage.services.setup import register_sources
+from triage.sources import Sources
+
+pytestmark = pytest.mark.usefixtures("sources")
+TYPO = {"title": "Typo in the docs", "body": "docs/install/build.rst has a typo: 'recieve' should be 'receive'."}
+
+
+def analyzed_at(item):
+    analyze.analyze_due(HIP)
+    return fresh(item).analysis.analyzed_at
+
+
+def test_an_item_is_pending_and_then_classified_and_linked_without_a_mirror():
+    item = store(thread(1, **TYPO))
+    assert (item.analysis_state, item.category, item.status) == ("pending", "", "needs_triage")
+    assert analyze.analyze_due(HIP) is None
+    item = fresh(item)
+    assert (item.analysis_state, item.category) == ("done", "syntax_error")
+    assert [place.path for place in item.places.all()] == ["docs/install/build.rst"]
+
+
+def test_analysis_is_repeated_only_when_its_inputs_change(settings):
+    item = store(thread(1, **TYPO))
+    first = analyzed_at(item)
+    store(thread(1, assignees=("ana",), updated_at=days_ago(4), **TYPO))
+    assert analyzed_at(item) == first
+    store(thread(1, comments=(post("ana", "See README.md"),), updated_at=days_ago(3), **TYPO))
+    assert (second := analyzed_at(item)) > first
+    settings.SOURCES = Sources(settings.SOURCES[HIP].model_copy(update={"maintainers": ("reporter",)}))
+    register_sources()
+    assert analyzed_at(item) > second
+    assert fresh(item).status == "confirmed"
+
+
+def test_history_waits_for_the_mirrors_first_try():
+    jobs.request("mirror", HIP)
+    items = [store(thread(1, state="closed")), store(thread(2))]
+    assert analyze.analyze_due(HIP) and analyze.analyze_due(HIP)
+    assert [fresh(item).analysis_state for item in items] == ["pending", "done"]
+    Job.objects.update(tried_at=days_ago(0))
+    assert analyze.analyze_due(HIP) is None
+
+
+def test_a_thread_that_breaks_the_analysis_is_shown_as_such_and_the_rest_go_on(monkeypatch):
+    examine = analyze.examine
+    monkeypatch.setattr(analyze, "examine", lambda thread, *rest: examine(thread if thread.number > 1 else None, *rest))
+    items = [store(thread(number, **TYPO)) for number in (1, 2)]
+    assert analyze.analyze_due(HIP) is None
+    assert [(fresh(item).analysis_state, fresh(item).doubtful) for item in items] == [("failed", True), ("done", False)]
+
+
+def test_an_edit_during_the_analysis_is_analysed_next(monkeypatch):
+    examine, item = analyze.examine, store(thread(1))
+
+    def edit_then_examine(*arguments):
+        store(thread(1, updated_at=days_ago(1), **TYPO))
+        return examine(*arguments)
+
+    monkeypatch.setattr(analyze, "examine", edit_then_examine)
+    assert analyze.analyze_due(HIP)
+    assert analyze.analyze_due(HIP) is None
+    assert fresh(item).category == "syntax_error"

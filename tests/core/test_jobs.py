@@ -1,0 +1,96 @@
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from tests.support import HIP, OPENCL
+from triage.models import Job
+from triage.services import jobs
+from triage.services.catalogue import JOBS
+
+pytestmark = pytest.mark.usefixtures("sources")
+
+
+@pytest.fixture
+def run(monkeypatch):
+    """Run the next job with the given function as its step."""
+
+    def run(step):
+        monkeypatch.setattr(jobs, "import_string", lambda name: step)
+        return jobs.run_next(Job.objects.all())
+
+    return run
+
+
+def raising(error):
+    def step(key):
+        raise error
+
+    return step
+
+
+def test_every_job_names_a_step_that_exists():
+    assert all(callable(jobs.import_string(kind.step)) for kind in JOBS.values())
+
+
+def test_a_finished_job_rests_until_its_period_has_passed(run):
+    jobs.schedule()
+    while run(lambda *key: None):
+        pass
+    jobs.schedule()
+    assert not Job.objects.exclude(due_at=None).exists()
+    Job.objects.update(tried_at=timezone.now() - timedelta(minutes=6))
+    jobs.schedule()
+    due = set(Job.objects.exclude(due_at=None).values_list("name", flat=True))
+    assert "analyze" in due and "learn" not in due
+
+
+def test_a_running_job_is_not_taken_again_until_its_lease_expires(run):
+    jobs.request("analyze", HIP)
+    taken = []
+
+    def step(key):
+        taken.append(jobs.ready(Job.objects.all()).exists())
+        Job.objects.update(leased_until=timezone.now() - timedelta(seconds=1))
+        taken.append(jobs.ready(Job.objects.all()).exists())
+
+    run(step)
+    assert taken == [False, True]
+
+
+def test_a_request_during_a_step_is_not_lost(run):
+    jobs.request("analyze", HIP)
+    run(lambda key: jobs.request("analyze", key))
+    assert run(lambda key: None)
+    assert not run(lambda key: None)
+
+
+def test_background_work_yields(run):
+    jobs.request("analyze", HIP)
+    run(lambda key: jobs.Again(background=True))
+    jobs.request("analyze", OPENCL)
+    order = []
+    while run(order.append):
+        pass
+    assert order == [OPENCL, HIP]
+
+
+def test_a_failing_job_says_why_and_holds_up_no_other(run):
+    jobs.request("analyze", HIP)
+    jobs.request("analyze", OPENCL)
+    later = timezone.now() + timedelta(hours=1)
+    run(raising(jobs.JobError("The limit is spent.", later)))
+    assert run(lambda key: None)
+    assert Job.objects.values_list("error", "due_at", "succeeded_at").get(key=HIP) == (
+        "The limit is spent.",
+        later,
+        None,
+    )
+
+
+def test_an_unexpected_errors_text_stays_off_the_page(run):
+    jobs.request("analyze", HIP)
+    run(raising(KeyError("secret")))
+    job = Job.objects.get()
+    assert (job.error, job.failures) == ("An unexpected error (KeyError). The log has the details.", 1)
+    assert job.due_at and not job.running

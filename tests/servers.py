@@ -1,4 +1,4 @@
-"""A real PostgreSQL and a real Redis on loopback. `python -m tests.servers COMMAND` runs a command with DATABASE_URL."""
+"""A real PostgreSQL and Redis on loopback. `python -m tests.servers COMMAND` runs a command with DATABASE_URL."""
 
 import os
 import shutil
@@ -86,7 +86,7 @@ class Postgres(Server):
             "UTF8",
             "--no-locale",
         ]
-        options = {"cwd": self.folder, "user": self.user, "check": True, "stdout": subprocess.DEVNULL}
+        options = {"cwd": self.folder, "user": self.user, "check": True, "capture_output": True}
         subprocess.run([*init, "--no-sync"], **options)
         subprocess.run(
             [programs / "postgres", "--single", "-D", data, "postgres"], input=b"CREATE DATABASE triage\n", **options

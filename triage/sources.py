@@ -85,6 +85,7 @@ class Published(Table):
 
     url: Annotated[Text, StringConstraints(pattern=r"^https?://")]
     root: str = ""  # the folder that `url` serves
+    suffix: str = ""  # of most files under `root`; it names the file behind a link when there is no mirror
     prefixes: tuple[Text, ...] = ()  # every host and path that has served them, without a scheme; * is one segment
     pages: dict[Text, Text] = {}  # a page that is built from many files -> the file that includes the others
 

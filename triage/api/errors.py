@@ -72,12 +72,15 @@ def _faults(error: ValidationError) -> dict[str, str]:
     """By key. A value that fits no arm of a union has a fault for each, and these are joined."""
     faults: dict[str, list[str]] = {}
     for fault in error.errors:
-        source, *path = fault["loc"]
-        keys = path[1:] if source == "body" else path[:1]  # a body's path starts with the view's argument
-        key = ".".join(str(key) for key in keys if not _names_a_type(fault, key)) or source
-        faults.setdefault(key, []).append(fault["msg"].removeprefix("Value error, "))
+        faults.setdefault(_key(fault), []).append(fault["msg"].removeprefix("Value error, "))
     return {key: ", or: ".join(dict.fromkeys(words[:MOST_FAULTS])) for key, words in faults.items()}
 
 
-def _names_a_type(fault: dict[str, Any], key: str | int) -> bool:
-    return fault["type"] != "extra_forbidden" and ("[" in str(key) or key == "date")
+def _key(fault: dict[str, Any]) -> str:
+    """Ninja's path also has the view's argument, and the arm of a union."""
+    source, *path = fault["loc"]
+    if fault["type"] != "extra_forbidden":
+        path = [step for step in path if "[" not in str(step) and step != "date"]
+    if source == "body":
+        return ".".join(map(str, path[1:])) or "body"
+    return str(next((step for step in reversed(path) if isinstance(step, str)), source))

@@ -1,15 +1,19 @@
 """From the names in a request to items."""
 
+from collections.abc import Sequence
 from typing import Annotated
 
 from ninja.errors import HttpError
 from pydantic import BaseModel, Field
 
-from triage.models import Item
+from triage.api.errors import Invalid
+from triage.models import Item, Repository
 from triage.models.items import LARGEST_NUMBER
+from triage.records import Ref
 from triage.text import Storable
 
 ITEM = "/items/{owner}/{repo}/{number}"
+Key = Annotated[int, Field(ge=1, le=2**53)]
 
 
 class ItemPath(BaseModel):
@@ -30,3 +34,20 @@ class ItemPath(BaseModel):
         if not item.repository.active:
             raise HttpError(410, f"{item.repository} is no longer a source. Its decisions are kept.")
         return item
+
+
+def referred_to(references: Sequence[str], field: str) -> list[Item]:
+    """Every one of the items, or an error that names the first that is missing."""
+    repositories = {name: repository.id for name, repository in Repository.objects.by_name().items()}
+    try:
+        refs = [Ref.parse(reference) for reference in references]
+    except ValueError as error:
+        raise Invalid({field: str(error)}) from None
+    keys = [(repositories.get(ref.repo.lower(), 0), ref.number) for ref in refs]
+    found = {(item.repository_id, item.number): item for item in Item.objects.present().numbered(keys)}
+    for ref, key in zip(refs, keys, strict=True):
+        if key not in found:
+            raise Invalid(
+                {field: f"{ref} {'is not among the collected items' if ref.repo else 'needs its OWNER/NAME'}."}
+            )
+    return list(found.values())

@@ -4,8 +4,8 @@ from django.core.exceptions import ValidationError
 from django.core.management.base import CommandError, CommandParser
 
 from triage.management.base import TriageCommand
-from triage.models import User
 from triage.models.tokens import Token
+from triage.services import accounts
 
 
 class Command(TriageCommand):
@@ -16,20 +16,12 @@ class Command(TriageCommand):
         parser.add_argument("--read-only", action="store_true", help="a token that reads, notes too, but cannot decide")
 
     def handle(self, *args: Any, name: str, read_only: bool, **options: Any) -> None:
-        user = User.objects.filter(username__iexact=name.strip()).first() or _new_maintainer(name.strip())
+        try:
+            user = accounts.named(name.strip())
+        except ValidationError as error:
+            raise CommandError(f"NAME: {' '.join(error.messages)}") from None
         if not user.is_active:
             raise CommandError(f"The account of {user} is switched off, so a token would not work.")
         secret = Token.objects.issue(user, "create_token", read_only)
         self.stdout.write(f"A {'read-only' if read_only else 'writing'} token for {user}. It is shown only this once:")
         self.stdout.write(secret)
-
-
-def _new_maintainer(name: str) -> User:
-    user = User(username=name)
-    user.set_unusable_password()
-    try:
-        user.full_clean()
-    except ValidationError as error:
-        raise CommandError(f"NAME: {' '.join(error.messages)}") from None
-    user.save()
-    return user

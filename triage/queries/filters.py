@@ -41,6 +41,7 @@ def _in_utc(moment: datetime) -> datetime:
 
 
 Words = Annotated[Storable, Field(max_length=500)]
+ProjectName = Annotated[Words, AfterValidator(_project)]
 SourceName = Annotated[Words, AfterValidator(_source_name)]
 Moment = Annotated[datetime, AfterValidator(_in_utc)]
 
@@ -50,7 +51,7 @@ class ItemFilter(BaseModel):
 
     model_config = ConfigDict(frozen=True)
 
-    project: list[Annotated[Words, AfterValidator(_project)]] = []
+    project: list[ProjectName] = []
     repo: list[SourceName] = []
     kind: list[Kind] = []
     state: Literal["open", "closed", "all"] = "all"
@@ -75,6 +76,7 @@ class ItemFilter(BaseModel):
     opened_before: Moment | None = None
     closed_since: Moment | None = None
     closed_before: Moment | None = None
+    waiting_before: Moment | None = Field(None, description="Waiting for somebody since before then")
     changed_since: Moment | None = Field(None, description="Changed here, by GitHub, the analysis or a decision")
 
     def items(self) -> ItemQuerySet:
@@ -123,6 +125,7 @@ class ItemFilter(BaseModel):
             "created_at__lt": self.opened_before,
             "closed_at__gte": self.closed_since,
             "closed_at__lt": self.closed_before,
+            "waiting_since__lt": self.waiting_before,
             "changed_at__gte": self.changed_since,
         }
         return Q(**{column: moment for column, moment in bounds.items() if moment})

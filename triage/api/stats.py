@@ -1,0 +1,114 @@
+"""The figures of the home page."""
+
+from datetime import date
+from typing import Any
+
+from django.http import HttpRequest
+from django.urls import reverse
+from django.utils.http import urlencode
+from ninja import Query, Router
+from pydantic import BaseModel, Field
+from pydantic_core import to_jsonable_python
+
+from triage.api.access import user_of
+from triage.queries.filters import ProjectName
+from triage.queries.tally import Tally
+from triage.queries.trends import trends
+from triage.queries.workload import Workload, workloads
+
+router = Router(tags=["Statistics"])
+
+
+class Figure(BaseModel):
+    count: int
+    items: str = Field(description="The URL of the list that it counts")
+
+
+class TaskOut(BaseModel):
+    new: Figure
+    backlog: Figure
+
+
+class WorkloadOut(BaseModel):
+    """Open items about the docs that are not snoozed."""
+
+    open: Figure
+    new: Figure
+    pending: Figure = Field(description="Not analysed yet")
+    failed: Figure = Field(description="The analysis failed")
+    tasks: dict[str, TaskOut] = Field(description="With a token, `mine` is among them")
+    categories: dict[str, Figure]
+    statuses: dict[str, Figure]
+
+
+class Stats(BaseModel):
+    all: WorkloadOut
+    projects: dict[str, WorkloadOut]
+
+
+class WeekOut(BaseModel):
+    monday: date
+    opened: Figure
+    closed: Figure
+
+
+class Bucket(Figure):
+    label: str
+
+
+class TrendsOut(BaseModel):
+    weeks: list[WeekOut] = Field(description="Oldest first, up to this one")
+    ages: list[Bucket] = Field(description="Of the open items")
+    responses: list[Bucket] = Field(description="Items opened in the last year, by the time to a first human response")
+
+
+class TrendsFilter(BaseModel):
+    project: list[ProjectName] = []
+
+
+@router.get("/stats", response=Stats)
+def get_stats(request: HttpRequest) -> Stats:
+    """The queue counted by project, task, category and status."""
+    user = user_of(request)
+    whole, parts = workloads(user.handle if user else "")
+    return Stats(all=_workload(request, whole), projects={part.project: _workload(request, part) for part in parts})
+
+
+@router.get("/stats/trends", response=TrendsOut)
+def get_trends(request: HttpRequest, filters: Query[TrendsFilter]) -> TrendsOut:
+    """Opened against closed by week, the backlog's age, and the time to a first human response."""
+    found = trends(filters.project)
+    weeks = [
+        WeekOut(monday=week.monday, opened=figure(request, week.opened), closed=figure(request, week.closed))
+        for week in found.weeks
+    ]
+    return TrendsOut(weeks=weeks, ages=_buckets(request, found.ages), responses=_buckets(request, found.responses))
+
+
+def figure(request: HttpRequest, tally: Tally) -> Figure:
+    values = to_jsonable_python(tally.where.model_dump(exclude_defaults=True))
+    query = urlencode({name: _spelled(value) for name, value in values.items()}, doseq=True)
+    return Figure(count=tally.count, items=request.build_absolute_uri(f"{reverse('api:list_items')}?{query}"))
+
+
+def _spelled(value: Any) -> Any:
+    return str(value).lower() if isinstance(value, bool) else value
+
+
+def _buckets(request: HttpRequest, tallies: dict[str, Tally]) -> list[Bucket]:
+    return [Bucket(label=label, **dict(figure(request, tally))) for label, tally in tallies.items()]
+
+
+def _workload(request: HttpRequest, workload: Workload) -> WorkloadOut:
+    return WorkloadOut(
+        open=figure(request, workload.open),
+        new=figure(request, workload.new),
+        pending=figure(request, workload.pending),
+        failed=figure(request, workload.failed),
+        tasks={
+            task.key: TaskOut(new=figure(request, task.new), backlog=figure(request, task.backlog))
+            for task in workload.tasks
+        },
+        categories={category: figure(request, tally) for category, tally in workload.categories.items()},
+        statuses={status: figure(request, tally) for status, tally in workload.statuses.items()},
+    )

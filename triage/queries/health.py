@@ -1,0 +1,172 @@
+"""Whether the data can be believed: how current each source is, what is in its way, and whether any worker runs."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from functools import cached_property
+
+from django.conf import settings
+from django.utils import timezone
+
+from triage.models import Job, Repository
+from triage.records import NO_DATE
+from triage.sources import Source
+from triage.vocabulary import Term
+
+OUT_OF_DATE_AFTER = timedelta(hours=2)  # without a token, a pass may have to wait an hour for the rate limit
+# Some job is due every five minutes, and a worker takes a due job within seconds.
+LONGEST_SILENCE = timedelta(minutes=6)
+LONGEST_WAIT = timedelta(seconds=45)
+PASSING_FAULTS = 2  # so many failures in a row are the network's weather, and no news
+
+
+class SourceState(Term):
+    UP_TO_DATE = "up_to_date"
+    FIRST_SYNC = "first_sync"
+    FAILING = "failing"
+    OUT_OF_DATE = "out_of_date"
+
+
+class MirrorState(Term):
+    READY = "ready"
+    FETCHING = "fetching"
+    MISSING = "missing"
+    BEHIND = "behind"
+    NOT_NEEDED = "not_needed"
+
+
+@dataclass(frozen=True)
+class SourceHealth:
+    source: Source
+    repository: Repository
+    jobs: dict[str, Job]
+    current_at: datetime | None  # GitHub's changes up to then are stored
+    note: str  # what was left undone for want of a token
+
+    @cached_property
+    def collect(self) -> Job:
+        return self.jobs.get("collect") or Job()
+
+    @cached_property
+    def mirror(self) -> Job:
+        return self.jobs.get("mirror") or Job()
+
+    @property
+    def age_seconds(self) -> int | None:
+        return int((timezone.now() - self.current_at).total_seconds()) if self.current_at else None
+
+    @property
+    def out_of_date(self) -> bool:
+        """True also of a source that has never been read."""
+        return not self.current_at or timezone.now() - self.current_at > OUT_OF_DATE_AFTER
+
+    @property
+    def state(self) -> SourceState:
+        if _troubled(self.collect):
+            return SourceState.FAILING
+        if not self.current_at:
+            return SourceState.FIRST_SYNC
+        return SourceState.OUT_OF_DATE if self.out_of_date else SourceState.UP_TO_DATE
+
+    @property
+    def mirror_state(self) -> MirrorState:
+        if not self.source.docs:
+            return MirrorState.NOT_NEEDED
+        if self.mirror.error:
+            return MirrorState.BEHIND if self.mirror.succeeded_at else MirrorState.MISSING
+        return MirrorState.READY if self.mirror.succeeded_at else MirrorState.FETCHING
+
+    @property
+    def progress(self) -> list[str]:
+        return [job.progress for job in self.jobs.values() if job.progress and job.due_at and not job.error]
+
+    @property
+    def faults(self) -> list[Job]:
+        return [job for job in self.jobs.values() if job.error]
+
+    @property
+    def busy(self) -> bool:
+        return any(job.running or _waiting(job, timedelta(0)) for job in self.jobs.values())
+
+
+@dataclass(frozen=True)
+class Health:
+    sources: list[SourceHealth]
+    jobs: list[Job]
+
+    @property
+    def out_of_date(self) -> list[SourceHealth]:
+        """Those whose data is old or missing."""
+        return [source for source in self.sources if source.out_of_date]
+
+    @property
+    def never_read(self) -> list[SourceHealth]:
+        return [source for source in self.sources if not source.current_at]
+
+    @property
+    def behind(self) -> list[SourceHealth]:
+        """Those that are old or held up, the worst first. A first sync that is going well is neither."""
+        late = [source for source in self.sources if source.state in (SourceState.FAILING, SourceState.OUT_OF_DATE)]
+        return sorted(late, key=lambda source: source.current_at or NO_DATE)
+
+    @property
+    def lacks_history(self) -> bool:
+        return any(not source.collect.succeeded_at for source in self.sources)
+
+    @property
+    def busy(self) -> bool:
+        return any(source.busy for source in self.sources)
+
+    @property
+    def causes(self) -> dict[str, list[SourceHealth]]:
+        """Each error that keeps sources from being read, once: a bad token stops them all."""
+        causes: dict[str, list[SourceHealth]] = {}
+        for source in self.sources:
+            if source.state == SourceState.FAILING:
+                causes.setdefault(source.collect.error, []).append(source)
+        return causes
+
+    @property
+    def current_at(self) -> datetime | None:
+        """Of the source that is furthest behind, among those that have been read."""
+        return min((source.current_at for source in self.sources if source.current_at), default=None)
+
+    @property
+    def worker_seen_at(self) -> datetime | None:
+        if any(job.running for job in self.jobs):
+            return timezone.now()
+        return max((job.tried_at for job in self.jobs if job.tried_at), default=None)
+
+    @property
+    def worker_running(self) -> bool:
+        seen_at = self.worker_seen_at or min((job.due_at for job in self.jobs if job.due_at), default=None)
+        neglected = any(_waiting(job, LONGEST_WAIT) for job in self.jobs)
+        return seen_at is not None and timezone.now() - seen_at < (LONGEST_WAIT if neglected else LONGEST_SILENCE)
+
+    @property
+    def site_faults(self) -> list[Job]:
+        return [job for job in self.jobs if job.error and not job.key]
+
+
+def health() -> Health:
+    """Two small queries, since every page asks."""
+    repositories = {each.source_name: each for each in Repository.objects.active().select_related("collection")}
+    jobs = list(Job.objects.filter(key__in=["", *settings.SOURCES]).order_by("id"))
+    return Health([_source_health(repositories[name], jobs) for name in settings.SOURCES if name in repositories], jobs)
+
+
+def _source_health(repository: Repository, jobs: list[Job]) -> SourceHealth:
+    own = {job.name: job for job in jobs if job.key == repository.source_name}
+    if collection := getattr(repository, "collection", None):
+        note = "" if settings.GITHUB_TOKEN else collection.note
+        return SourceHealth(repository.source, repository, own, collection.current_at, note)
+    sampled_at = own["collect"].succeeded_at if "collect" in own else None  # the demo does not walk GitHub's lists
+    return SourceHealth(repository.source, repository, own, sampled_at, "")
+
+
+def _troubled(job: Job) -> bool:
+    """It keeps failing, or it will not even be tried for a while."""
+    return bool(job.error) and (job.failures > PASSING_FAULTS or not _waiting(job, -LONGEST_WAIT))
+
+
+def _waiting(job: Job, for_at_least: timedelta) -> bool:
+    return job.due_at is not None and timezone.now() - job.due_at >= for_at_least

@@ -1,0 +1,106 @@
+"""Where the queue's items lie in the docs.
+
+A weak guess never counts, and an item counts once in a folder, file or section however many of its places lie there.
+Issues are the problems, and give the heat. Pull requests are counted beside them, since many fix those very issues.
+"""
+
+import zlib
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import quote
+
+from django.conf import settings
+from django.db.models import Count, Q, QuerySet
+
+from triage.models import Place
+from triage.queries.filters import ItemFilter, at_or_under
+from triage.queries.tally import QUEUE, Tally, narrow
+
+SEPARATOR = " > "
+
+
+@dataclass(frozen=True, slots=True)
+class Spot:
+    """A source's docs, or a folder, file or section of them, with the open items there."""
+
+    repo: str
+    path: str = ""
+    section: str = ""
+    issue_count: int = 0
+    pull_count: int = 0
+    within: ItemFilter = QUEUE
+
+    def get_absolute_url(self) -> str:
+        fragment = f"#{self.fragment}" if self.section else ""
+        return quote(f"/map/{self.repo}/{self.path}".removesuffix("/")) + fragment
+
+    @property
+    def fragment(self) -> str:
+        return f"s{zlib.crc32(self.section.encode()):08x}"
+
+    @property
+    def where(self) -> ItemFilter:
+        return narrow(self.within, docs_repo=self.repo, path=self.path, section=self.section, guesses=False)
+
+    @property
+    def issues(self) -> Tally:
+        return Tally(self.issue_count, narrow(self.where, kind=["issue"]))
+
+    @property
+    def pulls(self) -> Tally:
+        return Tally(self.pull_count, narrow(self.where, kind=["pull"]))
+
+    @property
+    def items(self) -> Tally:
+        return Tally(self.issue_count + self.pull_count, self.where)
+
+    @property
+    def name(self) -> str:
+        return self.path.rpartition("/")[2]
+
+    @property
+    def folder(self) -> str:
+        return self.path.rpartition("/")[0]
+
+    @property
+    def title(self) -> str:
+        return self.section.rpartition(SEPARATOR)[2]
+
+    @property
+    def trail(self) -> list[str]:
+        """The headings above the section's own."""
+        return self.section.split(SEPARATOR)[:-1]
+
+    @property
+    def heat(self) -> int:
+        """From 0 to 4, for no issue, 1, 2 or 3, up to 7, and more."""
+        return min(self.issue_count.bit_length(), 4)
+
+    @property
+    def coolness(self) -> tuple[int, int]:
+        return -self.issue_count, -self.pull_count
+
+
+def hottest_sections(within: ItemFilter = QUEUE, limit: int = 10) -> list[Spot]:
+    """The sections with the most issues among these items. The filter's `docs_repo` and `path` bound the sections."""
+    sections = counted(firm_places(within).filter(section__gt=""), "repo", "path", "section").filter(issues__gt=0)
+    rows = sections.order_by("-issues", "-pulls", "repo", "path", "section")[:limit]
+    return [Spot(repo, path, section, issues, pulls, within) for repo, path, section, issues, pulls in rows]
+
+
+def firm_places(within: ItemFilter) -> QuerySet[Place]:
+    return places(within).filter(weak=False)
+
+
+def places(within: ItemFilter) -> QuerySet[Place]:
+    items, path = narrow(within, docs_repo=None, path="", section="").items(), within.path.strip("/")
+    repos = [within.docs_repo] if within.docs_repo else list(settings.SOURCES)
+    return Place.objects.filter(at_or_under(path) if path else Q(), item__in=items, repo__in=repos).order_by()
+
+
+def counted(some: QuerySet[Place], *columns: Any) -> QuerySet[Any]:
+    """Rows of the columns, then how many issues and how many pull requests."""
+    return some.values_list(*columns).annotate(
+        issues=Count("item", distinct=True, filter=Q(item__kind="issue")),
+        pulls=Count("item", distinct=True, filter=Q(item__kind="pull")),
+    )

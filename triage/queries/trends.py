@@ -1,0 +1,103 @@
+"""How the work is going: opened against closed, the backlog's age, and the time to a first response."""
+
+from collections import Counter
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+from itertools import pairwise
+
+from django.db.models import Count, DateField, Func, Q
+from django.utils import timezone
+
+from triage.queries.filters import ItemFilter
+from triage.queries.tally import HISTORY, QUEUE, Tally, narrow
+from triage.vocabulary import Response
+
+WEEK = timedelta(weeks=1)
+WEEKS = 26
+RESPONSES_FOR = timedelta(days=365)
+AGES = {"Under a month": 30, "1 to 3 months": 91, "3 to 12 months": 365, "1 to 3 years": 1096, "Over 3 years": None}
+UNREAD = "Comments not read"
+RESPONSES = {
+    "Within a day": (Response.DAY, "all"),
+    "Within a week": (Response.WEEK, "all"),
+    "Within a month": (Response.MONTH, "all"),
+    "Later": (Response.LATER, "all"),
+    "Still unanswered": (Response.NONE, "open"),
+    "Closed unanswered": (Response.NONE, "closed"),
+    UNREAD: (Response.UNKNOWN, "all"),
+}
+
+
+@dataclass(frozen=True)
+class Week:
+    monday: date
+    opened: Tally
+    closed: Tally
+
+
+@dataclass(frozen=True)
+class Trends:
+    opened: Tally  # in all of the weeks
+    closed: Tally
+    weeks: list[Week]
+    ages: dict[str, Tally]
+    responses: dict[str, Tally]
+
+
+def trends(projects: list[str]) -> Trends:
+    """Days begin at midnight UTC, and weeks on Monday."""
+    today = timezone.now().replace(hour=0, minute=0, second=0, microsecond=0)
+    history = narrow(HISTORY, project=projects)
+    since = today - timedelta(days=today.weekday()) - (WEEKS - 1) * WEEK
+    opened, closed = narrow(history, opened_since=since), narrow(history, closed_since=since)
+    openings, closings = _by_monday(opened, "created_at"), _by_monday(closed, "closed_at")
+    weeks = [
+        Week(
+            start.date(),
+            Tally(openings[start.date()], narrow(history, opened_since=start, opened_before=end)),
+            Tally(closings[start.date()], narrow(history, closed_since=start, closed_before=end)),
+        )
+        for start, end in pairwise(since + index * WEEK for index in range(WEEKS + 1))
+    ]
+    return Trends(
+        opened=Tally(openings.total(), opened),
+        closed=Tally(closings.total(), closed),
+        weeks=weeks,
+        ages=_ages(narrow(QUEUE, project=projects), today),
+        responses=_responses(narrow(history, opened_since=today - RESPONSES_FOR)),
+    )
+
+
+def _by_monday(where: ItemFilter, column: str) -> Counter[date]:
+    # Both databases have date(). Django's own TruncWeek would call back into Python for each row on SQLite.
+    days = where.items().values_list(Func(column, function="date", output_field=DateField())).annotate(size=Count("*"))
+    sizes: Counter[date] = Counter()
+    for day, size in days:
+        sizes[day - timedelta(days=day.weekday())] += size
+    return sizes
+
+
+def _ages(where: ItemFilter, today: datetime) -> dict[str, Tally]:
+    bounds = [None, *(today - timedelta(days=days) if days else None for days in AGES.values())]
+    spans = list(pairwise(bounds))
+    sizes = where.items().aggregate(
+        **{f"span{index}": Count("id", filter=_opened(*span)) for index, span in enumerate(spans)}
+    )
+    return {
+        label: Tally(size, narrow(where, opened_before=before, opened_since=since))
+        for label, size, (before, since) in zip(AGES, sizes.values(), spans, strict=True)
+    }
+
+
+def _opened(before: datetime | None, since: datetime | None) -> Q:
+    return (Q(created_at__lt=before) if before else Q()) & (Q(created_at__gte=since) if since else Q())
+
+
+def _responses(where: ItemFilter) -> dict[str, Tally]:
+    sizes: Counter[tuple[str, str]] = Counter()
+    for response, state, size in where.items().values_list("response", "state").annotate(size=Count("*")):
+        sizes.update({(response, state): size, (response, "all"): size})
+    return {
+        label: Tally(sizes[response, state], narrow(where, response=[response], state=state))
+        for label, (response, state) in RESPONSES.items()
+    }

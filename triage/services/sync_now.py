@@ -1,0 +1,11 @@
+"""A maintainer's wish for a pass without waiting for the schedule."""
+
+from collections.abc import Iterable
+
+from triage.services import jobs
+
+
+def request_sync(source_names: Iterable[str]) -> None:
+    for name in source_names:
+        jobs.request("collect", name)
+        jobs.request("mirror", name)

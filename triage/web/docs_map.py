@@ -1,0 +1,70 @@
+"""The docs map: which part of the docs hurts most, and what else to fix in the file at hand."""
+
+from typing import Any
+from urllib.parse import quote
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path as route
+from django.views.decorators.http import require_safe
+
+from triage.models import Repository
+from triage.queries import docs_map, heat
+from triage.queries.heat import Spot
+from triage.queries.tally import QUEUE, narrow
+from triage.text import storable
+from triage.web import charts
+from triage.web.guards import refuse
+
+LONGEST_PATH = 500
+HOTTEST = 8
+
+
+@require_safe
+def overview(request: HttpRequest) -> HttpResponse:
+    if wanted := storable(request.GET.get("file", "")).strip()[:LONGEST_PATH]:
+        found = docs_map.find_files(wanted)
+        if len(found) == 1:
+            return redirect(found[0])
+        return render(request, "overview/map_matches.html", {"wanted": wanted, "found": found})
+    trees = docs_map.trees([source for source in settings.SOURCES.values() if source.docs])
+    trees.sort(key=lambda tree: settings.SOURCES.projects.index(tree.source.project))
+    return render(request, "overview/map.html", {"trees": trees, "hottest": heat.hottest_sections(QUEUE, HOTTEST)})
+
+
+@require_safe
+def browse(request: HttpRequest, owner: str, name: str, path: str = "") -> HttpResponse:
+    repository, path = Repository.objects.active().named(f"{owner}/{name}"), storable(path).strip("/")
+    if not repository:
+        return refuse(request, "That repository is not a source.", 404)
+    found = docs_map.look_up(repository.source_name, path) if len(path) <= LONGEST_PATH else None
+    if not found:
+        return refuse(request, "The docs have no such file or folder, and no item points at one.", 404)
+    context: dict[str, Any] = {"repository": repository, "spot": found.spot, "crumbs": _crumbs(found.spot)}
+    if isinstance(found, docs_map.Folder):
+        hottest = heat.hottest_sections(narrow(QUEUE, docs_repo=found.spot.repo, path=path), HOTTEST)
+        return render(request, "overview/map_folder.html", context | {"folder": found, "hottest": hottest})
+    everything = request.GET.get("sections") == "all"
+    context |= {
+        "file": found,
+        "everything": everything,
+        "parts": [part for part in found.parts if everything or part.spot.items.count],
+        "marks": charts.marks(found),
+        "blob": f"{repository.url}/blob/{found.commit}/{quote(path)}",
+        "editor": f"{repository.url}/edit/{quote(repository.source.branch)}/{quote(path)}",
+    }
+    return render(request, "overview/map_file.html", context)
+
+
+def _crumbs(spot: Spot) -> list[Spot]:
+    names = spot.path.split("/") if spot.path else []
+    return [Spot(spot.repo, "/".join(names[:depth])) for depth in range(len(names))]
+
+
+urlpatterns = [
+    route("map", overview, name="map"),
+    route("map/<owner>/<name>", browse),
+    route("map/<owner>/<name>/", browse),
+    route("map/<owner>/<name>/<path:path>", browse),
+]

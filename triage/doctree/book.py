@@ -1,0 +1,123 @@
+"""How files join into published documents: who includes whom, and the numbers and ids that reading order gives."""
+
+import posixpath
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from string import ascii_uppercase
+from typing import NamedTuple
+
+from triage.doctree.document import ASCIIDOC, Document
+from triage.doctree.outline import ENTRY, Heading, Mark
+
+DEEPEST_INCLUDE = 20
+
+
+class Line(NamedTuple):
+    path: str
+    number: int
+
+
+@dataclass
+class Book:
+    """The files that a root file includes, directly or not. Anchors and numbers are those of the built page."""
+
+    root: str
+    title: str = ""
+    paths: set[str] = field(default_factory=set)
+    generated_ids: dict[str, Line] = field(default_factory=dict)
+    section_numbers: dict[str, Line] = field(default_factory=dict)
+    tables: list[Line] = field(default_factory=list)
+
+
+class Includes:
+    def __init__(self, documents: Mapping[str, Document]) -> None:
+        self._documents = documents
+        by_name = defaultdict(list)
+        for path in documents:
+            by_name[posixpath.basename(path)].append(path)
+        self.targets: dict[Line, str] = {}
+        self.includers: dict[str, Line] = {}  # the first, where there are several
+        for path, document in documents.items():
+            for mark in document.marks:
+                if mark.kind == "include":
+                    target = _resolve(mark.name, path, by_name.get(posixpath.basename(mark.name), []))
+                    if target and target != path:
+                        self.targets[Line(path, mark.line)] = target
+                        self.includers.setdefault(target, Line(path, mark.line))
+
+    def books(self) -> list[Book]:
+        roots = [path for path in self._documents if path not in self.includers]
+        return [self._book(root) for root in roots if self._documents[root].parser is ASCIIDOC]
+
+    def _book(self, root: str) -> Book:
+        book = Book(root)
+        used: Counter[str] = Counter()
+        numbering = _Numbering()
+        for path, part in self._read(root, book.paths):
+            where = Line(path, part.line)
+            if isinstance(part, Mark):
+                book.tables.append(where)
+            elif part.level == 1 and path == root and not book.title:
+                book.title = part.title
+            elif part.level != ENTRY:
+                if number := numbering.next(part):
+                    book.section_numbers[number] = where
+                if part.anchors and part.anchors[0].startswith("_"):
+                    name = _unrepeated(part)
+                    used[name] += 1
+                    book.generated_ids[name if used[name] == 1 else f"{name}_{used[name]}"] = where
+        return book
+
+    def _read(self, path: str, seen: set[str], depth: int = 0) -> Iterator[tuple[str, Heading | Mark]]:
+        """Headings and tables in the order in which a reader meets them."""
+        seen.add(path)
+        document = self._documents[path]
+        parts: list[Heading | Mark] = [*document.headings]
+        parts += (mark for mark in document.marks if mark.kind in ("include", "table"))
+        for part in sorted(parts, key=lambda part: part.line):
+            if isinstance(part, Heading) or part.kind == "table":
+                yield path, part
+            elif (target := self.targets.get(Line(path, part.line))) and target not in seen and depth < DEEPEST_INCLUDE:
+                yield from self._read(target, seen, depth + 1)
+
+
+class _Numbering:
+    def __init__(self) -> None:
+        self._above: list[tuple[int, str]] = []  # levels and numbers; unnumbered sections have ""
+        self._children: Counter[str] = Counter()
+
+    def next(self, heading: Heading) -> str:
+        while self._above and self._above[-1][0] >= heading.level:
+            self._above.pop()
+        parent = self._above[-1][1] if self._above else None
+        if heading.numbering == "none" or parent == "":
+            number = ""
+        elif parent:
+            number = f"{parent}.{self._count(parent)}"
+        elif heading.numbering == "letter":
+            number = ascii_uppercase[(self._count("appendices") - 1) % len(ascii_uppercase)]
+        else:
+            number = str(self._count("chapters"))
+        self._above.append((heading.level, number))
+        return number
+
+    def _count(self, parent: str) -> int:
+        self._children[parent] += 1
+        return self._children[parent]
+
+
+def _unrepeated(heading: Heading) -> str:
+    """A generated id without the count that tells equal titles apart."""
+    stem, _, count = heading.anchors[0].rpartition("_")
+    return stem if count.isdigit() and not heading.title.rstrip(")").endswith(count) else heading.anchors[0]
+
+
+def _resolve(target: str, includer: str, namesakes: list[str]) -> str | None:
+    """Relative to the including file or, when it starts with an attribute or a slash, wherever its tail fits."""
+    relative = posixpath.normpath(posixpath.join(posixpath.dirname(includer), target))
+    if relative in namesakes:
+        return relative
+    tail = "/" + re.sub(r"^(?:\{[^{}]*\}|\.\.|/)+", "", target)
+    return min((path for path in namesakes if f"/{path}".endswith(tail)), key=len, default=None)

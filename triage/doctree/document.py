@@ -1,0 +1,146 @@
+"""One version of one file. Each view of it is worked out when first asked for."""
+
+import re
+from bisect import bisect_right
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import accumulate, pairwise
+from pathlib import PurePosixPath
+
+from triage.doctree import asciidoc, header, markdown, registry, rst
+from triage.doctree.markup import unmarked
+from triage.doctree.outline import ENTRY, IDENTIFIER, Heading, Mark, Parser, looks_like_code
+from triage.doctree.postings import Entries, entries_of
+
+SEPARATOR = " > "
+LONGEST_PREAMBLE = 30  # lines above the first heading that still belong to it
+LONGEST_BLOCK = 12
+PLAIN_TEXT = Parser(lambda text: (), lambda text: ())
+ASCIIDOC = Parser(asciidoc.headings, asciidoc.marks)
+CODE = Parser(header.headings, header.marks)
+PARSERS = {
+    **dict.fromkeys((".adoc", ".asciidoc", ".asc", ".txt"), ASCIIDOC),
+    **dict.fromkeys((".md", ".markdown"), Parser(markdown.headings, markdown.marks)),
+    **dict.fromkeys((".h", ".hh", ".hpp", ".c", ".cc", ".cpp", ".cu", ".hip", ".cl", ".dox"), CODE),
+    ".rst": Parser(rst.headings, rst.marks),
+    ".xml": Parser(registry.headings, registry.marks),
+}
+_ITEM = re.compile(r"\s*(?:[*.-]+ |\d+\. |a?[|@] |<\w)")
+
+
+@dataclass(frozen=True, slots=True)
+class Section:
+    """A heading's own lines, up to the next heading of any level. The sections of a file cover it exactly."""
+
+    path: str
+    heading: str  # the heading path, joined by " > "; it may repeat within a file
+    start_line: int
+    end_line: int
+    anchors: tuple[str, ...] = ()  # the first is the one to link to
+    symbols: tuple[str, ...] = ()
+    level: int = 0
+
+    @property
+    def title(self) -> str:
+        return self.heading.rpartition(SEPARATOR)[2]
+
+
+class Document:
+    def __init__(self, path: str, text: str) -> None:
+        self.path = path
+        self.text = text.removeprefix("\ufeff").replace("\r\n", "\n").removesuffix("\n")
+        self.length = self.text.count("\n") + 1
+        self.parser = PARSERS.get(PurePosixPath(path).suffix.lower(), PLAIN_TEXT)
+
+    @cached_property
+    def headings(self) -> list[Heading]:
+        by_line = {heading.line: heading for heading in self.parser.headings(self.text) if heading.line <= self.length}
+        return sorted(by_line.values())
+
+    @cached_property
+    def marks(self) -> list[Mark]:
+        return sorted(self.parser.marks(self.text))
+
+    @cached_property
+    def outline(self) -> list[Section]:
+        """The sections with only what their headings tell."""
+        headings = self.headings
+        if not headings or not headings[0].title or headings[0].line > LONGEST_PREAMBLE:
+            headings = [Heading(1, ENTRY, ""), *(heading for heading in headings if heading.line > 1)]
+        starts = [1, *(heading.line for heading in headings[1:]), self.length + 1]
+        name = self.path.rpartition("/")[2]
+        sections: list[Section] = []
+        above: list[Section] = []
+        for heading, (start, end) in zip(headings, pairwise(starts), strict=True):
+            while above and above[-1].level >= heading.level:
+                above.pop()
+            if above and not heading.title:
+                sections.append(Section(self.path, above[-1].heading, start, end - 1, above[-1].anchors, (), ENTRY))
+                continue
+            trail = above[-1].heading + SEPARATOR + heading.title if above else heading.title or name
+            sections.append(Section(self.path, trail, start, end - 1, heading.anchors, (), heading.level))
+            above.append(sections[-1])
+        return sections
+
+    @cached_property
+    def sections(self) -> list[Section]:
+        """The sections with every anchor and symbol that they declare."""
+        marks: list[list[Mark]] = [[] for _ in self.outline]
+        for mark in self.marks:
+            marks[self.index_at(mark.line)].append(mark)
+        return [
+            replace(
+                section,
+                anchors=tuple(dict.fromkeys((*section.anchors, *_names(own, "anchor", "term")))),
+                symbols=tuple(dict.fromkeys((*title_symbols(section), *_names(own, "symbol", "term")))),
+            )
+            for section, own in zip(self.outline, marks, strict=True)
+        ]
+
+    @cached_property
+    def blocks(self) -> list[int]:
+        """The first line of each paragraph, list item or table cell: the units that evidence is weighed on."""
+        section_starts = {section.start_line for section in self.outline}
+        starts, after_blank = [1], False
+        for line, row in enumerate(self.text.split("\n"), 1):
+            blank = len(row.strip()) < 2
+            fresh = not blank and (after_blank or line - starts[-1] >= LONGEST_BLOCK or _ITEM.match(row))
+            if line > 1 and (fresh or line in section_starts or line - starts[-1] >= 2 * LONGEST_BLOCK):
+                starts.append(line)
+            after_blank = blank
+        return starts
+
+    @cached_property
+    def entries(self) -> Entries:
+        text = unmarked(self.text)
+        offsets = [0, *accumulate(len(row) + 1 for row in self.text.split("\n"))]
+        cuts = [*(offsets[line - 1] for line in self.blocks), len(text)]
+        return entries_of(text[start:end] for start, end in pairwise(cuts))
+
+    @cached_property
+    def heading_entries(self) -> Entries:
+        return entries_of(f"{PurePosixPath(self.path).stem} {section.heading}" for section in self.outline)
+
+    def index_at(self, line: int) -> int:
+        return max(0, bisect_right(self.outline, line, key=lambda section: section.start_line) - 1)
+
+    def last_line_under(self, index: int) -> int:
+        """Where a section ends, with its subsections."""
+        level = self.outline[index].level
+        while index + 1 < len(self.outline) and self.outline[index + 1].level > level:
+            index += 1
+        return self.outline[index].end_line
+
+    def lines(self, start: int, end: int) -> str:
+        return "\n".join(self.text.split("\n", end)[start - 1 : end])
+
+
+def title_symbols(section: Section) -> list[str]:
+    names = IDENTIFIER.findall(section.title)
+    if section.level == ENTRY and names == [section.title]:
+        return names
+    return [name for name in names if looks_like_code(name)]
+
+
+def _names(marks: list[Mark], *kinds: str) -> list[str]:
+    return [mark.name for mark in marks if mark.kind in kinds]

@@ -1,0 +1,106 @@
+"""A commit's docs, searchable: its blocks in one numbered row, and which of them each word and name leads to."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from triage.doctree.book import Book, Includes, Line
+from triage.doctree.document import Document, title_symbols
+from triage.doctree.markup import plain
+from triage.doctree.postings import Ints, Postings
+
+
+class Span(NamedTuple):
+    path: str
+    start: int
+    end: int
+
+
+STRETCH = 50  # lines
+Names = dict[str, list[Span]]
+_title_key = lru_cache(1 << 14)(plain)
+
+
+class Index:
+    def __init__(self, documents: Mapping[str, Document], includes: Includes, books: list[Book]) -> None:
+        self.documents, self.includes, self.books = documents, includes, books
+        self.paths = list(documents)
+        files = list(documents.values())
+        sizes = [len(file.blocks) for file in files]
+        self.size = sum(sizes)
+        self._first_block = dict(zip(self.paths, np.cumsum([0, *sizes]).tolist(), strict=False))
+
+        # For each block: its file, its first and last line, its section, and its stretch of that section.
+        self.file = np.repeat(np.arange(len(files)), sizes)
+        self.start = _joined([file.blocks for file in files])
+        self.end = _joined([[*file.blocks[1:], file.length + 1] for file in files]) - 1
+        opens = [self.block_at(part.path, part.start_line) for file in files for part in file.outline]
+        self.section: Ints = np.cumsum(np.bincount(np.array(opens, np.int64), minlength=self.size)) - 1
+        depth = self.start - self.start[opens][self.section]
+        self.stretch: Ints = np.cumsum(np.diff(self.section << 32 | depth // STRETCH, prepend=-1) > 0) - 1
+
+        self.text = Postings([file.entries for file in files], sizes)
+        self.headings = Postings([file.heading_entries for file in files], [len(file.outline) for file in files])
+
+        # Keys are in lower case. A section's span takes in its subsections.
+        self.anchors: Names = defaultdict(list)
+        self.symbols: Names = defaultdict(list)
+        self.titles: Names = defaultdict(list)
+        for file in files:
+            for names, name, span in (*self._section_names(file), *self._marked_names(file)):
+                names[name.lower()].append(span)
+
+    def block_at(self, path: str, line: int) -> int:
+        return int(self._first_block[path]) + max(0, bisect_right(self.documents[path].blocks, line) - 1)
+
+    def blocks(self, span: Span) -> slice:
+        return slice(self.block_at(span.path, span.start), self.block_at(span.path, span.end) + 1)
+
+    def whole(self, path: str) -> Span:
+        return Span(path, 1, self.documents[path].length)
+
+    def under(self, path: str, line: int) -> Span:
+        """From a line to the end of its section and subsections."""
+        document = self.documents[path]
+        return Span(path, line, document.last_line_under(document.index_at(line)))
+
+    def included_in(self, span: Span) -> list[Span]:
+        """The files that these lines include."""
+        lines = (mark.line for mark in self.documents[span.path].marks if mark.kind == "include")
+        within = (Line(span.path, line) for line in lines if span.start <= line <= span.end)
+        targets = map(self.includes.targets.get, within)
+        return [self.whole(target) for target in targets if target]
+
+    def _section_names(self, file: Document) -> Iterator[tuple[Names, str, Span]]:
+        for heading in file.headings:
+            if heading.title:
+                position = file.index_at(heading.line)
+                span = Span(file.path, heading.line, file.last_line_under(position))
+                yield self.titles, _title_key(heading.title), span
+                yield from ((self.anchors, anchor, span) for anchor in heading.anchors)
+                yield from ((self.symbols, symbol, span) for symbol in title_symbols(file.outline[position]))
+
+    def _marked_names(self, file: Document) -> Iterator[tuple[Names, str, Span]]:
+        """A symbol's text runs to the next symbol, and an anchor's to the next anchor, within their section."""
+        stops = {"anchor": file.length + 1, "symbol": file.length + 1, "table": file.length + 1}
+        for mark in reversed(file.marks):
+            if mark.kind == "include":
+                continue
+            section = file.outline[file.index_at(mark.line)]
+            kind = "symbol" if mark.kind == "term" else mark.kind
+            span = Span(file.path, mark.line, max(mark.line, min(stops[kind] - 1, section.end_line)))
+            stops[kind] = mark.line
+            if kind == "symbol":
+                yield self.symbols, mark.name, span
+            if kind == "table":
+                yield self.titles, _title_key(mark.name), span
+            if mark.kind in ("anchor", "term") and mark.name not in section.anchors:
+                yield self.anchors, mark.name, span
+
+
+def _joined(rows: list[list[int]]) -> Ints:
+    return np.concatenate([np.empty(0, np.int64), *(np.array(row, np.int64) for row in rows)])

@@ -1,0 +1,18 @@
+"""Where in the docs a thread belongs, and why."""
+
+from collections.abc import Sequence
+
+from triage.doctree import Docs
+from triage.locate.issues import locate_issue
+from triage.locate.pulls import locate_pull
+from triage.records import Diff, Location, Thread
+
+VERSION = 1  # raise it when a change should locate stored items again
+
+
+def locate(thread: Thread, docs: Sequence[Docs], *, diff: Diff | None = None, ref: str | None = None) -> list[Location]:
+    """Best first. `docs` starts with the thread's own, and `ref` is the commit to search instead of the tip."""
+    if thread.kind == "issue":
+        return locate_issue(thread, docs, ref)
+    own = (home for home in docs if thread.repo.lower() in map(str.lower, home.source.names))
+    return [location for home in own for location in locate_pull(thread, home, diff)]

@@ -1,0 +1,55 @@
+"""From a score for each block to the few stretches of lines that most likely hold the fault."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from triage.doctree.index import Index, Span
+from triage.doctree.postings import Scores
+
+LONGEST_PASSAGE = 120
+NEGLIGIBLE = 0.01  # of a passage's likelihood: blocks with less are trimmed from its ends
+
+
+class Passage(NamedTuple):
+    span: Span
+    focus: int  # the first line of its likeliest block
+    likelihood: float
+
+
+def passages(index: Index, scores: Scores) -> Iterator[Passage]:
+    """Likeliest first, and never overlapping. Scores are logarithms of odds."""
+    likelihood = np.exp(scores - scores.max())
+    likelihood /= likelihood.sum()
+    starts, ends = index.file << 32 | index.start, index.file << 32 | index.end
+    stops = np.searchsorted(ends, starts + LONGEST_PASSAGE)  # for a passage from each block, the first that won't fit
+    free = np.ones(index.size, bool)
+    while free.any():
+        totals = np.concatenate(([0], np.cumsum(likelihood * free)))
+        within = np.where(free, totals[stops] - totals[:-1], -1)
+        first = int(within.argmax())
+        window = likelihood[first : stops[first]]
+        telling = first + np.flatnonzero(window >= min(NEGLIGIBLE * window.sum(), window.max()))
+        first, last = _widened(index, int(telling[0]), int(telling[-1]), free)
+        focus = first + int(likelihood[first : last + 1].argmax())
+        span = Span(index.paths[index.file[first]], int(index.start[first]), int(index.end[last]))
+        yield Passage(span, int(index.start[focus]), float(likelihood[first : last + 1].sum()))
+        free[first : last + 1] = False
+        stops[:first] = np.minimum(stops[:first], first)
+
+
+def _widened(index: Index, first: int, last: int, free: np.typing.NDArray[np.bool]) -> tuple[int, int]:
+    """Add context on both sides, as far as the section and the limit allow."""
+
+    def fits(block: int, edge: int) -> bool:
+        if not (0 <= block < index.size and free[block] and index.section[block] == index.section[edge]):
+            return False
+        return bool(index.end[max(block, last)] - index.start[min(block, first)] < LONGEST_PASSAGE)
+
+    before = None
+    while before != (first, last):
+        before = first, last
+        first -= fits(first - 1, first)
+        last += fits(last + 1, last)
+    return first, last

@@ -1,0 +1,76 @@
+"""Evidence: quotations. Reporters paste rendered text, so we compare words, not characters."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from itertools import accumulate
+from typing import NamedTuple
+
+import numpy as np
+from rapidfuzz import fuzz
+
+from triage.doctree.index import Index
+from triage.doctree.markup import plain, unmarked, word_spans
+from triage.doctree.postings import Scores, pairs_of
+from triage.locate.report import Quotation, Report
+
+MOST_PIECES = 80
+LONGEST_PIECE = 500
+FEWEST_WORDS = 4  # to be shown as quoted
+ALIKE = 0.9
+TELLING_PAIRS = 6  # a quotation of this many pairs of words counts in full
+_SENTENCE_END = re.compile(r"(?<=[.:;!?])\s+(?=[^a-z])|\n\s*\n|\n(?=\s*[-*•] )|\[?(?:\.\.\.|…)\]?")
+
+
+class Match(NamedTuple):
+    start: int
+    end: int
+    similarity: float
+
+
+def pieces(report: Report) -> list[Quotation]:
+    """Sentences and lines of code: a longer quotation rarely stands in one block of the source."""
+    found = (
+        Quotation(piece.strip()[:LONGEST_PIECE], kind)
+        for text, kind in report.quotations
+        for piece in (text.split("\n") if kind == "code" else _SENTENCE_END.split(text))
+    )
+    telling = [piece for piece in dict.fromkeys(found) if pairs_of(piece.text)]
+    return sorted(telling, key=lambda piece: piece.kind == "code")[:MOST_PIECES]
+
+
+def scores(quoted: list[Quotation], index: Index) -> Scores:
+    """How much of the quotations each block holds. Text that stands in many places says less about each."""
+    total = np.zeros(index.size)
+    for piece in quoted:
+        pairs = pairs_of(unmarked(piece.text))
+        held = index.text.coverage(pairs) ** 2
+        copies = max(np.count_nonzero(held > 0.8 * held.max()), 1)
+        total += held * min(len(pairs) / TELLING_PAIRS, 1) / (1 + np.log(copies) / 2)
+    return np.minimum(total, 1.5)
+
+
+def align(quote: str, source: str) -> Match | None:
+    """The stretch of the source that reads most like the quotation."""
+    wanted, words = plain(quote), list(word_spans(source))
+    text = " ".join(word for word, _, _ in words)
+    found = fuzz.partial_ratio_alignment(wanted, text) if wanted and text else None
+    if found is None:
+        return None
+    starts = [0, *accumulate(len(word) + 1 for word, _, _ in words)]
+    first = min(bisect_right(starts, found.dest_start + 1) - 1, len(words) - 1)
+    last = max(bisect_left(starts, found.dest_end - 1) - 1, first)
+    similarity = fuzz.ratio(wanted, text[starts[first] : starts[last + 1] - 1]) / 100
+    return Match(words[first][1], words[last][2], similarity)
+
+
+def quoted_stretches(quoted: list[Quotation], source: str) -> Iterator[str]:
+    """The parts of a passage's source that are quoted."""
+    held = set(pairs_of(unmarked(source)))
+    for piece in quoted:
+        pairs = pairs_of(unmarked(piece.text))
+        likely = (
+            2 * sum(pair in held for pair in pairs) > len(pairs) and plain(piece.text).count(" ") + 1 >= FEWEST_WORDS
+        )
+        if likely and (match := align(piece.text, source)) and match.similarity >= ALIKE:
+            yield source[match.start : match.end]

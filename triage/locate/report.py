@@ -1,0 +1,96 @@
+"""An issue taken apart: its links, its quotations and its own words."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+from urllib.parse import unquote
+
+from triage.records import Thread
+
+MOST_CHARACTERS = 20_000  # of a body or a comment; what follows is logs
+MOST_COMMENTS = 20
+MOST_LINKS = 40
+MOST_QUOTATIONS = 60
+
+_HIDDEN = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+_FORM_LINE = re.compile(r"^(?:#{3} [^\n`]{1,40}|_No response_|[ \t]*+[-*] \[ \] .*)$", re.MULTILINE)
+_FENCED = re.compile(r"^[ \t>]*+(```|~~~)[^\n`]*+\n(.*?)(?:^[ \t>]*+\1|\Z)", re.DOTALL | re.MULTILINE)
+_BLOCKQUOTE = re.compile(r"(?:^ {0,6}>.*+\n?)++", re.MULTILINE)
+_IN_QUOTES = re.compile(r"[\"“]([^\"“”\n]{3,400}+)[\"”]|(?<![\w*])[_*]{1,3}+(\w[^_*\n]{12,400}+)[_*]")
+_IN_BACKTICKS = re.compile(r"`([^`\n]{1,400}+)`")
+_LINK = re.compile(r"(?:\[([^\[\]\n]{0,200}+)\]\()?https?://((?:[^\s<>()\[\]\"`]|\([^\s()]{0,200}+\))++)")
+
+
+class Link(NamedTuple):
+    address: str  # the host and path, decoded
+    fragment: str
+    label: str
+    quoted: bool  # it came along with pasted text
+
+
+class Quotation(NamedTuple):
+    text: str
+    kind: Literal["quote", "code", "inline"]  # a block quote; a code block or span; in quotation marks or italics
+
+
+@dataclass(frozen=True)
+class Report:
+    title: str
+    prose: str  # the body without code blocks, link addresses and template text
+    code: str
+    links: tuple[Link, ...]
+    quotations: tuple[Quotation, ...]
+    code_spans: tuple[str, ...]
+
+    @property
+    def text(self) -> str:
+        return f"{self.title}\n{self.prose}"
+
+
+def read_report(title: str, body: str) -> Report:
+    body = _visible(body)
+    title = title[:MOST_CHARACTERS]
+    prose = _without_links(_FORM_LINE.sub("", _FENCED.sub("", body)))
+    return Report(
+        title=_without_links(title),
+        prose=prose,
+        code="\n".join(match[2] for match in _FENCED.finditer(body)),
+        links=tuple(dict.fromkeys(_links(f"{title}\n{body}")))[:MOST_LINKS],
+        quotations=tuple(quotations(f"{title}\n\n{body}")),
+        code_spans=tuple(_IN_BACKTICKS.findall(f"{title}\n{prose}")),
+    )
+
+
+def read_comments(thread: Thread) -> Report:
+    """What people added in the first comments."""
+    posts = [post for post in thread.comments if not (post.author or "").endswith("[bot]")][:MOST_COMMENTS]
+    return read_report("", "\n\n".join(post.body[: MOST_CHARACTERS // 5] for post in posts))
+
+
+def quotations(body: str) -> list[Quotation]:
+    """Every stretch of a text that may be copied from the docs."""
+    body = _visible(body)
+    found = [Quotation(match[2], "code") for match in _FENCED.finditer(body)]
+    body = _without_links(_FENCED.sub("", body))
+    found += (Quotation(re.sub(r"(?m)^[ >]+", "", quote), "quote") for quote in _BLOCKQUOTE.findall(body))
+    body = _BLOCKQUOTE.sub("", body)
+    found += (Quotation(match[1] or match[2], "inline") for match in _IN_QUOTES.finditer(body))
+    found += (Quotation(span, "code") for span in _IN_BACKTICKS.findall(body) if " " in span)
+    stripped = (Quotation(text.strip(), kind) for text, kind in found if text.strip())
+    return list(dict.fromkeys(stripped))[:MOST_QUOTATIONS]
+
+
+def _visible(body: str) -> str:
+    return _HIDDEN.sub("", body[:MOST_CHARACTERS].removeprefix("\ufeff").replace("\r\n", "\n"))
+
+
+def _without_links(text: str) -> str:
+    return _LINK.sub(lambda match: match[1] or "", text)
+
+
+def _links(text: str) -> Iterator[Link]:
+    for row in text.split("\n"):
+        for match in _LINK.finditer(row):
+            address, _, fragment = match[2].rstrip(".,;:!?'*").partition("#")
+            yield Link(unquote(address.partition("?")[0]), unquote(fragment), match[1] or "", row.lstrip()[:1] == ">")

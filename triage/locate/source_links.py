@@ -1,0 +1,96 @@
+"""Evidence: links to files on GitHub, and files named in the text."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from triage.doctree.document import PARSERS
+from triage.doctree.history import carry, follow, former_paths
+from triage.doctree.index import Span
+from triage.locate.anchors import anchor_spans
+from triage.locate.clues import Clue, Search
+from triage.locate.report import Link, Report
+from triage.sources import Source
+
+MOST_NAMES = 20
+MOST_NAMESAKES = 5
+_FILE_LINK = re.compile(r"[^/]+/([^/]+/[^/]+)/(?:blob|blame|edit|tree|raw)/(.+)")
+_RAW_LINK = re.compile(r"raw\.githubusercontent\.com/([^/]+/[^/]+)/(?:refs/heads/)?(.+)")
+_LINES = re.compile(r"L(\d{1,7})(?:C\d+)?(?:-L(\d{1,7}))?")
+_FILE_NAME = re.compile(r"(?<![\w./-])/?((?:[\w.-]++/)*+[\w-]++(?:\.[A-Za-z]\w{0,8}+)++|README|INSTALL)")
+
+
+class FileLink(NamedTuple):
+    ref: str
+    path: str
+
+
+def readings(link: Link, source: Source) -> list[FileLink]:
+    """The ways to read a link to one of the source's files, as a branch's name may hold slashes. Likeliest first."""
+    match = _RAW_LINK.match(link.address) or _FILE_LINK.match(link.address)
+    if not match or match[1].lower() not in map(str.lower, source.names):
+        return []
+    parts = match[2].split("/")
+    cuts = [FileLink("/".join(parts[:cut]), "/".join(parts[cut:])) for cut in range(1, min(len(parts), 4))]
+    return sorted(cuts, key=lambda cut: cut.ref != source.branch)
+
+
+def named_files(report: Report) -> list[str]:
+    return list(dict.fromkeys(match[1] for match in _FILE_NAME.finditer(report.text)))[:MOST_NAMES]
+
+
+def link_clues(report: Report, search: Search) -> Iterator[Clue]:
+    for link in report.links:
+        for file in readings(link, search.docs.source):
+            if paths := _today(file.path, search):
+                yield from _link_clues(link, file, paths, search)
+                break
+
+
+def name_clues(report: Report, search: Search) -> Iterator[Clue]:
+    for name in named_files(report):
+        paths = _ending_in(name, list(search.tree.documents))
+        if not paths and search.docs.mirror and posixpath.splitext(name)[1] in PARSERS:
+            former = _ending_in(name, sorted(former_paths(search.docs.mirror, search.tree.commit)))
+            paths = [path for old in former[:MOST_NAMESAKES] for path in _today(old, search)]
+        if 0 < len(paths) <= MOST_NAMESAKES:
+            yield Clue(f"names {name}", [search.index.whole(path) for path in dict.fromkeys(paths)])
+
+
+def _link_clues(link: Link, file: FileLink, paths: list[str], search: Search) -> Iterator[Clue]:
+    name = posixpath.basename(file.path)
+    yield Clue(f"links to {name}", [search.index.whole(path) for path in paths])
+    if lines := _LINES.match(link.fragment):
+        first, last = int(lines[1]), int(lines[2] or lines[1])
+        if span := _carried(file, first, max(first, last), search):
+            pinned = re.fullmatch(r"[0-9a-f]{7,40}", file.ref)
+            yield Clue(f"links to line {first} of {name}", [span], 10 if pinned else 1)
+    elif link.fragment and (spans := anchor_spans(link.fragment, paths, search)):
+        yield Clue(f"links to #{link.fragment}", spans)
+
+
+def _carried(file: FileLink, first: int, last: int, search: Search) -> Span | None:
+    """A branch has moved on since it was linked, so its lines are those of the time when the issue was filed."""
+    mirror = search.docs.mirror
+    assert mirror
+    pinned = mirror.resolve(file.ref) if re.fullmatch(r"[0-9a-f]{7,40}", file.ref) else None
+    found = carry(mirror, file.path, first, pinned or search.commit_when_filed(), search.tree.commit)
+    if not found or found[0] not in search.tree.documents:
+        return None
+    path, line = found
+    return Span(path, line, min(line + last - first, search.tree.documents[path].length))
+
+
+def _today(path: str, search: Search) -> list[str]:
+    if path in search.tree.documents:
+        return [path]
+    if not (search.docs.mirror and search.docs.source.is_doc(path)):
+        return []
+    return [heir for heir in follow(search.docs.mirror, path, search.tree.commit) if heir in search.tree.documents]
+
+
+def _ending_in(name: str, paths: list[str]) -> list[str]:
+    tail = f"/{name.lower()}"
+    fits = [path for path in paths if f"/{path.lower()}".endswith((tail, f"{tail}.md", f"{tail}.rst", f"{tail}.adoc"))]
+    return [path for path in fits if "/" not in path] or fits

@@ -10,36 +10,41 @@ from triage.records import Ref, Thread
 _NAME = r"[A-Za-z0-9][\w-]{0,38}/[\w.-]{1,100}"
 _NUMBER = r"[1-9]\d{0,8}(?!\w)"
 _REF = re.compile(
-    rf"https?://[\w.:-]{{1,100}}/({_NAME})/(?:issues|pull)/({_NUMBER})(?:[/#?][\w/#=-]{{0,100}})?"
-    rf"|(?<![\w/&])(?:({_NAME})?#|GH-)({_NUMBER})",
-    re.IGNORECASE,
+    rf"https?://(?!gitlab)[\w.:-]{{1,100}}/({_NAME})/(?:issues|pull)/({_NUMBER})(?:[/#?][\w/#=-]{{0,100}})?"
+    rf"|(?:(?<![\w/&.-])(?:({_NAME})?#|GH-)|(?<=\bPR)#|(?<=\bissue)#)({_NUMBER})",
+    re.IGNORECASE | re.ASCII,
 )
-_MARK = "\N{OBJECT REPLACEMENT CHARACTER}"  # stands for a reference while the words around it are read
-_NOUN = r"(?:(?:the|public|github|open) )?(?:issues?|bugs?|prs?|pull requests?)"
-_LIST = rf"(?:{_NOUN}:? ?)?\(?{_MARK}(?:(?: ?[,&+] ?| )(?:and )?(?:also )?(?:{_NOUN} )?{_MARK})*"
-_SHARE = r"(?:part|some|most|half|one|the (?:\w+ ){1,2}?(?:part|half|point|item)|(?:point|item) \w+)s? (?:of|in|from)"
+_ELSEWHERE = re.compile(r"\b(?:internal|gitlab|jira|bugzilla)(?: \w+){0,2}:? ?$", re.IGNORECASE)
+
+# The wordings below are matched against text in which each reference is this one character.
+_MARK = "\N{OBJECT REPLACEMENT CHARACTER}"
+_NOUN = r"(?:the )?(?:(?:public|github|open) )?(?:issues?|bugs?|prs?|pull requests?)"
+_LIST = rf"(?:{_NOUN}:? ?)?[(\[]?{_MARK}(?:(?: ?[,&+] ?| |\]\[)(?:and )?(?:also )?(?:{_NOUN} )?{_MARK}){{0,99}}"
+_WORD = rf"[^\s{_MARK}]{{1,30}}"
+_SHARE = rf"(?:{_WORD} ){{0,2}}?(?:parts?|some|most|half|one|points?|items?)(?: {_WORD}){{0,4}}? (?:of|in|from)"
 _FIXES = re.compile(
-    r"\b(?:fix(?:e[sd]|ing)?|clos(?:e[sd]?|ing)|(?:re)?solv(?:e[sd]?|ing)|(?P<weak>address(?:e[sd]|ing)?|towards?))"
-    rf"(?: for| of| to)?:? ?(?:(?P<share>{_SHARE}) )?{_LIST}",
+    r"\b(?:fix(?:e[sd]|ing)?|clos(?:e[sd]?|ing)(?! to)|(?:re)?solv(?:e[sd]?|ing)"
+    r"|(?P<weak>address(?:e[sd]|ing)?|contributes|towards?))"
+    rf"(?: for| of| to)?[:\]]? ?(?:(?P<share>{_SHARE}) )?(?:both |the following(?: issues)?: )?{_LIST}",
     re.IGNORECASE,
 )
 _FIXED_BY = re.compile(
-    r"\b(?:fix(?:ed)?|resolved|solved|addressed|corrected|clarified|closed|done|implemented|documented|handled|covered)"
-    rf"(?: (?!{_MARK})\S+){{0,3}}? (?:by|in|via|with|through|at|here):? (?:merging |the merge of )?{_LIST}"
-    rf"|\b(?:fix|pr|pull request)(?: for this)?(?: is)?(?: up| here)?: {_LIST}"
-    rf"|{_LIST},?(?: (?!{_MARK})\S+){{0,4}}? (?:fix(?:e[sd])?|resolve[sd]?|address(?:e[sd])?|close[sd]?|corrects?"
-    r"|clarif(?:y|ies)|takes? care of) (?:this|it|that|these|the (?:issue|problem))\b",
+    r"\b(?:fix(?:ed)?|resolved|solved|addressed|corrected|clarified|closed|done|implemented|handled|taken care of)"
+    rf"(?: {_WORD}){{0,3}}? (?:by|in|via|with|through|here):? (?:merging |the merge of )?{_LIST}"
+    rf"|\b(?:fix|pr|pull request)(?: for this)?(?: is)?(?:(?: up| here)?:| (?:created|opened|submitted):?) {_LIST}"
+    rf"|\b(?:opened|created|submitted|sent|posted) {_LIST} for (?:this|it|that)\b"
+    rf"|{_LIST},?(?: {_WORD}){{0,3}}? (?:fix(?:e[sd])?|resolve[sd]?|address(?:e[sd])?|close[sd]?|corrects?"
+    rf"|clarif(?:y|ies)|takes? care of) (?:(?P<share>{_SHARE}) )?(?:this|it|that|these|both|the (?:issue|problem))\b",
     re.IGNORECASE,
 )
-_DENIED = re.compile(
-    r"(?:\b(?:not|never|cannot|nor|neither|without|no longer|whether|if|unless|thought)|n't)\b[^,;:()]*$", re.IGNORECASE
-)
-_PARTLY = re.compile(r"\b(?:partial(?:ly)?|partly|in part|mostly|part of|first step|step towards?)\b", re.IGNORECASE)
+_CLAUSE_END = re.compile(rf"[\n,;:(]|\bbut\b|\band\b|{_MARK}")
+_DENIED = re.compile(r"\b(?:not|never|cannot|nor|neither|without|no longer|whether|if|unless|thought)\b|n't\b", re.I)
 _WHOLLY = re.compile(r"\b(?:fully|completely|entirely)\b", re.IGNORECASE)
-_PARTLY_AFTER = re.compile(r",? ?\(?(?:but )?(?:only )?(?:partial(?:ly)?|partly|in part)\b", re.IGNORECASE)
-_ELSEWHERE = re.compile(r"\b(?:internal|gitlab|jira|bugzilla)(?: \w+){0,2}:? ?$", re.IGNORECASE)
-_BY_ANOTHER = re.compile(rf"(?:{_MARK},? (?:which |that |already |also )*|\brevert\b.*)$", re.IGNORECASE)
-_CONTEXT = 40
+_PARTLY = re.compile(r"\b(?:partial(?:ly)?|partly|in part|mostly|part of|half of|some of|first step)\b", re.IGNORECASE)
+_PARTLY_AFTER = re.compile(r",? ?\(?(?:but )?(?:only )?(?:partial(?:ly)?|partly|in part|part \d)\b", re.IGNORECASE)
+_ASKED = re.compile(r"[^\n]{0,20}\?")
+_ANOTHER_SUBJECT = re.compile(rf"(?:{_MARK}(?: |,? which )(?:already |also |will |should )?|\brevert\b.*)$", re.I)
+_CONTEXT = 60
 
 
 @dataclass(frozen=True)
@@ -58,50 +63,42 @@ def fix_claims(thread: Thread) -> list[Claim]:
     else:
         human = [post.body for post in thread.comments if not (post.author or "").endswith("[bot]")]
         named = [found for text in human for found in _named(text, _FIXED_BY, thread.repo)]
-    last_word = {Ref(ref.repo.lower(), ref.number): (ref, partial) for ref, partial in named}
-    last_word.pop(Ref(thread.repo.lower(), thread.number), None)
-    return [
-        Claim(ref, thread.ref, partial) if thread.kind == "pull" else Claim(thread.ref, ref, partial)
-        for ref, partial in last_word.values()
-    ]
+    claims: dict[Ref, Claim] = {}
+    for ref, partial in named:
+        key = Ref(ref.repo.lower(), ref.number)
+        issue, pull = (ref, thread.ref) if thread.kind == "pull" else (thread.ref, ref)
+        claims[key] = Claim(issue, pull, partial or (key in claims and claims[key].partial))
+    claims.pop(Ref(thread.repo.lower(), thread.number), None)
+    return list(claims.values())
 
 
 def _named(markdown: str, wording: re.Pattern[str], repo: str) -> Iterator[tuple[Ref, bool]]:
+    """Each reference in the wording, and whether the fix is only partial."""
     if not _REF.search(markdown):
         return
     text, refs = _marked(markdown, repo)
+    read = 0
     for match in wording.finditer(text):
-        before = text[max(0, match.start() - _CONTEXT) : match.start()].rpartition("\n")[2]
-        clause = re.split(rf"[,;]|\bbut\b|{_MARK}", before)[-1] + match[0]
-        if match.re is _FIXES and _BY_ANOTHER.search(before) and not _continues(text, match.start()):
+        before, read = text[max(read, match.start() - _CONTEXT) : match.start()], match.end()
+        clause = _CLAUSE_END.split(before)[-1] + match[0]
+        denied = _DENIED.search(clause)
+        if (denied and not _WHOLLY.search(clause)) or _ASKED.match(text, read) or _ANOTHER_SUBJECT.search(before):
             continue
-        denied = bool(_DENIED.search(clause.partition(_MARK)[0]) or _DENIED.search(match[0]))
-        if (denied and not _WHOLLY.search(clause)) or text[match.end() : match.end() + 1] == "?":
-            continue
-        partial = (
-            denied
-            or any(match.groupdict().values())
-            or _PARTLY.search(clause)
-            or _PARTLY_AFTER.match(text, match.end())
-        )
+        partial = denied or any(match.groupdict().values()) or _PARTLY.search(clause) or _PARTLY_AFTER.match(text, read)
         yield from ((refs[at], bool(partial)) for at in range(*match.span()) if at in refs)
 
 
-def _continues(text: str, at: int) -> bool:
-    """In "fixes #1, fixes #2" the second verb is still the author's, unlike in "#1 fixes #2"."""
-    return any(_FIXES.finditer(text[max(0, at - _CONTEXT) : at].rpartition("\n")[2]))
-
-
 def _marked(markdown: str, repo: str) -> tuple[str, dict[int, Ref]]:
-    """A sentence a line, a list of references joined to its lead-in, and each reference as one mark."""
+    """A sentence a line, with a mark for each reference, and the references by their position."""
     prose = "\n".join(sentence.said for sentence in sentences(markdown)).replace(_MARK, "")
     text, refs, read = "", {}, 0
     for match in _REF.finditer(prose):
-        between, read = prose[read : match.start()], match.end()
-        text += between.removesuffix("\n") + " " if between.endswith("\n") and "." not in between[-2:] else between
-        if not match[1] and not match[3] and _ELSEWHERE.search(text[-_CONTEXT:]):
-            text += "elsewhere"
-        else:
+        text += prose[read : match.start()]
+        read = match.end()
+        listed = prose[read : read + 1] in ("", "\n", ",") or text.endswith(":\n")
+        if listed and text.endswith((":\n", f"{_MARK}\n", f"{_MARK},\n")):
+            text = text[:-1] + " "
+        if match[1] or match[3] or not _ELSEWHERE.search(text[-_CONTEXT:]):
             refs[len(text)] = Ref(match[1] or match[3] or repo, int(match[2] or match[4]))
             text += _MARK
     return text + prose[read:], refs

@@ -11,7 +11,7 @@ from triage.vocabulary import OPEN_STATUSES, TURNS, Status
 
 _WITH_ACCESS = ("OWNER", "MEMBER", "COLLABORATOR")
 _GITHUB_BOTS = ("copilot", "copilot-pull-request-reviewer", "github-actions", "dependabot")
-_LONGEST_QUOTE = 200
+_LONGEST_QUOTE = 160
 
 
 def is_bot(login: str | None, source: Source) -> bool:
@@ -31,11 +31,9 @@ def first_response(thread: Thread, source: Source) -> datetime | None:
 
 
 def last_resolution(thread: Thread, source: Source) -> Post | None:
-    """A maintainer's latest note of what a call or meeting made of the thread."""
+    """The latest note of what a call made of the thread. Anybody's counts, since a secretary need not be a member."""
     talk = Conversation(thread, source)
-    return next(
-        (post for post in reversed(talk.posts) if talk.by_maintainer(post) and phrases.minutes(post.body)), None
-    )
+    return next((post for post in reversed(talk.posts) if phrases.is_minutes(post.body)), None)
 
 
 class Conversation:
@@ -47,7 +45,7 @@ class Conversation:
     def posts(self) -> list[Post]:
         """People's comments and reviews, oldest first."""
         posts = (*self.thread.comments, *self.thread.reviews)
-        return sorted((post for post in posts if not is_bot(post.author, self.source)), key=lambda p: p.created_at)
+        return sorted((post for post in posts if not self.by_bot(post)), key=lambda p: p.created_at)
 
     @property
     def from_maintainer(self) -> bool:
@@ -56,6 +54,23 @@ class Conversation:
     @property
     def last_activity(self) -> datetime:
         return self.posts[-1].created_at if self.posts else self.thread.created_at
+
+    @property
+    def reopened(self) -> bool:
+        return self.thread.state_reason.lower() == "reopened"
+
+    @property
+    def unread(self) -> str:
+        """The caveat that a reason needs when the conversation is unknown."""
+        parts = [part for part in ("comments", "reviews") if part in self.thread.unread]
+        return f"Its {' and '.join(parts)} have not been read." if parts else ""
+
+    @property
+    def deferred(self) -> Standing | None:
+        return self.labelled(Status.FOR_DISCUSSION, Status.PARKED)
+
+    def by_bot(self, post: Post) -> bool:
+        return is_bot(post.author, self.source)
 
     def by_author(self, post: Post) -> bool:
         return (post.author or "").casefold() == (self.thread.author or "").casefold()
@@ -67,21 +82,31 @@ class Conversation:
     def after(self, moment: datetime) -> list[Post]:
         return [post for post in self.posts if post.created_at > moment]
 
+    def request_in(self, post: Post) -> str | None:
+        """What a maintainer's post asks of the thread's author."""
+        if self.by_author(post) or not self.by_maintainer(post):
+            return None
+        others = (p for p in reversed(self.posts) if p.created_at < post.created_at and p.author != post.author)
+        previous = next(others, None)
+        return phrases.request(
+            post.body, self.thread.kind, self.thread.author, not previous or self.by_author(previous)
+        )
+
     def labelled(self, *among: Status) -> Standing | None:
         """What the source's workflow labels say. Of several, the first in the sources file wins."""
         labels = {label.casefold(): label for label in self.thread.labels}
         for label, status in self.source.status_labels.items():
             if label in labels and status in (among or OPEN_STATUSES[self.thread.kind]):
-                return standing(status, f"Labelled “{labels[label]}”.", self.last_activity)
+                return standing(status, f"Labelled “{labels[label]}”.", since=self.last_activity)
         return None
 
 
-def standing(status: Status, reason: str, since: datetime | None = None) -> Standing:
-    return Standing(status=status, reason=reason, turn=TURNS[status], waiting_since=since)
+def standing(status: Status, *reason: str, since: datetime | None = None) -> Standing:
+    return Standing(status=status, reason=" ".join(filter(None, reason)), turn=TURNS[status], waiting_since=since)
 
 
-def who(login: str | None) -> str:
-    return f"@{login}" if login else "a deleted user"
+def who(login: str | None, first: bool = False) -> str:
+    return f"@{login}" if login else "A deleted user" if first else "a deleted user"
 
 
 def names(logins: Iterable[str | None]) -> str:
@@ -97,5 +122,7 @@ def quote(words: str) -> str:
     return f"“{words}”"
 
 
-def says(post: Post, verb: str, words: str) -> str:
-    return f"{who(post.author) if post.author else 'A deleted user'} {verb}: {quote(words)}"
+def says(post: Post, verb: str, words: str = "", first: bool = True) -> str:
+    """Quotes the deciding words, or else the start of the post."""
+    words = words or phrases.gist(post.body)
+    return f"{who(post.author, first)} {verb}{f': {quote(words)}' if words else '.'}"

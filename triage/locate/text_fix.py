@@ -1,0 +1,171 @@
+"""Notice that the text which an issue quotes was there when it was filed, and has been changed since."""
+
+import re
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+
+from triage.doctree import Docs
+from triage.doctree.blame import Change, read_log
+from triage.doctree.docs import is_picture
+from triage.doctree.history import commit_at
+from triage.doctree.markup import plain
+from triage.doctree.mirror import Mirror
+from triage.doctree.patches import changed_files
+from triage.locate.quotes import pieces
+from triage.locate.report import read_report
+from triage.locate.wording import Found, Text, Wording
+from triage.records import FileDiff, Hunk, TextFix, Thread
+
+MOST_QUOTES = 30
+FEWEST_LETTERS = 12
+MOST_MOVES = 5
+REWRITE_WORDS = 1000  # a commit that changes more restyles the docs, and carries their faults along
+SUBJECT_LETTERS = 6  # words that share so long a beginning are about the same thing
+LINES_SHOWN = 30
+
+
+def find_text_fix(thread: Thread, docs: Sequence[Docs]) -> TextFix | None:
+    """Of the commits that changed quoted text, the one that changed the most of it."""
+    wordings = _wordings(thread)
+    mirrors = [home.mirror for home in docs if home.mirror and home.mirrored and not home.source.shallow]
+    fixes = [
+        (fix, len(wording.text))
+        for mirror in (mirrors if wordings else ())
+        for wording, fix in _fixes(mirror, thread, wordings)
+        if _answers(fix, thread.title)
+    ]
+    weights: Counter[str] = Counter()
+    for fix, length in fixes:
+        weights[fix.commit] += length
+    return max(fixes, key=lambda pair: (weights[pair[0].commit], pair[1]))[0] if fixes else None
+
+
+def _wordings(thread: Thread) -> list[Wording]:
+    report = read_report(thread.title, thread.body)
+    quoted = [*pieces(report), *((span, "code") for span in report.code_spans)]
+    telling = [(text, kind) for text, kind in dict.fromkeys(quoted) if len(plain(text)) >= FEWEST_LETTERS][:MOST_QUOTES]
+    code = [Wording(text, literal=True) for text, kind in telling if kind == "code" and " " in text]
+    return [*dict.fromkeys(Wording(text) for text, _ in telling), *code]
+
+
+def _answers(fix: TextFix, title: str) -> bool:
+    """A question cites text without faulting it, so there the commit must also be on the same subject."""
+    asked, changed = (
+        {word[:SUBJECT_LETTERS] for word in plain(text).split() if len(word) >= SUBJECT_LETTERS}
+        for text in (title, fix.subject)
+    )
+    return not title.rstrip().endswith("?") or bool(asked & changed)
+
+
+def _fixes(mirror: Mirror, thread: Thread, wordings: list[Wording]) -> Iterator[tuple[Wording, TextFix]]:
+    then, tip = commit_at(mirror, thread.created_at), mirror.tip()
+    if then is None or then == tip:
+        return
+    today = _today(mirror, tip)
+    absent = [wording for wording in wordings if not any(map(wording.is_in, today))]
+    old = _changed(mirror, then, tip) if absent else {}
+    for quoted in absent:
+        matches = [(found, path) for path, text in old.items() if (found := quoted.find(text))]
+        if not matches:
+            continue
+        found, path = max(matches, key=lambda match: match[0].similarity)
+        if any(map(found.wording.is_in, today)):
+            continue
+        if (ending := _ending(mirror, found.wording, path, then, tip)) and (
+            fix := _describe(mirror, found.wording, *ending)
+        ):
+            yield found.wording, fix
+
+
+def _ending(mirror: Mirror, wording: Wording, path: str, start: str, tip: str) -> tuple[Change, str] | None:
+    """Bisect the file's commits for the one that ended the wording, and go on wherever that only moved it."""
+    for _ in range(MOST_MOVES):
+        log = read_log(mirror.git, "--first-parent", "--reverse", f"{start}..{tip}", "--", path)
+        index = bisect_left(log, True, key=lambda entry: not wording.is_in(_read(mirror, entry[0].commit, path)))
+        if index == len(log):
+            return None
+        change = log[index][0]
+        written = _changed(mirror, change.commit, change.parents[0])
+        moved_to = next((other for other, text in written.items() if wording.is_in(text)), None)
+        if moved_to is None:
+            return change, path
+        start, path = change.commit, moved_to
+    return None
+
+
+def _describe(mirror: Mirror, wording: Wording, change: Change, path: str) -> TextFix | None:
+    files = changed_files(mirror.git, change.parents[0], change.commit, mirror.source.is_doc)
+    old = _read(mirror, change.parents[0], path)
+    diff, found = next((diff for diff in files if diff.old_path == path), None), wording.find(old)
+    if (
+        not diff
+        or not found
+        or _words_changed([diff for diff in files if mirror.source.is_doc(diff.old_path)]) > REWRITE_WORDS
+    ):
+        return None
+    before, after = _before_and_after(old.source.split("\n"), diff.hunks, found)
+    if before == after:
+        return None
+    return TextFix(
+        repo=mirror.source.repo,
+        commit=change.commit,
+        subject=change.subject,
+        committed_at=change.at,
+        path=diff.file.path,
+        before=before,
+        after=after,
+    )
+
+
+def _words_changed(files: list[FileDiff]) -> int:
+    """Net of the words that were only reflowed or moved."""
+    words: Counter[str] = Counter()
+    for hunk in (hunk for diff in files for hunk in diff.hunks):
+        words.update(re.findall(r"\w+", " ".join(hunk.added)))
+        words.subtract(re.findall(r"\w+", " ".join(hunk.removed)))
+    return sum(map(abs, words.values()))
+
+
+def _before_and_after(lines: list[str], hunks: Sequence[Hunk], found: Found) -> tuple[str, str]:
+    """The quoted lines, widened to the whole of each change that touches them."""
+    start, end = found.first_line - 1, found.last_line
+    spans = ((hunk.old_start - bool(hunk.removed), hunk) for hunk in hunks)
+    touching = [
+        (at, at + len(hunk.removed), hunk.added) for at, hunk in spans if at < end and at + len(hunk.removed) > start
+    ]
+    if touching:
+        start, end = min(start, touching[0][0]), max(end, touching[-1][1])
+    after = lines[start:end]
+    for first, last, added in reversed(touching):
+        after[first - start : last - start] = added
+    skipped = max(found.first_line - 1 - start - LINES_SHOWN // 2, 0)
+    return _excerpt(lines[start:end], skipped), _excerpt(after, min(skipped, max(len(after) - LINES_SHOWN, 0)))
+
+
+def _excerpt(lines: list[str], skipped: int) -> str:
+    shown = (
+        ["…"] * bool(skipped) + lines[skipped : skipped + LINES_SHOWN] + ["…"] * (len(lines) > skipped + LINES_SHOWN)
+    )
+    return "\n".join(shown).strip("\n")
+
+
+def _read(mirror: Mirror, commit: str, path: str) -> Text:
+    blob = mirror.blob(commit, path)
+    return Text(mirror.read(blob) if blob else "")
+
+
+@lru_cache(2)
+def _today(mirror: Mirror, tip: str) -> list[Text]:
+    return list(_changed(mirror, tip, None).values())
+
+
+def _changed(mirror: Mirror, commit: str, other: str | None) -> dict[str, Text]:
+    """The docs at a commit that are not the same at another."""
+    same = mirror.files(other) if other else {}
+    return {
+        path: Text(mirror.read(blob))
+        for path, blob in mirror.files(commit).items()
+        if same.get(path) != blob and not is_picture(path) and mirror.source.is_doc(path)
+    }

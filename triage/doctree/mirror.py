@@ -81,7 +81,7 @@ class Mirror:
         return header.id if header and header.kind == "blob" else None
 
     def read(self, blob_id: str) -> str:
-        """A file's text, with no BOM and LF for CRLF. It is empty if binary, huge, or not kept by a shallow mirror."""
+        """A file's (or a commit's) text, with no BOM and LF for CRLF. It is empty if binary, huge, or not kept by a shallow mirror."""
         header = self._headers.get(blob_id) if OBJECT_ID.fullmatch(blob_id) else None
         if (header is None and self.source.shallow) or (header and header.size > LARGEST_FILE):
             return ""

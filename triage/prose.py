@@ -32,6 +32,10 @@ def sentences(markdown: str) -> tuple[Sentence, ...]:
     )
 
 
+def gist(markdown: str) -> str:
+    return " ".join(sentence.shown for sentence in sentences(markdown))
+
+
 def _paragraphs(markdown: str) -> Iterator[str]:
     quoted = 0
     for token in _MARKDOWN.parse(_COMMENT.sub("", markdown.removeprefix("\ufeff"))):

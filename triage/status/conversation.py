@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from datetime import datetime
 from functools import cached_property
 
+from triage.prose import gist
 from triage.records import Post, Standing, Thread
 from triage.sources import Source
 from triage.status import phrases
@@ -124,5 +125,5 @@ def quote(words: str) -> str:
 
 def says(post: Post, verb: str, words: str = "", first: bool = True) -> str:
     """Quotes the deciding words, or else the start of the post."""
-    words = words or phrases.gist(post.body)
+    words = words or gist(post.body)
     return f"{who(post.author, first)} {verb}{f': {quote(words)}' if words else '.'}"

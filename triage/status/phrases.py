@@ -91,7 +91,8 @@ _CONDITION = _any(r"if|once|when|until|unless|whether|before|after|as soon as|pr
 _REOPEN = re.compile(r"(?:\bif\b[^.;]{0,80})?\bre-?open.*", re.IGNORECASE)
 _UNFINISHED = _any(
     r"(?:leav|keep)\w* (?:\w+ ){0,3}open|(?:stays?|remains?) open",
-    r"still (?!need help)(?:needs?|wrong|broken|there|missing|present|says?|shows?|fails?|happens?|open|unclear|see|get|have to|has to|to do|links?)",
+    r"still (?:needs?|wrong|broken|there|missing|present|says?|shows?|fails?|happens?"
+    r"|open|unclear|see|get|have to|has to|to do|links?)",
     r"partial(?:ly)?|partly|in part|only (?:the first|part|one|some|half)|remaining|remains? to|the rest|left to do",
     r"(?:not|\w+n't)(?: been| yet| really| fully| completely| actually)* (?:fix|fixed|resolved?|solved?|addressed)",
     r"not yet|i disagree|re-?open(?:ed|ing)",
@@ -172,12 +173,10 @@ def is_thanks(comment: str) -> bool:
 
 
 def is_minutes(comment: str) -> bool:
+    if not re.search(rf"\b{_CALL}\b", comment, re.IGNORECASE):  # spares the agenda page most of its parsing
+        return False
     matches = filter(None, (_MINUTES.search(sentence.said) for sentence in sentences(comment)))
     return any(not _NOT_YET.search(match.string[: match.start()]) for match in matches)
-
-
-def gist(comment: str) -> str:
-    return " ".join(sentence.shown for sentence in sentences(comment))
 
 
 def _asserted(match: re.Match[str]) -> bool:

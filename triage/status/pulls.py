@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 from datetime import datetime
 
+from triage.prose import gist
 from triage.records import Post, Standing
 from triage.status import phrases
 from triage.status.conversation import Conversation, names, quote, says, standing
@@ -64,7 +65,7 @@ def _authors_turn(talk: Conversation) -> Standing | None:
     if tag := _DRAFT_TITLE.search(pull.title):
         return standing(Status.DRAFT, f"Its title says {quote(tag[0].strip(' [](:)'))}.", since=moved)
     if unanswered := [post for post in _objections(talk) if post.created_at > moved]:
-        words = phrases.gist(unanswered[-1].body)
+        words = gist(unanswered[-1].body)
         reason = (
             f"Changes requested by {names(post.author for post in unanswered)}{f': {quote(words)}' if words else '.'}"
         )

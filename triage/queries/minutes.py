@@ -1,0 +1,63 @@
+"""An agenda as Markdown, to paste into the minutes. Whatever came from GitHub or the docs stays text."""
+
+import re
+from collections.abc import Iterator
+from textwrap import indent, shorten
+from urllib.parse import quote
+
+from django.conf import settings
+from django.utils import timezone
+
+from triage.models import Place
+from triage.prose import gist
+from triage.queries.agenda import Agenda, Entry, Part
+
+LONGEST_RESOLUTION = 400
+_MARKUP = re.compile(r"[\\`*\[\]<>&|~$#]|(?<![^\W_])_|_(?![^\W_])")
+
+
+def literal(text: str) -> str:
+    """One line that Markdown shows as it is. A word joiner after @ keeps GitHub from notifying anybody."""
+    return _MARKUP.sub(r"\\\g<0>", " ".join(text.split())).replace("@", "@\N{WORD JOINER}")
+
+
+def minutes(agenda: Agenda) -> str:
+    lines = [f"# {literal(agenda.project)} agenda, {timezone.localdate()}", ""]
+    lines.append(
+        f"{'The last call was on' if agenda.last_call else 'Changes since'} {timezone.localdate(agenda.since)}."
+    )
+    for part in agenda.parts:
+        lines += ["", f"## {part.title} ({part.total})", "", *_part(part)]
+    return "\n".join(lines) + "\n"
+
+
+def _part(part: Part) -> Iterator[str]:
+    for entry in part.entries:
+        item = entry.item
+        yield f"- [{literal(str(item))}]({item.url}) {literal(item.title)}"
+        yield from (indent(detail, "  ") for detail in _details(entry, part.brief))
+    if part.more:
+        yield f"- [and {part.more} more]({settings.BASE_URL}/queue?{part.query.query_string()})"
+    if not part.total:
+        yield "Nothing."
+
+
+def _details(entry: Entry, brief: bool) -> Iterator[str]:
+    yield f"- {entry.change if brief else f'Status: {literal(entry.item.status_reason)}'}"
+    if post := entry.resolution:
+        words = shorten(gist(post.body), LONGEST_RESOLUTION, placeholder="…")
+        yield f"- Last resolution, {timezone.localdate(post.created_at)}: {literal(words)}"
+    if place := entry.place:
+        yield f"- {'Perhaps in' if place.weak else 'Passage'}: [{literal(place.section or place.path)}]({source_url(place)})"
+    if entry.excerpt and not brief:
+        text = "\n".join(entry.excerpt.text.splitlines())
+        fence = "`" * max(3, *(len(run) + 1 for run in re.findall("`*", text)))
+        yield indent(f"{fence}\n{text}\n{fence}", "  ")
+
+
+def source_url(place: Place) -> str:
+    """`plain` makes GitHub show the lines of a file that it would render."""
+    source = settings.SOURCES.get(place.repo)
+    revision = place.commit or (source and source.branch) or "HEAD"
+    lines = f"?plain=1#L{place.start_line}-L{place.end_line}" if place.start_line else ""
+    return f"{settings.GITHUB_SERVER_URL}/{place.repo}/blob/{quote(revision)}/{quote(place.path)}{lines}"

@@ -1,0 +1,93 @@
+"""A project's agenda, and marking its call as held."""
+
+from typing import Any
+
+from django.conf import settings
+from django.contrib import messages
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import path, re_path
+from django.views.decorators.http import require_POST, require_safe
+
+from triage.models.calls import Call
+from triage.queries.agenda import Entry, agenda
+from triage.queries.minutes import minutes, source_url
+from triage.services.calls import hold_call, undo_call
+from triage.services.decide import DecisionError
+from triage.web.guards import maintainer, maintainer_required, refuse
+from triage.web.passages import numbered
+
+
+@require_safe
+def first_agenda(request: HttpRequest) -> HttpResponse:
+    """The one that this browser saw last, or else that of the first project with a working group."""
+    seen = request.session.get("agenda")
+    by_need = sorted(settings.SOURCES.values(), key=lambda source: (source.project != seen, not source.working_group))
+    return redirect("agenda", by_need[0].project)
+
+
+@require_safe
+def agenda_page(request: HttpRequest, project: str) -> HttpResponse:
+    found = agenda(_project(project))
+    if request.user.is_authenticated and request.session.get("agenda") != found.project:
+        request.session["agenda"] = found.project
+    context = {
+        "agenda": found,
+        "parts": [(part, [_shown(entry) for entry in part.entries]) for part in found.parts],
+        "projects": settings.SOURCES.projects,
+        "minutes": minutes(found),
+    }
+    return render(request, "agenda/page.html", context)
+
+
+@require_safe
+def agenda_markdown(request: HttpRequest, project: str) -> HttpResponse:
+    return HttpResponse(minutes(agenda(_project(project))), content_type="text/plain; charset=utf-8")
+
+
+@require_POST
+@maintainer_required
+def call_held(request: HttpRequest) -> HttpResponse:
+    call = hold_call(maintainer(request), _project(request.POST.get("project", "")))
+    messages.success(request, "The call is marked as held. The next agenda starts here.")
+    return redirect("agenda", call.project)
+
+
+@require_POST
+@maintainer_required
+def call_not_held(request: HttpRequest, key: str) -> HttpResponse:
+    call = get_object_or_404(Call, id=key)
+    try:
+        undo_call(call)
+    except DecisionError as error:
+        return refuse(request, str(error), 409)
+    messages.success(request, "The call is no longer marked as held.")
+    return redirect("agenda", call.project)
+
+
+def _project(name: str) -> str:
+    for project in settings.SOURCES.projects:
+        if project.casefold() == name.casefold():
+            return project
+    raise Http404("There is no such project.")
+
+
+def _shown(entry: Entry) -> dict[str, Any]:
+    place, excerpt = entry.place, entry.excerpt
+    lines = numbered(excerpt.text, excerpt.start_line, place.quotes) if place and excerpt else []
+    return {
+        "entry": entry,
+        "item": entry.item,
+        "place": place,
+        "source_url": place and source_url(place),
+        "lines": lines,
+    }
+
+
+urlpatterns = [
+    path("agenda", first_agenda, name="agendas"),
+    path("agenda/<path:project>.md", agenda_markdown, name="agenda_markdown"),
+    path("agenda/<path:project>", agenda_page, name="agenda"),
+    path("calls", call_held, name="call_held"),
+    re_path(r"^calls/(?P<key>[0-9]{1,9})/undo$", call_not_held, name="call_not_held"),
+]

@@ -21,7 +21,7 @@ PARTS: dict[Kind, dict[str, str]] = {
     "pull": {
         **ISSUE_PARTS,
         "reviews": f"{WRITTEN} state submittedAt",
-        "reviewRequests": f"requestedReviewer {{ __typename ... on Actor {{ login }} {TEAM} }}",
+        "reviewRequests": f"requestedReviewer {{ __typename ... on User {{ login }} ... on Bot {{ login }} {TEAM} }}",
         "files": "path changeType additions deletions",
         "closingIssuesReferences": "number repository { nameWithOwner }",
     },

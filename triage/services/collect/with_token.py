@@ -1,4 +1,4 @@
-"""Collect by GraphQL. A pass begins and ends by asking what has changed; in between, it reads the lists that are due."""
+"""Collect by GraphQL. A pass begins and ends by asking what has changed, and in between reads the due lists."""
 
 from datetime import datetime, timedelta
 from functools import partial

@@ -1,0 +1,144 @@
+"""GraphQL. An object is a dict of fields, and a callable field takes its arguments."""
+
+from functools import cache, partial
+from pathlib import Path
+
+import graphql
+
+SCHEMA = graphql.build_schema(Path(__file__).with_name("schema.graphql").read_text())
+
+
+class Problem(Exception):
+    """An error on one field, as (type, message). The rest of the query still answers."""
+
+
+def answer(store, text, withheld):
+    """`withheld(field, number, page_size)` may raise a Problem for a part of a thread."""
+    document, errors = _checked(text)
+    if errors:
+        return {"errors": [error.formatted for error in errors]}
+    result = graphql.execute_sync(SCHEMA, document, Graph(store, withheld).root(), field_resolver=_resolve)
+    return {"data": result.data} | ({"errors": list(map(_described, result.errors))} if result.errors else {})
+
+
+@cache
+def _checked(text):
+    document = graphql.parse(text)
+    return document, graphql.validate(SCHEMA, document)
+
+
+def _resolve(source, info, **arguments):
+    if not 1 <= arguments.get("first", 1) <= 100:
+        raise ValueError("a page holds 1 to 100")
+    value = source[info.field_name]
+    return value(**arguments) if callable(value) else value
+
+
+def _described(error):
+    if not isinstance(error.original_error, Problem):
+        raise error
+    kind, message = error.original_error.args
+    return {**error.formatted, "type": kind, "message": message}
+
+
+def _connection(nodes, total, cursor):
+    return {"nodes": nodes, "totalCount": total, "pageInfo": {"hasNextPage": bool(cursor), "endCursor": cursor}}
+
+
+def _actor(login):
+    if login and "/" in login:
+        return {"__typename": "Team", "combinedSlug": login}
+    return login and {"__typename": "Bot" if login.endswith("[bot]") else "User", "login": login.removesuffix("[bot]")}
+
+
+def _written(row):
+    return {
+        "author": _actor(row["author"]),
+        "authorAssociation": row["association"],
+        "body": row["body"],
+        "state": row["state"] and row["state"].upper(),
+        **dict.fromkeys(["createdAt", "submittedAt"], row["created_at"]),
+    }
+
+
+def _file(row):
+    return row | {"changeType": row["status"].upper().replace("REMOVED", "DELETED")}
+
+
+class Graph:
+    def __init__(self, store, withheld):
+        self.store, self.withheld = store, withheld
+
+    def root(self):
+        return {
+            "repository": lambda owner, name: self.repository(f"{owner}/{name}"),
+            "node": lambda id: self.repository(id.removeprefix("R_")),
+        }
+
+    def repository(self, name):
+        if not (repo := self.store.repos.get(name.lower())):
+            raise Problem("NOT_FOUND", f"Could not resolve to a Repository with the name '{name}'.")
+
+        def many(kind, states=None, orderBy=None, first=0, after=None):
+            def wanted(thread):
+                return thread["kind"] == kind and (not states or thread["state"].upper() in states)
+
+            rows, total, cursor = repo.page(wanted, orderBy["field"].lower() if orderBy else "created_at", first, after)
+            return _connection([self.thread(repo, row) for row in rows], total, cursor)
+
+        def one(number):
+            if number not in repo.threads:
+                raise Problem("NOT_FOUND", f"Could not resolve to an issue or pull request numbered {number}.")
+            return self.thread(repo, repo.threads[number])
+
+        return {
+            "__typename": "Repository",
+            "id": f"R_{repo.id}",
+            "databaseId": repo.id,
+            "nameWithOwner": repo.name,
+            "issues": partial(many, "issue"),
+            "pullRequests": partial(many, "pull"),
+            "issueOrPullRequest": one,
+        }
+
+    def thread(self, repo, t):
+        def paged(key, shape):
+            def page(first, after="0"):
+                self.withheld(key, t["number"], first)
+                rows, end = t[key][:3000], int(after) + first
+                return _connection(map(shape, rows[int(after) : end]), len(rows), str(end) if end < len(rows) else None)
+
+            return page
+
+        head = {
+            "oid": t["head_sha"],
+            "committedDate": t["pushed_at"] or t["created_at"],
+            "statusCheckRollup": t["checks"] and {"state": t["checks"]},
+        }
+        return _written(t) | {
+            "__typename": "PullRequest" if t["kind"] == "pull" else "Issue",
+            "repository": lambda: self.repository(str(repo.id)),
+            "number": t["number"],
+            "title": t["title"],
+            "stateReason": t["state_reason"] and t["state_reason"].upper(),
+            "updatedAt": t["updated_at"],
+            "closedAt": t["closed_at"],
+            "milestone": t["milestone"] and {"title": t["milestone"]},
+            "labels": paged("labels", lambda name: {"name": name}),
+            "assignees": paged("assignees", _actor),
+            "comments": paged("comments", _written),
+            "isDraft": t["draft"],
+            "baseRefName": t["base_ref"],
+            "baseRefOid": t["base_sha"],
+            "headRefOid": t["head_sha"],
+            "mergeCommit": {"oid": t.get("merge_sha") or t["head_sha"]} if t["state"] == "merged" else None,
+            "mergeable": t["mergeable"],
+            "reviewDecision": t["review_decision"],
+            "commits": lambda last: {"nodes": [{"commit": head}]},
+            "reviews": paged("reviews", _written),
+            "reviewRequests": paged("review_requests", lambda who: {"requestedReviewer": _actor(who)}),
+            "files": paged("files", _file),
+            "closingIssuesReferences": paged(
+                "closes", lambda n: {"number": n, "repository": self.repository(repo.name)}
+            ),
+        }

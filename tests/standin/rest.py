@@ -1,0 +1,137 @@
+"""REST. A handler returns the status, the JSON and any headers."""
+
+from urllib.parse import unquote, urlencode
+
+NOT_FOUND = 404, {"message": "Not Found"}, {}
+
+
+class Rest:
+    def __init__(self, store, origin, verb, path, query, body):
+        self.store, self.origin, self.verb, self.path, self.query, self.body = store, origin, verb, path, query, body
+
+    def answer(self):
+        match [unquote(part) for part in self.path.strip("/").split("/")]:
+            case ["repos", owner, name, *rest]:
+                self.repo = self.store.repos.get(f"{owner}/{name}".lower())
+                if self.repo and self.repo.name.lower() != f"{owner}/{name}".lower():
+                    return self.moved("/".join([f"/repositories/{self.repo.id}", *rest]))
+            case ["repositories", key, *rest]:
+                self.repo = self.store.repos.get(key)
+            case _:
+                return NOT_FOUND
+        return self.repository(rest) if self.repo else NOT_FOUND
+
+    def moved(self, path):
+        location = f"{self.origin}{path}?{urlencode(self.query)}".rstrip("?")
+        return 301 if self.verb == "GET" else 307, {"message": "Moved Permanently"}, {"Location": location}
+
+    def repository(self, parts):
+        repo = self.repo
+        match parts:
+            case []:
+                count = sum(t["state"] == "open" for t in repo.threads.values())
+                about = {"id": repo.id, "node_id": f"R_{repo.id}", "full_name": repo.name, "open_issues_count": count}
+                return 200, about, {}
+            case [family]:
+                return self.threads(family)
+            case [_, number, *rest] if int(number) in repo.gone:
+                if moved := repo.gone[int(number)]:
+                    return self.moved("/".join([f"/repos/{moved[0].name}/issues/{moved[1]}", *rest]))
+                return 410, {"message": "This issue was deleted"}, {}
+            case [_, number, *rest] if t := repo.threads.get(int(number)):
+                return self.read(t, rest) if self.verb == "GET" else self.write(t, rest)
+        return NOT_FOUND
+
+    def threads(self, family):
+        query, pulls = self.query, family == "pulls"
+
+        def wanted(t):
+            return (
+                query["state"] in ("all", "open" if t["state"] == "open" else "closed")
+                and (t["kind"] == "pull" if pulls else t["updated_at"] >= query.get("since", ""))
+                and ("labels" not in query or query["labels"].lower() in map(str.lower, t["labels"]))
+            )
+
+        rows, _, cursor = self.repo.page(wanted, f"{query['sort']}_at", int(query["per_page"]), query.get("after"))
+        return 200, [self.pull(t) if pulls else self.issue(t) for t in rows], self.link(after=cursor) if cursor else {}
+
+    def read(self, t, parts):
+        match parts:
+            case []:
+                return 200, self.issue(t), {}
+            case ["comments" | "reviews" as key]:
+                return self.numbered([_written(post) | _verdict(post) for post in t[key]])
+            case ["files"]:
+                return self.numbered([file | {"filename": file["path"]} for file in t["files"][:3000]])
+            case ["timeline"]:
+                return self.numbered([_event(*event) for event in t["events"]])
+        return NOT_FOUND
+
+    def write(self, t, parts):
+        key = parts[0]
+        match self.verb, *parts:
+            case "POST", "labels":
+                values = [*t[key], *self.body[key]]
+            case "DELETE", "labels", name if name in t[key]:
+                values = [label for label in t[key] if label != name]
+            case "POST", "assignees":  # those who cannot be assigned are ignored without a word
+                values = [*t[key], *(login for login in self.body[key] if not login.startswith("outsider"))]
+            case "DELETE", "assignees":
+                values = [login for login in t[key] if login not in self.body[key]]
+            case _:
+                return NOT_FOUND
+        issue = self.issue(self.store.upsert(self.repo.name, t["number"], **{key: list(dict.fromkeys(values))}))
+        return 200, issue["labels"] if key == "labels" else issue, {}
+
+    def numbered(self, rows):
+        page, size = int(self.query.get("page", 1)), int(self.query.get("per_page", 30))
+        return 200, rows[(page - 1) * size : page * size], self.link(page=page + 1) if page * size < len(rows) else {}
+
+    def link(self, **more):
+        return {"Link": f'<{self.origin}{self.path}?{urlencode(self.query | more)}>; rel="next"'}
+
+    def common(self, t, family):
+        return _written(t) | {
+            **{key: t[key] for key in ("number", "title", "updated_at", "closed_at")},
+            "url": f"{self.origin}/repos/{self.repo.name}/{family}/{t['number']}",
+            "state": "open" if t["state"] == "open" else "closed",
+            "labels": [{"name": name} for name in t["labels"]],
+            "assignees": [{"login": login} for login in t["assignees"]],
+            "milestone": t["milestone"] and {"title": t["milestone"]},
+        }
+
+    def issue(self, t):
+        pull = {"draft": t["draft"], "pull_request": {"merged_at": _merged_at(t)}} if t["kind"] == "pull" else {}
+        return self.common(t, "issues") | {"comments": len(t["comments"]), "state_reason": t["state_reason"]} | pull
+
+    def pull(self, t):
+        return self.common(t, "pulls") | {
+            "draft": t["draft"],
+            "merged_at": _merged_at(t),
+            "merge_commit_sha": t.get("merge_sha") or t["head_sha"],
+            "base": {"ref": t["base_ref"], "sha": t["base_sha"]},
+            "head": {"sha": t["head_sha"]},
+            "requested_reviewers": [{"login": who} for who in t["review_requests"] if "/" not in who],
+            "requested_teams": [{"slug": who.split("/")[1]} for who in t["review_requests"] if "/" in who],
+        }
+
+
+def _merged_at(t):
+    return t["closed_at"] if t["state"] == "merged" else None
+
+
+def _written(row):
+    return {
+        "user": {"login": row["author"] or "ghost"},
+        "author_association": row["association"],
+        "body": row["body"] or None,
+        "created_at": row["created_at"],
+    }
+
+
+def _verdict(post):
+    return {"state": post["state"], "submitted_at": post["created_at"]} if post["state"] else {}
+
+
+def _event(name, value):
+    return {"event": name} | ({"label": {"name": value}} if "label" in name else {"assignee": {"login": value}})

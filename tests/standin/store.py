@@ -1,0 +1,94 @@
+"""Repositories and their threads, which are dicts with the keys of a corpus folder's."""
+
+import json
+import zlib
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+
+DEFAULTS = {
+    "kind": "issue",
+    "state": "open",
+    "body": "",
+    "author": "reporter",
+    "association": "NONE",
+    "draft": False,
+    "base_ref": "main",
+    "base_sha": "a" * 40,
+    "head_sha": "b" * 40,
+    "mergeable": "MERGEABLE",
+    **dict.fromkeys(["state_reason", "milestone", "review_decision", "checks", "closed_at", "pushed_at"]),
+    **dict.fromkeys(["labels", "assignees", "comments", "reviews", "review_requests", "files", "closes", "events"], ()),
+}
+
+
+def stamp(moment=None):
+    return moment if isinstance(moment, str) else f"{moment or datetime.now(UTC):%Y-%m-%dT%H:%M:%SZ}"
+
+
+@dataclass(eq=False)
+class Repo:
+    name: str
+    id: int
+    git_dir: str = ""
+    threads: dict = field(default_factory=dict)
+    gone: dict = field(default_factory=dict)  # None if deleted, and the new repository and number if transferred
+
+    def page(self, wanted, order, size, after):
+        """Newest first, by a cursor that holds even if its own thread has moved: rows, total and next cursor."""
+        keyed = sorted(([t[order], t["number"]], t) for t in self.threads.values() if wanted(t))[::-1]
+        rest = [(key, t) for key, t in keyed if not after or key < json.loads(after)]
+        return [t for _, t in rest[:size]], len(keyed), json.dumps(rest[size - 1][0]) if 0 < size < len(rest) else None
+
+
+class Store:
+    def __init__(self):
+        self.repos = {}  # by lower-case name, former name and id
+
+    def repo(self, name):
+        """The repository, which is made if need be."""
+        if name.lower() not in self.repos:
+            repo = Repo(name, zlib.crc32(name.lower().encode()) // 4)
+            self.repos[name.lower()] = self.repos[str(repo.id)] = repo
+        return self.repos[name.lower()]
+
+    def upsert(self, name, number, **fields):
+        """Add a thread or change one. `updated_at` becomes now unless it is given."""
+        repo, now = self.repo(name), stamp(fields.get("updated_at"))
+        old = repo.threads.get(number) or {**DEFAULTS, "number": number, "title": f"Report {number}", "created_at": now}
+        new = {**old, **fields, "updated_at": now}
+        new["created_at"] = stamp(new["created_at"])
+        new["closed_at"] = None if new["state"] == "open" else stamp(new["closed_at"] or now)
+        new["comments"], new["reviews"] = ([_post(post, now) for post in new[key]] for key in ("comments", "reviews"))
+        new["files"] = [{"status": "modified", "additions": 1, "deletions": 1} | file for file in new["files"]]
+        new["events"] = [*old["events"], *_events(old, new)]
+        repo.threads[number] = new
+        repo.gone.pop(number, None)
+        return new
+
+    def delete(self, name, number, transfer_to=None):
+        repo = self.repo(name)
+        thread, repo.gone[number] = repo.threads.pop(number), None
+        if transfer_to:
+            home = self.repo(transfer_to)
+            new_number = max([0, *home.threads, *home.gone]) + 1
+            home.threads[new_number] = thread | {"number": new_number, "updated_at": stamp()}
+            repo.gone[number] = (home, new_number)
+
+    def rename(self, old, new):
+        self.repos[new.lower()] = self.repo(old)
+        self.repo(new).name = new
+
+    def reuse_name(self, name):
+        """Give a former name to a new, empty repository."""
+        self.repos[name.lower()] = self.repos["7"] = Repo(name, 7)
+
+
+def _post(post, now):
+    whole = {"author": "reporter", "association": "NONE", "body": "", "state": None, "created_at": now} | post
+    return whole | {"created_at": stamp(whole["created_at"])}
+
+
+def _events(old, new):
+    for key, event in (("labels", "labeled"), ("assignees", "assigned")):
+        yield from ((event, value) for value in new[key] if value not in old[key])
+        yield from ((f"un{event}", value) for value in old[key] if value not in new[key])

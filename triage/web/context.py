@@ -1,10 +1,13 @@
 """What the frame of every page needs."""
 
+from functools import partial
 from typing import Any, NamedTuple
 
 from django.conf import settings
 from django.http import HttpRequest
+from django.utils.functional import SimpleLazyObject
 
+from triage.queries.health import health
 from triage.web.links import queue_url
 
 
@@ -16,21 +19,33 @@ class Link(NamedTuple):
 
 
 def site(request: HttpRequest) -> dict[str, Any]:
-    return {"demo": settings.DEMO, "navigation": lambda: _navigation(request)}
+    return {"demo": settings.DEMO, "health": SimpleLazyObject(health), "navigation": partial(_navigation, request)}
 
 
 def _navigation(request: HttpRequest) -> list[tuple[str, list[Link]]]:
-    groups = {
+    groups = _groups(request)
+    urls = {link.url for links in groups.values() for link in links}
+    section = f"/{request.path.split('/')[1]}".replace("/items", "/queue")
+    here = request.get_full_path() if request.get_full_path() in urls else section
+    return [(title, [link._replace(current=link.url == here) for link in links]) for title, links in groups.items()]
+
+
+def _groups(request: HttpRequest) -> dict[str, list[Link]]:
+    views = [Link("Check these", "question", queue_url(doubtful=True, sort="unsure"))]
+    system = [Link("Sources", "sync", "/sources"), Link("Model", "chart", "/model")]
+    if (user := request.user).is_authenticated:
+        views.insert(0, Link("Mine", "user", queue_url(assignee=user.handle)))
+        views += [Link(view.name, "bookmark", view.get_absolute_url()) for view in user.views.all()]
+        system += [Link("API tokens", "key", "/tokens"), Link("Account", "user", "/account")]
+        system += [Link("Team", "team", "/team")] if user.is_staff else []
+    return {
         "": [Link("Home", "home", "/"), Link("Queue", "inbox", queue_url()), Link("Docs map", "map", "/map")],
+        "Views": views,
         "Follow through": [
             Link("Agenda", "calendar", "/agenda"),
             Link("Backports", "branch", "/backports"),
             Link("Releases", "tag", "/releases"),
             Link("Digest", "mail", "/digest"),
         ],
-        "System": [Link("Sources", "sync", "/sources"), Link("Model", "chart", "/model")],
+        "System": system,
     }
-    here = request.path.split("/")[1]
-    return [
-        (title, [link._replace(current=link.url == f"/{here}") for link in links]) for title, links in groups.items()
-    ]

@@ -1,5 +1,17 @@
-from django.urls import URLPattern, URLResolver, include, path
+from django.urls import include, path
 
-urlpatterns: list[URLPattern | URLResolver] = [
-    path("", include("triage.web.access")),
-]
+TOPICS = (
+    "home",
+    "queue",
+    "item",
+    "decisions",
+    "docs_map",
+    "agenda",
+    "sources",
+    "tokens",
+    "access",
+    "team",
+    "webhook",
+)
+
+urlpatterns = [path("", include(f"triage.web.{topic}")) for topic in TOPICS]

@@ -1,0 +1,87 @@
+"""A list of the queue: a filter and an order, and how a query string spells them."""
+
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Any, Literal, Self
+from urllib.parse import urlencode
+
+from django.db.models import Case, F, When
+from django.http import QueryDict
+from pydantic import Field
+
+from triage.models.items import ItemQuerySet
+from triage.queries.filters import ItemFilter
+from triage.vocabulary import Priority
+
+Sort = Literal["newest", "oldest", "waiting", "active", "quiet", "priority", "unsure"]
+ANY = "any"  # lifts a default that is true or false
+_URGENCY = {Priority.URGENT: 0, Priority.HIGH: 1, Priority.LOW: 3}
+_ORDERS: dict[Sort, tuple[Any, ...]] = {
+    "newest": ("-created_at", "-id"),
+    "oldest": ("created_at", "id"),
+    "waiting": (F("waiting_since").asc(nulls_last=True), "id"),
+    "active": ("-updated_at", "-id"),
+    "quiet": ("updated_at", "id"),
+    "priority": (Case(*(When(priority=p, then=rank) for p, rank in _URGENCY.items()), default=2), "-created_at", "-id"),
+    "unsure": (F("confidence").asc(nulls_first=True), "id"),
+}
+
+
+class Queue(ItemFilter):
+    """Unless told otherwise, what needs attention: open, awake and not folded."""
+
+    state: Literal["open", "closed", "all"] = "open"
+    snoozed: bool | None = False
+    folded: bool | None = False
+    sort: Sort = "newest"
+    page: int = Field(1, ge=1, le=1_000_000)
+
+    @classmethod
+    def parse(cls, query: QueryDict) -> Self:
+        """Raises a ValidationError that names the parameter. Empty values, as forms send them, mean nothing."""
+        given: dict[str, Any] = {}
+        for name, field in cls.model_fields.items():
+            if values := [value for value in query.getlist(name) if value.strip()]:
+                lifted = field.annotation == bool | None and values[-1] == ANY
+                given[name] = list(dict.fromkeys(values)) if field.default == [] else None if lifted else values[-1]
+        return cls.model_validate(given)
+
+    @classmethod
+    def of(cls, wanted: ItemFilter) -> Self:
+        return cls.model_construct(**dict(wanted))
+
+    def but(self, **changes: Any) -> Self:
+        """Another list, from its first page."""
+        return self.model_copy(update={"page": 1} | changes)
+
+    def parameters(self) -> dict[str, Any]:
+        """The values that differ from the defaults."""
+        return {name: ANY if value is None else value for name, value in self if value != DEFAULTS[name]}
+
+    def query_string(self) -> str:
+        return query_string(self.parameters())
+
+    def ordered(self) -> ItemQuerySet:
+        return self.items().order_by(*_ORDERS[self.sort])
+
+
+DEFAULTS = {name: field.default for name, field in Queue.model_fields.items()}
+
+
+def pairs(values: Mapping[str, Any]) -> list[tuple[str, str]]:
+    return [
+        (name, _spelled(one))
+        for name, value in values.items()
+        for one in (value if isinstance(value, list | tuple) else [value])
+        if one is not None and one != ""
+    ]
+
+
+def query_string(values: Mapping[str, Any]) -> str:
+    return urlencode(pairs(values), safe="/:")
+
+
+def _spelled(value: Any) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
+    return value.isoformat().replace("+00:00", "Z") if isinstance(value, datetime) else str(value)

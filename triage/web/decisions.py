@@ -1,0 +1,142 @@
+"""Deciding and undoing from the browser, on one item or a selection."""
+
+import json
+from collections import defaultdict
+from collections.abc import Collection
+from typing import Any
+from uuid import UUID
+
+from django.conf import settings
+from django.contrib import messages
+from django.db.models import Q
+from django.http import HttpRequest, HttpResponse, QueryDict
+from django.shortcuts import redirect, render
+from django.urls import path
+from django.utils.http import url_has_allowed_host_and_scheme
+from django.views.decorators.http import require_POST
+from pydantic import TypeAdapter, ValidationError
+
+from triage.models import Decision, Item, User
+from triage.queries.sections import search_sections
+from triage.services import decide as service
+from triage.services.decide import Changes, DecisionError
+from triage.services.locks import writing
+from triage.text import explain, storable
+from triage.web.choices import place_value
+from triage.web.guards import from_htmx, maintainer, maintainer_required, refuse
+from triage.web.history import described
+from triage.web.tags import short_ref
+
+MOST_SECTIONS = 12
+KEYS, BATCHES = TypeAdapter(list[int]), TypeAdapter(list[UUID])
+
+
+@require_POST
+@maintainer_required
+def decide(request: HttpRequest) -> HttpResponse:
+    try:
+        seen = _selection(request.POST)
+        batches = _record(maintainer(request), seen, request.POST)
+    except (ValidationError, DecisionError) as error:
+        return _refused(request, error)
+    lines = list(Decision.objects.filter(batch__in=batches))
+    return _done(request, _summary(lines, seen), lines, undo=",".join(map(str, batches)))
+
+
+@require_POST
+@maintainer_required
+def undo(request: HttpRequest) -> HttpResponse:
+    """Strikes out whole gestures, or one line of a history."""
+    try:
+        batches = BATCHES.validate_python(request.POST["batches"].split(",") if "batches" in request.POST else [])
+        keys = KEYS.validate_python(request.POST.getlist("line"))
+        lines = list(Decision.objects.filter(Q(batch__in=batches) | Q(id__in=keys)).select_related("item__repository"))
+        service.undo(maintainer(request), lines)
+    except (ValidationError, DecisionError) as error:
+        return _refused(request, error)
+    return _done(request, f"Undone. {_summary(lines, {line.item for line in lines})}", lines)
+
+
+@require_POST
+@maintainer_required
+def pick_place(request: HttpRequest) -> HttpResponse:
+    """Searches the docs that the selected items' sources point at."""
+    try:
+        seen = _selection(request.POST)
+    except (ValidationError, DecisionError) as error:
+        return _refused(request, error)
+    repos = {docs.repo for item in seen for docs in settings.SOURCES.docs_for(item.repository.source)}
+    words = storable(request.POST.get("words", ""))[:200].strip()
+    sections = [(section, place_value(section)) for section in search_sections(words, repos)[:MOST_SECTIONS]]
+    context = {"sections": sections, "words": words, "items": list(seen), "back": _back(request)}
+    return render(request, "item/sections.html" if from_htmx(request) else "item/picker.html", context)
+
+
+def _selection(form: QueryDict) -> dict[Item, str]:
+    """Each item, with the category that the page showed for it."""
+    sent = dict(value.partition(":")[::2] for value in form.getlist("item"))
+    shown = dict(zip(KEYS.validate_python(list(sent)), sent.values(), strict=True))
+    items = Item.objects.filter(id__in=shown).select_related("repository")
+    if not shown or len(items) != len(shown):
+        raise DecisionError("Some of these items are unknown. Reload the page." if shown else "Select an item first.")
+    return {item: shown[item.id] for item in items}
+
+
+def _record(user: User, seen: dict[Item, str], form: QueryDict) -> list[UUID]:
+    if form.get("decision") != "confirm":
+        return [service.decide(user, list(seen), _changes(form))]
+    by_category = defaultdict(list)
+    for item, category in seen.items():
+        if not category:
+            raise DecisionError(f"{item} has no category to confirm yet. Choose one.")
+        by_category[category].append(item)
+    with writing():
+        return [
+            service.decide(user, items, Changes.model_validate({"category": category}))
+            for category, items in by_category.items()
+        ]
+
+
+def _changes(form: QueryDict) -> Changes:
+    """A button sends `field:value`, `field:` to withdraw, or `field` for what was typed in the input of that name."""
+    field, colon, given = form.get("decision", "").partition(":")
+    value: Any = (given or None) if colon else form.get(field, "").replace("\r\n", "\n").strip()
+    if value == "":
+        raise DecisionError("The field is empty.")
+    if value and field in ("add_place", "remove_place"):
+        value = service.ChosenPlace.model_validate_json(value)
+    return Changes.model_validate({field: value})
+
+
+def _summary(lines: list[Decision], items: Collection[Item]) -> str:
+    subject = short_ref(next(iter(items))) if len(items) == 1 else f"{len(items)} items"
+    said = {described(line.field, line.value, line.was) for line in lines}
+    if len(said) > 1:
+        alike = all(line.value == lines[0].value for line in lines)
+        said = {described(lines[0].field, lines[0].value) if alike else "confirmed the categories"}
+    return f"{subject}: {said.pop()}."
+
+
+def _done(request: HttpRequest, words: str, lines: list[Decision], undo: str = "") -> HttpResponse:
+    messages.success(request, words, extra_tags=f"undo:{undo}" if undo else "")
+    if not from_htmx(request):
+        return redirect(_back(request))
+    response = render(request, "partials/toasts.html")
+    response["HX-Trigger-After-Swap"] = json.dumps({"decided": {"undo": undo, "item": lines[0].item_id}})
+    return response
+
+
+def _refused(request: HttpRequest, error: ValidationError | DecisionError) -> HttpResponse:
+    return refuse(request, explain(error) if isinstance(error, ValidationError) else str(error))
+
+
+def _back(request: HttpRequest) -> str:
+    back = request.POST.get("back", "")
+    return back if back.startswith("/") and url_has_allowed_host_and_scheme(back, None) else "/queue"
+
+
+urlpatterns = [
+    path("decide", decide, name="decide"),
+    path("undo", undo, name="undo"),
+    path("places", pick_place, name="pick-place"),
+]

@@ -1,0 +1,54 @@
+"""A list of items as CSV, a chunk at a time."""
+
+import csv
+import io
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+from itertools import islice
+from typing import Any
+
+from triage.models import Item, Place
+from triage.models.items import ItemQuerySet
+
+CHUNK = 500
+FIELDS = (
+    *("number", "kind", "title", "url", "state", "author", "category", "category_source", "confidence"),
+    *("status", "status_reason", "turn", "waiting_since", "priority", "owner", "assignees"),
+    *("created_at", "updated_at", "closed_at", "fixes", "fixed_by"),
+)
+PLACE_FIELDS = ("repo", "path", "section", "start_line", "end_line", "weak")
+
+
+def lines(items: ItemQuerySet) -> Iterator[str]:
+    """The keys are read first, so that a slow download holds no cursor open and no row comes twice."""
+    yield "\ufeff"  # without which Excel misreads UTF-8
+    yield _written([["repo", "project", *FIELDS, *(f"place_{name}" for name in PLACE_FIELDS)]])
+    keys = iter(items.values_list("id", flat=True))
+    while chunk := list(islice(keys, CHUNK)):
+        rows = Item.objects.select_related("repository", "owner").in_bulk(chunk)
+        places = {place.item_id: place for place in Place.objects.filter(item__in=chunk, rank=0)}
+        yield _written(_row(rows[key], places.get(key)) for key in chunk)
+
+
+def _row(item: Item, place: Place | None) -> list[Any]:
+    return [
+        item.repository.name,
+        item.repository.project,
+        *(getattr(item, name) for name in FIELDS),
+        *(getattr(place, name, None) for name in PLACE_FIELDS),
+    ]
+
+
+def _written(rows: Iterable[list[Any]]) -> str:
+    text = io.StringIO()
+    csv.writer(text, quoting=csv.QUOTE_ALL).writerows([cell(value) for value in row] for row in rows)
+    return text.getvalue()
+
+
+def cell(value: Any) -> str:
+    """An apostrophe keeps a spreadsheet from running the text as a formula."""
+    if isinstance(value, datetime):
+        return f"{value:%Y-%m-%d %H:%M:%S}"
+    text = " ".join(value) if isinstance(value, list) else "" if value is None else str(value)
+    risky = text.startswith(("\t", "\r", "\n")) or text.lstrip().startswith(tuple("=+-@＝＋－＠"))
+    return f"'{text}" if risky else text

@@ -1,0 +1,100 @@
+"""One item: on a page of its own, or beside the queue."""
+
+from typing import Any, NamedTuple
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path
+from django.views.decorators.http import require_safe
+from django.views.decorators.vary import vary_on_headers
+
+from triage.models import Item, Repository
+from triage.models.decisions import latest
+from triage.models.items import UNTIL_ACTIVITY
+from triage.records import Post, Ref
+from triage.services.effective import analysis_of
+from triage.status.conversation import is_bot, is_maintainer
+from triage.web.choices import choices
+from triage.web.guards import from_htmx, refuse
+from triage.web.history import history
+from triage.web.passages import shown_places
+
+LATEST_POSTS = 20
+MOST_LINKED = 50
+MOST_FILES = 100
+VERDICTS = {"APPROVED": "Approved", "CHANGES_REQUESTED": "Requested changes", "DISMISSED": "Review dismissed"}
+
+
+class ShownPost(NamedTuple):
+    post: Post
+    role: str
+    verdict: str
+
+
+@require_safe
+@vary_on_headers("HX-Request")
+def show(request: HttpRequest, owner: str, name: str, number: int) -> HttpResponse:
+    item = Item.objects.find(f"{owner}/{name}", number)
+    if not item:
+        return refuse(request, f"{owner}/{name}#{number} is not among the collected items.", 404)
+    if request.path != item.get_absolute_url():
+        return redirect(item)
+    log = list(item.decisions.select_related("user"))
+    posts = _conversation(item)
+    shown = posts if "whole" in request.GET else posts[-LATEST_POSTS:]
+    context: dict[str, Any] = {
+        "item": item,
+        "thread": item.thread,
+        "analysis": analysis_of(item),
+        "places": shown_places(item),
+        "files": item.thread.files[:MOST_FILES],
+        "posts": shown,
+        "earlier": len(posts) - len(shown),
+        "linked": _linked(item),
+        "decided": latest(line for line in log if line.field != "note"),
+        "history": history(item, log, with_notes=request.user.is_authenticated),
+        "until_activity": item.snoozed_until == UNTIL_ACTIVITY,
+        "github_url": settings.GITHUB_SERVER_URL,
+    }
+    if request.user.is_authenticated:
+        context |= choices(item)
+    return render(request, "item/detail.html" if from_htmx(request) else "item/item.html", context)
+
+
+def _conversation(item: Item) -> list[ShownPost]:
+    posts = sorted(item.thread.comments + item.thread.reviews, key=lambda post: post.created_at)
+    shown = [ShownPost(post, _role(item, post), VERDICTS.get(post.verdict, "")) for post in posts]
+    return [one for one in shown if one.post.body.strip() or one.verdict]
+
+
+def _role(item: Item, post: Post) -> str:
+    source = item.repository.source
+    if is_bot(post.author, source):
+        return "Bot"
+    if post.author and post.author == item.author:
+        return "Author"
+    return "Maintainer" if is_maintainer(post.author, post.association, source) else ""
+
+
+def _linked(item: Item) -> list[tuple[str, list[Item | str]]]:
+    """Items that are tied to this one, by the kind of tie. One that is not collected is only its name."""
+    groups: dict[str, list[Item | str]] = {
+        "Fixed by": _found(item.fixed_by),
+        "Fixes": _found(item.fixes),
+        "Duplicate of": [item.duplicate_of] if item.duplicate_of else [],
+        "Duplicates": list(item.duplicates.select_related("repository")[:MOST_LINKED]),
+    }
+    return [(title, items) for title, items in groups.items() if items]
+
+
+def _found(names: list[str]) -> list[Item | str]:
+    if not names:
+        return []
+    repositories, refs = Repository.objects.by_name(), [Ref.parse(name) for name in names[:MOST_LINKED]]
+    keys = [(repositories[ref.repo.lower()].id, ref.number) for ref in refs if ref.repo.lower() in repositories]
+    stored = {item.ref: item for item in Item.objects.numbered(keys).select_related("repository")}
+    return [stored.get(ref, str(ref)) for ref in refs]
+
+
+urlpatterns = [path("items/<owner>/<name>/<int:number>", show, name="item")]

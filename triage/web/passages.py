@@ -1,0 +1,102 @@
+"""An item's places as the page shows them: numbered lines with the quoted words marked, and links."""
+
+from dataclasses import dataclass
+from itertools import groupby
+from typing import NamedTuple
+from urllib.parse import quote
+
+from django.conf import settings
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString
+
+from triage.models import Item, Passage, Place
+from triage.web.choices import place_value
+
+IN_VIEW = 12  # lines that show before the rest is unfolded
+LEAD_IN = 3
+
+
+class Line(NamedTuple):
+    number: int
+    runs: list[tuple[str, bool]]  # text, and whether it is quoted
+
+    @property
+    def quoted(self) -> bool:
+        return any(marked for _, marked in self.runs)
+
+
+@dataclass(frozen=True)
+class ShownPlace:
+    place: Place
+    passage: Passage | None
+
+    @property
+    def value(self) -> str:
+        return place_value(self.place)
+
+    @property
+    def headings(self) -> list[str]:
+        return self.place.section.split(" > ") if self.place.section else []
+
+    @property
+    def parts(self) -> list[tuple[int, SafeString]]:
+        """The lines before the first quotation, around it and after it, each with their number."""
+        lines = numbered(self.passage.text if self.passage else "", self.place.start_line or 1, self.place.quotes)
+        first = next((at for at, line in enumerate(lines) if line.quoted), 0)
+        start = first - LEAD_IN if first > 2 * LEAD_IN else 0
+        end = start + IN_VIEW if len(lines) > start + IN_VIEW + LEAD_IN else len(lines)
+        return [(len(part), _html(part)) for part in (lines[:start], lines[start:end], lines[end:])]
+
+    @property
+    def repo_url(self) -> str:
+        return f"{settings.GITHUB_SERVER_URL}/{self.place.repo}"
+
+    @property
+    def source_url(self) -> str:
+        """`plain` makes GitHub show the lines of a file that it would render."""
+        place = self.place
+        lines = f"?plain=1#L{place.start_line}-L{place.end_line}" if place.start_line else ""
+        return f"{self.repo_url}/blob/{quote(place.commit or self._branch or 'HEAD')}/{quote(place.path)}{lines}"
+
+    @property
+    def edit_url(self) -> str:
+        line = f"#L{self.place.start_line}" if self.place.start_line else ""
+        return f"{self.repo_url}/edit/{quote(self._branch)}/{quote(self.place.path)}{line}" if self._branch else ""
+
+    @property
+    def _branch(self) -> str:
+        source = settings.SOURCES.get(self.place.repo)
+        return (source and source.branch) or ""
+
+
+def shown_places(item: Item) -> list[ShownPlace]:
+    places = list(item.places.all())
+    passages = Passage.objects.in_bulk({place.passage_key for place in places})
+    return [ShownPlace(place, passages.get(place.passage_key)) for place in places]
+
+
+def numbered(text: str, first: int, quotes: list[str]) -> list[Line]:
+    """A quotation may run over several lines."""
+    marked = bytearray(len(text))
+    for words in quotes:
+        if (at := text.find(words)) >= 0:
+            marked[at : at + len(words)] = b"\1" * len(words)
+    lines, at = [], 0
+    for number, line in enumerate(text.removesuffix("\n").split("\n"), first):
+        runs = []
+        for flag, run in groupby(marked[at : at + len(line)]):
+            end = at + len(list(run))
+            runs.append((text[at:end], bool(flag)))
+            at = end
+        lines.append(Line(number, runs))
+        at += 1
+    return lines
+
+
+def _html(lines: list[Line]) -> SafeString:
+    return format_html_join("", '<span class="line" data-n="{}"><span>{}</span></span>', map(_cells, lines))
+
+
+def _cells(line: Line) -> tuple[int, SafeString]:
+    runs = [[format_html("<mark>{}</mark>", text) if marked else text] for text, marked in line.runs]
+    return line.number, format_html_join("", "{}", runs)

@@ -145,7 +145,8 @@ def test_the_item_alone_has_its_conversation(anyone):
     [
         ("newest", [1, 5, 4, 3, 2]),
         ("oldest", [2, 3, 4, 5, 1]),
-        ("activity", [5, 4, 1, 3, 2]),
+        ("active", [5, 4, 1, 3, 2]),
+        ("quiet", [2, 3, 1, 4, 5]),
         ("waiting", [2, 3, 1, 4, 5]),
     ],
 )

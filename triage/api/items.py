@@ -16,14 +16,15 @@ router = Router(tags=["Items"])
 ORDERS = {
     "newest": Order("created_at", descending=True),
     "oldest": Order("created_at"),
-    "activity": Order("updated_at", descending=True),
+    "active": Order("updated_at", descending=True),
+    "quiet": Order("updated_at"),
     "waiting": Order("waiting_since", nullable=True),
 }
 
 
 class ItemPaging(Paging):
-    sort: Literal["newest", "oldest", "activity", "waiting"] = Field(
-        "newest", description="Under `activity` and `waiting`, an item that changes during a walk moves"
+    sort: Literal["newest", "oldest", "active", "quiet", "waiting"] = Field(
+        "newest", description="Under the last three, an item that changes during a walk moves"
     )
 
 

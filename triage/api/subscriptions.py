@@ -1,0 +1,129 @@
+from datetime import datetime
+from typing import Literal
+
+from django.http import HttpRequest
+from django.utils import timezone
+from ninja import Path, Query, Router
+from ninja.errors import HttpError
+from pydantic import BaseModel, Field
+
+from triage.api.access import PRIVATE, maintainer_of, user_of
+from triage.api.lookup import Key
+from triage.api.paging import Order, Paged, Paging, paginate
+from triage.digest.compose import compose
+from triage.digest.contents import Contents
+from triage.digest.schedule import next_time
+from triage.digest.scope import Scope
+from triage.models import User
+from triage.models.digests import Digest, Subscription, Weekday
+from triage.queries.filters import ProjectName
+from triage.services import subscriptions
+from triage.services.subscriptions import Address, Application, SubscriptionError, Wishes
+from triage.vocabulary import Category
+
+router = Router(tags=["Digest"])
+
+
+class SubscriptionOut(BaseModel):
+    address: str
+    user: str | None = Field(description="Null for a mailing list")
+    state: Literal["active", "unconfirmed", "ended"]
+    projects: list[str]
+    categories: list[Category]
+    paths: list[str]
+    weekday: Weekday
+    time_zone: str
+    next_at: datetime | None
+    error: str | None = Field(description="Why the last mail did not go out")
+
+
+class Subscriptions(BaseModel):
+    items: list[SubscriptionOut]
+
+
+class PastDigest(BaseModel, from_attributes=True):
+    id: int
+    subject: str
+    written_at: datetime
+    outcome: Literal["sent", "saved"]
+
+
+class PastDigests(Paged):
+    items: list[PastDigest]
+
+
+@router.get("/subscriptions", response=Subscriptions, auth=PRIVATE)
+def list_subscriptions(request: HttpRequest) -> Subscriptions:
+    """Yours and, for an admin, those of the mailing lists."""
+    user = maintainer_of(request)
+    found = [*Subscription.objects.filter(user=user), *(Subscription.objects.lists() if user.is_staff else ())]
+    return Subscriptions(items=[_shown(subscription) for subscription in found])
+
+
+@router.put("/subscriptions/me", response=SubscriptionOut)
+def subscribe(request: HttpRequest, application: Application) -> SubscriptionOut:
+    """A new address is mailed a link, and gets no digest until its holder has confirmed by it."""
+    return _subscribed(maintainer_of(request), application)
+
+
+@router.delete("/subscriptions/me", response={204: None})
+def unsubscribe(request: HttpRequest) -> None:
+    subscriptions.end(Subscription.objects.filter(user=maintainer_of(request)))
+
+
+@router.put("/subscriptions/lists/{address}", response=SubscriptionOut)
+def subscribe_mailing_list(request: HttpRequest, address: Path[Address], wishes: Wishes) -> SubscriptionOut:
+    """For admins. The list is mailed a link, by which any member confirms."""
+    _require_admin(request)
+    return _subscribed(None, Application(address=address, **dict(wishes)))
+
+
+@router.delete("/subscriptions/lists/{address}", response={204: None})
+def remove_mailing_list(request: HttpRequest, address: Path[Address]) -> None:
+    _require_admin(request)
+    if not (subscription := Subscription.objects.lists().filter(address=address).first()):
+        raise HttpError(404, f"{address} is not a subscribed mailing list.")
+    subscriptions.remove_list(subscription)
+
+
+@router.get("/digests/preview", response=Contents)
+def preview_digest(request: HttpRequest, project: Query[ProjectName | None] = None) -> Contents:
+    """A subscriber's next digest, or else the last seven days. Its URLs are paths of the dashboard."""
+    return compose(Scope.of(Subscription.objects.for_preview(user_of(request), project)))
+
+
+@router.get("/digests", response=PastDigests)
+def list_digests(request: HttpRequest, paging: Query[Paging]) -> PastDigests:
+    """Those that went to you or to a mailing list, newest first."""
+    digests = Digest.objects.past(user_of(request)).defer("contents")
+    page = paginate(request, digests, paging, Order("written_at", descending=True))
+    return PastDigests(count=page.count, next=page.next, items=[PastDigest.model_validate(row) for row in page.rows])
+
+
+@router.get("/digests/{key}", response=Contents)
+def get_digest(request: HttpRequest, key: Path[Key]) -> Contents:
+    if digest := Digest.objects.past(user_of(request)).filter(id=key).first():
+        return Contents.model_validate(digest.contents)
+    raise HttpError(404, f"No digest {key} went to you or to a mailing list.")
+
+
+def _require_admin(request: HttpRequest) -> None:
+    if not maintainer_of(request).is_staff:
+        raise HttpError(403, "Only an admin manages mailing lists.")
+
+
+def _subscribed(user: User | None, application: Application) -> SubscriptionOut:
+    try:
+        return _shown(subscriptions.subscribe(user, application))
+    except SubscriptionError as error:
+        raise HttpError(409, str(error)) from None
+
+
+def _shown(subscription: Subscription) -> SubscriptionOut:
+    more = {
+        "user": subscription.user and subscription.user.username,
+        "state": subscription.state,
+        "next_at": next_time(subscription, timezone.now()) if subscription.state == "active" else None,
+        "error": subscription.error or None,
+    }
+    return SubscriptionOut.model_validate(vars(subscription) | more)

@@ -1,0 +1,118 @@
+"""The chapters of a digest, each as its lists."""
+
+from collections.abc import Iterator
+from datetime import timedelta
+from typing import Any
+
+from django.db.models import Case, F, Q, When
+from django.urls import reverse
+
+from triage.digest import lines
+from triage.digest.contents import MOST_LINES, Line, Listing
+from triage.digest.lines import Describe, line, listing
+from triage.digest.scope import Scope
+from triage.models import Item
+from triage.queries.agenda import agenda
+from triage.queries.filters import ItemFilter
+from triage.queries.heat import hottest_sections
+from triage.queries.queue import Queue
+from triage.queries.tally import HISTORY, QUEUE
+from triage.vocabulary import Category, Priority, Status
+
+TOO_LONG = timedelta(days=14)
+ASSIGNED, READY, ISSUES_FIXED, MERGED = "Assigned to you", "Ready to merge", "Issues fixed", "Pull requests merged"
+NEW = {
+    Category.SEMANTIC_ERROR: ("Semantic errors", "red"),
+    Category.SYNTAX_ERROR: ("Syntax errors", "amber"),
+    Category.CLARIFICATION: ("Clarifications", "blue"),
+    Category.NEW_CONTENT: ("New content", "green"),
+    Category.MAINTENANCE: ("Maintenance", "purple"),
+}
+PRESSING = Case(When(priority=Priority.URGENT, then=0), When(priority=Priority.HIGH, then=1), default=2)
+
+
+def queue_url(where: ItemFilter, **more: Any) -> str:
+    return f"/queue?{Queue.of(where).but(**more).query_string()}".removesuffix("?")
+
+
+def needs_you(scope: Scope) -> Iterator[Listing]:
+    def waiting(title: str, tone: str, describe: Describe, **filters: Any) -> Listing:
+        """Those that began to wait last come first, or every week would show the same five."""
+        where = scope.where(QUEUE, **filters)
+        items = scope.items(where).order_by(PRESSING, F("waiting_since").desc(nulls_last=True), "-id")
+        return listing(scope, title, items, queue_url(where), describe, tone)
+
+    def with_status(item: Item) -> Line:
+        return line(item, lines.status(item), lines.waited(item, scope.until))
+
+    def with_reason(item: Item) -> Line:
+        return line(item, lines.waited(item, scope.until), note=item.status_reason)
+
+    if scope.reader:
+        yield waiting(ASSIGNED, "blue", with_status, assignee=scope.reader.handle)
+    yield waiting(READY, "green", with_reason, status=[Status.READY_TO_MERGE])
+    yield waiting(
+        "Probably fixed, or can be closed", "green", with_reason, status=[Status.PROBABLY_FIXED, Status.CAN_CLOSE]
+    )
+    unanswered = [Status.NEEDS_TRIAGE, Status.NEEDS_REVIEW]
+    yield waiting("Waiting too long", "amber", with_status, status=unanswered, waiting_before=scope.until - TOO_LONG)
+
+
+def agendas(scope: Scope) -> Iterator[Listing]:
+    """What only a call can settle. The rest of an agenda is in the other chapters."""
+
+    def describe(item: Item) -> Line:
+        why = "For discussion" if item.status == Status.FOR_DISCUSSION else "Needs the group’s consent"
+        return line(item, why, lines.waited(item, scope.until), with_place=True)
+
+    for project in scope.projects:
+        coming = agenda(project)
+        consent = coming.awaiting_consent.query
+        items = coming.for_discussion.query.items() | (consent.items() if consent.repo else Item.objects.none())
+        ordered = scope.among(items).order_by("status", "waiting_since", "id")
+        yield listing(scope, lines.clipped(project, 60), ordered, reverse("agenda", args=[project]), describe, "blue")
+
+
+def new(scope: Scope) -> Iterator[Listing]:
+    def describe(item: Item) -> Line:
+        return line(item, lines.by(item), lines.status(item), with_place=True)
+
+    def opened(title: str, tone: str, where: ItemFilter, condition: Q) -> Listing:
+        items = (
+            scope.items(where).filter(condition, scope.recent("created_at")).order_by("-state", "kind", "-created_at")
+        )
+        return listing(scope, title, items, queue_url(where, opened_since=scope.since), describe, tone)
+
+    for category, (title, tone) in NEW.items():
+        yield opened(title, tone, scope.where(HISTORY, category=[category]), Q())
+    yield opened("No category yet", "", scope.where(HISTORY, analysis=["pending", "failed"]), Q(category=""))
+
+
+def fixed(scope: Scope) -> Iterator[Listing]:
+    def describe(item: Item) -> Line:
+        others = lines.in_words(map(lines.short, item.fixed_by or item.fixes))
+        return line(item, others and f"{'fixed by' if item.fixed_by else 'fixes'} {others}", with_place=True)
+
+    for title, status in ((ISSUES_FIXED, Status.FIXED), (MERGED, Status.MERGED)):
+        where = scope.where(HISTORY, status=[status])
+        items = scope.items(where).filter(scope.recent("closed_at")).order_by("-closed_at")
+        yield listing(scope, title, items, queue_url(where, closed_since=scope.since), describe, "purple")
+
+
+def hottest(scope: Scope) -> Iterator[Listing]:
+    """One open issue does not make a section hot."""
+    found = {
+        (spot.repo, spot.path, spot.section): spot
+        for path in scope.subscription.paths or [""]
+        for spot in hottest_sections(scope.where(QUEUE, path=path), MOST_LINES)
+        if spot.issue_count > 1
+    }
+    shown = [
+        Line(
+            title=lines.clipped(spot.title, 140),
+            url=spot.get_absolute_url(),
+            facts=[f"{spot.issue_count} open issues", f"{lines.short(spot.repo)}: {lines.passage(spot.path, None)}"],
+        )
+        for spot in sorted(found.values(), key=lambda spot: spot.coolness)[:MOST_LINES]
+    ]
+    yield Listing(title="", total=len(shown), url="/map", lines=shown)

@@ -1,0 +1,76 @@
+"""What a digest says, as plain data: the mail and the dashboard render it, and past digests store it."""
+
+from collections.abc import Iterator
+from datetime import date
+
+from pydantic import BaseModel
+
+MOST_LINES = 5
+MOST_GROUPS = 12  # of lists in a chapter, warnings and rows: there are as many as the sources file makes
+
+
+class Line(BaseModel):
+    title: str
+    url: str  # on the dashboard, without its address
+    facts: list[str] = []
+    note: str = ""
+    place: str = ""
+    quote: str = ""
+
+
+class Listing(BaseModel):
+    title: str
+    total: int
+    url: str
+    lines: list[Line]
+    tone: str = ""
+
+    @property
+    def more(self) -> int:
+        return self.total - len(self.lines)
+
+
+class Chapter(BaseModel):
+    title: str
+    listings: list[Listing]
+
+
+class Change(BaseModel):
+    project: str
+    url: str
+    open: int
+    opened: int
+    closed: int
+
+    @property
+    def net(self) -> str:
+        return f"{self.opened - self.closed:+,}".replace("-", "−") if self.opened != self.closed else "±0"
+
+
+class Contents(BaseModel):
+    scope: str
+    narrowed_to: str
+    since: date
+    until: date
+    headline: str
+    quiet: bool
+    warnings: list[str]
+    chapters: list[Chapter]
+    changes: list[Change]
+
+    @property
+    def subject(self) -> str:
+        return f"{self.scope} docs: {self.headline}"
+
+    def ever_shorter(self) -> Iterator["Contents"]:
+        """Itself, then with fewer and fewer lines, and at last with links that carry no filter."""
+        shorter = self.model_copy(deep=True)
+        listings = [listing for chapter in shorter.chapters for listing in chapter.listings]
+        for most in range(MOST_LINES, -1, -1):
+            for listing in listings:
+                del listing.lines[most:]
+            yield shorter
+        linked: list[Listing | Change] = [*listings, *shorter.changes]
+        for each in linked:
+            each.url = each.url.partition("?")[0]
+        yield shorter

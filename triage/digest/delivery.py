@@ -1,0 +1,143 @@
+"""Send what is due, once: a week's digest is a row, which a worker leases before it sends."""
+
+import logging
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import timedelta
+from functools import partial
+from pathlib import Path
+
+from django.conf import settings
+from django.db.models import Q
+from django.utils import timezone
+
+from triage.digest import schedule
+from triage.digest.compose import compose
+from triage.digest.contents import Contents
+from triage.digest.letters import confirmation_letter, digest_letter
+from triage.digest.post import AddressRefused, NoPost, PostError, post
+from triage.digest.scope import Scope
+from triage.models.digests import Digest, Outcome, Subscription
+from triage.services.jobs import JobError
+from triage.services.locks import writing
+
+LEASE = timedelta(minutes=5)  # longer than an SMTP session can take
+LONGEST_WAIT_FOR_SYNC = timedelta(hours=1)
+KEPT_FOR = timedelta(days=400)
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class Report:
+    outcomes: Counter[str] = field(default_factory=Counter)
+    failures: list[tuple[str, PostError]] = field(default_factory=list)  # with the address
+
+
+def send_due() -> None:
+    """The job's step. Its error is public, so it names no address."""
+    failures = [error for _, error in deliver(wait_for_sync=True).failures if not isinstance(error, AddressRefused)]
+    if failures and isinstance(failures[-1], NoPost):
+        raise JobError(str(failures[-1]))
+    if failures:
+        raise JobError(f"Mail for {len(failures)} of the subscribers has not gone out yet. Their pages say why.")
+
+
+def deliver(wait_for_sync: bool = False) -> Report:
+    _enter_what_is_owed()
+    report = Report()
+    for subscription, send in _errands(wait_for_sync):
+        row = Subscription.objects.filter(id=subscription.id)
+        try:
+            if outcome := send():
+                report.outcomes[outcome] += 1
+                row.update(error="")
+        except PostError as error:
+            report.failures.append((subscription.address, error))
+            row.update(error=str(error))
+            if isinstance(error, NoPost):
+                break
+    return report
+
+
+def send_now(address: str) -> Path | None:
+    """This week's digest, even a quiet one, and apart from any schedule. A subscriber's choices apply."""
+    scope = Scope.of(Subscription.objects.at(address))
+    contents = compose(scope)
+    file = post(digest_letter(contents, scope.subscription))
+    _record(Digest(user=scope.reader, due_at=scope.until), scope, contents, Outcome.SAVED if file else Outcome.SENT)
+    return file
+
+
+def _enter_what_is_owed() -> None:
+    with writing():
+        now = timezone.now()
+        for subscription in Subscription.objects.receiving():
+            due_at = schedule.latest_time(subscription, now)
+            if schedule.is_owed(subscription, due_at):
+                subscription.digests.filter(outcome=Outcome.PENDING).delete()  # the new one covers their days too
+                Digest.objects.create(subscription=subscription, user_id=subscription.user_id, due_at=due_at)
+                subscription.digests.filter(due_at__lt=now - KEPT_FOR).delete()
+
+
+def _errands(wait_for_sync: bool) -> list[tuple[Subscription, Callable[[], str | None]]]:
+    receiving = Subscription.objects.receiving()
+    pending = Digest.objects.filter(outcome=Outcome.PENDING, subscription__in=receiving).select_related("subscription")
+    unasked = Subscription.objects.live().filter(confirmed_at=None, asked_at=None) if settings.EMAIL_CONFIGURED else ()
+    return [
+        *((subscription, partial(_ask_to_confirm, subscription)) for subscription in unasked),
+        *((row.subscription, partial(_send, row.id, wait_for_sync)) for row in pending if row.subscription),
+    ]
+
+
+def _ask_to_confirm(subscription: Subscription) -> str | None:
+    row = Subscription.objects.live().filter(confirm_secret=subscription.confirm_secret)
+    if not row.filter(asked_at=None).update(asked_at=timezone.now()):
+        return None
+    try:
+        post(confirmation_letter(subscription))
+    except Exception as error:
+        if not isinstance(error, AddressRefused):
+            row.update(asked_at=None)
+        raise
+    return "asked to confirm"
+
+
+def _send(key: int, wait_for_sync: bool) -> str | None:
+    now, row = timezone.now(), Digest.objects.filter(id=key, outcome=Outcome.PENDING)
+    if not row.filter(Q(leased_until=None) | Q(leased_until__lt=now)).update(leased_until=now + LEASE):
+        return None
+    try:
+        digest = row.filter(subscription__in=Subscription.objects.receiving()).first()
+        return _write_and_post(digest, wait_for_sync) if digest else None
+    except AddressRefused:
+        row.update(outcome=Outcome.REFUSED)
+        raise
+    except PostError:
+        raise
+    except Exception as error:  # one subscriber's digest must not stop the others'
+        log.exception("Digest %s failed", key)
+        raise PostError(f"An unexpected error ({type(error).__name__}). The log has the details.") from error
+    finally:
+        row.update(leased_until=None)
+
+
+def _write_and_post(digest: Digest, wait_for_sync: bool) -> Outcome | None:
+    assert digest.subscription
+    scope = Scope.of(digest.subscription)
+    catching_up = any(source.out_of_date and source.busy and not source.collect.error for source in scope.sources)
+    if wait_for_sync and catching_up and scope.until - digest.created_at < LONGEST_WAIT_FOR_SYNC:
+        return None
+    contents, outcome = compose(scope), Outcome.QUIET
+    if not contents.quiet:
+        identity = f"{digest.subscription.unsubscribe_secret} {digest.due_at}"
+        outcome = Outcome.SAVED if post(digest_letter(contents, digest.subscription, identity)) else Outcome.SENT
+    _record(digest, scope, contents, outcome)
+    return outcome
+
+
+def _record(digest: Digest, scope: Scope, contents: Contents, outcome: Outcome) -> None:
+    digest.outcome, digest.written_at, digest.leased_until = outcome, scope.until, None
+    digest.subject, digest.contents = contents.subject, contents.model_dump(mode="json")
+    digest.read_until = {each.source.repo: (each.current_at or scope.since).isoformat() for each in scope.sources}
+    digest.save()

@@ -1,0 +1,64 @@
+"""Mails, ready to send."""
+
+from email.utils import parseaddr
+from functools import cache
+from hashlib import sha256
+from typing import Any
+
+from css_inline import CSSInliner
+from django.conf import settings
+from django.core.mail import EmailMultiAlternatives
+from django.template.loader import render_to_string
+
+from triage.digest.contents import Contents
+from triage.models.digests import Subscription
+
+LARGEST_MAIL = 95_000  # Gmail clips a mail at about 100 KB, and servers on the way add headers
+AUTOMATIC = {"Auto-Submitted": "auto-generated"}
+
+
+def digest_letter(contents: Contents, subscription: Subscription, identity: str = "") -> EmailMultiAlternatives:
+    """With as many lines as fit. Mails of one `identity` share a Message-ID, by which a mailbox drops a repeat."""
+    context: dict[str, Any] = {"subscription": subscription}
+    headers = {"Message-ID": _message_id(identity)} if identity else {}
+    if subscription.id:
+        context["unsubscribe_url"] = f"{settings.BASE_URL}/digest/unsubscribe/{subscription.unsubscribe_secret}"
+        headers["List-Unsubscribe"] = f"<{context['unsubscribe_url']}>"
+        headers["List-Unsubscribe-Post"] = "List-Unsubscribe=One-Click"
+    for shorter in contents.ever_shorter():
+        letter = _letter("mail", contents.subject, subscription.address, context | {"digest": shorter}, headers)
+        if len(wire_form(letter)) <= LARGEST_MAIL:
+            break
+    return letter
+
+
+def confirmation_letter(subscription: Subscription) -> EmailMultiAlternatives:
+    url = f"{settings.BASE_URL}/digest/confirm/{subscription.confirm_secret}"
+    context = {"subscription": subscription, "confirm_url": url}
+    return _letter("confirmation", "Confirm the weekly docs digest", subscription.address, context, {})
+
+
+def wire_form(letter: EmailMultiAlternatives) -> bytes:
+    return letter.message().as_bytes(linesep="\r\n")
+
+
+def _letter(
+    name: str, subject: str, address: str, context: dict[str, Any], headers: dict[str, str]
+) -> EmailMultiAlternatives:
+    context = context | {"base": settings.BASE_URL, "subject": subject}
+    text = render_to_string(f"digest/{name}.txt", context)
+    letter = EmailMultiAlternatives(subject, text, to=[address], headers=AUTOMATIC | headers)
+    html = _inliner().inline(render_to_string(f"digest/{name}.html", context))
+    letter.attach_alternative("\n".join(filter(None, map(str.strip, html.split("\n")))), "text/html")
+    return letter
+
+
+@cache
+def _inliner() -> CSSInliner:
+    styles = (settings.PACKAGE_DIR / "static" / "mail.css").read_text()
+    return CSSInliner(extra_css=styles, load_remote_stylesheets=False, minify_css=True)
+
+
+def _message_id(identity: str) -> str:
+    domain = parseaddr(settings.DEFAULT_FROM_EMAIL)[1].rpartition("@")[2] or "localhost"
+    return f"<{sha256(identity.encode()).hexdigest()[:32]}@{domain}>"

@@ -1,0 +1,75 @@
+"""Items as the lines of a digest. All text is cut to a length, since none of it is ours."""
+
+from collections.abc import Callable, Iterable
+from datetime import datetime
+
+from django.db.models import Prefetch
+from django.utils.timesince import timesince
+
+from triage.digest.contents import MOST_LINES, Line, Listing
+from triage.digest.scope import Scope
+from triage.models import Item, Place
+from triage.models.items import ItemQuerySet
+from triage.queries.heat import SEPARATOR
+from triage.vocabulary import Status
+
+Describe = Callable[[Item], Line]
+
+
+def clipped(text: str, length: int) -> str:
+    words = " ".join(text[: 4 * length].split())
+    return words if len(words) <= length else f"{words[: length - 1].rstrip()}…"
+
+
+def span(since: datetime, until: datetime) -> str:
+    return timesince(since, until, depth=1).replace("\xa0", " ")
+
+
+def listing(scope: Scope, title: str, items: ItemQuerySet, url: str, describe: Describe, tone: str = "") -> Listing:
+    places = Prefetch("places", Place.objects.filter(scope.places))
+    first = items.select_related("repository").prefetch_related(places)[:MOST_LINES]
+    lines = [describe(item) for item in first]
+    total = items.count() if len(lines) == MOST_LINES else len(lines)
+    return Listing(title=title, total=total, url=url, lines=lines, tone=tone)
+
+
+def line(item: Item, *facts: str, note: str = "", with_place: bool = False) -> Line:
+    priority = f"{item.priority.capitalize()} priority" if item.priority and item.state == "open" else ""
+    shown = Line(
+        title=clipped(item.title, 140) or "(no title)",
+        url=item.get_absolute_url(),
+        facts=[fact for fact in (short(str(item)), priority, *facts) if fact],
+        note=clipped(note, 200),
+    )
+    if with_place and (place := next(iter(item.places.all()), None)):
+        shown.place = "Perhaps " * place.weak + passage(place.path, place.section, place.start_line)
+        shown.quote = "" if place.weak else clipped(max(place.quotes, key=len, default=""), 160)
+    return shown
+
+
+def short(reference: str) -> str:
+    return reference.rpartition("/")[2]
+
+
+def passage(path: str, section: str | None, start_line: int | None = None) -> str:
+    file = clipped(path.rpartition("/")[2], 80) + (f":{start_line}" if start_line else "")
+    return f"{file} › {clipped(section.rpartition(SEPARATOR)[2], 80)}" if section else file
+
+
+def status(item: Item) -> str:
+    return Status(item.status).label
+
+
+def waited(item: Item, now: datetime) -> str:
+    return f"waiting {span(item.waiting_since, now)}" if item.waiting_since else ""
+
+
+def by(item: Item) -> str:
+    return f"{'PR' if item.kind == 'pull' else 'issue'}{f' by {clipped(item.author, 40)}' if item.author else ''}"
+
+
+def in_words(names: Iterable[str], most: int = 4) -> str:
+    *others, last = shown = [clipped(name, 60) for name in names] or [""]
+    if len(shown) > most:
+        others, last = shown[: most - 1], f"{len(shown) - most + 1} more"
+    return f"{', '.join(others)} and {last}" if others else last

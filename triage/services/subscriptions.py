@@ -1,0 +1,134 @@
+"""Start, confirm and end subscriptions to the digest. No address gets one until its holder has confirmed it."""
+
+from datetime import timedelta
+from functools import cache
+from typing import Annotated
+from zoneinfo import available_timezones
+
+from django.core.exceptions import ValidationError
+from django.core.validators import validate_email
+from django.utils import timezone
+from pydantic import AfterValidator, BaseModel, Field
+
+from triage.models import User
+from triage.models.digests import Digest, Outcome, Subscription, SubscriptionQuerySet, Weekday, new_secret
+from triage.queries.filters import ProjectName
+from triage.services import jobs
+from triage.services.locks import writing
+from triage.sources import AnyCase
+from triage.text import Storable
+from triage.vocabulary import Category
+
+MOST_ASKS_A_DAY = 5
+MOST_PATHS = 20
+
+
+class SubscriptionError(ValueError):
+    pass
+
+
+@cache
+def time_zones() -> dict[str, str]:
+    return {name.lower(): name for name in sorted(available_timezones() - {"localtime", "Factory"})}
+
+
+def plain_address(text: str) -> str:
+    address = text.strip().lower()
+    try:
+        validate_email(address)
+    except ValidationError:
+        address = ""
+    if not address or not address.isascii() or '"' in address or "=?" in address:
+        raise ValueError("Give one plain mail address, such as name@example.org.")
+    return address
+
+
+def _time_zone(name: str) -> str:
+    if known := time_zones().get(name.strip().lower()):
+        return known
+    raise ValueError(f"{name} is not a time zone, such as UTC or Europe/Paris.")
+
+
+def _of_docs(categories: list[Category]) -> list[Category]:
+    if Category.NOT_DOCS in categories:
+        raise ValueError("The digest is about the docs, so it cannot have not_docs.")
+    return categories
+
+
+def _tidy(values: list[str]) -> list[str]:
+    return list(dict.fromkeys(filter(None, (value.strip().strip("/") for value in values))))
+
+
+Address = Annotated[str, Field(max_length=254, examples=["name@example.org"]), AfterValidator(plain_address)]
+DocsPath = Annotated[Storable, Field(max_length=200)]
+
+
+class Wishes(BaseModel, extra="forbid"):
+    """An empty list means all."""
+
+    projects: Annotated[list[ProjectName], Field(max_length=100), AfterValidator(lambda names: sorted(set(names)))] = []
+    categories: Annotated[list[Category], Field(max_length=len(Category)), AfterValidator(_of_docs)] = []
+    paths: Annotated[list[DocsPath], Field(max_length=MOST_PATHS), AfterValidator(_tidy)] = []
+    weekday: AnyCase[Weekday] = Weekday.MONDAY
+    time_zone: Annotated[Storable, Field(max_length=64), AfterValidator(_time_zone)] = "UTC"
+
+
+class Application(Wishes):
+    address: Address
+
+
+def subscribe(user: User | None, application: Application) -> Subscription:
+    """A maintainer's one subscription or, without a user, a mailing list's. An unproved address is asked again."""
+    address = application.address
+    with writing():
+        known = Subscription.objects.filter(user=user) if user else Subscription.objects.lists().filter(address=address)
+        subscription = known.first() or Subscription.objects.create(user=user, address=address)
+        afresh = subscription.address != address or subscription.ended_at is not None
+        if afresh:
+            _restart(subscription, address)
+        if subscription.state == "unconfirmed" and not _ask(subscription) and afresh:
+            raise SubscriptionError(f"You have asked for {MOST_ASKS_A_DAY} confirmations in a day. Try again tomorrow.")
+        for name, value in application.model_dump(mode="json").items():
+            setattr(subscription, name, value)
+        subscription.save()
+        jobs.request("digest")
+    return subscription
+
+
+def confirm(secret: str) -> None:
+    """An address has one subscription, so this ends any other."""
+    with writing():
+        if waiting := Subscription.objects.live().filter(confirm_secret=secret, confirmed_at=None).first():
+            end(Subscription.objects.filter(address=waiting.address).exclude(id=waiting.id))
+            waiting.confirmed_at = waiting.started_at = timezone.now()
+            waiting.save()
+
+
+def end(subscriptions: SubscriptionQuerySet) -> None:
+    with writing():
+        Digest.objects.filter(subscription__in=subscriptions, outcome=Outcome.PENDING).delete()
+        subscriptions.filter(ended_at=None).update(ended_at=timezone.now(), error="")
+
+
+def remove_list(subscription: Subscription) -> None:
+    with writing():
+        end(Subscription.objects.filter(id=subscription.id))
+        subscription.delete()
+
+
+def _restart(subscription: Subscription, address: str) -> None:
+    if subscription.address != address:
+        subscription.address, subscription.unsubscribe_secret = address, new_secret()
+    subscription.confirm_secret, subscription.started_at, subscription.error = new_secret(), timezone.now(), ""
+    subscription.confirmed_at = subscription.asked_at = subscription.ended_at = None
+
+
+def _ask(subscription: Subscription) -> bool:
+    """Owe the address a request to confirm, unless so many would be a way to pester somebody."""
+    if timezone.now() - subscription.asks_since > timedelta(days=1):
+        subscription.asks, subscription.asks_since = 0, timezone.now()
+    if subscription.asks >= MOST_ASKS_A_DAY:
+        return False
+    subscription.asks += 1
+    subscription.asked_at = None
+    return True

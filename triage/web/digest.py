@@ -1,0 +1,54 @@
+"""This week's digest, and past ones."""
+
+from django.conf import settings
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.urls import path
+from django.views.decorators.http import require_safe
+
+from triage.digest.compose import compose
+from triage.digest.contents import Contents
+from triage.digest.post import outbox
+from triage.digest.scope import Scope
+from triage.models import User
+from triage.models.digests import Digest, Subscription
+
+PAGE_SIZE = 50
+
+
+def digest_page(request: HttpRequest, template: str, status: int = 200, **context: object) -> HttpResponse:
+    frame = {"tab": template, "mail_configured": settings.EMAIL_CONFIGURED, "outbox": outbox()}
+    return render(request, f"digest/pages/{template}.html", frame | context, status=status)
+
+
+@require_safe
+def preview(request: HttpRequest) -> HttpResponse:
+    projects, asked = settings.SOURCES.projects, request.GET.get("project")
+    chosen = asked if asked in projects else None
+    subscription = Subscription.objects.for_preview(_reader(request), chosen)
+    contents = compose(Scope.of(subscription))
+    return digest_page(request, "preview", digest=contents, subscription=subscription, projects=projects, chosen=chosen)
+
+
+@require_safe
+def past(request: HttpRequest) -> HttpResponse:
+    digests = Digest.objects.past(_reader(request)).defer("contents").order_by("-written_at", "-id")
+    return digest_page(request, "past", page=Paginator(digests, PAGE_SIZE).get_page(request.GET.get("page")))
+
+
+@require_safe
+def one(request: HttpRequest, key: int) -> HttpResponse:
+    row = get_object_or_404(Digest.objects.past(_reader(request)), id=key)
+    return digest_page(request, "one", row=row, digest=Contents.model_validate(row.contents))
+
+
+def _reader(request: HttpRequest) -> User | None:
+    return request.user if isinstance(request.user, User) else None
+
+
+urlpatterns = [
+    path("digest", preview, name="digest"),
+    path("digest/past", past, name="past-digests"),
+    path("digest/past/<int:key>", one, name="past-digest"),
+]

@@ -255,3 +255,16 @@ def test_a_token_that_cannot_see_teams_reads_all_else(site, github, settings):
     github.upsert(DOCS, 1, kind="pull", review_requests=["sam", "acme/editors"])
     site.run()
     assert site.item(1).thread.review_requests == ("sam",)
+
+
+def test_a_conflict_is_remembered_while_github_works_it_out_again(site, github):
+    pull = github.upsert(DOCS, 1, kind="pull", mergeable="CONFLICTING", updated_at=START)
+    site.run()
+    pull["mergeable"] = "UNKNOWN"
+    site.pass_time(hours=1)
+    site.run()
+    assert site.item(1).thread.conflicts
+    site.pass_time(hours=1)
+    github.after(3, lambda: pull.update(mergeable="MERGEABLE"))
+    site.run()
+    assert not site.item(1).thread.conflicts

@@ -7,7 +7,7 @@ from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from github import Auth, Github
-from requests import ReadTimeout, RequestException
+from requests.exceptions import ReadTimeout, RequestException, SSLError
 from requests.utils import parse_header_links
 
 from triage.github.errors import GitHubError, NotFound, Overloaded, Paused, RateLimited, Refused, TooHeavy, Unavailable
@@ -74,9 +74,13 @@ class Client:
             status, headers, text = self._requester.requestJson(verb, url, parameters, input=body)
         except ReadTimeout:
             raise Overloaded(f"{host} did not answer in {TIMEOUT} seconds. It will be tried again.") from None
-        except RequestException as error:
+        except SSLError:
             raise Unavailable(
-                f"Cannot reach {host} ({type(error).__name__}). Check the network, any proxy and GITHUB_API_URL. "
+                f"No secure connection to {host}. If a proxy signs with its own certificate, set REQUESTS_CA_BUNDLE."
+            ) from None
+        except RequestException:
+            raise Unavailable(
+                f"Cannot reach {host}, or the connection broke. Check the network, any proxy and GITHUB_API_URL. "
                 "It will be tried again."
             ) from None
         except RuntimeError as error:  # PyGithub's refusal to follow a redirect

@@ -58,6 +58,8 @@ class GraphReader:
                 page.unfinished.append(node)
             else:
                 page.threads.append(to_thread(self.repo, node))
+                if node.get("pullState") == "OPEN" and node["mergeable"] == "UNKNOWN":
+                    page.undecided.append(node["number"])
         return page
 
     def _ask(self, selections: Iterable[str], size: int, fragments: str = "") -> Json:

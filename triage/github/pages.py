@@ -21,6 +21,7 @@ class Page:
     threads: list[Thread] = field(default_factory=list)
     unfinished: list[Json] = field(default_factory=list)  # threads with more to fetch, for `GraphReader.finish`
     missing: list[int] = field(default_factory=list)  # asked for by number, and not there
+    undecided: list[int] = field(default_factory=list)  # open pull requests not yet checked for conflicts
     updated: dict[int, datetime] = field(default_factory=dict)  # every thread listed, whether or not it was read
     cursor: str = ""  # empty at the end of a list
     totals: dict[str, int] = field(default_factory=dict)  # by the name of the list

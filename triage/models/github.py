@@ -56,6 +56,7 @@ class Walk(models.Model):
     cursor = models.TextField(null=True)  # empty at the start of the list, and null after its end
     wanted = models.JSONField(default=list)  # numbers to read
     unfinished = models.JSONField(default=list)  # threads with further pages of comments, reviews or files
+    missing = models.JSONField(default=list)  # numbers that were not there, and whose fate is to be looked up
     read = models.IntegerField(default=0)
     total = models.IntegerField(null=True)
     surplus = models.IntegerField(default=0)  # GitHub's count less ours, when a reading could not explain it
@@ -68,8 +69,16 @@ class Walk(models.Model):
 
     def begin(self, since: datetime | None) -> None:
         self.active, self.started_at, self.since, self.sees_teams = True, timezone.now(), since, True
-        self.cursor, self.wanted, self.unfinished, self.read = "", [], [], 0
+        self.cursor, self.wanted, self.unfinished, self.missing, self.read = "", [], [], [], 0
         self.save()
+
+    @property
+    def backlog(self) -> bool:
+        return bool(self.wanted or self.unfinished or self.missing)
+
+    @property
+    def drained(self) -> bool:
+        return self.cursor is None and not self.backlog
 
     def end(self) -> None:
         self.active, self.finished_at = False, timezone.now()
@@ -132,3 +141,11 @@ class Write(models.Model):
             self.Outcome.FAILED: f"Could not {what}.",
         }
         return f"{sentences[self.outcome]} {self.detail}".strip()
+
+
+class WrittenUpTo(models.Model):
+    """The last of an item's decisions that write-back has dealt with, and under which settings."""
+
+    item = models.OneToOneField(Item, models.CASCADE, primary_key=True, related_name="written_up_to")
+    decision = models.ForeignKey(Decision, models.CASCADE, related_name="+", db_index=False)
+    settings_stamp = models.CharField(max_length=64)

@@ -1,19 +1,26 @@
 """One GraphQL request of a walk, at a page size that GitHub can manage."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from triage.github.client import Client
 from triage.github.errors import Overloaded, TooHeavy
 from triage.github.graphql import GraphReader
 from triage.github.pages import LARGEST_PAGE, Page
+from triage.models import Repository
 from triage.models.github import Walk
+from triage.records import Thread
 from triage.services.collect.keeping import keep, look_up
 
 GROWTH = 1.06  # a halved page is whole again after twelve requests
 
 
 def advance(client: Client, walk: Walk, next_page: Callable[[GraphReader, int], Page] | None = None) -> None:
-    """Finish half-read threads, or else read the wanted ones, or else turn the page. The caller saves the walk."""
+    """Work off the walk's backlog, or else turn its page. The caller saves the walk."""
+    if walk.missing:
+        look_up(client, walk.repository, walk.missing.pop())
+        walk.surplus = 0
+        return
     repository, size = walk.repository, int(walk.size)
     reader = GraphReader(client, repository.name, repository.collection.node_id, walk.sees_teams)
     asked = 0
@@ -24,17 +31,23 @@ def advance(client: Client, walk: Walk, next_page: Callable[[GraphReader, int], 
             page, asked = reader.numbered(walk.wanted[:size], size), size
         else:
             page = next_page(reader, size)
+            walk.wanted += page.undecided  # asking has set GitHub to work on them
     except Overloaded as error:
         if not _shrink(walk, error):
             raise
         return
-    keep(repository, page.threads)
-    for number in repository.items.filter(number__in=page.missing, gone="").values_list("number", flat=True):
-        look_up(client, repository, number)
-        walk.surplus = 0
+    keep(repository, [_with_known_conflicts(repository, page, thread) for thread in page.threads])
+    walk.missing = list(repository.items.filter(number__in=page.missing, gone="").values_list("number", flat=True))
     walk.wanted, walk.unfinished = walk.wanted[asked:], page.unfinished
     walk.size, walk.stumbled = min(walk.size * GROWTH + 0.1, LARGEST_PAGE), False
     walk.sees_teams = reader.sees_teams
+
+
+def _with_known_conflicts(repository: Repository, page: Page, thread: Thread) -> Thread:
+    """GitHub forgets a conflict whenever the base branch moves, which does not resolve it."""
+    if thread.number in page.undecided and (item := repository.items.filter(number=thread.number).first()):
+        return replace(thread, conflicts=item.thread.conflicts and item.thread.head_sha == thread.head_sha)
+    return thread
 
 
 def _shrink(walk: Walk, error: Overloaded) -> bool:

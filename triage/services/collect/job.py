@@ -2,12 +2,13 @@ from collections.abc import Iterable
 
 from django.conf import settings
 
+from triage.github.queries import LISTINGS
 from triage.models import Repository
 from triage.models.github import Collection, Walk
 from triage.services.collect.connection import connected, pause
 from triage.services.collect.keeping import Adopted
 from triage.services.collect.with_token import WithToken
-from triage.services.collect.without_token import WithoutToken
+from triage.services.collect.without_token import CLOSED, CLOSED_PULLS, OPEN, OPEN_PULLS, WithoutToken
 from triage.services.jobs import Again
 
 
@@ -28,5 +29,7 @@ def collect(source_name: str) -> Again | None:
 def read_all_again(source_names: Iterable[str]) -> None:
     """Have the next pass read every list afresh, for changes that moved no date."""
     walks = Walk.objects.filter(repository__source_name__in=source_names, active=False)
-    for walk in walks.exclude(name__contains="change"):
+    for walk in walks.filter(
+        name__in=[listing.name for listing in (*LISTINGS, OPEN, OPEN_PULLS, CLOSED, CLOSED_PULLS)]
+    ):
         walk.begin(walk.since)

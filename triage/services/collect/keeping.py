@@ -9,9 +9,9 @@ from django.utils import timezone
 
 from triage.github import rest
 from triage.github.client import Client
-from triage.github.errors import GitHubError
+from triage.github.errors import GitHubError, NotFound
 from triage.github.pages import Identity
-from triage.models import FixLink, Repository
+from triage.models import FixLink, Item, Repository
 from triage.models.github import Collection, Sighting
 from triage.records import Ref, Thread
 from triage.services.locks import writing
@@ -53,6 +53,18 @@ def look_up(client: Client, repository: Repository, number: int) -> None:
                 Sighting.objects.filter(item__in=repository.items.filter(number=number)).update(moved_to=str(home))
         case None:
             bury(repository, [number], "deleted")
+
+
+def read_parts(client: Client, item: Item) -> None:
+    """Read by REST what a list left out. A part that is too long is not tried again until the thread is listed anew."""
+    reader, thread = rest_reader(client, item.repository), item.thread
+    try:
+        for part in thread.unread:
+            thread = reader.with_part(thread, part)
+            keep(item.repository, [thread])
+    except NotFound:
+        look_up(client, item.repository, item.number)
+    Sighting.objects.filter(item=item).update(lacking=False)
 
 
 def rest_reader(client: Client, repository: Repository) -> rest.RestReader:

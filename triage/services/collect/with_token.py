@@ -19,6 +19,7 @@ from triage.services.jobs import Again, JobError
 ASK_FOR_CHANGES = timedelta(minutes=2)  # while a long walk lasts
 REREAD_OPEN = timedelta(hours=1)
 SETTLED = timedelta(minutes=1)  # dates are in whole seconds, so a thread read just after one edit may hide another
+LONG_LIST, RECOUNT_LONG_LIST = 5000, timedelta(days=1)  # a count that lags must not cost 1,000 points a pass
 RESERVE = 0.1  # the share of the rate limit that history leaves to updates
 
 
@@ -82,7 +83,7 @@ class WithToken(Route):
     def _follow_list(self, client: Client, listing: Listing) -> None:
         walk = self.walk(listing.name)
         advance(client, walk, partial(self._list_page, listing, walk))
-        if _is_drained(walk):
+        if walk.drained:
             walk.wanted = unmet(walk, self.items(listing.open).filter(kind=listing.kind), LARGEST_PAGE)
             if not walk.wanted:
                 walk.end()
@@ -96,7 +97,7 @@ class WithToken(Route):
     def _follow_changes(self, client: Client) -> None:
         walk = self.changes
         advance(client, walk, self._changes_page)
-        if _is_drained(walk):
+        if walk.drained:
             walk.since, self._asked_for_changes = walk.next_since, True
             walk.end()
             self._compare_counts()
@@ -134,7 +135,9 @@ class WithToken(Route):
         """Lists just omit a deleted thread, but their lengths give it away."""
         for listing in LISTINGS:
             walk = self.walk(listing.name)
-            if walk.active or walk.since or walk.total is None:
+            if walk.active or walk.since or walk.total is None or not walk.finished_at:
+                continue
+            if walk.total > LONG_LIST and timezone.now() < walk.finished_at + RECOUNT_LONG_LIST:
                 continue
             surplus = walk.total - self.items(listing.open).filter(kind=listing.kind).count()
             if surplus != walk.surplus:
@@ -142,7 +145,3 @@ class WithToken(Route):
                 walk.save()
                 if surplus:
                     walk.begin(None)
-
-
-def _is_drained(walk: Walk) -> bool:
-    return walk.cursor is None and not walk.wanted and not walk.unfinished

@@ -11,13 +11,12 @@ from django.conf import settings
 from django.utils import timezone
 
 from triage.github.client import Client
-from triage.github.errors import NotFound
 from triage.github.pages import LARGEST_PAGE
-from triage.models import Item, Job, Repository
-from triage.models.github import Allowance, Sighting, Walk
+from triage.models import Job, Repository
+from triage.models.github import Allowance, Walk
 from triage.models.items import ItemQuerySet
 from triage.services.catalogue import JOBS
-from triage.services.collect.keeping import identify, keep, keep_listed, look_up, rest_reader
+from triage.services.collect.keeping import identify, keep_listed, look_up, read_parts, rest_reader
 from triage.services.collect.route import OVERLAP, REREAD_CLOSED, Route, progress, unmet
 from triage.services.jobs import Again
 
@@ -90,13 +89,13 @@ class WithoutToken(Route):
 
     def _tasks(self) -> Iterator[Task]:
         """Most urgent first."""
-        opened, for_updates = self.walk(OPEN.name), min(len(settings.SOURCES), LARGEST_RESERVE)
+        opened = self.walk(OPEN.name)
         if opened.total is None:
             yield Task(self._identify, "Looking up the repository", 0)
         yield from self._list_tasks([CHANGES], 0)
-        yield from self._list_tasks(self._labelled(), for_updates)
-        yield from self._list_tasks([OPEN], for_updates if opened.read or opened.finished_at else 0)
-        reserve = for_updates + _owed_to_others(self.repository)
+        yield from self._list_tasks(self._labelled(), for_updates())
+        yield from self._list_tasks([OPEN], for_updates() if opened.read or opened.finished_at else 0)
+        reserve = for_updates() + _owed_to_others(self.repository)
         has_pulls = self.items(True).filter(kind="pull").exists()
         yield from self._list_tasks([CHANGED_PULLS, OPEN_PULLS] if has_pulls else [CHANGED_PULLS], reserve, True)
         yield from self._part_tasks(self._lacking().docs(), reserve + FOR_ONE_THREAD)
@@ -111,7 +110,7 @@ class WithoutToken(Route):
 
     def _part_tasks(self, items: ItemQuerySet, reserve: int) -> Iterator[Task]:
         if item := items.order_by("-updated_at").first():
-            yield Task(partial(self._read_parts, item), "Reading the conversations of open items", reserve, True)
+            yield Task(partial(read_parts, item=item), "Reading the conversations of open items", reserve, True)
 
     def _lacking(self) -> ItemQuerySet:
         return self.items(True).filter(sighting__lacking=True)
@@ -163,16 +162,6 @@ class WithoutToken(Route):
     def _unmet(self, listing: RestList) -> list[int]:
         return unmet(self.walk(listing.name), self.items(listing is OPEN), 1) if listing in (OPEN, CLOSED) else []
 
-    def _read_parts(self, item: Item, client: Client) -> None:
-        reader, thread = rest_reader(client, self.repository), item.thread
-        try:
-            for part in thread.unread:
-                thread = reader.with_part(thread, part)
-                keep(self.repository, [thread])
-        except NotFound:
-            look_up(client, self.repository, item.number)
-        Sighting.objects.filter(item=item).update(lacking=False)
-
     def _left_undone(self) -> str:
         opened, lacking = self.walk(OPEN.name), self._lacking().docs().count()
         undone = []
@@ -185,6 +174,11 @@ class WithoutToken(Route):
         if not undone:
             return ""
         return f"Still to read, at 60 requests an hour: {'; '.join(undone)}. With GITHUB_TOKEN set, that takes minutes."
+
+
+def for_updates() -> int:
+    """The requests that are kept back, so that every source can ask once more what has changed."""
+    return min(len(settings.SOURCES), LARGEST_RESERVE)
 
 
 def _pass_interval() -> timedelta:

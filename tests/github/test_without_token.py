@@ -1,0 +1,122 @@
+import pytest
+
+from tests.standin.sample import START, fill
+from triage.github import rest
+from triage.models import Item, Job
+from triage.models.github import Collection
+from triage.services.collect import without_token
+
+DOCS = "acme/docs"
+
+
+@pytest.fixture(autouse=True)
+def no_token(site, settings):
+    settings.GITHUB_TOKEN = ""
+
+
+def test_the_first_hour_gives_every_source_a_queue_beside_two_huge_ones(site, github, monkeypatch):
+    # With pages of 2, 100 open threads take as many requests as 5,000 do.
+    for module in (rest, without_token):
+        monkeypatch.setattr(module, "LARGEST_PAGE", 2)
+    monkeypatch.setattr(without_token, "CROWDED", 10)
+    huge, small = ["big/one", "big/two"], [f"small/n{n}" for n in range(5)]
+    site.configure(*({"repo": name, "category_labels": {"Docs": "docs"}} for name in huge + small))
+    for name in huge:
+        fill(github, name, 100, state="open")
+        github.upsert(name, 1, labels=["docs"])
+    for name in small:
+        fill(github, name, 4, state="open")
+    assert len(site.run()) <= 60 - 7
+    counts = {name: Item.objects.filter(repository__name=name).count() for name in huge + small}
+    assert [counts[name] for name in small] == [4] * 5
+    assert all(counts[name] >= 30 and site.item(1, name) and site.item(100, name) for name in huge)
+    assert "older open items" in Collection.objects.get(repository__name="big/one").note
+
+    github.upsert("big/two", 101, title="Half an hour later")
+    site.run()
+    assert site.item(101, "big/two")
+    assert len(github.requests) <= 60
+    assert not Job.objects.exclude(error="").exists()
+
+
+def test_what_a_list_leaves_out_is_unread_until_there_is_budget_for_it(site, github):
+    fill(github, DOCS, 10)
+    github.limit = 6
+    site.run()
+    assert [site.item(n).thread.unread for n in (3, 4, 10)] == [("reviews", "files"), ("comments",), ()]
+    assert site.item(3).thread.head_sha == "b" * 40
+    assert "of 3 open items; closed items. With GITHUB_TOKEN" in Collection.objects.get().note
+
+    github.limit = None
+    site.run()
+    assert not any(item.thread.unread for item in Item.objects.open())
+    assert (len(site.item(4).thread.comments), site.item(9).status) == (4, "ready_to_merge")
+    assert (site.item(1).thread.state, site.item(1).thread.merge_sha) == ("merged", "b" * 40)
+    assert Collection.objects.get().note == ""
+
+
+def test_a_part_too_long_for_the_budget_stays_unread_rather_than_cut(site, github):
+    github.upsert(DOCS, 1, kind="pull", updated_at=START, files=[{"path": f"{n}.md"} for n in range(301)])
+    site.run()
+    assert (site.item(1).thread.unread, site.item(1).thread.files) == (("files",), ())
+    assert len(site.run()) == 1
+
+
+def test_a_later_pass_brings_comments_pushes_and_closures(site, github):
+    fill(github, DOCS, 10)
+    site.run()
+    github.upsert(DOCS, 10, comments=[{"author": None, "body": "Still wrong"}])
+    github.upsert(DOCS, 3, head_sha="c" * 40)
+    github.upsert(DOCS, 4, state="closed")
+    site.run()
+    assert [(post.author, post.body) for post in site.item(10).thread.comments] == [(None, "Still wrong")]
+    assert (site.item(3).thread.head_sha, site.item(4).state) == ("c" * 40, "closed")
+
+
+def test_the_daily_reading_finds_deleted_and_transferred_issues(site, github):
+    fill(github, DOCS, 10)
+    site.run()
+    github.delete(DOCS, 4)
+    github.delete(DOCS, 10, transfer_to="acme/tools")
+    site.pass_time(days=1)
+    site.run()
+    assert (site.item(4).gone, site.item(10).gone) == ("deleted", "transferred")
+
+
+def test_adding_a_token_fills_in_everything(site, github, settings):
+    fill(github, DOCS, 12)
+    github.limit = 6
+    site.run()
+    settings.GITHUB_TOKEN, github.limit = "any", None
+    site.run()
+    assert len(site.data()) == 12
+    assert site.data() == site.clean_data()
+
+
+def test_removing_the_token_loses_nothing_and_its_return_catches_up(site, github, settings):
+    fill(github, DOCS, 12)
+    github.upsert(DOCS, 9, checks="FAILURE", review_requests=["acme/editors"])
+    settings.GITHUB_TOKEN = "any"
+    site.run()
+    before = site.data()
+    settings.GITHUB_TOKEN = ""
+    site.run()
+    assert site.data() == before
+
+    github.upsert(DOCS, 1, title="Edited after the merge")
+    site.run()
+    assert site.item(1).thread.files == before["acme/docs#1"][0].files != ()
+    settings.GITHUB_TOKEN = "any"
+    site.run()
+    assert site.data() == site.clean_data()
+
+
+def test_a_spent_limit_is_checked_for_free_before_anything_is_asked(site, github):
+    fill(github, DOCS, 4)
+    github.limit = 2
+    site.run()
+    assert site.run(steps=1) == ["GET /rate_limit"]
+    github.next_hour()
+    github.upsert(DOCS, 4, title="Edited")
+    site.run()
+    assert site.item(4).title == "Edited"

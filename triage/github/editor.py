@@ -1,0 +1,56 @@
+"""The only changes that we make on GitHub: a thread's labels and assignees."""
+
+from collections import Counter
+from typing import Literal, NamedTuple
+from urllib.parse import quote
+
+from triage.github.client import Client
+from triage.github.pages import LARGEST_PAGE
+
+Target = Literal["label", "assignee"]
+EVENTS: dict[str, tuple[Target, bool]] = {
+    "labeled": ("label", True),
+    "unlabeled": ("label", False),
+    "assigned": ("assignee", True),
+    "unassigned": ("assignee", False),
+}
+NAMES: dict[Target, str] = {"label": "name", "assignee": "login"}
+
+
+class Mark(NamedTuple):
+    target: Target
+    value: str
+
+    @property
+    def folded(self) -> "Mark":
+        """GitHub ignores letter case in both."""
+        return Mark(self.target, self.value.casefold())
+
+
+class Editor:
+    def __init__(self, client: Client, github_id: int, number: int) -> None:
+        # By id, because a write to a former name is answered with a 307 and not carried out.
+        self.client, self.url = client, f"/repositories/{github_id}/issues/{number}"
+
+    def history(self) -> Counter[tuple[Mark, bool]]:
+        """How often each folded mark has been added (True) and removed (False)."""
+        counts: Counter[tuple[Mark, bool]] = Counter()
+        url = f"{self.url}/timeline"
+        while url:
+            reply = self.client.get(url, per_page=LARGEST_PAGE)
+            for event in reply.data:
+                if event.get("event") in EVENTS:
+                    target, added = EVENTS[event["event"]]
+                    counts[Mark(target, (event[target] or {}).get(NAMES[target], "")).folded, added] += 1
+            url = reply.next_url
+        return counts
+
+    def change(self, mark: Mark, add: bool) -> bool:
+        """Whether it took effect: GitHub ignores an assignee without a word if it will not have them."""
+        verb, key = "POST" if add else "DELETE", f"{mark.target}s"
+        if mark.target == "label" and not add:
+            rows = self.client.send(verb, f"{self.url}/labels/{quote(mark.value, safe='')}").data
+        else:
+            answer = self.client.send(verb, f"{self.url}/{key}", {key: [mark.value]}).data
+            rows = answer if mark.target == "label" else answer[key]
+        return add == any(row[NAMES[mark.target]].casefold() == mark.value.casefold() for row in rows)

@@ -1,0 +1,125 @@
+"""A delivery is only a hint to read a thread again, so a replayed, late or lost one can do no harm."""
+
+from collections.abc import Iterable
+from datetime import timedelta
+from typing import Annotated
+
+from django.conf import settings
+from django.db import transaction
+from django.utils import timezone
+from pydantic import BaseModel, Field
+
+from triage.github.client import Client
+from triage.github.pages import LARGEST_PAGE
+from triage.models import Repository
+from triage.models.github import Allowance, Collection, Delivery, Hint, Walk
+from triage.models.items import LARGEST_NUMBER
+from triage.services import jobs
+from triage.services.collect.connection import connected, pause
+from triage.services.collect.graph_walk import advance
+from triage.services.collect.keeping import look_up, read_parts
+from triage.services.collect.without_token import FOR_ONE_THREAD, for_updates
+from triage.services.jobs import Again
+
+REMEMBERED = timedelta(days=7)  # GitHub can redeliver for three days
+
+
+class Numbered(BaseModel):
+    number: Annotated[int, Field(ge=1, le=LARGEST_NUMBER)]
+
+
+class Checks(BaseModel):
+    pull_requests: list[Numbered] = []
+
+
+class Home(BaseModel):
+    id: Annotated[int, Field(ge=0, lt=2**63)] = 0
+    full_name: str = ""
+
+
+class Payload(BaseModel):
+    """The little that we read of a delivery."""
+
+    action: str = ""
+    repository: Home | None = None
+    issue: Numbered | None = None
+    pull_request: Numbered | None = None
+    check_suite: Checks | None = None
+    ref: str = ""
+
+    @property
+    def numbers(self) -> list[int]:
+        threads = [self.issue, self.pull_request, *(self.check_suite.pull_requests if self.check_suite else ())]
+        return [thread.number for thread in threads if thread]
+
+
+def receive(guid: str, event: str, payload: Payload) -> str:
+    """Act on a signed delivery, and say what became of it."""
+    if not (repository := _source_of(payload)):
+        return "Ignored: this repository is not a source."
+    with transaction.atomic():
+        Delivery.objects.filter(received_at__lt=timezone.now() - REMEMBERED).delete()
+        if not Delivery.objects.get_or_create(guid=guid, defaults={"event": event})[1]:
+            return "Ignored: delivered before."
+        if payload.numbers:
+            hint(repository, payload.numbers)
+        if _brings_commits(repository, event, payload):
+            jobs.request("mirror", repository.source_name)
+        if event == "repository":
+            jobs.request("collect", repository.source_name)
+    return "Accepted."
+
+
+def hint(repository: Repository, numbers: Iterable[int]) -> None:
+    Hint.objects.bulk_create(Hint(repository=repository, number=number) for number in numbers)
+    jobs.request("refresh", repository.source_name)
+
+
+def _source_of(payload: Payload) -> Repository | None:
+    if not (home := payload.repository):
+        return None
+    sources = Repository.objects.active()
+    return sources.filter(github_id=home.id).first() or sources.named(home.full_name)
+
+
+def _brings_commits(repository: Repository, event: str, payload: Payload) -> bool:
+    source = repository.source
+    if event == "push":
+        branches = [f"refs/heads/{branch}" for branch in (source.branch, *source.release_branches)]
+        return payload.ref in branches or payload.ref.startswith("refs/tags/")
+    return event == "pull_request" and payload.action in ("opened", "synchronize") and not source.shallow
+
+
+def refresh(source_name: str) -> Again | None:
+    """Read the threads that have been hinted at."""
+    repository = Repository.objects.get(source_name=source_name)
+    repository.collection, _ = Collection.objects.get_or_create(repository=repository)
+    walk, _ = repository.walks.get_or_create(name="hints")
+    if not walk.backlog and not _take_hints(walk):
+        return None
+    if waiting := pause():
+        return waiting
+    with connected() as client:
+        (advance if settings.GITHUB_TOKEN else _advance_without_token)(client, walk)
+    walk.save()
+    return Again()
+
+
+def _take_hints(walk: Walk) -> bool:
+    """A hint that comes while its thread is being read stays behind, and has it read once more."""
+    with transaction.atomic():
+        hints = dict(walk.repository.hints.order_by("id").values_list("id", "number")[:LARGEST_PAGE])
+        walk.wanted = sorted(set(hints.values()))
+        walk.save()
+        Hint.objects.filter(id__in=hints).delete()
+    return bool(hints)
+
+
+def _advance_without_token(client: Client, walk: Walk) -> None:
+    """A busy tracker must not use up what polling needs, and polling will bring the change anyway."""
+    if walk.wanted and Allowance.current().exceeds(for_updates() + FOR_ONE_THREAD):
+        number = walk.wanted[0]
+        look_up(client, walk.repository, number)
+        if item := walk.repository.items.docs().open().filter(number=number, gone="").first():
+            read_parts(client, item)
+    walk.wanted, walk.unfinished, walk.missing = walk.wanted[1:], [], []

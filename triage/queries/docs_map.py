@@ -1,9 +1,10 @@
 """The docs as folders, files and sections: all that is at the tip, and whatever else an open item points at."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote
 
 from django.conf import settings
 from django.db.models import Count, Max, Q, QuerySet, TextField, Value
@@ -97,7 +98,7 @@ def look_up(repo: str, path: str) -> Folder | File | None:
 def find_files(text: str) -> list[Spot]:
     """Files by a piece of their path, or by a longer path that ends in theirs: one on a disk, or a link to GitHub."""
     text = text.strip().replace("\\", "/").casefold()
-    wanted = "/" + (unquote(urlsplit(text).path) if text.startswith(("http://", "https://")) else text).strip("/")
+    wanted = "/" + (unquote(re.split("[?#]", text)[0]) if text.startswith(("http://", "https://")) else text).strip("/")
     at_tip = Section.objects.filter(repo__in=list(settings.SOURCES)).values_list("repo", "path").distinct()
     known = {key: Spot(*key) for key in at_tip} | {(spot.repo, spot.path): spot for spot in _files(QUEUE)}
     spots = [(f"/{spot.path.casefold()}", spot) for spot in known.values()]

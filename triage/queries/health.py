@@ -8,11 +8,13 @@ from django.conf import settings
 from django.utils import timezone
 
 from triage.models import Job, Repository
+from triage.models.github import Walk
 from triage.records import NO_DATE
 from triage.sources import Source
 from triage.vocabulary import Term
 
 OUT_OF_DATE_AFTER = timedelta(hours=2)  # without a token, a pass may have to wait an hour for the rate limit
+RECENT = timedelta(minutes=15)  # while the data is this fresh, an error has cost nothing yet
 # Some job is due every five minutes, and a worker takes a due job within seconds.
 LONGEST_SILENCE = timedelta(minutes=6)
 LONGEST_WAIT = timedelta(seconds=45)
@@ -61,7 +63,7 @@ class SourceHealth:
 
     @property
     def state(self) -> SourceState:
-        if _troubled(self.collect):
+        if _troubled(self.collect) and not (self.current_at and timezone.now() - self.current_at < RECENT):
             return SourceState.FAILING
         if not self.current_at:
             return SourceState.FIRST_SYNC
@@ -109,10 +111,6 @@ class Health:
         return sorted(late, key=lambda source: source.current_at or NO_DATE)
 
     @property
-    def lacks_history(self) -> bool:
-        return any(not source.collect.succeeded_at for source in self.sources)
-
-    @property
     def busy(self) -> bool:
         return any(source.busy for source in self.sources)
 
@@ -152,6 +150,11 @@ def health() -> Health:
     repositories = {each.source_name: each for each in Repository.objects.active().select_related("collection")}
     jobs = list(Job.objects.filter(key__in=["", *settings.SOURCES]).order_by("id"))
     return Health([_source_health(repositories[name], jobs) for name in settings.SOURCES if name in repositories], jobs)
+
+
+def lacks_history() -> bool:
+    """Whether some list of closed threads has yet to be read to its end."""
+    return Walk.objects.filter(repository__active=True, name__contains="closed", finished_at=None).exists()
 
 
 def _source_health(repository: Repository, jobs: list[Job]) -> SourceHealth:

@@ -11,7 +11,7 @@ from django.views.decorators.http import require_safe
 from triage.models import Item, User
 from triage.queries import heat, trends, workload
 from triage.queries.filters import NEW_FOR
-from triage.queries.health import SourceState, health
+from triage.queries.health import SourceState, health, lacks_history
 from triage.web import charts
 from triage.web.guards import refuse
 
@@ -54,6 +54,7 @@ def _charts(figures: trends.Trends) -> dict[str, Any]:
     responses = {label: tally for label, tally in figures.responses.items() if tally.count or label != trends.UNREAD}
     return {
         "trends": figures,
+        "lacks_history": lacks_history(),
         "columns": charts.columns(figures.weeks),
         "months": charts.months(figures.weeks),
         "ages": charts.bars(figures.ages),

@@ -33,8 +33,9 @@ def sync_now(request: HttpRequest) -> HttpResponse:
     name = request.POST.get("repo")
     if name and name not in settings.SOURCES:
         return refuse(request, "That repository is not a source.", 404)
+    heard = health().worker_running
     request_sync([settings.SOURCES[name].repo] if name else settings.SOURCES)
-    if health().worker_running:
+    if heard:
         messages.success(request, "The sync starts in a moment.")
     else:
         messages.warning(request, "The sync will start once a worker runs.")

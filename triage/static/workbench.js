@@ -18,7 +18,6 @@ export const split = () => Boolean($("#list")) && matchMedia("(min-width: 1000px
 const announce = (what) => document.dispatchEvent(new Event(what));
 
 function load(target, url, options = {}) {
-  htmx.trigger(target, "htmx:abort");
   return htmx.ajax("GET", url, { source: target, target, ...options }).catch(() => {});
 }
 
@@ -65,11 +64,10 @@ document.addEventListener("htmx:beforeSend", ({ detail }) => {
   if (!["pane", "results", "toasts"].includes(target.id)) return;
   pending.add(detail);
   if (target === pane) pane.inert = pane.ariaBusy = true;
-  xhr.addEventListener("abort", () => (detail.replaced = true));
   xhr.addEventListener("loadend", () => {
     pending.delete(detail);
     if (target === pane && ![...pending].some((other) => other.target === pane)) pane.inert = pane.ariaBusy = false;
-    if (xhr.status !== 200 && !detail.replaced) failed(target);
+    if (xhr.status !== 200) failed(target);
     setTimeout(announce, 0, "workbench:idle");
   });
 });

@@ -3,7 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Collection
-from typing import Any
+from typing import Annotated, Any
 from uuid import UUID
 
 from django.conf import settings
@@ -14,7 +14,7 @@ from django.shortcuts import redirect, render
 from django.urls import path
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST
-from pydantic import TypeAdapter, ValidationError
+from pydantic import Field, TypeAdapter, ValidationError
 
 from triage.models import Decision, Item, User
 from triage.queries.sections import search_sections
@@ -28,7 +28,7 @@ from triage.web.history import described
 from triage.web.tags import short_ref
 
 MOST_SECTIONS = 12
-KEYS, BATCHES = TypeAdapter(list[int]), TypeAdapter(list[UUID])
+KEYS, BATCHES = TypeAdapter(list[Annotated[int, Field(ge=1, lt=2**63)]]), TypeAdapter(list[UUID])
 
 
 @require_POST

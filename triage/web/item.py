@@ -18,7 +18,7 @@ from triage.status.conversation import is_bot, is_maintainer
 from triage.web.choices import choices
 from triage.web.guards import from_htmx, refuse
 from triage.web.history import history
-from triage.web.passages import shown_places
+from triage.web.passages import compared, shown_places
 
 LATEST_POSTS = 20
 MOST_LINKED = 50
@@ -41,12 +41,13 @@ def show(request: HttpRequest, owner: str, name: str, number: int) -> HttpRespon
     if request.path != item.get_absolute_url():
         return redirect(item)
     log = list(item.decisions.select_related("user"))
-    posts = _conversation(item)
+    analysis, posts = analysis_of(item), _conversation(item)
     shown = posts if "whole" in request.GET else posts[-LATEST_POSTS:]
     context: dict[str, Any] = {
         "item": item,
         "thread": item.thread,
-        "analysis": analysis_of(item),
+        "analysis": analysis,
+        "change": compared(fix.before, fix.after) if analysis and (fix := analysis.text_fix) else None,
         "places": shown_places(item),
         "files": item.thread.files[:MOST_FILES],
         "posts": shown,

@@ -1,5 +1,7 @@
 """An item's places as the page shows them: numbered lines with the quoted words marked, and links."""
 
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import groupby
 from typing import NamedTuple
@@ -8,12 +10,14 @@ from urllib.parse import quote
 from django.conf import settings
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
+from rapidfuzz.distance import Indel
 
 from triage.models import Item, Passage, Place
 from triage.web.choices import place_value
 
 IN_VIEW = 12  # lines that show before the rest is unfolded
 LEAD_IN = 3
+_WORD = re.compile(r"\s+|\S+")
 
 
 class Line(NamedTuple):
@@ -93,10 +97,21 @@ def numbered(text: str, first: int, quotes: list[str]) -> list[Line]:
     return lines
 
 
+def compared(before: str, after: str) -> tuple[SafeString, SafeString]:
+    """Both texts, with the words that differ marked. A line that was only wrapped anew has none."""
+    old, new = _WORD.findall(before), _WORD.findall(after)
+    steps = Indel.opcodes([word.strip() for word in old], [word.strip() for word in new])
+    return (
+        _marked(("".join(old[step.src_start : step.src_end]), step.tag != "equal") for step in steps),
+        _marked(("".join(new[step.dest_start : step.dest_end]), step.tag != "equal") for step in steps),
+    )
+
+
 def _html(lines: list[Line]) -> SafeString:
-    return format_html_join("", '<span class="line" data-n="{}"><span>{}</span></span>', map(_cells, lines))
+    cells = ((line.number, _marked(line.runs)) for line in lines)
+    return format_html_join("", '<span class="line" data-n="{}"><span>{}</span></span>', cells)
 
 
-def _cells(line: Line) -> tuple[int, SafeString]:
-    runs = [[format_html("<mark>{}</mark>", text) if marked else text] for text, marked in line.runs]
-    return line.number, format_html_join("", "{}", runs)
+def _marked(runs: Iterable[tuple[str, bool]]) -> SafeString:
+    pieces = ([format_html("<mark>{}</mark>", text) if marked else text] for text, marked in runs if text)
+    return format_html_join("", "{}", pieces)

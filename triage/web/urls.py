@@ -7,6 +7,8 @@ TOPICS = (
     "decisions",
     "docs_map",
     "agenda",
+    "digest",
+    "subscriptions",
     "sources",
     "tokens",
     "access",

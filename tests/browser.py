@@ -1,0 +1,63 @@
+"""Chromium, for tests that import these fixtures. A page's console errors fail its test."""
+
+import shutil
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from django.conf import settings
+from playwright.sync_api import expect, sync_playwright
+
+from tests.support import missing
+
+FLAGS = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
+expect.set_options(timeout=20_000)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Not for the session, since Playwright keeps an event loop running in this thread."""
+    program = shutil.which("chromium") or shutil.which("chromium-browser") or missing("Chromium")
+    with pytest.MonkeyPatch.context() as patch, sync_playwright() as playwright:
+        patch.setenv("DJANGO_ALLOW_ASYNC_UNSAFE", "1")
+        chromium = playwright.chromium.launch(executable_path=program, args=FLAGS)
+        yield chromium
+        chromium.close()
+
+
+@pytest.fixture
+def page(request, browser, live_server, sources):
+    """Parametrize it indirectly for other options of the browser's context."""
+    options = {"viewport": {"width": 1440, "height": 900}} | getattr(request, "param", {})
+    context = browser.new_context(base_url=live_server.url, **options)
+    page = context.new_page()
+    page.errors = []
+    page.on("console", lambda message: message.type == "error" and page.errors.append(message.text))
+    page.on("pageerror", lambda error: page.errors.append(str(error)))
+    page.on("request", lambda sent: sent.url.startswith((live_server.url, "data:")) or page.errors.append(sent.url))
+    yield page
+    context.close()
+    assert page.errors == []
+
+
+@pytest.fixture
+def signed_in_page(page, live_server, signed_in):
+    name = settings.SESSION_COOKIE_NAME
+    page.context.add_cookies([{"name": name, "value": signed_in.cookies[name].value, "url": live_server.url}])
+    return page
+
+
+def serious_findings(page):
+    """What axe-core finds, as one line for each rule that is broken."""
+    violations = Axe().run(page).response["violations"]
+    return [
+        f"{page.url}: {found['id']} at {[node['target'] for node in found['nodes'][:3]]}"
+        for found in violations
+        if found["impact"] in ("serious", "critical")
+    ]

@@ -1,0 +1,127 @@
+import json
+
+import pytest
+from django.test import Client
+
+from tests.support import fresh, make_item
+from triage.models import Decision, User
+
+pytestmark = pytest.mark.usefixtures("sources")
+HTMX = {"HX-Request": "true"}
+
+
+def press(client, items, decision, **typed):
+    form = {"item": [f"{item.id}:{item.category}" for item in items], "decision": decision, **typed}
+    return client.post("/decide", form, headers=HTMX)
+
+
+def undo(client, response):
+    batches = json.loads(response["HX-Trigger-After-Swap"])["decided"]["undo"]
+    return client.post("/undo", {"batches": batches}, headers=HTMX)
+
+
+@pytest.mark.parametrize(
+    ("decision", "typed", "words"),
+    [
+        ("confirm", {}, "confirmed the category Syntax error"),
+        ("category:not_docs", {}, "changed the category from Syntax error to Not docs"),
+        ("category:", {}, "withdrew the category"),
+        ("status:parked", {}, "changed the status from Needs triage to Parked"),
+        ("priority:high", {}, "set the priority to High"),
+        ("owner:mira", {}, "made mira the owner"),
+        ("snooze:activity", {}, "snoozed until new activity"),
+        ("snooze", {"snooze": "2999-01-01"}, "snoozed until 2999-01-01"),
+        ("duplicate_of", {"duplicate_of": " #9 "}, "marked it as a duplicate of ROCm/hip#9"),
+        ("note", {"note": "Ask Ana"}, "left a note"),
+        ('add_place:{"repo": "ROCm/hip", "path": "docs/a.rst"}', {}, "chose the place “docs/a.rst”"),
+        ('remove_place:{"repo": "ROCm/hip", "path": "a", "section": "A > B"}', {}, "removed the place “B”"),
+    ],
+)
+def test_each_decision_works_in_bulk_shows_in_the_history_and_can_be_undone(signed_in, decision, typed, words):
+    items = [make_item(1), make_item(2), make_item(9)][:2]
+    response = press(signed_in, items, decision, **typed)
+    assert f"2 items: {words}." in response.text
+    assert undo(signed_in, response).status_code == 200
+    for item in items:
+        event = signed_in.get(item.get_absolute_url()).context["history"][0]
+        assert (event.who, event.words, event.undoing.user.username) == ("mira", words, "mira")
+
+
+def test_confirming_records_the_category_that_each_item_showed(signed_in):
+    shown = [make_item(1), make_item(2, "clarification")]
+    make_item(2, "maintenance")
+    response = press(signed_in, shown, "confirm")
+    assert [(fresh(item).category, fresh(item).category_source) for item in shown] == [
+        ("syntax_error", "person"),
+        ("clarification", "person"),
+    ]
+    undo(signed_in, response)
+    assert {fresh(item).category_source for item in shown} == {"model"}
+
+
+@pytest.mark.parametrize(
+    ("decision", "typed", "words"),
+    [
+        ("confirm", {}, "no category to confirm"),
+        ("status:needs_info", {}, "ROCm/hip#2 can be"),
+        ("category:typo", {}, "category"),
+        ("colour:red", {}, "colour"),
+        ("note", {"note": " "}, "empty"),
+        ("snooze", {"snooze": "2001-01-01"}, "after today"),
+        ("duplicate_of", {"duplicate_of": "#77"}, "not among"),
+        ("add_place:{", {}, "JSON"),
+        ("priority:low", {"item": "x"}, "integer"),
+        ("priority:low", {"item": "9" * 30}, "less than"),
+        ("priority:low", {"item": "999999"}, "unknown"),
+        ("priority:low", {"item": []}, "Select an item"),
+    ],
+)
+def test_a_decision_that_does_not_fit_every_item_is_recorded_on_none(signed_in, decision, typed, words):
+    response = press(signed_in, [make_item(1), make_item(2, None, kind="pull")], decision, **typed)
+    assert response.status_code == 400
+    assert words in response.text
+    assert not Decision.objects.exists()
+
+
+def test_an_undo_leaves_what_a_colleague_decided_since(signed_in):
+    item, colleague = make_item(1), Client()
+    colleague.force_login(User.objects.create_user("jonas"))
+    mine = press(signed_in, [item], "priority:low")
+    press(colleague, [item], "priority:urgent")
+    undo(signed_in, mine)
+    assert fresh(item).priority == "urgent"
+    assert "nothing left to undo" in undo(signed_in, mine).text
+
+
+@pytest.mark.parametrize("address", ["/decide", "/undo", "/places", "/views", "/views/1/delete"])
+@pytest.mark.parametrize("headers", [HTMX, {}])
+def test_a_visitor_is_refused_and_never_redirected(client, address, headers):
+    response = client.post(address, {"item": make_item(1).id, "decision": "priority:low"}, headers=headers)
+    assert response.status_code == 403
+    assert "not signed in" in response.text
+    assert not Decision.objects.exists()
+
+
+def test_a_form_without_its_token_is_refused_in_words(maintainer):
+    strict = Client(enforce_csrf_checks=True)
+    strict.force_login(maintainer)
+    response = press(strict, [make_item(1)], "priority:low")
+    assert (response.status_code, "Reload it" in response.text) == (403, True)
+
+
+@pytest.mark.parametrize(
+    ("back", "goes_to"), [("/queue?kind=pull",) * 2, ("//example.org", "/queue"), ("decide", "/queue")]
+)
+def test_a_plain_form_returns_only_to_a_page_of_ours(signed_in, back, goes_to):
+    response = signed_in.post("/decide", {"item": make_item(1).id, "decision": "priority:low", "back": back})
+    assert response.url == goes_to
+
+
+def test_the_picker_puts_the_section_of_that_name_first(signed_in, sections):
+    def found(words):
+        response = signed_in.post("/places", {"item": item.id, "words": words}, headers=HTMX)
+        return [section.heading for section, _ in response.context["sections"]]
+
+    item = make_item(1)
+    assert found("PINNED guide.rst") == found("pinned") == ["Memory > Pinned memory", "Memory > Pinned memory > Flags"]
+    assert found("%") == found("") == []

@@ -19,13 +19,14 @@ _ELSEWHERE = re.compile(r"\b(?:internal|gitlab|jira|bugzilla)(?: \w+){0,2}:? ?$"
 # The wordings below are matched against text in which each reference is this one character.
 _MARK = "\N{OBJECT REPLACEMENT CHARACTER}"
 _NOUN = r"(?:the )?(?:(?:public|github|open) )?(?:issues?|bugs?|prs?|pull requests?)"
-_LIST = rf"(?:{_NOUN}:? ?)?[(\[]?{_MARK}(?:(?: ?[,&+] ?| |\]\[)(?:and )?(?:also )?(?:{_NOUN} )?{_MARK}){{0,99}}"
+_LIST = rf"(?:{_NOUN}:? ?)?[(\[]?{_MARK}(?:(?: ?[,&+] ?| |\]\[)(?:and )?(?:also )?(?:{_NOUN} )?{_MARK}){{0,30}}"
 _WORD = rf"[^\s{_MARK}]{{1,30}}"
 _SHARE = rf"(?:{_WORD} ){{0,2}}?(?:parts?|some|most|half|one|points?|items?)(?: {_WORD}){{0,4}}? (?:of|in|from)"
+_REPORTED = rf"(?:{_WORD} ){{1,4}}?(?:described|reported|raised|noted|pointed out) in"
 _FIXES = re.compile(
     r"\b(?:fix(?:e[sd]|ing)?|clos(?:e[sd]?|ing)(?! to)|(?:re)?solv(?:e[sd]?|ing)"
     r"|(?P<weak>address(?:e[sd]|ing)?|contributes|towards?))"
-    rf"(?: for| of| to)?[:\]]? ?(?:(?P<share>{_SHARE}) )?(?:both |the following(?: issues)?: )?{_LIST}",
+    rf"(?: for| of| to)?[:\]]? ?(?:(?P<share>{_SHARE}) )?(?:both |the following(?: issues)?: |{_REPORTED} )?{_LIST}",
     re.IGNORECASE,
 )
 _FIXED_BY = re.compile(

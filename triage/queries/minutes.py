@@ -48,7 +48,8 @@ def _details(entry: Entry, brief: bool) -> Iterator[str]:
         words = shorten(gist(post.body), LONGEST_RESOLUTION, placeholder="…")
         yield f"- Last resolution, {timezone.localdate(post.created_at)}: {literal(words)}"
     if place := entry.place:
-        yield f"- {'Perhaps in' if place.weak else 'Passage'}: [{literal(place.section or place.path)}]({source_url(place)})"
+        link = f"[{literal(place.section or place.path)}]({source_url(place)})"
+        yield f"- {'A guess at the passage' if place.weak else 'Passage'}: {link}"
     if entry.excerpt and not brief:
         text = "\n".join(entry.excerpt.text.splitlines())
         fence = "`" * max(3, *(len(run) + 1 for run in re.findall("`*", text)))

@@ -33,13 +33,14 @@ _IS = r"(?:is|are|was|were|been|got)(?: (?:now|already|all|both|indeed|finally|s
 # "Closing as stale" and "fixed in 6.1" end a thread; "closing brace" and "fixed size" do not.
 _ALONE = r"(?= ?[.,;:!(-]|$| (?:now|in|by|on|with|via|as|since|because|for now|per|then|already|upstream)\b)"
 _THIS = r"(?:this|it|that|the (?:issue|ticket|bug|report))(?: (?:issue|ticket|bug|one|out))?"
+_CHANGE = r"(?:#|(?<=/)(?:pull|commit)/)\w+"
 _SOLVED = r"(?:fixed|resolved|corrected|addressed|clarified)"
 _ENDINGS = {
     End.DUPLICATE: _any(
-        r"dup(?:licate|e)? of (?=\S*\d|issue|pr|an? )\S+",
+        r"dup(?:licate|e)? of (?:\S{0,200}\d|issue|pr|an?)",
         r"(?:as|is|like|it's) a dup(?:licate|e)(?! [a-z])",
         r"as duplicate|^duplicate(?=\W*$|:)",
-        r"(?:superseded by|in favou?r of|rewritten as|refiled as|moved to) \S*(?:#|/issues/|/pull/)\d+",
+        r"(?:superseded by|in favou?r of|rewritten as|refiled as|moved to) \S{0,200}(?:#|/issues/|/pull/)\d+",
     ),
     End.STALE: _any(
         r"(?:due to|because of|for|of) inactivity",
@@ -56,14 +57,15 @@ _ENDINGS = {
     ),
     End.FIXED: _any(
         rf"(?:{_THIS}|these|they|both|all|everything)(?:'s| {_IS}) {_SOLVED}{_ALONE}",
-        rf"should (?:now be {_SOLVED}|be {_SOLVED} (?:now|as of|since))",
+        rf"should (?:now be {_SOLVED}|be {_SOLVED} (?:now|as of|since|(?:in|by|with) (?:\w+ )?\S{{0,200}}\d))",
         rf"(?:been(?: now)?|(?:is|are) now|already) {_SOLVED}",
         rf"(?:typos?|links?|examples?|errors?|problems?|text|wording|docs|documentation|page) {_IS} {_SOLVED}",
         rf"^(?:\W*(?:thanks|thank you|yes|ok|@[\w-]+)\W+)*(?:now )?(?:{_SOLVED}|done){_ALONE}",
         rf"(?:seems?|looks?|appears?)(?: to be)? (?:fixed|{_SOLVED} (?:by|in))|as (?:fixed|done|completed){_ALONE}",
         r"(?:is|are) (?:now gone|gone now)|(?:issue|problem|error) is gone",
-        r"(?:the |a )?fix (?:has |was |is )?(?:been )?(?:merged|landed|released|published|shipped)|has the fix",
-        r"\S*(?:#|/pull/|/commit/)\w+ (?:has )?(?:fixed|resolved) (?:this|it)",
+        r"fix (?:has |was |is )?(?:been )?(?:merged|landed|released|published|shipped|done)|has the fix",
+        rf"(?:i|we)(?:'ve| have)?(?: just| now)? {_SOLVED} (?:this|it|that){_ALONE}",
+        rf"{_CHANGE} (?:has )?(?:fixed|resolved) (?:this|it)",
     ),
     End.ANSWERED: _any(
         r"(?:that|this) (?:answers|answered|clears up) (?:my|the) question|as answered",
@@ -72,17 +74,17 @@ _ENDINGS = {
     ),
     End.CHANGED: _any(
         rf"(?:was|were|been|(?:is|are) now) (?:{_SOLVED}|updated|merged|added|removed|implemented|rewritten|reworded)",
-        r"(?:is|are) (?:merged|implemented by)",
+        r"(?:is|are) (?:merged|implemented by)|^(?:merged|updated)(?=[.!,]|$)",
         r"now (?:supported|supports|implements|documented|documents|covers|says|states|explains|available)",
         r"(?:i|we|i've|we've|have|has|release) (?:just |now )?(?:fixed|corrected|updated|merged|clarified|reworded)",
-        r"the fix is in|(?:will ship|shipped|landed) (?:with|in)|\S*(?:#|/pull/|/commit/)\w+ fixes (?:this|it)",
+        rf"the fix is in|(?:will ship|shipped|landed) (?:with|in)|{_CHANGE} fixes (?:this|it)",
     ),
     End.CLOSE: _any(
         rf"(?:^|(?<=[,;] )|so |am |are |i'm |we're )closing(?: {_THIS})?{_ALONE}",
         r"(?:can|could|should|may) (?:now |probably |safely )?be closed",
         rf"(?:agreed|decided|propose|going|ok|okay|safe|fine|happy) to close(?: {_THIS})?{_ALONE}",
         rf"(?:(?:we|i) (?:can|could|should|will)|i'll|we'll|let's) (?:now |just |probably )?close(?: {_THIS})?{_ALONE}",
-        r"(?:suggest|propose|recommend) closing",
+        r"(?:suggest|propose|recommend) closing|(?:^|(?<=am )|(?<='m ))closing (?:this|the) (?:issue|ticket)",
     ),
 }
 _CLAUSE_END = re.compile(r"[;:]|, (?:but|and|so)\b| but ")
@@ -97,7 +99,7 @@ _UNFINISHED = _any(
     r"(?:not|\w+n't)(?: been| yet| really| fully| completely| actually)* (?:fix|fixed|resolved?|solved?|addressed)",
     r"not yet|i disagree|re-?open(?:ed|ing)",
 )
-_POLITELY = r"(?:please|kindly|(?:can|could|would|will) you(?: please| also| maybe)*|would you mind)"
+_POLITELY = r"(?:please|kindly|(?:can|could|would|will) you(?: please| also| maybe)*|would you mind|if you could)"
 _REQUEST = {
     "issue": _any(
         rf"{_POLITELY} (?:re-?)?(?:try|test|check|confirm|verify|run|shar|provid|attach|post|past|send|giv|tell|show"
@@ -121,7 +123,7 @@ _INVITATION = _any(r"(?:an?|the) (?:pr|pull request|patch)|from time to time|che
 _MENTION = re.compile(r"(?<![\w`])@([\w-]+(?:/[\w-]+)?)")
 _THANKS = _any(r"thanks?|thank you|thx|great|perfect|sounds good|makes sense|agreed?|ok(?:ay)?|confirmed|works")
 _CALL = r"(?:tele-?con\w*|(?<!function )(?<!api )call|meeting|f2f|face.to.face|subgroup|working group|wg)"
-_DATE = r"(?: (?:[^\s,]+|\S*\d\w*,)){0,5}"
+_DATE = r"(?: (?:[^\s,]+|[^\s,]*\d(?:st|nd|rd|th)?,)){0,5}"
 _MINUTES = _any(
     rf"(?:discussed|agreed|decided|reviewed|noted)(?: \S+){{0,2}} (?:in|on|at|during|by|with){_DATE} {_CALL}",
     rf"(?:notes?|minutes|outcome|resolution|consensus) (?:from|of|in)(?: \S+){{0,4}} {_CALL}",

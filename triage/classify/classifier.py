@@ -1,16 +1,19 @@
 """Thread -> category, confidence and reasons."""
 
-from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
 from triage.classify.features import FEATURES_VERSION, gather
-from triage.classify.model import CATEGORIES, SHIPPED, Model, chances, hashed
-from triage.classify.scope import in_scope
+from triage.classify.model import CATEGORIES, SHIPPED, Model, chances, choose, hashed
+from triage.classify.reasons import explain
+from triage.classify.scope import outside_scope
 from triage.records import Diff, Label, Thread
 from triage.sources import Source
 from triage.vocabulary import Category
+
+DOUBTFUL_BELOW = 0.5
+DOUBTFUL_NOISE_BELOW = 0.9  # a hidden report does more harm than a wrong kind
 
 
 @dataclass(frozen=True)
@@ -26,19 +29,16 @@ class Classifier:
         return f"{FEATURES_VERSION}-{self.model.fingerprint}"
 
     def classify(self, thread: Thread, source: Source, diff: Diff | None = None) -> Label:
-        if not in_scope(thread, source):
-            return Label(category=Category.NOT_DOCS, confidence=0.9, reasons=(f"is not about {source.project}",))
+        if foreign := outside_scope(thread, source):
+            return foreign
         item = hashed(gather(thread, source, diff))
         votes = self.model.votes(item)
         odds = chances(votes.sum(axis=0))
-        best = int(odds.argmax())
-        pull: dict[str, float] = defaultdict(float)
-        for says, vote in zip(item.says, votes[:, best].tolist(), strict=True):
-            pull[says] += vote
-        reasons = sorted((says for says in pull if says and pull[says] > 0), key=lambda says: -pull[says])[:3]
+        best = choose(odds)
+        category, confidence = CATEGORIES[best], min(round(float(odds[best]), 2), 0.99)
         return Label(
-            category=CATEGORIES[best],
-            confidence=round(float(odds[best]), 2),
-            reasons=tuple(reasons),
-            doubtful=bool(odds[best] < 0.5),
+            category=category,
+            confidence=confidence,
+            reasons=explain(item.says, votes, best),
+            doubtful=confidence < (DOUBTFUL_NOISE_BELOW if category is Category.NOT_DOCS else DOUBTFUL_BELOW),
         )

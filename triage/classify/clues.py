@@ -5,15 +5,20 @@ from math import log2
 from typing import NamedTuple
 
 
+class OnTopic(str):
+    """A reason why a thread is about the docs, which tells a reader nothing about the kind of problem."""
+
+
 class Clue(NamedTuple):
     name: str
     says: str  # the reason shown if this clue weighs enough; empty for one that would mean nothing to a reader
     value: float = 1.0
 
 
-# Clues by group. Each group but FACTS is a bag of terms, weighted by rarity and scaled to one length.
+# Clues by group. Facts and marks keep their values; any other group is a bag of terms, weighted by rarity.
 Clues = dict[str, list[Clue]]
 FACTS = "facts"
+MARKS = "marks"  # labels and title tags that the source's configuration gives a meaning
 
 
 def amount(name: str, count: float, says: str) -> Iterator[Clue]:

@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import OSA, Indel
 
-from triage.classify.clues import FACTS, Clue, Clues, amount, counted, quoted
+from triage.classify.clues import FACTS, Clue, Clues, OnTopic, amount, counted, quoted
+from triage.classify.cues import find_cues
 from triage.classify.files import MOST_FILES, Role, role_of
-from triage.classify.text import words
+from triage.classify.text import Word, words
 from triage.records import Diff, Hunk
 from triage.sources import Source
 
@@ -36,7 +37,7 @@ def edit_clues(diff: Diff, source: Source) -> Clues:
     for change in diff.files[:MOST_FILES]:
         role = role_of(change.file.path, source)
         for hunk in change.hunks:
-            if role is Role.PROSE or (role is Role.HEADER and _only_comments(hunk)):
+            if role in (Role.PROSE, Role.LISTING, Role.REGISTRY) or (role is Role.HEADER and _only_comments(hunk)):
                 prose.append(hunk)
             elif role in (Role.HEADER, Role.CODE, Role.TEST, Role.TOOLING):
                 code.append(hunk)
@@ -48,7 +49,13 @@ def edit_clues(diff: Diff, source: Source) -> Clues:
     if prose:
         # What is done to the docs in passing says little about a change to the code.
         weight = (_lines(prose) / (_lines(prose) + _lines(code))) ** 0.5
-        shape = [*_kinds(edits), *_volume(edits), *_structure(sample)]
+        shape = [
+            *_kinds(edits),
+            *_volume(edits),
+            *_structure(sample),
+            *_cues(added, "adds"),
+            *_cues(removed, "removes"),
+        ]
         facts += [clue._replace(value=clue.value * weight) for clue in shape]
     marks = {
         f"{sign}{token}"
@@ -78,7 +85,7 @@ def _lines(hunks: list[Hunk]) -> int:
 
 def _balance(prose: list[Hunk], code: list[Hunk]) -> Iterator[Clue]:
     if not code:
-        yield Clue("no code lines", "changes no line of code")
+        yield Clue("no code lines", OnTopic("changes no line of code"))
     elif all(map(_only_comments, code)):
         yield Clue("only comments", "changes only comments in the code")
     else:
@@ -175,3 +182,9 @@ def _structure(hunks: list[Hunk]) -> Iterator[Clue]:
             f"{'adds' if new > old else 'removes'} headings or blocks",
             min(abs(new - old), 4) / 4,
         )
+
+
+def _cues(text: list[Word], verb: str) -> Iterator[Clue]:
+    cues = {cue.name: cue for cue in find_cues(text)}
+    for name, cue in cues.items():
+        yield Clue(f"{verb} {name}", f"{verb} the words {quoted(cue.written)}", 1 / (2 + len(cues)) ** 0.5)

@@ -1,6 +1,8 @@
 """Gathers every clue of a thread."""
 
-from triage.classify.clues import FACTS, Clue, Clues
+from collections.abc import Iterator
+
+from triage.classify.clues import FACTS, MARKS, Clue, Clues, quoted
 from triage.classify.edits import edit_clues
 from triage.classify.files import file_clues
 from triage.classify.text import read
@@ -8,20 +10,44 @@ from triage.classify.wording import wording_clues
 from triage.records import Diff, Thread
 from triage.sources import Source
 
-FEATURES_VERSION = 1  # raise it, and run `train`, when a clue changes
+FEATURES_VERSION = 2  # raise it, and run `train`, when a clue changes
+_SHAPE = ("edit ", "edits band", "added share", "share ")
 
 
 def gather(thread: Thread, source: Source, diff: Diff | None = None) -> Clues:
-    parts = [wording_clues(read(thread.title, thread.body), source)]
+    prose = read(thread.title, thread.body)
+    parts = [wording_clues(prose, source)]
     if files := thread.files or [change.file for change in (diff.files if diff else ())]:
         parts.append(file_clues(files, source))
     if diff and diff.files:
         parts.append(edit_clues(diff, source))
-    setting = [Clue(f"is {thread.kind}", "")]
+    clues: Clues = {FACTS: [Clue(f"is {thread.kind}", "")], MARKS: list(_marks(thread, prose.tags, source))}
     if source.docs_only:
-        setting.append(Clue("docs only", "the repository holds only documentation", 2))
-    clues = {FACTS: setting}
+        clues[FACTS].append(Clue("docs only", "", 2))
     for part in parts:
         for group, some in part.items():
             clues.setdefault(group, []).extend(some)
+    setting = f"issue {source.docs_only}" if thread.kind == "issue" else f"pull {bool(diff)}"
+    clues[FACTS] += [*_in_setting(clues[FACTS], setting), *_pairs(clues[FACTS])]
     return clues
+
+
+def _marks(thread: Thread, tags: list[str], source: Source) -> Iterator[Clue]:
+    for label in thread.labels:
+        if meaning := source.category_labels.get(label.casefold()):
+            yield Clue(f"label {meaning}", f"is labelled {quoted(label)}")
+    for tag in tags:
+        if meaning := source.title_tags.get(tag.casefold()):
+            yield Clue(f"tag {meaning}", f"the title is tagged {quoted(tag)}")
+
+
+def _in_setting(facts: list[Clue], setting: str) -> list[Clue]:
+    """A second copy, so that "fails" can mean one thing in a compiler's tracker and another in a specification's."""
+    return [Clue(f"{setting} {name}", says, 0.65 * value) for name, says, value in facts]
+
+
+def _pairs(facts: list[Clue]) -> list[Clue]:
+    """The title with the change: "fix" and a respelt word is a typo, "fix" and another number is not."""
+    titles = [clue for clue in facts if clue.name.startswith("title ")]
+    shapes = [clue for clue in facts if clue.name.startswith(_SHAPE)]
+    return [Clue(f"{a.name} & {b.name}", b.says, 0.75 * a.value * b.value) for a in titles for b in shapes]

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from enum import StrEnum
 
-from triage.classify.clues import FACTS, Clue, Clues, amount, counted
+from triage.classify.clues import FACTS, Clue, Clues, OnTopic, amount, counted
 from triage.records import ChangedFile
 from triage.sources import Source
 
@@ -14,6 +14,8 @@ MOST_FILES = 300
 
 class Role(StrEnum):
     PROSE = "documentation"
+    LISTING = "synopses or examples"
+    REGISTRY = "the API registry"
     HEADER = "documented code"
     LOG = "release notes or credits"
     IMAGE = "images"
@@ -26,7 +28,7 @@ class Role(StrEnum):
 _LOG = re.compile(r"change_?log|release[^/]*\.(?:md|rst|txt)$|acknowledg|licen[sc]e|copying|copyright|version[^/]*$")
 _TOOLING = re.compile(
     r"(?:^|/)(?:\.|makefile|cmakelists|dockerfile|jenkinsfile|gemfile|doxyfile|codeowners|requirements\.|conf\.py"
-    r"|scripts/|config/|sphinx/)|\.(?:ya?ml|toml|cmake|in|css|js|rb|sh|cfg|json)$"
+    r"|scripts/|packaging/|config/|sphinx/)|\.(?:ya?ml|toml|cmake|in|css|js|rb|rnc|sty|sh|cfg|json)$"
 )
 _PROSE = re.compile(r"\.(?:md|rst|adoc|asciidoc|txt|tex|dox|html)$|(?:^|/)readme$")
 _IMAGE = re.compile(r"\.(?:png|svg|jpe?g|gif|pdf|drawio)$")
@@ -35,6 +37,8 @@ _DOC_FOLDER = re.compile(r"(?:^|/)(?:docs?/|\.readthedocs|\.wordlist|\.spellchec
 
 
 def role_of(path: str, source: Source) -> Role:
+    if source.scope and source.scope.paths and not source.scope.covers(path):
+        return Role.CODE  # even if it is documentation: it is not ours
     lower = path.lower()
     among_docs = source.docs_only or bool(_DOC_FOLDER.search(lower))
     if _IMAGE.search(lower):
@@ -45,8 +49,10 @@ def role_of(path: str, source: Source) -> Role:
         return Role.LOG
     if _PROSE.search(lower):
         return Role.PROSE
-    if among_docs or source.is_doc(path):
-        return Role.PROSE if among_docs else Role.HEADER
+    if among_docs:
+        return Role.REGISTRY if lower.endswith(".xml") else Role.LISTING
+    if source.is_doc(path):
+        return Role.HEADER
     return Role.TEST if _TEST.search(lower) else Role.CODE
 
 
@@ -68,6 +74,7 @@ def _roles(files: Sequence[ChangedFile], source: Source) -> Iterator[Clue]:
         by_role[role_of(file.path, source)].append(file)
     for role, ours in by_role.items():
         says = f"changes {'only ' if len(by_role) == 1 else ''}{role}"
+        says = OnTopic(says) if role is Role.PROSE else says
         yield Clue(f"touches {role.name}", says, 0.7)
         yield Clue(f"share {role.name}", says, _weight(ours) / _weight(files))
         for status in ("added", "removed", "renamed"):
@@ -77,7 +84,7 @@ def _roles(files: Sequence[ChangedFile], source: Source) -> Iterator[Clue]:
     if by_role.keys() & {Role.CODE, Role.TEST, Role.TOOLING}:
         yield Clue("beyond docs", "changes files outside the docs")
     else:
-        yield Clue("within docs", "changes nothing outside the docs")
+        yield Clue("within docs", OnTopic("changes nothing outside the docs"))
 
 
 def _weight(files: Sequence[ChangedFile]) -> float:

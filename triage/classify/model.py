@@ -2,7 +2,6 @@
 
 import hashlib
 import io
-import json
 import zipfile
 import zlib
 from collections.abc import Sequence
@@ -14,14 +13,17 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from triage.classify.clues import FACTS, Clues
+from triage.classify.card import Card
+from triage.classify.clues import FACTS, MARKS, Clues
 from triage.classify.features import FEATURES_VERSION
 from triage.vocabulary import Category
 
 CATEGORIES = tuple(Category)
+NOISE = CATEGORIES.index(Category.NOT_DOCS)  # the last column; those before it are the kinds of problem
+NOISE_ABOVE = 0.55  # when it is a toss-up, the item stays in the queue
 SHIPPED = Path(__file__).with_name("data") / "model.npz"
 LARGEST_MODEL = 50_000_000  # bytes, unpacked
-GROUP_WEIGHTS = {"title": 1.0, "letters": 1.0, "body": 1.3, "paths": 0.7, "edited": 0.8, FACTS: 0.5}
+GROUP_WEIGHTS = {"title": 1.0, "letters": 1.0, "body": 1.5, "paths": 0.7, "edited": 1.1, FACTS: 0.45, MARKS: 1.0}
 UNSEEN_RARITY = 8.0
 
 Floats = NDArray[np.floating[Any]]
@@ -61,13 +63,13 @@ class Model:
     keys: Keys  # sorted
     rarity: Floats
     weights: Floats  # a row per key, a column per category
-    card: dict[str, Any] = field(default_factory=dict)  # what it was trained on, and how well it did
+    card: Card = field(default_factory=Card)
 
     def encode(self, item: Hashed) -> tuple[NDArray[np.intp], Floats]:
         """The row of each clue, and its value, which is 0 for a clue that the model does not know."""
         rows = np.minimum(np.searchsorted(self.keys, item.keys), len(self.keys) - 1)
         known = self.keys[rows] == item.keys
-        is_term = item.groups != list(GROUP_WEIGHTS).index(FACTS)
+        is_term = item.groups < list(GROUP_WEIGHTS).index(FACTS)
         terms = (1 + np.log(np.maximum(item.values, 1))) * np.where(known, self.rarity[rows], UNSEEN_RARITY)
         lengths = np.sqrt(np.bincount(item.groups, terms**2))
         values = np.where(is_term, terms / lengths[item.groups], item.values)
@@ -78,12 +80,18 @@ class Model:
         rows, values = self.encode(item)
         return values[:, None] * self.weights[rows]
 
+    def joined(self, other: "Model") -> "Model":
+        """With the clues of another model that this one lacks."""
+        keys, first = np.unique(np.r_[self.keys, other.keys], return_index=True)
+        rarity, weights = np.r_[self.rarity, other.rarity], np.r_[self.weights, other.weights]
+        return Model(keys, rarity[first], weights[first], self.card)
+
     @cached_property
     def fingerprint(self) -> str:
         return hashlib.sha256(self.keys.tobytes() + self.weights.astype(np.float16).tobytes()).hexdigest()[:12]
 
     def to_bytes(self) -> bytes:
-        card = json.dumps(self.card | {"features": FEATURES_VERSION}, sort_keys=True).encode()
+        card = self.card.model_copy(update={"features": FEATURES_VERSION}).model_dump_json().encode()
         file = io.BytesIO()
         np.savez_compressed(
             file,
@@ -100,16 +108,24 @@ class Model:
             if sum(entry.file_size for entry in zipfile.ZipFile(io.BytesIO(data)).infolist()) > LARGEST_MODEL:
                 raise ValueError(f"it unpacks to more than {LARGEST_MODEL:,} bytes")
             arrays = np.load(io.BytesIO(data), allow_pickle=False)
-            model = cls(arrays["keys"], arrays["rarity"], arrays["weights"], json.loads(arrays["card"].tobytes()))
+            model = cls(
+                arrays["keys"], arrays["rarity"], arrays["weights"], Card.model_validate_json(arrays["card"].tobytes())
+            )
             if model.weights.shape != (len(model.keys), len(CATEGORIES)) or model.rarity.shape != model.keys.shape:
                 raise ValueError("its arrays differ in size")
         except (zipfile.BadZipFile, zlib.error, KeyError, ValueError) as error:
             raise ModelError(f"This is not a model file: {error}") from None
-        if model.card.get("features") != FEATURES_VERSION:
+        if model.card.features != FEATURES_VERSION:
             raise ModelError("This model was trained for another version of doc-triage. Run `train` again.")
         return model
 
 
 def chances(scores: Floats) -> Floats:
-    odds: Floats = np.exp(scores - scores.max(axis=-1, keepdims=True))
-    return odds / odds.sum(axis=-1, keepdims=True)  # type: ignore[no-any-return]
+    """The last score decides docs or not, and the others share out what is left among the kinds."""
+    noise = (1 + np.tanh(scores[..., NOISE:] / 2)) / 2
+    kinds = np.exp(scores[..., :NOISE] - scores[..., :NOISE].max(axis=-1, keepdims=True))
+    return np.concatenate([(1 - noise) * kinds / kinds.sum(axis=-1, keepdims=True), noise], axis=-1)
+
+
+def choose(odds: Floats) -> int:
+    return NOISE if odds[NOISE] > NOISE_ABOVE else int(odds[:NOISE].argmax())

@@ -1,20 +1,91 @@
 """Whether a thread in a shared tracker or a monorepo is about our component."""
 
 import re
+from collections.abc import Iterator
 from functools import cache
 
-from triage.classify.text import LONGEST_TITLE, without_template
-from triage.records import Thread
-from triage.sources import Source
+from triage.classify.clues import quoted
+from triage.classify.text import DOC_URL, LONGEST_TITLE, URL, without_code, without_template
+from triage.records import Label, Thread
+from triage.sources import Scope, Source
+from triage.vocabulary import Category
+
+_PRODUCT = re.compile(r"\b(?:[a-z]{2,8}[A-Z]{3,8}[a-z]{0,2}|[A-Z]{3,8}[a-z]{3,8}[A-Z]?)\b")  # cuBLAS, MIOpen
+_DOC_NOUN = r"(?:'s)?(?: \w{1,20}){0,2} (?i:docs?|documentation|guides?|manual|reference|faq|readme|page|tutorial)\b"
 
 
 def in_scope(thread: Thread, source: Source) -> bool:
+    """False only if nothing in the thread points at our component, not even in passing."""
     if not (scope := source.scope):
         return True
     if thread.files and scope.paths:
         return any(scope.covers(file.path) for file in thread.files)
-    text = f"{thread.title[:LONGEST_TITLE]} {without_template(thread.body)}".lower()
-    return any(label.casefold() in scope.labels for label in thread.labels) or any(w in text for w in scope.words)
+    if not (scope.words or scope.labels):
+        return True
+    title, body = _text(thread)
+    return _labelled(thread, scope) or _links_here(f"{title} {body}", source) or _mentions(f"{title} {body}", scope)
+
+
+def outside_scope(thread: Thread, source: Source) -> Label | None:
+    """The label of a thread that is another component's, or None if it is ours."""
+    if not (scope := source.scope):
+        return None
+    by_files = thread.files and scope.paths
+    if not in_scope(thread, source):
+        reason = f"changes no file of {source.project}" if by_files else f"does not mention {source.project}"
+        return Label(category=Category.NOT_DOCS, confidence=0.95, reasons=(reason,))
+    title, body = _text(thread)
+    if by_files or not scope.words or _labelled(thread, scope) or _mentions(title, scope) or _links_here(body, source):
+        return None
+    prose = without_code(body)
+    if re.search(f"(?:{_names(scope.words).pattern}){_DOC_NOUN}", prose):
+        return None
+    passing = f"mentions {source.project} only in passing"
+    if other := next(_other_components(thread, title, body, source, scope), None):
+        return Label(category=Category.NOT_DOCS, confidence=0.85, reasons=(other, passing))
+    if not _mentions(re.sub(r"(?m)^.{0,40}[:|] ?\S{0,20}\d\S{0,30}$", "", prose), scope):
+        return Label(
+            category=Category.NOT_DOCS, confidence=0.7, reasons=(f"{passing}, in output or a list of versions",)
+        )
+    return None
+
+
+def _text(thread: Thread) -> tuple[str, str]:
+    return thread.title[:LONGEST_TITLE], without_template(thread.body)
+
+
+def _labelled(thread: Thread, scope: Scope) -> bool:
+    return any(label.casefold() in scope.labels for label in thread.labels)
+
+
+def _mentions(text: str, scope: Scope) -> bool:
+    return bool(scope.words and _names(scope.words).search(text))
+
+
+@cache
+def _names(words: tuple[str, ...]) -> re.Pattern[str]:
+    """For "hip": HIP, hip-base, __HIP_ARCH__ and hipMalloc, but neither "ship" nor the library hipBLAS."""
+    either = "|".join(map(re.escape, words))
+    return re.compile(rf"(?<![A-Za-z0-9])(?i:{either})(?:(?![A-Za-z])|[A-Z][a-z]\w*)")
+
+
+def _links_here(text: str, source: Source) -> bool:
+    words = source.scope.words if source.scope else ()
+    return any(
+        links_to_docs(url, source) or (words and DOC_URL.search(url) and _names(words).search(url.partition("#")[0]))
+        for url in URL.findall(text)
+    )
+
+
+def _other_components(thread: Thread, title: str, body: str, source: Source, scope: Scope) -> Iterator[str]:
+    families = tuple(label.partition(":")[0] + ":" for label in scope.labels if ":" in label)
+    yield from (f"is labelled {quoted(label)}" for label in thread.labels if label.casefold().startswith(families))
+    yield from (f"the title names {name}" for name in _PRODUCT.findall(title) if name not in source.repo.split("/"))
+    # Components sit side by side: in the folder that holds ours, and under "projects" on a Read the Docs site.
+    for parent in sorted({"projects", *(path.strip("/").rpartition("/")[0] for path in scope.paths)} - {""}):
+        for name in re.findall(rf"\b{re.escape(parent)}/([\w-]{{1,40}})/", body):
+            if not _mentions(name, scope):
+                yield f"points at the files or pages of {name}"
 
 
 def links_to_docs(url: str, source: Source) -> bool:

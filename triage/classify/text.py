@@ -11,7 +11,7 @@ LONGEST_BODY = 20_000
 MOST_WORDS = 250
 
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
-_FENCE = re.compile(r"(?:```|~~~)(.*?)(?:```|~~~|\Z)", re.DOTALL)
+_FENCE = re.compile(r"(?:```|~~~).*?(?:```|~~~|\Z)", re.DOTALL)
 _FORM_LINE = re.compile(
     r"[-*+] ?\[ ?\].*"  # an unchecked box
     r"|#{1,6} .{0,80}|\*\*[^*]{1,60}\*\*:?|_no response_"  # a template's headings and blanks
@@ -19,7 +19,9 @@ _FORM_LINE = re.compile(
     r"|\*? ?merge (?:branch|pull|remote).*",
     re.IGNORECASE,
 )
-_URL = re.compile(r"https?://[^\s<>()\[\]\"']+", re.IGNORECASE)
+_QUOTE = re.compile(r"(?:^|: )> ?\w", re.MULTILINE)
+URL = re.compile(r"https?://[^\s<>()\[\]\"']+", re.IGNORECASE)
+DOC_URL = re.compile(r"\.(?:md|rst|adoc|asciidoc)\b|docs?[/.]|documentation", re.IGNORECASE)
 _TAG = re.compile(r"\s*(?:\[([^\[\]]{1,30})\]\s*:?|([\w+./-]{2,20}(?:\([\w-]{1,20}\))?):(?!:))")
 _TICKET = re.compile(r"\b[A-Z]{3,12}-\d{2,}\b")
 _WORD = re.compile(r"\w+(?:(?:::|')\w+)*|\?")
@@ -38,22 +40,27 @@ class Prose:
     tags: list[str]  # "[Docs]" or "docs:" at the start of the title
     title: list[Word]
     body: list[Word]
-    code: list[Word]
+    code: bool
+    quotes: bool
     urls: list[str]
 
 
 def read(title: str, body: str) -> Prose:
     tags, title = split_tags(_TICKET.sub("", _plain(title[:LONGEST_TITLE])))
     body = without_template(body)
-    code = " ".join(_FENCE.findall(body))
-    urls = _URL.findall(f"{title} {body}")
-    title_words = words(_URL.sub(" ", title))
-    return Prose(tags, title_words, words(_URL.sub(" ", _FENCE.sub(" ", body))), words(code), urls)
+    prose, blocks = _FENCE.subn(" ", body)
+    urls = URL.findall(f"{title} {body}")
+    title_words = words(URL.sub(" ", title))
+    return Prose(tags, title_words, words(URL.sub(" ", prose)), bool(blocks), bool(_QUOTE.search(prose)), urls)
 
 
 def without_template(body: str) -> str:
     lines = (line.strip() for line in _COMMENT.sub(" ", _plain(body[:LONGEST_BODY])).splitlines())
     return "\n".join(line for line in lines if line and not _FORM_LINE.fullmatch(line))
+
+
+def without_code(body: str) -> str:
+    return _FENCE.sub(" ", body)
 
 
 def split_tags(title: str) -> tuple[list[str], str]:

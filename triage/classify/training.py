@@ -1,55 +1,108 @@
-"""Fits the model to labelled examples."""
+"""Fits the model to labelled examples: first docs or not, then the kind of problem."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from typing import NamedTuple
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.sparse import csr_array
 from sklearn.linear_model import LogisticRegression
 
+from triage.classify.clues import MARKS, Clue
 from triage.classify.corpus import Example
 from triage.classify.features import gather
-from triage.classify.model import CATEGORIES, Hashed, Model, hashed
+from triage.classify.model import CATEGORIES, NOISE, Floats, Hashed, Keys, Model, hashed
 
 RUNNER_UP_SHARE = 0.25
-STRENGTH = 2.5  # the inverse of regularisation
+STRENGTH = 1.8  # the inverse of regularisation
+ISSUE_WEIGHT = 1.5  # issues are scarce
+BLIND_WEIGHT = 0.3
+# The corpus is learned as first filed, before any label, so these are set rather than fitted. They are log odds:
+# what a mark adds to the kind that it names, and what it takes from `not_docs`.
+MARK_WEIGHTS = {"label": (2.0, 3.0), "tag": (2.0, 1.0)}
 
 
-class Row(NamedTuple):
-    item: Hashed
+@dataclass(frozen=True)
+class Lesson:
+    """An example's clues. A pull request is also learned as it looks without a mirror, and without a token."""
+
     example: Example
-    weight: float
+    views: tuple[Hashed, ...]
+
+    @classmethod
+    def of(cls, example: Example) -> "Lesson":
+        thread, diff = example.thread, example.diff
+        views = [(thread, diff), (thread, None), (replace(thread, files=()), None)] if diff else [(thread, None)]
+        items = (hashed(gather(seen, example.source, known)) for seen, known in views)
+        return cls(replace(example, diff=None), tuple(item._replace(says=()) for item in items))
 
 
-def rows_of(example: Example) -> Iterator[Row]:
-    """A pull request is also learned as it looks without a mirror, and without a token."""
-    thread, source = example.thread, example.source
-    views = [(thread, example.diff, 1.5 if thread.kind == "issue" else 1.0)]
-    if example.diff:
-        views += [(thread, None, 0.3), (replace(thread, files=()), None, 0.3)]
-    for seen, diff, weight in views:
-        yield Row(hashed(gather(seen, source, diff))._replace(says=()), example, weight)
+def fit(lessons: Sequence[Lesson]) -> Model:
+    marks = _marks()
+    keys, counts = shared_keys(lessons)
+    unmarked = ~np.isin(keys, marks.keys)
+    keys, rarity = keys[unmarked], 1 + np.log(len(lessons) / counts[unmarked])
+    blank = Model(keys, rarity.astype(np.float16), np.zeros((len(keys), len(CATEGORIES))))
+
+    clues, wanted = design(blank, lessons)
+    is_issue = np.array([lesson.example.thread.kind == "issue" for lesson in lessons for _ in lesson.views])
+    wanted[is_issue] *= ISSUE_WEIGHT
+    for rows in (is_issue, ~is_issue):
+        wanted[rows] = _half_balanced(wanted[rows])
+    kinds = _regress(clues, wanted[:, :NOISE])
+    # Files all but settle whether a pull request is about the docs, so the effort goes to issues.
+    docs_or_not = np.c_[wanted[:, :NOISE].sum(axis=1), wanted[:, NOISE]] * np.where(is_issue, 4, 1)[:, None]
+    weights = np.c_[kinds, _regress(clues, docs_or_not)]
+    return replace(blank, weights=weights.astype(np.float16)).joined(marks)
 
 
-def fit(lessons: Sequence[Sequence[Row]]) -> Model:
-    keys, counts = np.unique(
-        np.concatenate([np.unique(np.concatenate([r.item.keys for r in rows])) for rows in lessons]), return_counts=True
-    )
-    keys, counts = keys[counts > 1], counts[counts > 1]
-    blank = Model(keys, (1 + np.log(len(lessons) / counts)).astype(np.float16), np.zeros((len(keys), len(CATEGORIES))))
-    rows = [row for some in lessons for row in some]
-    wanted = np.zeros((len(rows), len(CATEGORIES)))
-    for number, row in enumerate(rows):
-        wanted[number, CATEGORIES.index(row.example.category)] += row.weight * (1 - RUNNER_UP_SHARE)
-        wanted[number, CATEGORIES.index(row.example.also or row.example.category)] += row.weight * RUNNER_UP_SHARE
-    which, category = wanted.nonzero()
-    learner = LogisticRegression(C=STRENGTH, fit_intercept=False, max_iter=300)
-    learner.fit(matrix(blank, [row.item for row in rows])[which], category, wanted[which, category])
-    return replace(blank, weights=learner.coef_.T.astype(np.float16))
+def shared_keys(lessons: Sequence[Lesson]) -> tuple[Keys, Floats]:
+    """The clues that more than one example has, and how many have each."""
+    each = [np.unique(np.concatenate([view.keys for view in lesson.views])) for lesson in lessons]
+    keys, counts = np.unique(np.concatenate(each), return_counts=True)
+    return keys[counts > 1], counts[counts > 1].astype(float)
 
 
-def matrix(model: Model, items: Sequence[Hashed]) -> csr_array:
-    columns, values = zip(*map(model.encode, items), strict=True)
+def design(model: Model, lessons: Sequence[Lesson]) -> tuple[csr_array, Floats]:
+    """A row for each view of each lesson: its clues, and the weight that it puts on each category."""
+    columns, values = zip(*(model.encode(view) for lesson in lessons for view in lesson.views), strict=True)
     starts = np.cumsum([0, *map(len, columns)])
-    return csr_array((np.concatenate(values), np.concatenate(columns), starts), shape=(len(items), len(model.keys)))
+    clues = csr_array((np.concatenate(values), np.concatenate(columns), starts), shape=(len(columns), len(model.keys)))
+    clues.eliminate_zeros()
+    wanted = [
+        _target(lesson.example) * (BLIND_WEIGHT if view else 1)
+        for lesson in lessons
+        for view in range(len(lesson.views))
+    ]
+    return clues, np.array(wanted)
+
+
+def _target(example: Example) -> Floats:
+    target = np.zeros(len(CATEGORIES))
+    target[CATEGORIES.index(example.category)] += 1 - RUNNER_UP_SHARE
+    target[CATEGORIES.index(example.also or example.category)] += RUNNER_UP_SHARE
+    return target
+
+
+def _half_balanced(wanted: Floats) -> Floats:
+    totals = np.maximum(wanted.sum(axis=0), 1)
+    balanced: Floats = wanted * np.sqrt(totals.mean() / totals)
+    return balanced
+
+
+def _regress(clues: csr_array, wanted: Floats) -> Floats:
+    """scikit-learn takes one label a row, so a row with a runner-up goes in twice."""
+    rows, labels = wanted.nonzero()
+    learner = LogisticRegression(C=STRENGTH, fit_intercept=False, max_iter=500)
+    weights: Floats = learner.fit(clues[rows], labels, wanted[rows, labels]).coef_.T
+    return weights
+
+
+def _marks() -> Model:
+    rows = {}
+    for mark, (for_kind, for_docs) in MARK_WEIGHTS.items():
+        rows[f"{mark} docs"] = -for_docs * np.eye(len(CATEGORIES))[NOISE]
+        for category, row in zip(CATEGORIES, np.eye(len(CATEGORIES)), strict=True):
+            # "bug" or "enhancement" names a kind, but says nothing of whether the docs are meant.
+            rows[f"{mark} {category}"] = row * (for_docs if row[NOISE] else for_kind)
+    keys = hashed({MARKS: [Clue(name, "") for name in rows]}).keys
+    return Model(keys, np.ones(len(keys), np.float16), np.array(list(rows.values()), np.float16))

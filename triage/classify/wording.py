@@ -1,18 +1,23 @@
 """Clues from what a thread says."""
 
-import re
-from collections import Counter
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from math import log1p
 
-from triage.classify.clues import FACTS, Clue, Clues, amount, quoted
-from triage.classify.cues import find_cues
+from triage.classify.clues import FACTS, Clue, Clues, OnTopic, amount, quoted
+from triage.classify.cues import Cue, find_cues
 from triage.classify.scope import links_to_docs
-from triage.classify.text import Prose, Word, words
+from triage.classify.text import DOC_URL, Prose, Word, words
 from triage.sources import Source
 
-_DOC_FILE = re.compile(r"\.(?:md|rst|adoc|asciidoc)\b|/docs?/", re.IGNORECASE)
+_FILLER = {
+    word.stem
+    for word in words(
+        "a an the and or but of to in on at by for from with as is are be was it its this that these i we you they "
+        "has have do there so if than then also some any all which not no ?"
+    )
+}
 
 
 def wording_clues(prose: Prose, source: Source) -> Clues:
@@ -27,14 +32,21 @@ def wording_clues(prose: Prose, source: Source) -> Clues:
 
 def _terms(text: list[Word], verb: str) -> Iterator[Clue]:
     for word in text:
-        yield Clue(word.stem, f"{verb} “{word.written}”")
+        yield Clue(word.stem, _saying(verb, word))
     for first, second in pairwise(text):
-        yield Clue(f"{first.stem} {second.stem}", f"{verb} “{f'{first.written} {second.written}'.strip()}”")
+        yield Clue(f"{first.stem} {second.stem}", _saying(verb, first, second))
+
+
+def _saying(verb: str, *text: Word) -> str:
+    """Filler counts like any word, but would tell a reader nothing."""
+    if text[0].stem in _FILLER and text[-1].stem in _FILLER:
+        return ""
+    return f"{verb} “{' '.join(word.written for word in text).strip()}”"
 
 
 def _opening(title: list[Word]) -> Iterator[Clue]:
     for word in title[:1]:
-        yield Clue(f"^{word.stem}", f"the title says “{word.written}”")
+        yield Clue(f"^{word.stem}", _saying("the title says", word))
 
 
 def _tags(tags: list[str]) -> Iterator[Clue]:
@@ -44,7 +56,7 @@ def _tags(tags: list[str]) -> Iterator[Clue]:
 
 def _letters(title: list[Word]) -> Iterator[Clue]:
     for word in title:
-        says, padded = f"the title says “{word.written}”", f" {word.written.lower()[:30]} "
+        says, padded = _saying("the title says", word), f" {word.written.lower()[:30]} "
         for size in (3, 5):
             for start in range(len(padded) - size + 1):
                 yield Clue(padded[start : start + size], says)
@@ -52,21 +64,29 @@ def _letters(title: list[Word]) -> Iterator[Clue]:
 
 def _title_cues(title: list[Word], tags: list[Word]) -> Iterator[Clue]:
     """A title leads with its main point, so earlier cues count for more."""
-    seen = set()
-    for cue, start, written in find_cues(title):
-        if cue not in seen:
-            seen.add(cue)
-            yield Clue(f"title {cue}", f"the title says {quoted(written)}", 0.6 + 0.6 / (1 + start))
-            yield Clue(f"cue {cue}", f"the title says {quoted(written)}", 0.7)
-    for cue, _, written in find_cues(tags):
-        yield Clue(f"tag {cue}", f"the title is tagged {quoted(written)}")
+    for name, (first, *_) in _grouped(find_cues(title)).items():
+        says = f"the title says {quoted(first.written)}"
+        yield Clue(f"title {name}", says, 0.6 + 0.6 / (1 + first.start))
+        yield Clue(f"cue {name}", says, 0.7)
+    for name, (first, *_) in _grouped(find_cues(tags)).items():
+        yield Clue(f"tag {name}", f"the title is tagged {quoted(first.written)}")
 
 
 def _body_cues(body: list[Word]) -> Iterator[Clue]:
     found = list(find_cues(body))
-    first = {cue: written for cue, _, written in reversed(found)}
-    for cue, count in Counter(cue for cue, _, _ in found).items():
-        yield Clue(f"cue {cue}", f"says {quoted(first[cue])}", log1p(count) * 2.2 / (8 + len(found)) ** 0.4)
+    for name, cues in _grouped(found).items():
+        strength = sum(1 / (1 + cue.start / 80) for cue in cues)
+        yield Clue(f"cue {name}", f"says {quoted(cues[0].written)}", log1p(strength) * 2.5 / (8 + len(found)) ** 0.4)
+
+
+def _grouped(cues: Iterable[Cue]) -> dict[str, list[Cue]]:
+    """By name, and again by family."""
+    groups = defaultdict(list)
+    for cue in cues:
+        groups[cue.name].append(cue)
+        if cue.family != "general":
+            groups[f"family {cue.family}"].append(cue)
+    return groups
 
 
 def _form(prose: Prose, source: Source) -> Iterator[Clue]:
@@ -76,10 +96,9 @@ def _form(prose: Prose, source: Source) -> Iterator[Clue]:
         yield Clue("body asks", "asks a question", log1p(questions))
     if prose.code:
         yield Clue("code", "shows code or output", 0.7)
-    for cue, written in {cue: written for cue, _, written in find_cues(prose.code)}.items():
-        if cue in ("crash", "failure"):
-            yield Clue(f"output {cue}", f"shows output with {quoted(written)}", 0.7)
-    if any(links_to_docs(url, source) or _DOC_FILE.search(url) for url in prose.urls):
-        yield Clue("links to docs", "links to the docs")
+    if prose.quotes:
+        yield Clue("quotes", "quotes a passage")
+    if any(links_to_docs(url, source) or DOC_URL.search(url) for url in prose.urls):
+        yield Clue("links to docs", OnTopic("links to documentation"), 1.5)
     for clue in amount("words", len(prose.body) / 8, ""):
         yield clue._replace(value=clue.value / 2)

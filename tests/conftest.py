@@ -2,6 +2,7 @@ import pytest
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis
 
+from tests.standin.fixture import github  # noqa: F401
 from triage.models import User
 from triage.services.setup import register_sources
 

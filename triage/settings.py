@@ -64,7 +64,6 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
-    "django_htmx.middleware.HtmxMiddleware",
     "triage.web.access.SignInMiddleware",
 ]
 ROOT_URLCONF = "triage.urls"
@@ -93,6 +92,7 @@ USE_I18N = False
 SECRET_KEY = env.text("TRIAGE_SECRET_KEY") or env.generated_secret(DATA_DIR / "secret-key")
 ALLOWED_HOSTS = [str(_base.hostname), "localhost", "127.0.0.1", "[::1]", *env.words("TRIAGE_ALLOWED_HOSTS")]
 CSRF_TRUSTED_ORIGINS = [f"{_base.scheme}://{_base.netloc}"]
+CSRF_FAILURE_VIEW = "triage.web.errors.csrf_failure"
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {
         "default-src": ["'self'"],

@@ -42,6 +42,8 @@ def analyze_due(source_name: str) -> jobs.Again | None:
         pause = timedelta(seconds=0 if batch else 0.5)
         background = not due.filter(state="open").exists()
         return jobs.Again(f"{left:,} items to analyse", timezone.now() + pause, background)
+    if batch:
+        jobs.request("releases", source_name)
     return None
 
 

@@ -46,7 +46,7 @@ JOBS = {
     "passages": JobKind("triage.services.passages.fill_passages", Lane.GIT, _HOURLY, per="docs"),
     "releases": JobKind("triage.services.releases.track_releases", Lane.GIT, _HOURLY, per="docs"),
     "refresh": JobKind("triage.services.webhook.refresh", Lane.QUICK, None, in_sync=False),
-    "write_back": JobKind("triage.services.write_back.write_back", Lane.QUICK, _OFTEN, in_sync=False),
+    "write_back": JobKind("triage.services.write_back.write_back", Lane.QUICK, _OFTEN),
     "digest": JobKind("triage.digest.delivery.send_due", Lane.MAIL, _OFTEN, per="site", in_sync=False),
     "learn": JobKind("triage.services.learning.learn", Lane.ANALYSIS, timedelta(days=1), per="site", in_sync=False),
 }

@@ -94,8 +94,8 @@ def _record(lines: list[Decision]) -> None:
     for repository in {line.item.repository for line in lines}:
         if repository.source.write_back.mode != "off":
             jobs.request("write_back", repository.source_name)
-    for line in lines:
-        if line.field == "add_place":
+    for line in (line.undoes or line for line in lines):
+        if line.field in ("add_place", "remove_place"):
             jobs.request("passages", line.value["repo"])
 
 

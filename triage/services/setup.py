@@ -8,6 +8,7 @@ from filelock import FileLock
 
 from triage.models import Repository
 from triage.services.locks import writing
+from triage.services.sample import collect_sample
 
 
 def prepare() -> None:
@@ -16,6 +17,9 @@ def prepare() -> None:
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             call_command("migrate", interactive=False, verbosity=0)
     register_sources()
+    if settings.DEMO:  # before any job looks for the sample's repositories
+        for name in settings.SOURCES:
+            collect_sample(name)
 
 
 def register_sources() -> None:

@@ -22,6 +22,7 @@ from triage.models import User
 from triage.services.accounts import SignInTokens
 from triage.services.locks import writing
 from triage.web import github_sign_in
+from triage.web.guards import SIGNED_OUT, from_htmx, refuse
 
 MOST_ATTEMPTS = 10
 LOCKED_MINUTES = 5
@@ -33,9 +34,12 @@ class SignInMiddleware(LoginRequiredMiddleware):
     def process_view(
         self, request: HttpRequest, view_func: Callable[..., HttpResponseBase], view_args: Any, view_kwargs: Any
     ) -> HttpResponseBase | None:
-        if settings.REQUIRE_SIGN_IN and not request.path.startswith("/api/"):
-            return super().process_view(request, view_func, view_args, view_kwargs)
-        return None
+        if not settings.REQUIRE_SIGN_IN or request.path.startswith("/api/"):
+            return None
+        to_sign_in = super().process_view(request, view_func, view_args, view_kwargs)
+        if to_sign_in and (from_htmx(request) or request.method == "POST"):  # a redirected change would look saved
+            return refuse(request, SIGNED_OUT, 403)
+        return to_sign_in
 
 
 class PasswordForm(AuthenticationForm):

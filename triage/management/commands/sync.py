@@ -5,6 +5,7 @@ from django.core.management.base import CommandError, CommandParser
 
 from triage.management.base import TriageCommand
 from triage.models import Repository
+from triage.services.collect.job import read_all_again
 from triage.services.sync import sync
 
 
@@ -13,9 +14,12 @@ class Command(TriageCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--repo", metavar="OWNER/NAME", action="append", help="only this source")
+        parser.add_argument("--full", action="store_true", help="read every thread again, changed or not")
 
-    def handle(self, *, repo: list[str] | None, **options: Any) -> None:
+    def handle(self, *, repo: list[str] | None, full: bool, **options: Any) -> None:
         repositories = [self._repository(name) for name in repo or settings.SOURCES]
+        if full:
+            read_all_again([repository.source_name for repository in repositories])
         failed = sync([repository.source for repository in repositories])
         for repository in repositories:
             items = repository.items.present()

@@ -1,0 +1,34 @@
+import sys
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+from typing import Any
+
+from django.core.management.base import CommandError, CommandParser
+
+from triage.management.base import TriageCommand
+from triage.services.backup.write import backup
+
+
+class Command(TriageCommand):
+    help = "Save decisions, accounts, tokens and subscriptions. The file holds secrets."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("file", nargs="?", default="-", help="by default, standard output")
+
+    def handle(self, *, file: str, **options: Any) -> None:
+        try:
+            if file == "-":
+                sys.stdout.buffer.write(backup())
+            else:
+                _replace(Path(file).resolve(), backup())
+        except OSError as error:
+            raise CommandError(f"Cannot write {file}: {error.strerror}.") from None
+
+
+def _replace(path: Path, content: bytes) -> None:
+    """A failure leaves the last backup whole. Only the owner can read the new one."""
+    if path.exists() and not path.is_file():
+        raise CommandError(f"{path} is not a regular file.")
+    with NamedTemporaryFile(dir=path.parent, prefix=f".{path.name}.", delete=False) as draft:
+        draft.write(content)
+    Path(draft.name).replace(path)

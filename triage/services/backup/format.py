@@ -1,0 +1,52 @@
+"""The tables of a backup. The format is public: add to it, but never rename or drop a name."""
+
+from dataclasses import dataclass
+
+from django.db.models import Model
+
+from triage.models import Decision, Item, Repository, User
+from triage.models.calls import Call
+from triage.models.digests import Digest, Subscription
+from triage.models.github import Write
+from triage.models.tokens import Token
+from triage.models.views import SavedView
+
+FORMAT = "doc-triage backup"
+VERSION = 1
+
+
+class BackupError(ValueError):
+    pass
+
+
+@dataclass(frozen=True)
+class Table:
+    model: type[Model]
+    key: str  # the columns by which a row is known in any database
+    others: str
+
+    @property
+    def columns(self) -> list[str]:
+        return [*self.key.split(), *self.others.split()]
+
+
+# A row refers only to rows before it.
+TABLES = {
+    "account": Table(
+        User, "username", "password email is_staff is_active github_login github_id date_joined last_login"
+    ),
+    "repository": Table(Repository, "source_name", "name github_id aliases project"),
+    "item": Table(Item, "repository number", "gone reopened_at"),
+    "decision": Table(Decision, "batch item field undoes", "user value was model_category created_at"),
+    "write": Table(Write, "decision target value adds created_at", "item outcome detail"),
+    "call": Table(Call, "project user held_at", "undone_at"),
+    "view": Table(SavedView, "user name", "query"),
+    "token": Table(Token, "hash", "user name hint read_only created_at used_at revoked_at"),
+    "subscription": Table(
+        Subscription,
+        "unsubscribe_secret",
+        "user address projects categories paths weekday time_zone started_at ended_at "
+        "confirm_secret confirmed_at asked_at",
+    ),
+    "digest": Table(Digest, "subscription user due_at", "created_at outcome written_at read_until subject contents"),
+}

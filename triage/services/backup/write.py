@@ -1,0 +1,34 @@
+from collections.abc import Iterator
+from typing import Any
+
+from django.db.models import Q
+from pydantic_core import to_json
+
+from triage.models import Decision, Item
+from triage.models.items import THREAD
+from triage.services.backup.format import FORMAT, TABLES, VERSION
+from triage.services.locks import writing
+
+
+def backup() -> bytes:
+    with writing():  # so that no decision arrives between its item's line and its own
+        rows = list(_rows())
+    lines = [{"format": FORMAT, "version": VERSION, "rows": len(rows)}, *rows]
+    return b"".join(to_json(line) + b"\n" for line in lines)
+
+
+def _rows() -> Iterator[dict[str, Any]]:
+    for name, table in TABLES.items():
+        if table.model is Item:
+            yield from _items(table.columns)
+        else:
+            rows = table.model._default_manager.order_by("id").values("id", *table.columns)
+            yield from ({"table": name, **row} for row in rows)
+
+
+def _items(columns: list[str]) -> Iterator[dict[str, Any]]:
+    """Those that decisions speak of, each with its thread: GitHub may have deleted it by the time of the restore."""
+    spoken_of = Q(id__in=Decision.objects.values("item")) | Q(id__in=Item.objects.values("duplicate_of"))
+    for row in Item.objects.filter(spoken_of).order_by("id").values("id", *columns, "facts__thread"):
+        thread = THREAD.dump_python(THREAD.validate_json(row.pop("facts__thread")), exclude_defaults=True)
+        yield {"table": "item", **row, "thread": thread}

@@ -7,6 +7,7 @@ TOPICS = (
     "decisions",
     "docs_map",
     "agenda",
+    "releases",
     "digest",
     "subscriptions",
     "sources",

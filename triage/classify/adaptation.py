@@ -60,7 +60,7 @@ def cost(lessons: Sequence[Lesson], labels: Sequence[Category]) -> int:
 
 
 def adapt(shipped: Model, lessons: Sequence[Lesson]) -> Model:
-    """The same loss as in training, but pulled towards the shipped weights instead of zero, which scikit-learn cannot."""
+    """The loss of training, with a pull towards the shipped weights, where scikit-learn only pulls towards zero."""
     keys, _ = shared_keys(lessons)
     model = shipped.joined(Model(keys, np.full(len(keys), UNSEEN_RARITY), np.zeros((len(keys), len(CATEGORIES)))))
     clues, wanted = design(model, lessons)

@@ -1,0 +1,34 @@
+from django.db import models
+from django.utils import timezone
+
+
+class TrainingQuerySet(models.QuerySet["Training"]):
+    def in_use(self, shipped_version: str) -> "Training | None":
+        """An upgrade that ships another model outdates what was learned on top of the old one."""
+        return self.filter(base=shipped_version, weights__isnull=False).defer("weights", "held_out").first()
+
+
+class Training(models.Model):
+    """One attempt to learn from decisions. Workers share the model through this table; it can be learned again."""
+
+    created_at = models.DateTimeField(default=timezone.now)
+    base = models.CharField(max_length=40)  # the shipped model's version
+    stamp = models.CharField(max_length=64)  # of the base and the decisions, so that nothing is tried twice
+    version = models.CharField(max_length=40)
+    decisions = models.IntegerField()
+    right_before = models.IntegerField()  # of those decisions, each held out: by the model then in use,
+    right_after = models.IntegerField()  # and by this one
+    objection = models.TextField(blank=True)  # why it was not adopted
+
+    # Only the model in use keeps these.
+    weights = models.BinaryField(null=True)
+    held_out = models.JSONField(default=dict)  # item id -> the label that it gave without having learned that item
+
+    objects = TrainingQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["-id"]
+
+    @property
+    def adopted(self) -> bool:
+        return not self.objection

@@ -6,6 +6,7 @@ from django.core.management import CommandError, call_command
 
 from tests.support import HIP, fresh, make_item
 from triage.models import Decision, Item, User
+from triage.models.github import WrittenUpTo
 from triage.services.backup.format import TABLES
 from triage.services.decide import Changes, decide
 
@@ -81,4 +82,4 @@ def test_every_table_of_peoples_own_data_is_backed_up():
         for field in model._meta.fields
         if field.related_model in (User, Decision)
     }
-    assert theirs <= {table.model for table in TABLES.values()}
+    assert theirs - {table.model for table in TABLES.values()} == {WrittenUpTo}  # only a bookmark

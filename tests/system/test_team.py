@@ -106,6 +106,8 @@ def test_a_backup_moves_from_sqlite_to_postgresql(team, make_site):
     assert new.results() == old.results()
     team.start("web")
     until(lambda: team.healthy("web"))
-    assert "Ask first" in new.get(f"/api/v1/items/{GUIDE}/4/history", headers={"Authorization": f"Bearer {token}"}).text
+    assert (
+        "Ask first" in new.get(f"/api/v1/items/{GUIDE}/4/decisions", headers={"Authorization": f"Bearer {token}"}).text
+    )
     requests.post(f"{new.url}/digest/unsubscribe/{secret}", data={"List-Unsubscribe": "One-Click"}).raise_for_status()
     assert new.run("shell", "-c", "print(Subscription.objects.get().state)").stdout.split()[-1] == "ended"

@@ -4,6 +4,7 @@ import hashlib
 import logging
 import time
 from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from datetime import timedelta
 
 from django.conf import settings
@@ -17,8 +18,9 @@ from triage.doctree.mirror import MirrorError
 from triage.locate.text_fix import find_text_fix
 from triage.models import Analysis, Item, Job, Repository
 from triage.models.analysis import LABEL, LOCATION, TEXT_FIX
+from triage.records import Diff
 from triage.services import jobs, library
-from triage.services.examine import examine
+from triage.services.examine import diff_of, examine
 from triage.services.learning import current_classifier
 from triage.services.locks import writing
 from triage.services.settle import settle
@@ -95,24 +97,31 @@ def _first(due: QuerySet[Item]) -> list[Item]:
 
 def _analyze_some(batch: list[Item], source: Source, classifier: Classifier) -> list[Analysis]:
     docs, deadline, done = library.docs_for(source), time.monotonic() + STEP_SECONDS, []
-    for item in batch:
-        try:
-            try:
-                done.append(_analyze(item, docs, classifier))
-            except MirrorError as error:
-                log.warning("%s is analysed without its mirror: %s", item, error)
-                done.append(_analyze(item, [Docs(home.source, None) for home in docs], classifier))
-        except Exception as error:
-            log.exception("The analysis of %s failed", item)
-            cause = f"The analysis failed with {type(error).__name__}. The log has the details."
-            done.append(Analysis(item=item, error=cause, analyzed_at=timezone.now()))
-        if time.monotonic() > deadline:
-            break
+    with ThreadPoolExecutor(2) as ahead:  # git works on the next diffs meanwhile
+        diffs = [ahead.submit(diff_of, item.thread, source, docs) for item in batch]
+        for item, diff in zip(batch, diffs, strict=True):
+            done.append(_whatever_happens(item, diff, docs, classifier))
+            if time.monotonic() > deadline:
+                ahead.shutdown(cancel_futures=True)
+                break
     return done
 
 
-def _analyze(item: Item, docs: Sequence[Docs], classifier: Classifier) -> Analysis:
-    findings = examine(item.thread, item.repository.source, docs, classifier)
+def _whatever_happens(item: Item, diff: Future[Diff | None], docs: Sequence[Docs], classifier: Classifier) -> Analysis:
+    try:
+        try:
+            return _analyze(item, diff.result(), docs, classifier)
+        except MirrorError as error:
+            log.warning("%s is analysed without its mirror: %s", item, error)
+            return _analyze(item, None, [Docs(home.source, None) for home in docs], classifier)
+    except Exception as error:
+        log.exception("The analysis of %s failed", item)
+        cause = f"The analysis failed with {type(error).__name__}. The log has the details."
+        return Analysis(item=item, error=cause, analyzed_at=timezone.now())
+
+
+def _analyze(item: Item, diff: Diff | None, docs: Sequence[Docs], classifier: Classifier) -> Analysis:
+    findings = examine(item.thread, diff, item.repository.source, docs, classifier)
     may_be_fixed = item.kind == "issue" and item.state == "open" and findings.locations
     return Analysis(
         item=item,

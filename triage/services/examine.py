@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from triage.classify import Classifier, in_scope
 from triage.doctree import Docs
 from triage.locate import locate
-from triage.records import Label, Location, Thread
+from triage.records import Diff, Label, Location, Thread
 from triage.sources import Source
 
 
@@ -17,11 +17,19 @@ class Findings:
     lacked_git: bool  # a mirror or a commit was missing, so that a later look may see more
 
 
-def examine(
-    thread: Thread, source: Source, docs: Sequence[Docs], classifier: Classifier, ref: str | None = None
-) -> Findings:
+def diff_of(thread: Thread, source: Source, docs: Sequence[Docs]) -> Diff | None:
     mirror = next((home.mirror for home in docs if home.source == source), None)
-    diff = mirror.diff(thread.base_sha, thread.head_sha) if mirror and thread.base_sha and thread.head_sha else None
+    return mirror.diff(thread.base_sha, thread.head_sha) if mirror and thread.base_sha and thread.head_sha else None
+
+
+def examine(
+    thread: Thread,
+    diff: Diff | None,
+    source: Source,
+    docs: Sequence[Docs],
+    classifier: Classifier,
+    ref: str | None = None,
+) -> Findings:
     if diff and not thread.files:
         unread = tuple(part for part in thread.unread if part != "files")
         thread = replace(thread, files=tuple(changed.file for changed in diff.files), unread=unread)

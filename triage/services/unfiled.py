@@ -8,7 +8,7 @@ from pydantic import BaseModel, BeforeValidator, Field
 
 from triage.records import ChangedFile, Kind, Location, Thread
 from triage.services import library
-from triage.services.examine import examine
+from triage.services.examine import diff_of, examine
 from triage.services.learning import current_classifier
 from triage.sources import AnyCase, Source
 from triage.text import Storable
@@ -74,7 +74,9 @@ def analyze_unfiled(unfiled: Unfiled) -> Verdict:
         mirrors = [home.mirror for home in docs if home.mirror]
         if unfiled.ref and mirrors and not any(mirror.resolve(unfiled.ref) for mirror in mirrors):
             raise UnfiledError(f"ref: the docs of {source.repo} have no commit {unfiled.ref}.")
-        findings = examine(thread, source, docs, current_classifier(), unfiled.ref or None)
+        findings = examine(
+            thread, diff_of(thread, source, docs), source, docs, current_classifier(), unfiled.ref or None
+        )
     label = findings.label
     return Verdict(
         category=label.category, confidence=label.confidence, reasons=list(label.reasons), places=findings.locations

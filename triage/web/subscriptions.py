@@ -100,7 +100,7 @@ def lists(request: HttpRequest, key: int | None = None) -> HttpResponse:
     return _form_page(request, "lists", form, subscription, lists=Subscription.objects.lists())
 
 
-# The secret in these two addresses stands in for a session and a CSRF token. A GET only asks, since scanners follow links.
+# The secret in these two links stands in for a session and a CSRF token. A GET only asks: scanners follow links.
 @login_not_required
 @csrf_exempt
 @never_cache

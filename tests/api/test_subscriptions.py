@@ -1,0 +1,54 @@
+import pytest
+
+from tests.support import make_item
+from triage.models import User
+from triage.models.digests import Subscription
+
+ME, LIST = "/subscriptions/me", "/subscriptions/lists/docs@example.org"
+
+
+def test_a_maintainer_subscribes_reads_and_unsubscribes(writer, anyone, settings):
+    settings.EMAIL_CONFIGURED = True
+    wishes = {"address": "Mira@example.org", "projects": ["sycl"], "weekday": "Friday", "time_zone": "europe/paris"}
+
+    made = writer.call("put", ME, wishes)
+
+    expected = {
+        "address": "mira@example.org",
+        "projects": ["SYCL"],
+        "time_zone": "Europe/Paris",
+        "state": "unconfirmed",
+    }
+    assert expected.items() <= made.json().items()
+    assert Subscription.objects.get().confirm_secret not in made.text
+    assert writer.read("/subscriptions")["items"] == [made.json()]
+    assert anyone.call("get", "/subscriptions").status_code == 401
+    assert writer.call("delete", ME).status_code == 204
+    assert writer.read("/subscriptions")["items"][0]["state"] == "ended"
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [{"address": "mira"}, {"time_zone": "../UTC"}, {"categories": ["not_docs"]}, {"confirmed_at": "2020-01-01"}],
+)
+def test_a_bad_wish_is_named(writer, fault):
+    assert list(writer.call("put", ME, {"address": "mira@example.org"} | fault).json()["fields"]) == list(fault)
+
+
+def test_mailing_lists_are_for_admins(writer):
+    Subscription.objects.create(address="old@example.org")
+    assert writer.call("put", LIST, {}).status_code == writer.call("delete", LIST).status_code == 403
+    assert writer.read("/subscriptions")["items"] == []
+
+    User.objects.update(is_staff=True)
+    assert writer.call("put", LIST, {"projects": ["HIP"]}).json()["user"] is None
+    assert len(writer.read("/subscriptions")["items"]) == 2
+    assert [writer.call("delete", LIST).status_code for _ in range(2)] == [204, 404]
+
+
+def test_the_preview_is_the_readers_own(writer, anyone):
+    make_item(1)
+    writer.call("put", ME, {"address": "mira@example.org", "projects": ["SYCL"]})
+    assert writer.read("/digests/preview")["chapters"] == []
+    assert anyone.read("/digests/preview")["chapters"][0]["title"] == "New"
+    assert writer.read("/digests/preview", project="hip")["scope"] == "HIP"

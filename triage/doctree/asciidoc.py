@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import chain
 from typing import Literal
 
@@ -26,6 +27,7 @@ _BOLD_FUNCTION = re.compile(r"\*(?<=\w \*)(\w++)\* ?\(")
 _CELL_SIGNATURE = re.compile(r"\na[@|]\n\[source.*\n----\n((?:.+\n){1,3})")
 _CALLED = re.compile(r"\b(\w++)\(")
 _INLINE = re.compile(r"\[\[[^\[\]]*\]\]|\[\w+\](?=#)|[#*`^]|\\(?=\W)|\b_(?=[^\W_])|(?<=[^\W_])_\b")
+_REFERENCE = re.compile(r"<<(?:[^<>,]*, ?)?([^<>]*)>>")
 _ATTRIBUTE = re.compile(r"\{(\w+?)(?:_anchor|(?<=[a-z\d])_[A-Z]+)?\}")
 
 
@@ -114,7 +116,12 @@ def _ids(*rows: str) -> tuple[str, ...]:
 
 
 def _plain_title(title: str) -> str:
-    title = title[: 2 * LONGEST_TITLE].replace("{cpp}", "C++")
+    return _without_markup(title[: 2 * LONGEST_TITLE])
+
+
+@lru_cache(1 << 12)  # the next version of a file has the same titles
+def _without_markup(title: str) -> str:
+    title = _REFERENCE.sub(r"\1", title.replace("{cpp}", "C++"))
     return tidy(_INLINE.sub("", _ATTRIBUTE.sub(r"\1", title)))
 
 

@@ -25,7 +25,7 @@ def headings(text: str) -> Iterator[Heading]:
     line_at = LineCounter(text)
     for comment in _COMMENT.finditer(text):
         if group := _GROUP.search(comment[0]):
-            yield Heading(line_at(comment.start()), 1, tidy(group[2].removesuffix("*/")) or tidy(group[1]))
+            yield Heading(line_at(comment.start()), 1, tidy(group[2].removesuffix("*/")) or tidy(group[1]), (group[1],))
         elif name := _declared_at(text, comment.end()):
             yield Heading(line_at(comment.start()), ENTRY, tidy(name))
 

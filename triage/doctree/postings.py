@@ -78,12 +78,12 @@ class Postings:
         shifted = [entries + first for entries, first in zip(files, firsts, strict=False)]
         self._entries = np.concatenate([np.empty(0, np.int64), *shifted])
         self._entries.sort()
-        self._lengths = np.bincount(self._entries & _LOW_HALF, minlength=self.size)
+        self.lengths = np.bincount(self._entries & _LOW_HALF, minlength=self.size)
 
     def bm25(self, query: Mapping[int, float], groups: Ints | None = None) -> Scores:
         """Each unit's score, or that of its group. Groups are runs of units, numbered in order."""
         groups = np.arange(self.size) if groups is None else groups
-        lengths = np.bincount(groups, self._lengths)
+        lengths = np.bincount(groups, self.lengths)
         terms, found, counts = self._occurrences(list(query), groups)
         weights = np.array(list(query.values())) * _rarity(terms, len(query), len(lengths))
         damping = SATURATION * (1 - LENGTH_EFFECT + LENGTH_EFFECT * lengths[found] / max(lengths.mean(), 1))

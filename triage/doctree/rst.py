@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from triage.doctree.outline import IDENTIFIER, LONGEST_TITLE, Heading, Mark, tidy
 
@@ -16,7 +17,7 @@ def headings(text: str) -> Iterator[Heading]:
     rows = [row.rstrip() for row in text.split("\n")]
     styles: list[tuple[str, bool]] = []  # the order in which adornments first appear gives their levels
     free = 0  # the first row that no heading has used
-    for index, (title, under) in enumerate(zip(rows, rows[1:], strict=False)):
+    for index, (title, under) in enumerate(pairwise(rows)):
         if index < free or not title or not _ADORNMENT.fullmatch(under) or _ADORNMENT.fullmatch(title):
             continue
         overlined = index > free and rows[index - 1] == under

@@ -1,37 +1,33 @@
-"""Weigh all the evidence in an issue, and say which of it led to each passage."""
+"""Weigh all the evidence in an issue."""
 
 from collections.abc import Sequence
 from itertools import islice
-from textwrap import shorten
 from typing import NamedTuple
 
 from triage.doctree import Docs
-from triage.doctree.index import Span
-from triage.doctree.markup import plain
 from triage.doctree.postings import Scores
-from triage.locate import published_links, quotes, source_links, symbols, text, titles
+from triage.locate import books, published_links, quotes, source_links, symbols, text, titles
 from triage.locate.clues import Clue, Search, pointing
-from triage.locate.passages import Passage, passages
+from triage.locate.explain import explain
+from triage.locate.passages import passages
 from triage.locate.report import Report, read_comments, read_report
 from triage.locate.unmirrored import named_locations
 from triage.records import Location, Thread
 
 MOST_PLACES = 3
-MOST_REASONS = 3
-# Weights are logarithms of odds, fitted on a corpus and rounded.
+# Scores are logarithms of odds. These weights, like those of `text` and `books`, were fitted on a corpus and rounded.
 CLUE_WEIGHTS = (
     (source_links.link_clues, 1.5),
-    (source_links.name_clues, 1.5),
-    (published_links.clues, 1.0),
+    (source_links.name_clues, 1.25),
+    (published_links.page_clues, 1.75),
+    (published_links.anchor_clues, 0.75),
     (symbols.title_clues, 0.25),
     (symbols.body_clues, 0.25),
     (titles.number_clues, 0.25),
     (titles.title_clues, 0.1),
 )
-QUOTE_WEIGHT = 1.5
-PUBLISHED_WEIGHT = 2.0
+QUOTE_WEIGHT = 1.0
 COMMENT_SHARE = 0.5
-LIKELY = 0.5
 
 
 class Weighed(NamedTuple):
@@ -39,72 +35,50 @@ class Weighed(NamedTuple):
     clues: list[tuple[float, Clue]]
 
 
+class Found(NamedTuple):
+    places: list[Location]
+    shared_words: int = 0  # with the first place. Unlike scores, it compares between repositories
+
+
 def locate_issue(thread: Thread, docs: Sequence[Docs], ref: str | None) -> list[Location]:
     report, comments = read_report(thread.title, thread.body), read_comments(thread)
-    mirrored = [home for home in docs if home.mirror and home.mirrored]
-    at_ref = [home for home in mirrored if ref and home.mirror and home.mirror.resolve(ref)] or mirrored[:1]
-    found = []
-    for home in at_ref if ref else mirrored:
-        found += _search(report, comments, Search(home, home.tree(ref), thread.created_at))
-    found += (place for home in docs if not home.mirrored for place in named_locations((report, comments), home.source))
-    return _distinct(sorted(found, key=lambda place: place.weak))[:MOST_PLACES]
+    found = [_search(report, comments, Search(home, home.tree(ref), thread.created_at)) for home in _having(ref, docs)]
+    found.sort(key=lambda each: -each.shared_words)
+    found += (Found(named_locations((report, comments), home.source)) for home in docs if not home.mirrored)
+    places = sorted((place for each in found for place in each.places), key=lambda place: place.weak)
+    return _distinct(places)[:MOST_PLACES]
 
 
-def _search(report: Report, comments: Report, search: Search) -> list[Location]:
+def _having(ref: str | None, docs: Sequence[Docs]) -> list[Docs]:
+    """The mirrored docs that have the commit. If none has, the first: it will say so when asked for the tree."""
+    mirrored = [home for home in docs if home.mirrored]
+    return [home for home in mirrored if not ref or (home.mirror and home.mirror.resolve(ref))] or mirrored[:1]
+
+
+def _search(report: Report, comments: Report, search: Search) -> Found:
     if not search.tree.documents:
-        return []
+        return Found([])
     own, added = _weigh(report, search), _weigh(comments, search)
-    scores = own.scores + COMMENT_SHARE * added.scores + text.scores(report, search.index)
-    scores += PUBLISHED_WEIGHT * published_links.is_published(search)
+    scores = (
+        own.scores + COMMENT_SHARE * added.scores + text.scores(report, search.index) + books.scores(report, search)
+    )
     clues = own.clues + [
         (COMMENT_SHARE * weight, clue._replace(reason=f"a comment {clue.reason}")) for weight, clue in added.clues
     ]
-    best = islice(passages(search.index, scores), MOST_PLACES)
-    return [place for passage in best if (place := _explain(passage, report, clues, search))]
+    best = list(islice(passages(search.index, scores), MOST_PLACES))
+    path, start, end = best[0].span
+    shared = text.shared_words(report, search.tree.documents[path].lines(start, end), search.index)
+    return Found([place for passage in best if (place := explain(passage, report, clues, search))], len(shared))
 
 
 def _weigh(report: Report, search: Search) -> Weighed:
-    scores = QUOTE_WEIGHT * quotes.scores(quotes.pieces(report), search.index)
+    scores = QUOTE_WEIGHT * quotes.scores(report, search.index)
     weighed = []
     for evidence, weight in CLUE_WEIGHTS:
         if clues := list(evidence(report, search)):
             scores += weight * pointing(search.index, clues)
             weighed += [(weight, clue) for clue in clues]
     return Weighed(scores, weighed)
-
-
-def _explain(passage: Passage, report: Report, clues: list[tuple[float, Clue]], search: Search) -> Location | None:
-    """None if nothing but its being in the docs speaks for the passage."""
-    path, start, end = passage.span
-    source = search.tree.documents[path].lines(start, end)
-    quoted = tuple(dict.fromkeys(quotes.quoted_stretches(quotes.pieces(report), source)))
-    reasons = _reasons(passage.span, clues)
-    if quoted:
-        reasons.insert(0, f"quotes “{shorten(plain(max(quoted, key=len)), 80, placeholder='…')}”")
-    firm = bool(reasons)
-    if len(reasons) < 2 and (words := text.shared_words(report, source, search.index)):
-        reasons.append(f"shares the words {', '.join(words)}")
-    if not reasons:
-        return None
-    section = search.tree.section_at(path, passage.focus)
-    return Location(
-        repo=search.docs.source.repo,
-        path=path,
-        commit=search.tree.commit,
-        section=section.heading,
-        anchor=next(iter(section.anchors), None),
-        start_line=start,
-        end_line=end,
-        reason="; ".join(reasons[:MOST_REASONS]),
-        quotes=quoted,
-        weak=not (firm and passage.likelihood >= LIKELY),
-    )
-
-
-def _reasons(passage: Span, clues: list[tuple[float, Clue]]) -> list[str]:
-    """Of the clues that moved the passage up, the strongest first."""
-    strengths = ((weight * clue.strength_at(passage), clue.reason) for weight, clue in clues)
-    return list(dict.fromkeys(reason for strength, reason in sorted(strengths, reverse=True) if strength >= 0.25))
 
 
 def _distinct(places: list[Location]) -> list[Location]:

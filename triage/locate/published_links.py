@@ -5,11 +5,8 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-import numpy as np
-
 from triage.doctree.history import follow, former_paths
-from triage.doctree.index import Span
-from triage.doctree.postings import Scores
+from triage.doctree.index import Index, Span
 from triage.doctree.published import PAGE_SUFFIXES
 from triage.locate.anchors import anchor_spans, symbol_spans
 from triage.locate.clues import Clue, Search
@@ -17,6 +14,7 @@ from triage.locate.report import Link, Report
 from triage.sources import Source
 
 IN_PASSING = 0.02  # a glossary link, or one that came along with pasted text
+_DOXYGEN_PAGE = re.compile(r"(?:struct|class|union|group__)(\w+)|(\w+_8\w+)")
 
 
 def page_of(link: Link, source: Source) -> str | None:
@@ -28,30 +26,23 @@ def page_of(link: Link, source: Source) -> str | None:
     return None
 
 
-def clues(report: Report, search: Search) -> Iterator[Clue]:
+def page_clues(report: Report, search: Search) -> Iterator[Clue]:
+    """A page counts once, however many links lead to it."""
+    for page in dict.fromkeys(filter(None, (page_of(link, search.docs.source) for link in report.links))):
+        if paths := _files_of(page, search):
+            yield Clue(f"links to {posixpath.basename(page)}", [search.index.whole(path) for path in paths])
+
+
+def anchor_clues(report: Report, search: Search) -> Iterator[Clue]:
     for link in report.links:
-        if page := page_of(link, search.docs.source):
-            yield from _clues(link, page, search)
-
-
-def is_published(search: Search) -> Scores:
-    """Where the site is built from a few root files, 1 for the blocks that they take in."""
-    published = search.docs.source.published
-    roots = set(published.pages.values()) if published else set()
-    paths = {path for book in search.tree.books if book.root in roots for path in book.paths}
-    return np.array([path in paths for path in search.index.paths], float)[search.index.file]
-
-
-def _clues(link: Link, page: str, search: Search) -> Iterator[Clue]:
-    name = posixpath.basename(page)
-    paths = _files_of(page, search)
-    if link.fragment and (spans := anchor_spans(link.fragment, paths, search)):
-        in_passing = link.quoted or (link.label[:1].islower() and not _is_section(spans[0], search))
-        yield Clue(f"links to #{link.fragment}", spans, IN_PASSING if in_passing else 1)
-    elif not paths and (spans := symbol_spans(_generated_for(name), search.index)):
-        yield Clue(f"links to {name}", spans)
-    if paths:
-        yield Clue(f"links to {name}", [search.index.whole(path) for path in paths], 0.3 if link.fragment else 1)
+        if not (page := page_of(link, search.docs.source)):
+            continue
+        name, paths = posixpath.basename(page), _files_of(page, search)
+        if link.fragment and (spans := anchor_spans(link.fragment, paths, search)):
+            in_passing = link.quoted or (link.label[:1].islower() and not _is_section(spans[0], search))
+            yield Clue(f"links to #{link.fragment}", spans, IN_PASSING if in_passing else 1)
+        elif not paths and (spans := _generated_from(name, search.index)):
+            yield Clue(f"links to {name}", spans)
 
 
 def _files_of(page: str, search: Search) -> list[str]:
@@ -77,12 +68,14 @@ def _key(path: str) -> str:
     return re.sub(r"[-_]", "", posixpath.splitext(posixpath.basename(path))[0].lower())
 
 
-def _generated_for(name: str) -> str:
-    """The symbol that a reference page is named after. Doxygen writes `struct` before it, and _a for A."""
+def _generated_from(name: str, index: Index) -> list[Span]:
+    """What a reference page is named after: a symbol, or one of Doxygen's types, groups and files."""
     stem = posixpath.splitext(name)[0]
-    if mangled := re.fullmatch(r"(?:struct|class|union)(\w+)", stem):
-        return re.sub(r"_(.)", r"\1", mangled[1])
-    return stem
+    if doxygen := _DOXYGEN_PAGE.fullmatch(stem):
+        # Doxygen writes _a for A, __ for _ and _8 for a dot.
+        stem = re.sub(r"_(.)", r"\1", (doxygen[1] or doxygen[2]).replace("_8", "."))
+    files = [index.whole(path) for path in index.paths if posixpath.basename(path) == stem]
+    return files or symbol_spans(stem, index) or index.anchors.get(stem.lower(), [])
 
 
 def _is_section(span: Span, search: Search) -> bool:

@@ -46,11 +46,12 @@ def _passages(change: FileDiff, docs: Docs, base: str, most: int) -> list[Locati
     if document is None:
         return []
     rows = document.text.split("\n")
+    tip = docs.tree() if document.parser in (CODE, PLAIN_TEXT) else None  # it knows who includes this file
     runs = sorted(_runs(change, document), key=lambda run: -sum(touch.removed + touch.added for touch in run[1]))
     found = []
     for section, touches in runs[:most]:
         start, end = _extent(section, touches[0].line, touches[-1].line)
-        named = docs.tree().adopted(section) if document.parser in (CODE, PLAIN_TEXT) else section
+        named = tip.adopted(section) if tip else section
         more = f", and {len(runs) - most} more passages of this file" if len(runs) > most and not found else ""
         found.append(
             Location(
@@ -101,7 +102,7 @@ def _reason(touches: list[Touch]) -> str:
 
 
 def _changed_text(rows: list[str], section: Section, touches: list[Touch]) -> tuple[str, ...]:
-    """Each changed line, which names it whatever the base commit. One that recurs in its section takes the line above."""
+    """Each changed line, to know it by at any base commit. One that recurs in its section takes two more above."""
     own = rows[section.start_line - 1 : section.end_line]
     repeats = Counter(row.strip() for row in own)
     found = []

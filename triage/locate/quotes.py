@@ -2,7 +2,6 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -16,7 +15,7 @@ from triage.locate.report import Quotation, Report
 
 MOST_PIECES = 80
 LONGEST_PIECE = 500
-FEWEST_WORDS = 4  # to be shown as quoted
+FEWEST_PAIRS = 2  # to be shown as quoted
 ALIKE = 0.9
 TELLING_PAIRS = 6  # a quotation of this many pairs of words counts in full
 _SENTENCE_END = re.compile(r"(?<=[.:;!?])\s+(?=[^a-z])|\n\s*\n|\n(?=\s*[-*•] )|\[?(?:\.\.\.|…)\]?")
@@ -26,6 +25,12 @@ class Match(NamedTuple):
     start: int
     end: int
     similarity: float
+
+
+class Quoted(NamedTuple):
+    text: str
+    source: str
+    exact: bool
 
 
 def pieces(report: Report) -> list[Quotation]:
@@ -39,10 +44,10 @@ def pieces(report: Report) -> list[Quotation]:
     return sorted(telling, key=lambda piece: piece.kind == "code")[:MOST_PIECES]
 
 
-def scores(quoted: list[Quotation], index: Index) -> Scores:
+def scores(report: Report, index: Index) -> Scores:
     """How much of the quotations each block holds. Text that stands in many places says less about each."""
     total = np.zeros(index.size)
-    for piece in quoted:
+    for piece in pieces(report):
         pairs = pairs_of(unmarked(piece.text))
         held = index.text.coverage(pairs) ** 2
         copies = max(np.count_nonzero(held > 0.8 * held.max()), 1)
@@ -64,13 +69,13 @@ def align(quote: str, source: str) -> Match | None:
     return Match(words[first][1], words[last][2], similarity)
 
 
-def quoted_stretches(quoted: list[Quotation], source: str) -> Iterator[str]:
-    """The parts of a passage's source that are quoted."""
+def quoted_in(source: str, report: Report) -> list[Quoted]:
+    """What the report quotes of a passage, the longest first."""
     held = set(pairs_of(unmarked(source)))
-    for piece in quoted:
+    found = []
+    for piece in pieces(report):
         pairs = pairs_of(unmarked(piece.text))
-        likely = (
-            2 * sum(pair in held for pair in pairs) > len(pairs) and plain(piece.text).count(" ") + 1 >= FEWEST_WORDS
-        )
+        likely = len(pairs) >= FEWEST_PAIRS and 2 * sum(pair in held for pair in pairs) >= len(pairs)
         if likely and (match := align(piece.text, source)) and match.similarity >= ALIKE:
-            yield source[match.start : match.end]
+            found.append(Quoted(piece.text, source[match.start : match.end], match.similarity == 1))
+    return sorted(found, key=lambda quote: -len(quote.text))

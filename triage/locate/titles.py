@@ -25,7 +25,8 @@ def title_clues(report: Report, search: Search) -> Iterator[Clue]:
         for size in range(2, LONGEST_TITLE)
         for start in range(len(words) - size + 1)
     )
-    for title in dict.fromkeys(run for run in runs if run in search.index.titles):
+    whole_books = {plain(book.title) for book in search.tree.books if len(book.paths) > 1}
+    for title in dict.fromkeys(run for run in runs if run in search.index.titles and run not in whole_books):
         spans = with_included(search.index, search.index.titles[title])
         yield Clue(f"names the heading “{title}”", spans, 1 if title.count(" ") > 1 else 0.2)
 

@@ -11,6 +11,7 @@ from codeowners import CodeOwners
 from triage.doctree.blame import Change
 from triage.doctree.download import OWNERS_FILES
 from triage.doctree.mirror import Mirror
+from triage.sources import Source
 
 MOST_CONTACTS = 3
 HALF_LIFE_DAYS = 365
@@ -23,14 +24,8 @@ class Contact:
     reason: str
 
 
-def who_to_ask(mirror: Mirror, path: str, changes: list[Change]) -> list[Contact]:
-    """`changes` is the blame of the passage."""
-    return _owners(mirror, path) or _writers(mirror, changes)
-
-
-def _owners(mirror: Mirror, path: str) -> list[Contact]:
+def owners(mirror: Mirror, tip: str, path: str) -> list[Contact]:
     """Today's code owners of a file, unless they simply own everything."""
-    tip = mirror.tip()
     blob = next(filter(None, (mirror.blob(tip, name) for name in OWNERS_FILES)), None)
     for rule in _rules(mirror.read(blob) if blob else ""):
         found, line, pattern, _ = rule.matching_line(path)
@@ -50,8 +45,9 @@ def _rules(text: str) -> list[CodeOwners]:
     return rules
 
 
-def _writers(mirror: Mirror, changes: list[Change]) -> list[Contact]:
-    human = [change for change in changes if not _is_bot(mirror, change)]
+def writers(source: Source, changes: list[Change]) -> list[Contact]:
+    """From a passage's blame: those who wrote the most of it, with recent lines counting more."""
+    human = [change for change in changes if not _is_bot(source, change)]
     if not human:
         return []
     latest = {change.author: change for change in sorted(human, key=lambda change: change.at)}
@@ -71,6 +67,6 @@ def _writers(mirror: Mirror, changes: list[Change]) -> list[Contact]:
     ]
 
 
-def _is_bot(mirror: Mirror, change: Change) -> bool:
+def _is_bot(source: Source, change: Change) -> bool:
     names = (change.author.casefold(), change.login.casefold())
-    return any(name.endswith("[bot]") or name in mirror.source.bots for name in names)
+    return any(name.endswith("[bot]") or name in source.bots for name in names)

@@ -43,12 +43,11 @@ class _Origin(NamedTuple):
 
 def blame(mirror: Mirror, commit: str, path: str, start_line: int, end_line: int) -> list[Change]:
     """The change behind each of these lines that has text. A shallow mirror cannot tell."""
-    found = mirror.resolve(commit)
-    blob = mirror.blob(found, path) if found and not mirror.source.shallow else None
-    if not found or not blob or not (text := mirror.read(blob)):
+    found = None if mirror.source.shallow else mirror.resolve(commit)
+    if not found or not (length := _length(mirror, found, path)):
         return []
     origins = _origins(mirror.folder, _last_touched(mirror.folder, found, path), path)
-    if len(origins) != text.removesuffix("\n").count("\n") + 1:  # the file was once binary or huge
+    if len(origins) != length:  # the file was once binary or huge
         return []
     wanted = origins[max(start_line, 1) - 1 : end_line]
     return [_credit(mirror.folder, origin) for origin in wanted if origin and origin.text.strip()]
@@ -76,6 +75,12 @@ def is_mechanical(hunks: tuple[Hunk, ...]) -> bool:
         return removed.split() == added.split()
     before, after = (Counter(re.findall(r"\w+", text)) for text in (removed, added))
     return len((before - after) + (after - before)) * HUNKS_A_WORD <= len(hunks)
+
+
+@lru_cache(64)
+def _length(mirror: Mirror, commit: str, path: str) -> int:
+    text = mirror.text(commit, path)
+    return text.removesuffix("\n").count("\n") + 1 if text else 0
 
 
 @lru_cache(1024)

@@ -8,7 +8,8 @@ from triage.doctree.git import Git
 
 PICKED_COMMIT = re.compile(r"cherry[ -]?picked from (?:commit )?([0-9a-f]{7,40})\b", re.IGNORECASE)
 PICKED_PULLS = re.compile(
-    r"\b(?:cherry[ -]?pick|back[ -]?port)(?:ed|s)?:? (?:(?:of|from|for) )?(?:PRs? ?)?(#\d{1,9}(?:(?:,? and |, ?| )#\d{1,9})*+)",
+    r"\b(?:cherry[ -]?pick|back[ -]?port)(?:ed|s)?:? (?:(?:of|from|for) )?(?:PRs? ?)?"
+    r"(#\d{1,9}(?:(?:,? and |, ?| )#\d{1,9})*+)",
     re.IGNORECASE,
 )
 LANDED_PULL = re.compile(r"^Merge pull request #(\d{1,9}) |\(#(\d{1,9})\)$")

@@ -1,7 +1,7 @@
 """Recognise a change where no commit id or message gives it away: by an equal patch, or by the lines that it left."""
 
 import hashlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import PurePosixPath
@@ -11,15 +11,16 @@ from triage.records import Diff
 
 TELLING_LINE = 12  # shorter lines recur by chance
 HELD_SHARE = 0.8
-MOST_FILES = 10  # enough to tell
+MOST_FILES = 10
+MOST_LINES = 30  # of each file: enough to tell
 
 
 @dataclass(frozen=True)
 class Footprint:
     patch: str  # equal for equal changes to the docs, whatever their line numbers and white space; empty for none
     edited: tuple[str, ...]  # the docs that were there before
-    added: Mapping[str, frozenset[int]]  # by path, the lines that are new to the file
-    removed: Mapping[str, frozenset[int]]  # and those that are gone from it
+    added: Mapping[str, tuple[str, ...]]  # by path, the lines that are new to the file
+    removed: Mapping[str, tuple[str, ...]]  # and those that are gone from it
 
     def is_in(self, mirror: Mirror, commit: str) -> bool:
         """Whether the docs at that commit have the new lines."""
@@ -45,9 +46,9 @@ def _footprint(mirror: Mirror, diff: Diff, head: str) -> Footprint:
         if file.hunks:
             patch.append((file.file.path, "".join("".join(old).split()), "".join("".join(new).split())))
         if index < MOST_FILES and file.hunks:
-            added[file.file.path] = _telling(new) - _lines_at(mirror, diff.base, file.old_path)
+            added[file.file.path] = _not_in(new, mirror, diff.base, file.old_path)
             if not added[file.file.path]:
-                removed[file.old_path] = _telling(old) - _lines_at(mirror, head, file.file.path)
+                removed[file.old_path] = _not_in(old, mirror, head, file.file.path)
     digest = hashlib.sha256(repr(patch).encode()).hexdigest() if any(old != new for _, old, new in patch) else ""
     return Footprint(
         patch=digest,
@@ -57,11 +58,9 @@ def _footprint(mirror: Mirror, diff: Diff, head: str) -> Footprint:
     )
 
 
-def _share(mirror: Mirror, commit: str, wanted: Mapping[str, frozenset[int]]) -> float:
-    found = sum(
-        len(lines & _lines_at(mirror, commit, _renamed(mirror, commit, path))) for path, lines in wanted.items()
-    )
-    return found / max(sum(map(len, wanted.values())), 1)
+def _share(mirror: Mirror, commit: str, wanted: Mapping[str, tuple[str, ...]]) -> float:
+    texts = ((mirror.text(commit, _renamed(mirror, commit, path)), lines) for path, lines in wanted.items())
+    return sum(line in text for text, lines in texts for line in lines) / max(sum(map(len, wanted.values())), 1)
 
 
 def _renamed(mirror: Mirror, commit: str, path: str) -> str:
@@ -80,15 +79,8 @@ def _by_stem(mirror: Mirror, commit: str) -> dict[str, list[str]]:
     return paths
 
 
-def _lines_at(mirror: Mirror, commit: str, path: str) -> frozenset[int]:
-    blob = mirror.blob(commit, path)
-    return _lines(mirror, blob) if blob else frozenset()
-
-
-@lru_cache(32)
-def _lines(mirror: Mirror, blob: str) -> frozenset[int]:
-    return _telling(mirror.read(blob).split("\n"))
-
-
-def _telling(lines: Iterable[str]) -> frozenset[int]:
-    return frozenset(hash(line) for line in map(str.strip, lines) if len(line) >= TELLING_LINE)
+def _not_in(lines: list[str], mirror: Mirror, commit: str, path: str) -> tuple[str, ...]:
+    """A sample of those telling lines that the file does not have."""
+    telling = [line for line in dict.fromkeys(map(str.strip, lines)) if len(line) >= TELLING_LINE]
+    text = mirror.text(commit, path) if telling else ""
+    return tuple(line for line in telling[:: len(telling) // MOST_LINES + 1] if line not in text)

@@ -3,12 +3,11 @@
 import os
 import subprocess
 import threading
-import weakref
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import IO, NamedTuple
+from typing import IO
 
 LARGEST_FILE = 4_000_000
 READ_SECONDS = 120
@@ -18,7 +17,7 @@ SETTINGS = {
     "core.quotePath": "false",
     "core.packedGitLimit": "128m",
     "core.packedGitWindowSize": "32m",
-    "core.deltaBaseCacheLimit": "48m",
+    "core.deltaBaseCacheLimit": "96m",
 }
 ENVIRONMENT = {
     "GIT_CONFIG_GLOBAL": os.devnull,
@@ -93,7 +92,7 @@ class Git:
         with TemporaryFile() as given, TemporaryFile() as said:
             given.write(stdin)
             given.seek(0)
-            with self.start(*arguments, stdin=given, stderr=said) as process, _deadline(process, self.seconds):
+            with self.start(*arguments, stdin=given, stderr=said) as process, deadline(process, self.seconds):
                 assert process.stdout
                 output = bytearray()
                 while chunk := process.stdout.read(1 << 16):
@@ -124,7 +123,7 @@ class Git:
 
 
 @contextmanager
-def _deadline(process: subprocess.Popen[bytes], seconds: float) -> Iterator[None]:
+def deadline(process: subprocess.Popen[bytes], seconds: float) -> Iterator[None]:
     late = threading.Event()
 
     def stop() -> None:
@@ -143,68 +142,3 @@ def _deadline(process: subprocess.Popen[bytes], seconds: float) -> Iterator[None
         timer.cancel()
     if late.is_set():
         raise MirrorError(f"git did not finish in {seconds:g} seconds.")
-
-
-class Object(NamedTuple):
-    id: str
-    kind: str
-    size: int
-    body: bytes
-
-
-class Objects:
-    """A `git cat-file` that stays running, since starting one costs more than reading a file."""
-
-    def __init__(self, git: Git, *, contents: bool) -> None:
-        self._git = git
-        self._contents = contents
-        self._lock = threading.Lock()
-        self._process: subprocess.Popen[bytes] | None = None
-        self._owner = 0
-
-    def get(self, name: str) -> Object | None:
-        """`name` must be a single line."""
-        with self._lock:
-            # A process that outlived its mirror may not see the new one, so a failure is worth a fresh start.
-            with suppress(MirrorError):
-                return self._get(name)
-            return self._get(name)
-
-    def close(self) -> None:
-        if self._process and self._owner == os.getpid():
-            self._stop()
-        self._process = None
-
-    def _get(self, name: str) -> Object | None:
-        process = self._running()
-        assert process.stdin and process.stdout
-        try:
-            process.stdin.write(name.encode(errors="replace") + b"\n")
-            process.stdin.flush()
-            header = process.stdout.readline()
-            if header.endswith((b" missing\n", b" ambiguous\n")):
-                return None
-            found, kind, size = header.split()
-            body = process.stdout.read(int(size) + 1) if self._contents else b""
-            if self._contents and len(body) <= int(size):
-                raise ValueError("cut short")
-        except BaseException as error:
-            self.close()  # an answer may be left in the pipe
-            if isinstance(error, OSError | ValueError):
-                raise MirrorError("The mirror is missing or damaged. The next sync downloads it again.") from None
-            raise
-        return Object(found.decode(), kind.decode(), int(size), body[:-1])
-
-    def _running(self) -> subprocess.Popen[bytes]:
-        if self._process is None or self._owner != os.getpid():  # a forked worker must not share the pipes
-            mode = "--batch" if self._contents else "--batch-check"
-            self._process = self._git.start("cat-file", mode, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL)
-            self._owner = os.getpid()
-            self._stop = weakref.finalize(self, _end, self._process, self._owner)
-        return self._process
-
-
-def _end(process: subprocess.Popen[bytes], owner: int) -> None:
-    if owner == os.getpid():
-        with suppress(OSError), process:
-            process.kill()

@@ -3,7 +3,9 @@
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import lru_cache
 
+from triage.doctree.batch import Batch
 from triage.doctree.git import Git, TooMuchOutput, decode
 from triage.records import ChangedFile, FileDiff, Hunk
 
@@ -18,12 +20,23 @@ DIFF = ("diff-tree", "-r", "-z", "--raw", "-M", "-l200")
 HUNK = re.compile(r"^@@ -(\d+)(?:,\d+)? \+(\d+)(?:,\d+)? @@.*\n", re.MULTILINE)
 
 
-def changed_files(git: Git, old: str, new: str, is_doc: Callable[[str], bool]) -> tuple[FileDiff, ...]:
-    """What differs between two commits, in order of path. Where a limit applies, docs are the last to go."""
-    try:
-        patches = list(_split(git.run(*DIFF, "-p", "-U0", old, new, most=MOST_BYTES)))
-    except TooMuchOutput:
-        patches = _docs_patches_only(git, old, new, is_doc)
+class Differ:
+    def __init__(self, git: Git, is_doc: Callable[[str], bool]) -> None:
+        self._git, self._is_doc = git, lru_cache(1 << 14)(is_doc)
+        self._batch = Batch(git, *DIFF, "-p", "-U0", "--stdin", "--no-commit-id")
+        self.close = self._batch.close
+
+    def files(self, old: str, new: str) -> tuple[FileDiff, ...]:
+        """What differs between two commits, given as whole ids, in order of path."""
+        try:
+            patches = list(_split(self._batch.answer(f"{new} {old}", MOST_BYTES)))
+        except TooMuchOutput:
+            patches = _docs_patches_only(self._git, old, new, self._is_doc)
+        return _bounded(patches, self._is_doc)
+
+
+def _bounded(patches: list[tuple[FileDiff, bytes]], is_doc: Callable[[str], bool]) -> tuple[FileDiff, ...]:
+    """Where a limit applies, docs are the last to go."""
     docs = {diff.file.path for diff, _ in patches if is_doc(diff.file.path) or is_doc(diff.old_path)}
     patches.sort(key=lambda pair: pair[0].file.path not in docs)
     room = {True: DOC_LINES, False: OTHER_LINES}

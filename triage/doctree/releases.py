@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from fnmatch import fnmatchcase
-from functools import cached_property, reduce
+from functools import cached_property, partial, reduce
 from itertools import pairwise
 from operator import or_
 from typing import Literal, Self
@@ -45,6 +45,11 @@ class Pull:
             tuple(picked_pulls(words)),
             tuple(named.lower() for named in PICKED_COMMIT.findall(words)),
         )
+
+    def may_be_pick_of(self, original: "Pull", release_branches: Sequence[str]) -> bool:
+        """A merged pick of what never merged stands by itself, or the fix would count nowhere."""
+        rightly_based = self.base_ref in release_branches and original.base_ref not in release_branches
+        return rightly_based and (original.merged or not self.merged)
 
 
 @dataclass(frozen=True)
@@ -116,6 +121,12 @@ class Releases:
         awaited = self.tags and (held or stands) and (not doubtful or self._is_left_out(pull))
         return Journey("unreleased" if awaited else "unknown", None, lacking)
 
+    def journey_of_commit(self, commit: str, at: datetime) -> Journey:
+        parents = self.commits.parents.get(commit)
+        if not parents:
+            return Journey("unknown")
+        return self.journey(Pull(0, True, at, self.mirror.source.branch, parents[0], commit, commit, (), ()))
+
     def _is_to_release_branch(self, pull: Pull) -> bool:
         return pull.base_ref in self.mirror.source.release_branches
 
@@ -133,20 +144,21 @@ class Releases:
 
     def _originals_of(self, pick: Pull) -> list[int]:
         """By what the pull request says, else by what its commits say, else by an equal patch."""
-        if named := self._named(pick.picked_pulls, pick.picked_commits):
+        if named := self._named(pick, pick.picked_pulls, pick.picked_commits):
             return named
         base, head = self.mirror.resolve(pick.base_sha), self.mirror.resolve(pick.head_sha)
         if not (base and head):
             return []
         words = self.mirror.git.text("log", f"-{MOST_COMMITS}", "--format=%B", f"{base}..{head}")
-        if named := self._named(picked_pulls(words), PICKED_COMMIT.findall(words)):
+        if named := self._named(pick, picked_pulls(words), PICKED_COMMIT.findall(words)):
             return named
         mark = self._footprint(pick)
         return self._by_patch.get(mark.patch, [])[:1] if mark and mark.patch else []
 
-    def _named(self, numbers: Sequence[int], commits: Sequence[str]) -> list[int]:
+    def _named(self, pick: Pull, numbers: Sequence[int], commits: Sequence[str]) -> list[int]:
         by_commit = (self._by_commit.get(self.mirror.resolve(commit) or "", 0) for commit in commits)
-        return [number for number in dict.fromkeys([*numbers, *by_commit]) if number in self._candidates]
+        named = filter(None, map(self.pulls.get, dict.fromkeys([*numbers, *by_commit])))
+        return [pull.number for pull in named if pick.may_be_pick_of(pull, self.mirror.source.release_branches)]
 
     @cached_property
     def _candidates(self) -> dict[int, Pull]:
@@ -200,9 +212,9 @@ class Releases:
         for commit, holders in self.commits.holders.items():
             parents = self.commits.parents[commit]
             own = holders & sum(self._branch_bits.values()) and not holders & self._docs_bit
-            if own and len(parents) == 1 and commit not in self.commits.picks:
-                if mark := footprint(self.mirror, parents[0], commit):
-                    patches[mark.patch] = patches.get(mark.patch, 0) | self.commits.holding([commit])
+            unnamed = own and len(parents) == 1 and commit not in self.commits.picks
+            if unnamed and (mark := footprint(self.mirror, parents[0], commit)):
+                patches[mark.patch] = patches.get(mark.patch, 0) | self.commits.holding([commit])
         return patches
 
     def _lacks(self, branch: str, pull: Pull) -> bool:
@@ -218,11 +230,9 @@ class Releases:
         if mark is None or mark.added:
             return next((tag for tag in tags if mark and mark.is_in(self.mirror, tag.commit)), None)
         # A deletion shows only where a release had the lines and the next has not.
-        for before, tag in pairwise(self.tags):
-            if tag in tags and mark.is_undone_in(self.mirror, before.commit):
-                if not mark.is_undone_in(self.mirror, tag.commit):
-                    return tag
-        return None
+        has_lines = partial(mark.is_undone_in, self.mirror)
+        steps = ((before, tag) for before, tag in pairwise(self.tags) if tag in tags)
+        return next((tag for before, tag in steps if has_lines(before.commit) and not has_lines(tag.commit)), None)
 
     def _text_stands(self, pull: Pull) -> bool:
         mark = self._footprint(pull)

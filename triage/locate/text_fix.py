@@ -12,7 +12,6 @@ from triage.doctree.docs import is_picture
 from triage.doctree.history import commit_at
 from triage.doctree.markup import plain
 from triage.doctree.mirror import Mirror
-from triage.doctree.patches import changed_files
 from triage.locate.quotes import pieces
 from triage.locate.report import read_report
 from triage.locate.wording import Found, Text, Wording
@@ -96,7 +95,8 @@ def _ending(mirror: Mirror, wording: Wording, path: str, start: str, tip: str) -
 
 
 def _describe(mirror: Mirror, wording: Wording, change: Change, path: str) -> TextFix | None:
-    files = changed_files(mirror.git, change.parents[0], change.commit, mirror.source.is_doc)
+    whole = mirror.diff(change.parents[0], change.commit)
+    files = whole.files if whole else ()
     old = _read(mirror, change.parents[0], path)
     diff, found = next((diff for diff in files if diff.old_path == path), None), wording.find(old)
     if (
@@ -152,8 +152,7 @@ def _excerpt(lines: list[str], skipped: int) -> str:
 
 
 def _read(mirror: Mirror, commit: str, path: str) -> Text:
-    blob = mirror.blob(commit, path)
-    return Text(mirror.read(blob) if blob else "")
+    return Text(mirror.text(commit, path))
 
 
 @lru_cache(2)

@@ -1,0 +1,61 @@
+"""What an item's page shows of a place: its text, its last change, who to ask, and where it is published."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+from triage.doctree.authors import Contact, owners, writers
+from triage.doctree.blame import Change, blame
+from triage.doctree.docs import Docs
+from triage.doctree.history import carry
+from triage.doctree.mirror import Mirror
+from triage.doctree.published import published_url
+
+MOST_LINES = 400  # a person may choose a whole chapter
+MOST_CHARACTERS = 60_000
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    text: str
+    published_url: str
+    last_change: Change | None
+    ask: list[Contact]
+
+
+class Excerpts:
+    """History is read at the tip only, where one reading of a file serves all of its places."""
+
+    def __init__(self, mirror: Mirror, tip: str) -> None:
+        self.mirror, self.tip = mirror, tip
+        self._tree = Docs(mirror.source, mirror).tree(tip)
+        self._text = lru_cache(2)(mirror.text)
+        self._lines = lru_cache(1)(lambda commit, path: mirror.text(commit, path).removesuffix("\n").split("\n"))
+        self._owners = lru_cache(1024)(lambda path: owners(mirror, tip, path))
+        self._urls: dict[tuple[str, str | None], str] = {}
+
+    def at(self, commit: str, path: str, start: int, end: int, anchor: str | None, *, with_history: bool) -> Excerpt:
+        """It is quickest to ask for the places of one file and commit in a row."""
+        lines = self._lines(commit, path)[start - 1 : end][:MOST_LINES]
+        text = "\n".join(lines)
+        changes, last = [], None
+        if with_history and text.strip():
+            if line := self._line_today(commit, path, start, text):
+                changes = blame(self.mirror, self.tip, path, line, line + len(lines) - 1)
+                last = max(changes, key=lambda change: change.at, default=None)
+            elif moved := carry(self.mirror, path, start, commit, self.tip):
+                changes = blame(self.mirror, self.tip, moved[0], moved[1], moved[1] + len(lines) - 1)
+        ask = self._owners(path) or writers(self.mirror.source, changes)
+        return Excerpt(text[:MOST_CHARACTERS], self._url(path, anchor), last, ask)
+
+    def _line_today(self, commit: str, path: str, start: int, text: str) -> int | None:
+        """Where the very same lines are at the tip, if they still are, and only once."""
+        if commit == self.tip or self.mirror.blob(self.tip, path) == self.mirror.blob(commit, path):
+            return start
+        today, wanted = f"\n{self._text(self.tip, path)}\n", f"\n{text}\n"
+        position = today.find(wanted)
+        return today.count("\n", 0, position + 1) if position >= 0 and position == today.rfind(wanted) else None
+
+    def _url(self, path: str, anchor: str | None) -> str:
+        if (path, anchor) not in self._urls and path in self._tree.documents:
+            self._urls[path, anchor] = published_url(self.mirror.source, self._tree, path, anchor) or ""
+        return self._urls.get((path, anchor), "")

@@ -1,4 +1,4 @@
-"""What pages show of the docs. Both tables are rebuilt from git."""
+"""What pages show of the docs. All of it is rebuilt from git."""
 
 from django.db import models
 
@@ -29,3 +29,11 @@ class Passage(models.Model):
     changed_by = models.TextField(blank=True)
     changed_at = models.DateTimeField(null=True)
     ask = models.JSONField(default=list)  # [{"name": ..., "reason": ...}]
+
+
+class MirrorState(models.Model):
+    """What the analysis was last told of a mirror. It is kept here so that a killed update still gets announced."""
+
+    repo = models.CharField(max_length=200, primary_key=True)  # as the sources file names it
+    tip = models.CharField(max_length=64)
+    docs_stamp = models.CharField(max_length=64)

@@ -1,0 +1,71 @@
+"""Where merged fixes have got to. All of it is rebuilt from git."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+
+from django.db import models
+from django.db.models import Exists, OuterRef, Q
+from pydantic import TypeAdapter
+
+from triage.models.decisions import Decision
+from triage.models.items import Item
+from triage.models.repositories import Repository
+from triage.vocabulary import Category
+
+
+@dataclass(frozen=True)
+class Release:
+    name: str
+    commit: str
+    tagged_at: datetime
+
+
+RELEASES = TypeAdapter(list[Release])
+BACKPORTED = (Category.SYNTAX_ERROR, Category.SEMANTIC_ERROR, Category.CLARIFICATION)
+
+
+class ReleaseLine(models.Model):
+    """A repository's release tags, and those of its release branches that exist."""
+
+    repository = models.OneToOneField(Repository, models.CASCADE, primary_key=True, related_name="release_line")
+    tags_json = models.JSONField(default=list)  # oldest first
+    branches = models.JSONField(default=list)
+    stamp = models.CharField(max_length=64)
+
+    @cached_property
+    def tags(self) -> list[Release]:
+        return RELEASES.validate_python(self.tags_json)
+
+
+class Shipment(models.Model):
+    """Whether a merged pull request, or the commit that fixed an issue's text, is released. No row means unknown."""
+
+    item = models.OneToOneField(Item, models.CASCADE, primary_key=True, related_name="shipment")
+    repository = models.ForeignKey(Repository, models.CASCADE, related_name="+")  # of the docs; an issue's may differ
+    tag = models.TextField(blank=True)  # the first that held it; empty until one does
+
+
+class MissingBackportQuerySet(models.QuerySet["MissingBackport"]):
+    def wanted(self) -> "MissingBackportQuerySet":
+        """Corrections and clarifications. New content and maintenance stay on the docs branch."""
+        repositories = Repository.objects.active()
+        return self.filter(item__category__in=BACKPORTED, item__gone="", item__repository__in=repositories)
+
+    def dismissed(self, dismissed: bool = True) -> "MissingBackportQuerySet":
+        words = Decision.objects.filter(field="skip_backport", undone_by=None)
+        after = Q(created_at__gt=OuterRef("created_at")) | Q(created_at=OuterRef("created_at"), id__gt=OuterRef("id"))
+        last_words = words.exclude(Exists(words.filter(after, item=OuterRef("item"))))
+        skipped = Q(item__in=last_words.filter(value=True).values("item"))
+        return self.filter(skipped if dismissed else ~skipped)
+
+
+class MissingBackport(models.Model):
+    """A merged pull request that a release branch lacks."""
+
+    item = models.ForeignKey(Item, models.CASCADE, related_name="missing_backports")
+    branch = models.TextField()
+    merged_at = models.DateTimeField()
+    open_pick = models.ForeignKey(Item, models.SET_NULL, null=True, related_name="+")
+
+    objects = MissingBackportQuerySet.as_manager()

@@ -1,0 +1,158 @@
+"""Missing backports, the release that first held a fix, and change logs."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from typing import Literal
+from urllib.parse import quote
+
+from django.db.models import Q
+
+from triage.models import FixLink, Item, Repository
+from triage.models.releases import MissingBackport, MissingBackportQuerySet, Release, ReleaseLine, Shipment
+from triage.queries.minutes import literal
+from triage.vocabulary import Category, Status
+
+MOST_CHANGES = 1000
+HEADINGS = {
+    Category.SEMANTIC_ERROR: "Corrections",
+    Category.CLARIFICATION: "Clarifications",
+    Category.NEW_CONTENT: "New content",
+    Category.SYNTAX_ERROR: "Typos and formatting",
+    Category.MAINTENANCE: "Maintenance",
+}
+FINISHED = (Status.MERGED, Status.FIXED, Status.PROBABLY_FIXED)
+
+
+class NoSuchRange(ValueError):
+    def __init__(self, parameter: str, words: str) -> None:
+        super().__init__(words)
+        self.parameter = parameter
+
+
+def missing_backports(*projects: str, dismissed: bool = False) -> MissingBackportQuerySet:
+    """Oldest first, the order in which to pick them. With no project, those of all."""
+    rows = MissingBackport.objects.wanted().dismissed(dismissed)
+    rows = rows.filter(item__repository__project__in=projects) if projects else rows
+    return rows.select_related("item__repository", "open_pick__repository").order_by("merged_at", "id")
+
+
+@dataclass(frozen=True)
+class Delivery:
+    """How far an item's fix has come."""
+
+    state: Literal["released", "unreleased"] | None  # None if that is not known, or nothing has merged
+    tag: str | None
+    url: str | None
+    missing_from: list[str]  # release branches, dismissed or not
+    dismissed: bool
+
+    @property
+    def words(self) -> str:
+        return {"released": f"Released in {self.tag}", "unreleased": "Merged, not released yet", None: ""}[self.state]
+
+
+def delivery_of(item: Item) -> Delivery:
+    """An issue is released when the last of its fixes is."""
+    fixes = _fixes(item) if item.status in FINISHED else []
+    shipments = list(Shipment.objects.filter(item__in=fixes).select_related("repository__release_line"))
+    lacking = MissingBackport.objects.wanted().filter(item=item)
+    branches = sorted(lacking.values_list("branch", flat=True)) if item.status == Status.MERGED else []
+    backports = branches, bool(branches) and lacking.dismissed().exists()
+    if any(not shipment.tag for shipment in shipments):
+        return Delivery("unreleased", None, None, *backports)
+    if not shipments or len(shipments) < len(fixes):
+        return Delivery(None, None, None, *backports)
+    dated = [
+        (tag, row.repository) for row in shipments for tag in row.repository.release_line.tags if tag.name == row.tag
+    ]
+    tag, repository = max(dated, key=lambda pair: pair[0].tagged_at)
+    return Delivery("released", tag.name, tag_url(repository, tag.name), *backports)
+
+
+def tag_url(repository: Repository, name: str) -> str:
+    return f"{repository.url}/releases/tag/{quote(name)}"
+
+
+def _fixes(item: Item) -> list[int]:
+    if item.kind == "pull":
+        return [item.id]
+    links = FixLink.objects.filter(issue_repository=item.repository_id, issue_number=item.number)
+    pulls = Item.objects.numbered(links.values_list("pull_repository", "pull_number")).filter(
+        status=Status.MERGED, gone=""
+    )
+    return list({original or key for key, original in pulls.values_list("id", "original")}) or [item.id]
+
+
+def release_lines() -> list[ReleaseLine]:
+    return list(ReleaseLine.objects.filter(repository__active=True).select_related("repository").order_by("repository"))
+
+
+@dataclass(frozen=True)
+class ChangeLog:
+    repository: Repository
+    since: Release | None  # None is the beginning
+    until: Release | None  # None is today
+    groups: dict[Category, list[Item]]
+    total: int
+    untraced: int  # fixes that merged in this time, and of which git cannot tell whether they are released
+
+    @property
+    def title(self) -> str:
+        if self.until is None:
+            return f"Since {self.since.name}" if self.since else "All changes"
+        return f"From {self.since.name} to {self.until.name}" if self.since else f"Up to {self.until.name}"
+
+    @property
+    def left_out(self) -> int:
+        return self.total - sum(map(len, self.groups.values()))
+
+    @property
+    def markdown(self) -> str:
+        lines = [f"# {literal(f'{self.repository.name}: documentation changes')}", "", literal(f"{self.title}.")]
+        for category, items in self.groups.items():
+            lines += ["", f"## {HEADINGS[category]}", "", *map(self._line, items)]
+        if not self.total:
+            lines += ["", "No changes."]
+        if self.left_out:
+            lines += ["", f"And {self.left_out:,} earlier changes."]
+        return "\n".join(lines) + "\n"
+
+    def _line(self, item: Item) -> str:
+        fixed = ", ".join(
+            ref.removeprefix(self.repository.name) if ref.startswith(f"{self.repository.name}#") else ref
+            for ref in item.fixes
+        )
+        return f"- {literal(item.title)} ([#{item.number}]({item.url}){f', fixes {fixed}' if fixed else ''})"
+
+
+def change_log(line: ReleaseLine, since: str = "", until: str = "") -> ChangeLog:
+    """The fixes first released after `since`, up to `until`. Without `until` it runs to today; without `since` it
+    starts at the release before."""
+    names = [tag.name for tag in line.tags]
+    for parameter, name in {"since": since, "until": until}.items():
+        if name and name not in names:
+            raise NoSuchRange(parameter, f"{line.repository} has no release tag {name[:100]!r}.")
+    end = names.index(until) + 1 if until else len(names)
+    start = names.index(since) + 1 if since else end - bool(until)
+    if until and start >= end:
+        raise NoSuchRange("since", f"{since} is not older than {until}.")
+    first, last = line.tags[start - 1] if start else None, line.tags[end - 1] if until else None
+
+    merged = Item.objects.filter(repository=line.repository, status=Status.MERGED, gone="", original=None)
+    merged = merged.filter(category__in=HEADINGS)
+    listed = merged.filter(shipment__tag__in=names[start:end] + [""] * (not until))
+    in_time = (Q(closed_at__gt=first.tagged_at) if first else Q()) & (Q(closed_at__lte=last.tagged_at) if last else Q())
+    columns = ("number", "kind", "title", "category", "closed_at", "fixes", "repository", "shipment__tag")
+    items = list(listed.select_related("shipment").only(*columns).order_by("-closed_at", "-id")[:MOST_CHANGES])
+    by_category = defaultdict(list)
+    for item in reversed(items):
+        item.repository = line.repository
+        by_category[item.category].append(item)
+    return ChangeLog(
+        line.repository,
+        first,
+        last,
+        groups={category: by_category[category] for category in HEADINGS if category in by_category},
+        total=listed.count() if len(items) == MOST_CHANGES else len(items),
+        untraced=merged.filter(in_time, shipment=None).count(),
+    )

@@ -127,9 +127,15 @@ def test_any_other_answer_keeps_it_in_the_maintainers_queue(words):
 def test_the_reporters_reply_ends_the_wait_and_a_bystanders_or_a_bots_does_not():
     asked = post("ana", "Please attach the log.", 3)
     assert status(asked, post("kim", "Me too", 2, "NONE"), post("ci", "Ping", 1)).status == "needs_info"
+    assert status(asked, post("ana", "Thanks, found it.")).status == "confirmed"
     answered = status(asked, reporter("Thanks, here it is."))
     assert (answered.status, answered.waiting_since) == ("confirmed", days_ago(1))
     assert answered.reason == "@ana answered, and then @reporter replied: “Thanks, here it is.”"
+
+
+def test_pings_do_not_shorten_the_wait():
+    found = status(post("ana", "Agreed.", 4), reporter("Any news?", 3), post("kim", "Me too", 1, "NONE"))
+    assert found.waiting_since == days_ago(3)
 
 
 def test_a_question_in_reply_to_a_colleague_is_not_for_the_reporter():
@@ -141,6 +147,7 @@ def test_thanks_leave_an_ending_standing_and_a_protest_does_not():
     assert status(ended, reporter("Great, thank you!")).status == "can_close"
     assert status(ended, reporter("Thanks, but the link is dead.")).status == "confirmed"
     assert status(ended, post("kim", "I get the same error on 6.1", 1, "NONE")).status == "confirmed"
+    assert status(ended, reporter("Thanks. The link is dead again.")).status == "confirmed"
     assert status(ended, state_reason="reopened").status == "confirmed"
 
 
@@ -201,7 +208,7 @@ def test_a_partial_abandoned_disputed_or_reopened_fix_is_none():
     assert status(fixes=[fix("closed")]).reason == "Nobody has answered. #7 was closed without merging."
     assert status(reporter("The page still says 64."), fixes=[fix("merged")]).status == "needs_triage"
     assert status(reporter("The page still says 64.", 4), fixes=[fix("merged")]).status == "probably_fixed"
-    assert status(fixes=[fix("merged")], state_reason="reopened").reason.endswith("but it was reopened.")
+    assert status(fixes=[fix("merged")], state_reason="reopened").reason.endswith("but the issue was reopened.")
 
 
 @pytest.mark.parametrize(
@@ -240,6 +247,10 @@ def test_other_evidence_about_a_closed_issue():
 def test_reasons_admit_that_comments_are_unread():
     assert status(unread=("comments",)).reason == "An outside report. Its comments have not been read."
     assert status(unread=("comments",), state="closed").reason.endswith("Its comments have not been read.")
+
+
+def test_a_run_of_pleasantries_is_read_without_backtracking():
+    assert status(post("ana", "ok, " * 200 + "then")).status == "confirmed"
 
 
 def test_a_long_comment_is_quoted_briefly_and_a_deleted_author_is_named():

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 from typing import Any, NamedTuple
+from urllib.parse import quote
 
 from django.conf import settings
 from django.db.models import prefetch_related_objects
@@ -37,6 +38,17 @@ class Entry:
     @cached_property
     def resolution(self) -> Post | None:
         return last_resolution(self.item.thread, self.item.repository.source)
+
+    @property
+    def source_url(self) -> str:
+        """The place on GitHub. A pull request's file need not exist anywhere else."""
+        place = self.place
+        if not place or (not place.commit and self.item.kind == "pull"):
+            return f"{self.item.url}/files" if place else ""
+        source = settings.SOURCES.get(place.repo)
+        revision = place.commit or (source and source.branch) or "HEAD"
+        lines = f"?plain=1#L{place.start_line}-L{place.end_line}" if place.start_line else ""
+        return f"{settings.GITHUB_SERVER_URL}/{place.repo}/blob/{quote(revision)}/{quote(place.path)}{lines}"
 
     @cached_property
     def excerpt(self) -> Excerpt | None:
@@ -133,6 +145,5 @@ def _entries(ordered: ItemQuerySet, since: datetime) -> list[Entry]:
     prefetch_related_objects(items, "repository", "facts")
     places = {place.item_id: place for place in Place.objects.filter(item__in=items, rank=0)}
     passages = Passage.objects.in_bulk({place.passage_key for place in places.values()})
-    return [
-        Entry(item, place := places.get(item.id), place and passages.get(place.passage_key), since) for item in items
-    ]
+    passage_of = {key: passages.get(place.passage_key) for key, place in places.items()}
+    return [Entry(item, places.get(item.id), passage_of.get(item.id), since) for item in items]

@@ -3,12 +3,10 @@
 import re
 from collections.abc import Iterator
 from textwrap import indent, shorten
-from urllib.parse import quote
 
 from django.conf import settings
 from django.utils import timezone
 
-from triage.models import Place
 from triage.prose import gist
 from triage.queries.agenda import Agenda, Entry, Part
 
@@ -28,13 +26,15 @@ def minutes(agenda: Agenda) -> str:
     )
     for part in agenda.parts:
         lines += ["", f"## {part.title} ({part.total})", "", *_part(part)]
+    if older := agenda.older_reports.total:
+        lines += ["", f"{agenda.older_reports.title}: {older}."]
     return "\n".join(lines) + "\n"
 
 
 def _part(part: Part) -> Iterator[str]:
     for entry in part.entries:
         item = entry.item
-        yield f"- [{literal(str(item))}]({item.url}) {literal(item.title)}"
+        yield f"- [{literal(item.repository.name)}#{item.number}]({item.url}) {literal(item.title)}"
         yield from (indent(detail, "  ") for detail in _details(entry, part.brief))
     if part.more:
         yield f"- [and {part.more} more]({settings.BASE_URL}/queue?{part.query.query_string()})"
@@ -48,17 +48,9 @@ def _details(entry: Entry, brief: bool) -> Iterator[str]:
         words = shorten(gist(post.body), LONGEST_RESOLUTION, placeholder="…")
         yield f"- Last resolution, {timezone.localdate(post.created_at)}: {literal(words)}"
     if place := entry.place:
-        link = f"[{literal(place.section or place.path)}]({source_url(place)})"
+        link = f"[{literal(place.section or place.path)}]({entry.source_url})"
         yield f"- {'A guess at the passage' if place.weak else 'Passage'}: {link}"
     if entry.excerpt and not brief:
         text = "\n".join(entry.excerpt.text.splitlines())
         fence = "`" * max(3, *(len(run) + 1 for run in re.findall("`*", text)))
         yield indent(f"{fence}\n{text}\n{fence}", "  ")
-
-
-def source_url(place: Place) -> str:
-    """`plain` makes GitHub show the lines of a file that it would render."""
-    source = settings.SOURCES.get(place.repo)
-    revision = place.commit or (source and source.branch) or "HEAD"
-    lines = f"?plain=1#L{place.start_line}-L{place.end_line}" if place.start_line else ""
-    return f"{settings.GITHUB_SERVER_URL}/{place.repo}/blob/{quote(revision)}/{quote(place.path)}{lines}"

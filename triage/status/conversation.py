@@ -53,8 +53,12 @@ class Conversation:
         return is_maintainer(self.thread.author, self.thread.association, self.source)
 
     @property
-    def last_activity(self) -> datetime:
-        return self.posts[-1].created_at if self.posts else self.thread.created_at
+    def waiting_since(self) -> datetime:
+        """A maintainer's last post, or the first one after it. Further pings do not restart the clock."""
+        answers = [post.created_at for post in self.posts if self.by_maintainer(post)]
+        if not answers:
+            return self.thread.created_at
+        return next((post.created_at for post in self.after(answers[-1])), answers[-1])
 
     @property
     def reopened(self) -> bool:
@@ -98,7 +102,7 @@ class Conversation:
         labels = {label.casefold(): label for label in self.thread.labels}
         for label, status in self.source.status_labels.items():
             if label in labels and status in (among or OPEN_STATUSES[self.thread.kind]):
-                return standing(status, f"Labelled “{labels[label]}”.", since=self.last_activity)
+                return standing(status, f"Labelled “{labels[label]}”.", since=self.waiting_since)
         return None
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from triage.records import Post, Standing, TextFix, Thread
+from triage.records import Standing, TextFix, Thread
 from triage.status import phrases
 from triage.status.conversation import Conversation, names, quote, says, standing, who
 from triage.status.phrases import End
@@ -53,7 +53,7 @@ def judge_closed_issue(talk: Conversation, fixes: Sequence[Fix], text_fix: TextF
 
 
 def judge_open_issue(talk: Conversation, fixes: Sequence[Fix], text_fix: TextFix | None) -> Standing:
-    if linked := None if talk.deferred else _in_progress(talk, fixes) or _probably_fixed(talk, fixes, text_fix):
+    if not talk.deferred and (linked := _in_progress(talk, fixes) or _probably_fixed(talk, fixes, text_fix)):
         return linked
     found = talk.deferred or talk.labelled() or _last_word(talk) or _backlog(talk)
     return replace(found, reason=" ".join(filter(None, (found.reason, _aside(talk, fixes), talk.unread))))
@@ -99,23 +99,16 @@ def _probably_fixed(talk: Conversation, fixes: Sequence[Fix], text_fix: TextFix 
 
 
 def _last_word(talk: Conversation) -> Standing | None:
-    """Go back past thanks and bystanders to the last thing that a maintainer or the reporter said."""
-    spoken_since: list[Post] = []
-    for post in reversed(talk.posts):
-        if talk.by_maintainer(post) or talk.by_author(post):
-            if not any(map(talk.by_author, spoken_since)) and (asked := talk.request_in(post)):
-                return standing(Status.NEEDS_INFO, says(post, "asked", asked), since=post.created_at)
-            end = phrases.ending(post.body)
-            if end and end.kind is not End.CHANGED and not talk.reopened:
-                agreed = all(phrases.is_thanks(later.body) for later in spoken_since)
-                return (
-                    standing(Status.CAN_CLOSE, says(post, "wrote", end.words), since=post.created_at)
-                    if agreed
-                    else None
-                )
-            if not phrases.is_thanks(post.body):
-                return None
-        spoken_since.append(post)
+    """A request holds until the reporter or a maintainer speaks, and an ending while only thanks follow it."""
+    parties = [post for post in talk.posts if talk.by_maintainer(post) or talk.by_author(post)]
+    if parties and (asked := talk.request_in(parties[-1])):
+        return standing(Status.NEEDS_INFO, says(parties[-1], "asked", asked), since=parties[-1].created_at)
+    for post in [] if talk.reopened else reversed(talk.posts):
+        end = phrases.ending(post.body)
+        if end and end.kind is not End.CHANGED and post in parties:
+            return standing(Status.CAN_CLOSE, says(post, "wrote", end.words), since=post.created_at)
+        if not phrases.is_thanks(post.body):
+            break
     return None
 
 
@@ -138,7 +131,7 @@ def _backlog(talk: Conversation) -> Standing:
         reason = f"Labelled {quote(labels[0])}."
     else:
         return standing(Status.NEEDS_TRIAGE, _unanswered(talk), since=thread.created_at)
-    return standing(Status.CONFIRMED, reason, since=talk.last_activity)
+    return standing(Status.CONFIRMED, reason, since=talk.waiting_since)
 
 
 def _unanswered(talk: Conversation) -> str:
@@ -154,10 +147,8 @@ def _aside(talk: Conversation, fixes: Sequence[Fix]) -> str:
     if fix := next((fix for fix in fixes if fix.pull.state == "open"), None):
         return f"{_name(fix, talk)} is open for it."
     if fix := _merged(fixes, partial=False):
-        doubt = (
-            "" if talk.deferred else ", but it was reopened" if talk.reopened else ", but a later comment disputes it"
-        )
-        return f"Its fix, {_name(fix, talk)}, has merged{doubt}."
+        doubt = "the issue was reopened" if talk.reopened else "a later comment disputes it"
+        return f"Its fix, {_name(fix, talk)}, has merged{'' if talk.deferred else f', but {doubt}'}."
     if fix := _merged(fixes, partial=True):
         return f"{_name(fix, talk)} has merged, but does not claim to fix all of it."
     return f"{_name(fixes[-1], talk)} was closed without merging." if fixes else ""

@@ -52,7 +52,8 @@ _ENDINGS = {
         r"won'?t ?fix|(?:won't|will not|not going to) (?:be )?(?:fix|chang|address|implement|tak|pursu)\w*",
         r"not planned|no plans? (?:to|for)|(?:don't|do not) plan to|out of scope|decided (?:against|not to)",
         r"(?:works?|working|is|it's|closing) as (?:intended|designed|expected)(?= ?[.,;!]|$)|(?:is|it's) by design",
-        r"not an? (?:\w+ )?(?:bug|issue)(?= ?[.,;!]|$)|no (?:\w+ )?changes? (?:is |are )?(?:needed|required|necessary)",
+        r"not an? (?:\w+ )?(?:bug|issue)(?= ?[.,;!]|$)",
+        r"no (?:\w+ )?changes? (?:is |are )?(?:needed|required|necessary)",
         r"wrong (?:repo|repository|tracker)|(?:tracker|repo|repository) is (?:only )?for",
     ),
     End.FIXED: _any(
@@ -60,7 +61,7 @@ _ENDINGS = {
         rf"should (?:now be {_SOLVED}|be {_SOLVED} (?:now|as of|since|(?:in|by|with) (?:\w+ )?\S{{0,200}}\d))",
         rf"(?:been(?: now)?|(?:is|are) now|already) {_SOLVED}",
         rf"(?:typos?|links?|examples?|errors?|problems?|text|wording|docs|documentation|page) {_IS} {_SOLVED}",
-        rf"^(?:\W*(?:thanks|thank you|yes|ok|@[\w-]+)\W+)*(?:now )?(?:{_SOLVED}|done){_ALONE}",
+        rf"^(?:(?:thanks|thank you|yes|ok|@[\w-]+)[,: ]+){{0,3}}(?:now )?(?:{_SOLVED}|done){_ALONE}",
         rf"(?:seems?|looks?|appears?)(?: to be)? (?:fixed|{_SOLVED} (?:by|in))|as (?:fixed|done|completed){_ALONE}",
         r"(?:is|are) (?:now gone|gone now)|(?:issue|problem|error) is gone",
         r"fix (?:has |was |is )?(?:been )?(?:merged|landed|released|published|shipped|done)|has the fix",
@@ -122,6 +123,7 @@ _QUESTION = _any(
 _INVITATION = _any(r"(?:an?|the) (?:pr|pull request|patch)|from time to time|check back")
 _MENTION = re.compile(r"(?<![\w`])@([\w-]+(?:/[\w-]+)?)")
 _THANKS = _any(r"thanks?|thank you|thx|great|perfect|sounds good|makes sense|agreed?|ok(?:ay)?|confirmed|works")
+_BUT = _any(r"but|however|though|also|again|still|not|\w+n't")
 _CALL = r"(?:tele-?con\w*|(?<!function )(?<!api )call|meeting|f2f|face.to.face|subgroup|working group|wg)"
 _DATE = r"(?: (?:[^\s,]+|[^\s,]*\d(?:st|nd|rd|th)?,)){0,5}"
 _MINUTES = _any(
@@ -169,9 +171,7 @@ def request(comment: str, kind: str, author: str | None, replying_to_author: boo
 
 def is_thanks(comment: str) -> bool:
     said = " ".join(sentence.said for sentence in sentences(comment))
-    return (
-        len(said) <= _LONGEST_THANKS and bool(_THANKS.search(said)) and not re.search(r"\?|\bbut\b|n't|\bnot\b", said)
-    )
+    return len(said) <= _LONGEST_THANKS and "?" not in said and bool(_THANKS.search(said) and not _BUT.search(said))
 
 
 def is_minutes(comment: str) -> bool:

@@ -1,7 +1,5 @@
 """A project's agenda, and marking its call as held."""
 
-from typing import Any
-
 from django.conf import settings
 from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse
@@ -11,11 +9,11 @@ from django.views.decorators.http import require_POST, require_safe
 
 from triage.models.calls import Call
 from triage.queries.agenda import Entry, agenda
-from triage.queries.minutes import minutes, source_url
+from triage.queries.minutes import minutes
 from triage.services.calls import hold_call, undo_call
 from triage.services.decide import DecisionError
 from triage.web.guards import maintainer, maintainer_required, refuse
-from triage.web.passages import numbered
+from triage.web.passages import Line, numbered
 
 
 @require_safe
@@ -33,7 +31,7 @@ def agenda_page(request: HttpRequest, project: str) -> HttpResponse:
         request.session["agenda"] = found.project
     context = {
         "agenda": found,
-        "parts": [(part, [_shown(entry) for entry in part.entries]) for part in found.parts],
+        "parts": [(part, [(entry, _lines(entry)) for entry in part.entries]) for part in found.parts],
         "projects": settings.SOURCES.projects,
         "minutes": minutes(found),
     }
@@ -72,16 +70,9 @@ def _project(name: str) -> str:
     raise Http404("There is no such project.")
 
 
-def _shown(entry: Entry) -> dict[str, Any]:
+def _lines(entry: Entry) -> list[Line]:
     place, excerpt = entry.place, entry.excerpt
-    lines = numbered(excerpt.text, excerpt.start_line, place.quotes) if place and excerpt else []
-    return {
-        "entry": entry,
-        "item": entry.item,
-        "place": place,
-        "source_url": place and source_url(place),
-        "lines": lines,
-    }
+    return numbered(excerpt.text, excerpt.start_line, place.quotes) if place and excerpt else []
 
 
 urlpatterns = [

@@ -128,7 +128,7 @@ def report(options: argparse.Namespace) -> bool:
     client.logout()
     for took, queries, url in (run for runs in slowest.values() for run in runs):
         print(f"\n{took:.0f} ms, {sum(spent for spent, _ in queries):.0f} in queries: {url}")
-        print(*(f"  {spent:4.0f} {sql}" for spent, sql in sorted(queries)[:-4:-1]), sep="\n")
+        print(*(f"  {spent:4.0f} {sql}" for spent, sql in sorted(queries)[:-6:-1] if spent >= 3), sep="\n")
     return met
 
 

@@ -29,8 +29,8 @@ def test_every_number_is_the_length_of_the_list_behind_it(client, filled, page):
 
 
 def test_an_item_counts_once_and_a_guess_not_at_all(filled):
-    hottest = [(spot.title, *sizes(spot)) for spot in hottest_sections()]
-    assert hottest == [("Pinned", 2, 1), ("Managed", 1, 0), ("Old name", 1, 0)]
+    hottest = [(spot.title, spot.issue_count) for spot in hottest_sections()]
+    assert hottest == [("Pinned", 2), ("Managed", 1), ("Old name", 1)]
     assert sizes(docs_map.look_up(HIP, MEMORY).spot) == sizes(docs_map.look_up(HIP, "docs").spot) == (3, 1)
     assert docs_map.look_up(HIP, MEMORY).with_guesses.count == 5
 
@@ -62,12 +62,13 @@ def test_a_folder_has_what_is_at_the_tip_and_what_items_still_name(filled):
 
 def test_a_file_lists_its_items_under_its_sections_in_order(client, filled):
     parts = docs_map.look_up(HIP, MEMORY).parts
-    assert [(part.spot.title, part.spans, [item.number for item in part.items]) for part in parts] == [
+    assert [(part.spot.title, part.spans, [item.number for item in part.issues]) for part in parts] == [
         ("Memory", [(1, 10)], []),
-        ("Pinned", [(11, 20)], [1, 2, 6]),
+        ("Pinned", [(11, 20)], [1, 2]),
         ("Managed", [(21, 30)], [1]),
         ("Old name", [], [10]),
     ]
+    assert "Open pull requests that change it Pull request Report 6" in words(client.get(FILE))
     assert "No longer under this heading" in words(client.get(FILE))
     assert [client.get(FILE + query).text.count("<h3>") for query in ("", "?sections=all")] == [3, 4]
 
@@ -89,7 +90,7 @@ def test_without_a_mirror_the_map_has_the_files_that_items_name(client, filled):
 
 def test_a_long_list_is_cut_and_says_so(client, filled, monkeypatch):
     monkeypatch.setattr(docs_map, "MOST_ITEMS", 2)
-    assert "Only the newest of the 4 items" in words(client.get(FILE))
+    assert "Not all of the 4 items" in words(client.get(FILE))
 
 
 @pytest.mark.parametrize(

@@ -30,7 +30,7 @@ class SpotOut(BaseModel):
     path: str
     section: str | None = Field(description="A heading path, or null for a file or folder")
     issues: Figure
-    pulls: Figure
+    pulls: Figure | None = Field(description="Null among the hottest sections, which issues alone decide")
 
 
 class EntryOut(SpotOut):
@@ -84,5 +84,5 @@ def get_hottest_sections(request: HttpRequest, filters: Query[HottestFilter]) ->
 
 
 def _spot(request: HttpRequest, spot: Spot) -> SpotOut:
-    issues, pulls = figure(request, spot.issues), figure(request, spot.pulls)
+    issues, pulls = figure(request, spot.issues), spot.pulls and figure(request, spot.pulls)
     return SpotOut(repo=spot.repo, path=spot.path, section=spot.section or None, issues=issues, pulls=pulls)

@@ -46,11 +46,11 @@ def passage_key(location: Location) -> str:
 class Place(models.Model):
     """An item's effective places, best first: those that people chose, then the locator's that nobody removed."""
 
-    item = models.ForeignKey(Item, models.CASCADE, related_name="places")
+    item = models.ForeignKey(Item, models.CASCADE, related_name="places", db_index=False)
     rank = models.IntegerField()
     source = models.CharField(max_length=6, default="model")  # or person
     repo = models.CharField(max_length=200)  # as the sources file names it
-    path = models.TextField(db_index=True)
+    path = models.TextField()
     commit = models.CharField(max_length=64, null=True)
     section = models.TextField(null=True)
     anchor = models.TextField(null=True)
@@ -63,6 +63,10 @@ class Place(models.Model):
 
     class Meta:
         ordering = ["rank"]
+        indexes = [
+            models.Index(fields=["item", "weak", "repo", "path"], name="place_item"),
+            models.Index(fields=["path", "repo", "weak", "item"], name="place_path"),
+        ]
 
     @property
     def location(self) -> Location:

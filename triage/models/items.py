@@ -18,12 +18,28 @@ THREAD = TypeAdapter(Thread)
 STALE_AFTER = timedelta(days=90)
 UNTIL_ACTIVITY = datetime(9000, 1, 1, tzinfo=UTC)
 LARGEST_NUMBER = 2**31 - 1
+# One index answers counts and sorts without the table. Grouped by a start of FACETS, it needs no sorting either.
+FACETS = ("state", "category", "status", "repository", "kind", "turn", "priority", "doubtful")
+_ALSO_FILTERED = (
+    "gone",
+    "snoozed_until",
+    "original",
+    "analysis_state",
+    "created_at",
+    "updated_at",
+    "waiting_since",
+    "id",
+)
 
 
 class ItemQuerySet(models.QuerySet["Item"]):
     def present(self) -> "ItemQuerySet":
         """Still on GitHub, in a source that is still configured."""
-        return self.filter(gone="", repository__in=Repository.objects.active())
+        return self.filter(gone="").outside(Repository.objects.filter(active=False))
+
+    def outside(self, repositories: models.QuerySet[Repository]) -> "ItemQuerySet":
+        """Ask this way round: given `repository IN`, SQLite takes the key's index and reads every row through it."""
+        return self.exclude(repository__in=repositories)
 
     def docs(self) -> "ItemQuerySet":
         return self.exclude(category=Category.NOT_DOCS)
@@ -102,8 +118,7 @@ class Item(models.Model):
     class Meta:
         constraints = [models.UniqueConstraint(fields=["repository", "number"], name="item_key")]
         indexes = [
-            models.Index(fields=["state", "status", "category"], name="item_status"),
-            models.Index(fields=["state", "waiting_since"], name="item_waiting"),
+            models.Index(fields=[*FACETS, *_ALSO_FILTERED], name="item_facets"),
             models.Index(fields=["created_at"], name="item_created"),
             models.Index(fields=["updated_at"], name="item_updated"),
             models.Index(fields=["closed_at"], name="item_closed"),

@@ -2,31 +2,24 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 from urllib.parse import unquote
 
 from django.conf import settings
 from django.db.models import Count, Max, Q, QuerySet, TextField, Value
 from django.db.models.functions import Concat, StrIndex, Substr
 
-from triage.models import Item, Section
-from triage.queries.filters import ItemFilter, at_or_under
-from triage.queries.heat import Spot, counted, firm_places, places
+from triage.models import Item, Place, Section
+from triage.queries.filters import at_or_under
+from triage.queries.heat import Spot, issue_spots, places
 from triage.queries.tally import QUEUE, Tally, narrow
 from triage.sources import Source
 
 HOTTEST_FILES = 6
-MOST_ITEMS = 100
+MOST_ITEMS = 50
 MOST_MATCHES = 50
-
-
-@dataclass(frozen=True)
-class Entry:
-    spot: Spot
-    is_folder: bool = False
-    files: int = 0  # at the tip
-    lines: int = 0
+Key = tuple[str, int]  # an item's kind and id
 
 
 @dataclass(frozen=True)
@@ -35,6 +28,14 @@ class Tree:
     spot: Spot
     files: int  # none without a mirror
     hottest: list[Spot]
+
+
+@dataclass(frozen=True)
+class Entry:
+    spot: Spot
+    is_folder: bool
+    files: int  # at the tip
+    lines: int
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ class Part:
 
     spot: Spot
     spans: list[tuple[int, int]]
-    items: list[Item]
+    issues: list[Item]
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,8 @@ class File:
     commit: str  # empty when the file is not at the tip
     lines: int
     parts: list[Part]
-    elsewhere: list[Item]  # known to be in the file, but not in which section
+    elsewhere: list[Item]  # issues that are known to be in the file, but not in which section
+    pulls: list[Item]
     with_guesses: Tally
 
     @property
@@ -68,73 +70,75 @@ class File:
         return self.spot.items.count > MOST_ITEMS
 
 
-def trees(sources: list[Source]) -> list[Tree]:
+def trees(spots: list[Spot]) -> list[Tree]:
+    """Each source that has docs, by project, with its share of these `issue_spots`."""
     files = dict(Section.objects.values_list("repo").annotate(Count("path", distinct=True)))
-    totals = {repo: Spot(repo, "", "", issues, pulls) for repo, issues, pulls in counted(firm_places(QUEUE), "repo")}
-    spots = defaultdict(list)
-    for spot in sorted(_files(QUEUE), key=lambda spot: (spot.coolness, spot.path)):
-        spots[spot.repo].append(spot)
+    wholes = {spot.repo: spot for spot in spots if not spot.path}
+    sources = sorted(settings.SOURCES.values(), key=lambda source: settings.SOURCES.projects.index(source.project))
     return [
-        Tree(each, totals.get(each.repo, Spot(each.repo)), files.get(each.repo, 0), spots[each.repo][:HOTTEST_FILES])
-        for each in sources
+        Tree(
+            source,
+            wholes.get(source.repo) or Spot(source.repo, pull_count=None),
+            files.get(source.repo, 0),
+            [spot for spot in spots if spot.repo == source.repo and spot.path and not spot.section][:HOTTEST_FILES],
+        )
+        for source in sources
+        if source.docs
     ]
 
 
 def look_up(repo: str, path: str) -> Folder | File | None:
     """None if neither the tip nor any item, open or closed, has such a path."""
-    within = narrow(QUEUE, docs_repo=repo, path=path)
-    ever = places(narrow(ItemFilter(category=["all"]), docs_repo=repo, path=path))
-    at_tip = Section.objects.filter(at_or_under(path) if path else Q(), repo=repo)
-    example = next(iter(at_tip.values_list("path", flat=True)[:1] or ever.values_list("path", flat=True)[:1]), None)
+    here = Q(repo=repo) & (at_or_under(path) if path else Q())
+    at_tip, named = Section.objects.filter(here), Place.objects.filter(here).order_by()
+    example = next(iter(at_tip.values_list("path", flat=True)[:1] or named.values_list("path", flat=True)[:1]), None)
     if path and example is None:
         return None
-    issues, pulls = next((row[1:] for row in counted(firm_places(within), "repo")), (0, 0))
-    spot, mirrored = Spot(repo, path, "", issues, pulls), Section.objects.filter(repo=repo).exists()
-    if example == path:
-        return _file(spot, mirrored, at_tip)
-    return Folder(spot, mirrored, _entries(spot, at_tip))
+    read = _file if example == path else _folder
+    return read(Spot(repo, path), Section.objects.filter(repo=repo).exists(), at_tip)
 
 
 def find_files(text: str) -> list[Spot]:
     """Files by a piece of their path, or by a longer path that ends in theirs: one on a disk, or a link to GitHub."""
     text = text.strip().replace("\\", "/").casefold()
-    wanted = "/" + (unquote(re.split("[?#]", text)[0]) if text.startswith(("http://", "https://")) else text).strip("/")
-    at_tip = Section.objects.filter(repo__in=list(settings.SOURCES)).values_list("repo", "path").distinct()
-    known = {key: Spot(*key) for key in at_tip} | {(spot.repo, spot.path): spot for spot in _files(QUEUE)}
-    spots = [(f"/{spot.path.casefold()}", spot) for spot in known.values()]
-    whole = [spot for path, spot in spots if wanted.endswith(path) or path.endswith(wanted)]
-    found = _named_in(wanted, whole) or whole or [spot for path, spot in spots if wanted[1:] in path]
-    return sorted(found, key=lambda spot: (spot.coolness, spot.repo, spot.path))[:MOST_MATCHES]
+    wanted = "/" + (unquote(re.split("[?#]", text)[0]) if re.match("https?://", text) else text).strip("/")
+    known = {
+        *Section.objects.values_list("repo", "path").distinct(),
+        *places(QUEUE).values_list("repo", "path").distinct(),
+    }
+    files = {(repo, path): f"/{path.casefold()}" for repo, path in known if repo in settings.SOURCES}
+    whole = [key for key, path in files.items() if wanted.endswith(path) or path.endswith(wanted)]
+    linked = [key for key in whole if any(f"/{name.casefold()}/" in wanted for name in settings.SOURCES[key[0]].names)]
+    found = linked or whole or [key for key, path in files.items() if wanted[1:] in path]
+    hot = {(spot.repo, spot.path): spot for spot in issue_spots(QUEUE) if not spot.section}
+    spots = [hot.get(key) or Spot(*key, pull_count=None) for key in sorted(found)]
+    return sorted(spots, key=lambda spot: -spot.issue_count)[:MOST_MATCHES]
 
 
-def _named_in(link: str, spots: list[Spot]) -> list[Spot]:
-    return [spot for spot in spots if any(f"/{name.casefold()}/" in link for name in settings.SOURCES[spot.repo].names)]
-
-
-def _files(within: ItemFilter) -> Iterable[Spot]:
-    rows = counted(firm_places(within), "repo", "path")
-    return (Spot(repo, path, "", issues, pulls) for repo, path, issues, pulls in rows)
-
-
-def _entries(folder: Spot, at_tip: QuerySet[Section]) -> list[Entry]:
+def _folder(folder: Spot, mirrored: bool, at_tip: QuerySet[Section]) -> Folder:
     """Children are keyed by name, and a folder's name ends in a slash."""
     prefix = f"{folder.path}/" if folder.path else ""
     rest = Substr("path", len(prefix) + 1)
     child = Substr(rest, 1, StrIndex(Concat(rest, Value("/"), output_field=TextField()), Value("/")))
-    sizes = {name: (issues, pulls) for name, issues, pulls in counted(firm_places(folder.where), child)}
+    items: dict[str, set[Key]] = defaultdict(set)
+    for kind in ("issue", "pull"):
+        for name, key in (
+            places(narrow(folder.where, kind=[kind])).filter(weak=False).values_list(child, "item").distinct()
+        ):
+            items[name].add((kind, key))
     lengths = defaultdict(list)
     for path, lines in at_tip.values_list("path").annotate(Max("end_line")):
         lengths["".join(path.removeprefix(prefix).partition("/")[:2])].append(lines)
     entries = [
         Entry(
-            Spot(folder.repo, prefix + name.rstrip("/"), "", *sizes.get(name, (0, 0))),
+            _counted(Spot(folder.repo, prefix + name.rstrip("/")), items[name]),
             is_folder=name.endswith("/"),
             files=len(lengths[name]),
             lines=sum(lengths[name]),
         )
-        for name in {*sizes, *lengths}
+        for name in sorted({*items, *lengths}, key=lambda name: (not name.endswith("/"), name.casefold()))
     ]
-    return sorted(entries, key=lambda entry: (not entry.is_folder, entry.spot.path.casefold()))
+    return Folder(_counted(folder, set[Key]().union(*items.values())), mirrored, entries)
 
 
 def _file(file: Spot, mirrored: bool, at_tip: QuerySet[Section]) -> File:
@@ -142,32 +146,42 @@ def _file(file: Spot, mirrored: bool, at_tip: QuerySet[Section]) -> File:
     spans: dict[str, list[tuple[int, int]]] = defaultdict(list)
     for heading, start, end, _ in rows:
         spans[heading].append((start, end))
-    sizes = {row[0]: row[1:] for row in counted(firm_places(file.where).filter(section__gt=""), "section")}
-    items = _items_by_section(file)
+    sections: dict[str, set[Key]] = defaultdict(set)
+    with_guesses = set()
+    for section, kind, key, weak in places(file.where).values_list("section", "item__kind", "item", "weak"):
+        with_guesses.add(key)
+        if not weak:
+            sections[section or ""].add((kind, key))
+    unplaced = sections.pop("", set())
+    placed = set[Key]().union(*sections.values())
+    issues, pulls = _first(placed | unplaced)
     parts = [
-        Part(Spot(file.repo, file.path, heading, *sizes.get(heading, (0, 0))), spans[heading], items[heading])
-        for heading in [*spans, *sorted(sizes.keys() - spans.keys())]
+        Part(
+            _counted(Spot(file.repo, file.path, heading), sections[heading]),
+            spans[heading],
+            [issue for issue in issues if ("issue", issue.id) in sections[heading]] if sections[heading] else [],
+        )
+        for heading in [*spans, *sorted(sections.keys() - spans.keys())]
     ]
-    with_guesses = narrow(file.where, guesses=True)
     return File(
-        spot=file,
+        spot=_counted(file, placed | unplaced),
         mirrored=mirrored,
         commit=rows[0][3] if rows else "",
         lines=rows[-1][2] if rows else 0,
         parts=parts,
-        elsewhere=items[""],
-        with_guesses=Tally(with_guesses.items().count(), with_guesses),
+        elsewhere=[issue for issue in issues if ("issue", issue.id) not in placed],
+        pulls=pulls,
+        with_guesses=Tally(len(with_guesses), narrow(file.where, guesses=True)),
     )
 
 
-def _items_by_section(file: Spot) -> dict[str, list[Item]]:
-    """The newest issues, then the newest pull requests, as far as one page should go."""
-    first = list(file.where.items().prefetch_related("repository").order_by("kind", "-created_at")[:MOST_ITEMS])
-    sections = defaultdict(set)
-    for key, section in firm_places(file.where).filter(item__in=first).values_list("item", "section"):
-        sections[key].add(section or "")
-    items = defaultdict(list)
-    for item in first:
-        for section in sections[item.id] - {""} or {""}:
-            items[section].append(item)
-    return items
+def _first(keys: Collection[Key]) -> tuple[list[Item], list[Item]]:
+    """The issues, then the pull requests, as far as one page should go."""
+    shown = Item.objects.filter(id__in=[key for _, key in sorted(keys)[:MOST_ITEMS]])
+    items = shown.select_related("repository").order_by("-created_at", "-id")
+    return [item for item in items if item.kind == "issue"], [item for item in items if item.kind == "pull"]
+
+
+def _counted(spot: Spot, keys: Collection[Key]) -> Spot:
+    issues = sum(kind == "issue" for kind, _ in keys)
+    return replace(spot, issue_count=issues, pull_count=len(keys) - issues) if keys else spot

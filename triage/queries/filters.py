@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 from django.conf import settings
 from django.db import connection
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
@@ -80,12 +80,19 @@ class ItemFilter(BaseModel):
     changed_since: Moment | None = Field(None, description="Changed here, by GitHub, the analysis or a decision")
 
     def items(self) -> ItemQuerySet:
-        return Item.objects.present().filter(self._choices(), self._flags(), self._dates(), self._place(), self._text())
+        items = Item.objects.present()
+        if self.project:
+            items = items.outside(Repository.objects.exclude(project__in=self.project))
+        if self.repo:
+            items = items.outside(Repository.objects.exclude(source_name__in=self.repo))
+        return items.filter(self._choices(), self._flags(), self._dates(), self._place(), self._text())
 
     def _choices(self) -> Q:
+        # Naming both states leads a narrow filter to `item_facets`, instead of along a date through every row.
+        narrow = self.status or self.turn or self.priority or self.analysis or self.doubtful or self.snoozed
         columns: dict[str, Any] = {
             "kind__in": self.kind,
-            "state__in": [] if self.state == "all" else [self.state],
+            "state__in": [self.state] if self.state != "all" else ["open", "closed"] if narrow else [],
             "category__in": [] if "all" in self.category else self.category,
             "status__in": self.status,
             "turn__in": self.turn,
@@ -96,10 +103,6 @@ class ItemFilter(BaseModel):
         found = Q(**{column: values for column, values in columns.items() if values})
         if not self.category and not self.doubtful:
             found &= ~Q(category=Category.NOT_DOCS)
-        if self.project:
-            found &= Q(repository__in=Repository.objects.filter(project__in=self.project))
-        if self.repo:
-            found &= Q(repository__in=Repository.objects.filter(source_name__in=self.repo))
         if self.assignee == "none":
             found &= ~Q(id__in=Assignment.objects.values("item"))
         elif self.assignee:
@@ -137,6 +140,8 @@ class ItemFilter(BaseModel):
             place &= at_or_under(path)
         if place and not self.guesses:
             place &= Q(weak=False)
+        if place and self.state == "open":  # open items are far fewer than the places of a busy folder
+            return Q(Exists(Place.objects.filter(place, item=OuterRef("id"))))
         return Q(id__in=Place.objects.filter(place).values("item")) if place else Q()
 
     def _text(self) -> Q:
@@ -160,5 +165,5 @@ def _named(query: str) -> Q | None:
         ref = Ref.parse(query)
     except ValueError:
         return None
-    numbered = Q(number=ref.number)
-    return numbered & Q(repository=Repository.objects.named(ref.repo)) if ref.repo else numbered
+    homes = Q(repository=Repository.objects.named(ref.repo)) if ref.repo else Q(repository__in=Repository.objects.all())
+    return homes & Q(number=ref.number)

@@ -5,12 +5,12 @@ Issues are the problems, and give the heat. Pull requests are counted beside the
 """
 
 import zlib
+from collections import defaultdict
 from dataclasses import dataclass
-from typing import Any
 from urllib.parse import quote
 
 from django.conf import settings
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Q, QuerySet
 
 from triage.models import Place
 from triage.queries.filters import ItemFilter, at_or_under
@@ -27,7 +27,7 @@ class Spot:
     path: str = ""
     section: str = ""
     issue_count: int = 0
-    pull_count: int = 0
+    pull_count: int | None = 0  # rankings leave it out: one sweeping change has thousands of places
     within: ItemFilter = QUEUE
 
     def get_absolute_url(self) -> str:
@@ -47,12 +47,12 @@ class Spot:
         return Tally(self.issue_count, narrow(self.where, kind=["issue"]))
 
     @property
-    def pulls(self) -> Tally:
-        return Tally(self.pull_count, narrow(self.where, kind=["pull"]))
+    def pulls(self) -> Tally | None:
+        return None if self.pull_count is None else Tally(self.pull_count, narrow(self.where, kind=["pull"]))
 
     @property
     def items(self) -> Tally:
-        return Tally(self.issue_count + self.pull_count, self.where)
+        return self.issues if self.pull_count is None else Tally(self.issue_count + self.pull_count, self.where)
 
     @property
     def name(self) -> str:
@@ -76,31 +76,25 @@ class Spot:
         """From 0 to 4, for no issue, 1, 2 or 3, up to 7, and more."""
         return min(self.issue_count.bit_length(), 4)
 
-    @property
-    def coolness(self) -> tuple[int, int]:
-        return -self.issue_count, -self.pull_count
-
 
 def hottest_sections(within: ItemFilter = QUEUE, limit: int = 10) -> list[Spot]:
     """The sections with the most issues among these items. The filter's `docs_repo` and `path` bound the sections."""
-    sections = counted(firm_places(within).filter(section__gt=""), "repo", "path", "section").filter(issues__gt=0)
-    rows = sections.order_by("-issues", "-pulls", "repo", "path", "section")[:limit]
-    return [Spot(repo, path, section, issues, pulls, within) for repo, path, section, issues, pulls in rows]
+    return [spot for spot in issue_spots(within) if spot.section][:limit]
 
 
-def firm_places(within: ItemFilter) -> QuerySet[Place]:
-    return places(within).filter(weak=False)
+def issue_spots(within: ItemFilter) -> list[Spot]:
+    """Each source, file and section that has issues, the hottest first."""
+    rows = places(narrow(within, kind=["issue"])).filter(weak=False).values_list("repo", "path", "section", "item")
+    issues = defaultdict(set)
+    for repo, path, section, item in rows:
+        for key in ((repo, "", ""), (repo, path, ""), (repo, path, section or "")):
+            issues[key].add(item)
+    ranked = sorted(issues, key=lambda key: (-len(issues[key]), key))
+    return [Spot(*key, len(issues[key]), None, within) for key in ranked if key[0] in settings.SOURCES]
 
 
 def places(within: ItemFilter) -> QuerySet[Place]:
+    """Of the filter's items, in its `docs_repo` and `path`. Guesses are among them."""
     items, path = narrow(within, docs_repo=None, path="", section="").items(), within.path.strip("/")
-    repos = [within.docs_repo] if within.docs_repo else list(settings.SOURCES)
-    return Place.objects.filter(at_or_under(path) if path else Q(), item__in=items, repo__in=repos).order_by()
-
-
-def counted(some: QuerySet[Place], *columns: Any) -> QuerySet[Any]:
-    """Rows of the columns, then how many issues and how many pull requests."""
-    return some.values_list(*columns).annotate(
-        issues=Count("item", distinct=True, filter=Q(item__kind="issue")),
-        pulls=Count("item", distinct=True, filter=Q(item__kind="pull")),
-    )
+    found = Place.objects.filter(at_or_under(path) if path else Q(), item__in=items).order_by()
+    return found.filter(repo=within.docs_repo) if within.docs_repo else found

@@ -47,9 +47,9 @@ class Workload:
 
 
 class _Group(NamedTuple):
-    repository: int
     category: str
     status: str
+    repository: int
     doubtful: bool
     analysis_state: str
     new: bool

@@ -66,10 +66,10 @@ def months(weeks: list[Week]) -> list[tuple[float, str]]:
 
 
 def marks(file: File) -> list[Mark]:
-    """The sections that have items, along the file's length. The hottest are drawn last, on top."""
+    """The sections that have issues, along the file's length. The hottest are drawn last, on top."""
     drawn = []
     for part in sorted(file.parts, key=lambda part: part.spot.heat):
-        for start, end in part.spans if part.spot.items.count else ():
+        for start, end in part.spans if part.spot.issue_count else ():
             width = max(100 * (end - start + 1) / file.lines, THINNEST_MARK)
             drawn.append(Mark(part.spot, round(min(100 * (start - 1) / file.lines, 100 - width), 2), round(width, 2)))
     return drawn

@@ -3,7 +3,6 @@
 from typing import Any
 from urllib.parse import quote
 
-from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path as route
@@ -28,9 +27,9 @@ def overview(request: HttpRequest) -> HttpResponse:
         if len(found) == 1:
             return redirect(found[0])
         return render(request, "overview/map_matches.html", {"wanted": wanted, "found": found})
-    trees = docs_map.trees([source for source in settings.SOURCES.values() if source.docs])
-    trees.sort(key=lambda tree: settings.SOURCES.projects.index(tree.source.project))
-    return render(request, "overview/map.html", {"trees": trees, "hottest": heat.hottest_sections(QUEUE, HOTTEST)})
+    spots = heat.issue_spots(QUEUE)
+    hottest = [spot for spot in spots if spot.section][:HOTTEST]
+    return render(request, "overview/map.html", {"trees": docs_map.trees(spots), "hottest": hottest})
 
 
 @require_safe
@@ -49,7 +48,7 @@ def browse(request: HttpRequest, owner: str, name: str, path: str = "") -> HttpR
     context |= {
         "file": found,
         "everything": everything,
-        "parts": [part for part in found.parts if everything or part.spot.items.count],
+        "parts": [part for part in found.parts if everything or part.spot.issue_count],
         "marks": charts.marks(found),
         "blob": f"{repository.url}/blob/{found.commit}/{quote(path)}",
         "editor": f"{repository.url}/edit/{quote(repository.source.branch)}/{quote(path)}",

@@ -4,7 +4,6 @@ import pytest
 from django.db import transaction
 from django.db.models import F
 
-from tests.standin.fixture import github  # noqa: F401
 from triage.models import Item, Job, Repository
 from triage.models.github import Allowance, Sighting, Walk
 from triage.services import jobs
@@ -69,7 +68,7 @@ class Site:
 
 
 @pytest.fixture
-def site(db, settings, data_dir, github):  # noqa: F811
+def site(db, settings, data_dir, github):
     """One source, acme/docs, on a GitHub of its own."""
     github.repo(DOCS)
     site = Site(settings, github)

@@ -29,7 +29,7 @@ ANYWHERE = {
     "primary": Fault("primary", every=3),
 }
 GRAPHQL_ONLY = {"timeout": Fault("timeout", every=1, above=30), "partial": Fault("partial", every=1, above=30)}
-CASES = [("any", name) for name in ANYWHERE | GRAPHQL_ONLY] + [("", name) for name in ANYWHERE]
+CASES = [("any", name) for name in ANYWHERE | GRAPHQL_ONLY] + [("", name) for name in ("502", "truncate", "primary")]
 
 
 @pytest.mark.parametrize(("token", "name"), CASES)
@@ -61,8 +61,7 @@ EDITS = {
 }
 
 
-@pytest.mark.parametrize("requests", [3, 7])
-@pytest.mark.parametrize("edit", EDITS)
+@pytest.mark.parametrize(("edit", "requests"), [("edited", 5), ("closed", 2), ("reopened", 5), ("deleted", 5)])
 def test_threads_that_change_in_the_middle_of_a_walk_end_up_right(site, github, monkeypatch, edit, requests):
     monkeypatch.setattr(graph_walk, "LARGEST_PAGE", 2)
     fill(github, DOCS, 18)

@@ -12,6 +12,11 @@ from triage.models.items import Item
 from triage.models.repositories import Repository
 
 
+def token_holder() -> str:
+    """Tells tokens apart without giving one away."""
+    return hashlib.sha256(settings.GITHUB_TOKEN.encode()).hexdigest()[:16]
+
+
 class Allowance(models.Model):
     """The rate limit of the token in use, or of this address without one. All sources share it."""
 
@@ -23,8 +28,7 @@ class Allowance(models.Model):
 
     @classmethod
     def current(cls) -> "Allowance":
-        holder = hashlib.sha256(settings.GITHUB_TOKEN.encode()).hexdigest()[:16]
-        return cls.objects.filter(holder=holder).first() or cls(holder=holder)
+        return cls.objects.filter(holder=token_holder()).first() or cls(holder=token_holder())
 
     @property
     def left(self) -> int | None:

@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from triage.github.client import Client
 from triage.github.errors import GitHubError, Paused, RateLimited, Unavailable
-from triage.models.github import Allowance
+from triage.models.github import Allowance, token_holder
 from triage.services.jobs import Again, JobError
 
 AFTER_REFUSAL = timedelta(minutes=5)
@@ -45,4 +45,5 @@ def connected() -> Iterator[Client]:
 
 
 def _note(**facts: Any) -> None:
-    Allowance.objects.update_or_create(holder=Allowance.current().holder, defaults=facts)
+    row = Allowance(holder=token_holder(), **facts)
+    Allowance.objects.bulk_create([row], update_conflicts=True, unique_fields=["holder"], update_fields=list(facts))

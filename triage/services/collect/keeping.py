@@ -20,6 +20,8 @@ from triage.services.store import bury, store_threads
 
 
 def keep(repository: Repository, threads: Sequence[Thread]) -> None:
+    if not threads:
+        return
     threads = [replace(thread, repo=repository.name) for thread in threads]
     lacking, now = {thread.number for thread in threads if thread.unread}, timezone.now()
     with writing():

@@ -1,0 +1,125 @@
+"""Requests, time and memory of `sync`, against a GitHub stand-in that this script starts on loopback.
+
+    python benchmarks/sync.py STANDIN THREADS --clone OWNER/NAME=GIT_DIR ... [--repo OWNER/NAME] [--scale 10]
+    python benchmarks/sync.py STANDIN THREADS --clone ... --repo OWNER/NAME --latency 100 --perceval PROGRAM
+
+STANDIN is the stand-in's `serve` script, and THREADS a corpus folder's threads. Options that this script does not know,
+such as --clone and --default-branch, go to the stand-in. Each first sync is into a new SQLite data folder, mirrors
+and analysis included, and a pass with no change follows it. Memory is the peak of the largest process.
+"""
+
+import argparse
+import json
+import os
+import sqlite3
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.request import ProxyHandler, build_opener
+
+MANAGE = Path(__file__).resolve().parent.parent / "manage.py"
+TOKEN = "benchmark"
+
+
+@dataclass
+class Run:
+    requests: int
+    points: int
+    seconds: float
+    cpu_seconds: float
+    megabytes: float
+
+    def __str__(self) -> str:
+        return (
+            f"{self.requests:>6,} requests {self.points:>6,} points {self.seconds:>7.1f} s "
+            f"{self.cpu_seconds:>7.1f} s CPU {self.megabytes:>5.0f} MB"
+        )
+
+
+@contextmanager
+def standin(script: Path, options: list[str]) -> Iterator[str]:
+    command = [sys.executable, str(script), "--port", "0", "--rate-limit", "1000000", *options]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            yield server.stdout.readline().partition(" ")[0] or sys.exit("The stand-in did not start.")
+        finally:
+            server.terminate()
+
+
+def control(url: str, action: str, body: bytes | None = None) -> dict:
+    with build_opener(ProxyHandler({})).open(f"{url}/_control/{action}", body) as reply:
+        return json.load(reply)
+
+
+def measure(url: str, commands: list[list[str]], environment: dict[str, str]) -> Run:
+    control(url, "reset", b"{}")
+    started, cpu_seconds, peak = time.monotonic(), 0.0, 0
+    for command in commands:
+        with tempfile.TemporaryFile("w+") as log:
+            process = subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL, stderr=log)
+            _, status, usage = os.wait4(process.pid, 0)
+            process.returncode = os.waitstatus_to_exitcode(status)
+            if process.returncode:
+                log.seek(0)
+                sys.exit(f"{' '.join(command)} failed:\n{log.read()[-2000:]}")
+        cpu_seconds, peak = cpu_seconds + usage.ru_utime + usage.ru_stime, max(peak, usage.ru_maxrss)
+    seconds, stats = time.monotonic() - started, control(url, "stats")
+    megabytes = peak / (2**20 if sys.platform == "darwin" else 2**10)
+    return Run(stats["requests"], stats["graphql_points"], seconds, cpu_seconds, megabytes)
+
+
+def sync_twice(url: str, repo: str | None) -> Run:
+    with tempfile.TemporaryDirectory() as folder:
+        environment = os.environ | {"GITHUB_API_URL": url, "GITHUB_SERVER_URL": url, "GITHUB_TOKEN": TOKEN}
+        environment |= {"TRIAGE_DATA_DIR": folder, "DATABASE_URL": "", "REDIS_URL": "", "TRIAGE_DEMO": ""}
+        command = [sys.executable, str(MANAGE), "sync", *(["--repo", repo] if repo else [])]
+        first = measure(url, [command], environment)
+        with closing(sqlite3.connect(Path(folder, "triage.sqlite3"))) as database:
+            [(threads,)] = database.execute("SELECT count(*) FROM triage_item")
+            [(last,)] = database.execute("SELECT max(analyzed_at) FROM triage_analysis")
+            print(f"first sync {first}  {threads:,} threads", flush=True)
+            second = measure(url, [command], environment)
+            [(again,)] = database.execute("SELECT count(*) FROM triage_analysis WHERE analyzed_at > ?", [last])
+        print(f"no change  {second}  {again:,} analysed again", flush=True)
+    return first
+
+
+def perceval(url: str, program: Path, repo: str) -> Run:
+    """Issues, then pull requests, which is how it gets comments and reviews. It keeps no archive."""
+    command = [str(program), "github", *repo.split("/"), "--enterprise-url", url, "--no-archive", "--json-line"]
+    passes = [[*command, "--category", category, "--api-token", TOKEN] for category in ("issue", "pull_request")]
+    return measure(url, passes, dict(os.environ))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("standin", type=Path)
+    parser.add_argument("threads", type=Path)
+    parser.add_argument("--repo", metavar="OWNER/NAME", help="only this source")
+    parser.add_argument("--scale", type=int, metavar="K", help="also sync K copies of every thread, and compare")
+    parser.add_argument("--perceval", type=Path, metavar="PROGRAM", help="also run this `perceval`, and compare")
+    arguments, options = parser.parse_known_args()
+    if arguments.perceval and not arguments.repo:
+        parser.error("--perceval needs --repo")
+    options += ["--threads", str(arguments.threads)]
+    with standin(arguments.standin, options) as url:
+        ours = sync_twice(url, arguments.repo)
+        if arguments.perceval:
+            peer = perceval(url, arguments.perceval, arguments.repo)
+            print(f"Perceval   {peer}  {peer.seconds / ours.seconds:.1f} times our time", flush=True)
+    if arguments.scale:
+        with standin(arguments.standin, [*options, "--scale", str(arguments.scale)]) as url:
+            large = sync_twice(url, arguments.repo)
+        print(
+            f"{arguments.scale} times the threads: {large.seconds / ours.seconds:.1f} times the time, "
+            f"{large.megabytes / ours.megabytes:.2f} times the memory"
+        )
+
+
+if __name__ == "__main__":
+    main()

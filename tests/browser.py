@@ -43,7 +43,7 @@ def page(request, browser, live_server, sources):
     page.on("request", lambda sent: sent.url.startswith((live_server.url, "data:")) or page.errors.append(sent.url))
     yield page
     context.close()
-    assert page.errors == []
+    assert not page.errors, page.errors
 
 
 @pytest.fixture

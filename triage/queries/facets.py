@@ -7,11 +7,10 @@ from typing import Any
 from django.db.models import Count
 
 from triage.models import Repository
+from triage.models.items import FACETS
 from triage.queries.filters import ItemFilter
 from triage.vocabulary import Category
 
-# In the order of the index `item_facets`, so that the database need not sort.
-_COLUMNS = ("state", "category", "status", "repository", "kind", "turn", "priority", "doubtful")
 _LISTS = ("project", "repo", "kind", "category", "status", "turn", "priority")
 
 
@@ -30,7 +29,7 @@ def facets(wanted: ItemFilter) -> Facets:
         chosen["doubtful"] = [wanted.doubtful]
     unchosen: dict[str, Any] = {name: [] for name in _LISTS} | {"category": ["all"], "doubtful": None}
     total, counts = 0, defaultdict[str, Counter[Any]](Counter)
-    for group in wanted.model_copy(update=unchosen).items().values(*_COLUMNS).annotate(count=Count("*")):
+    for group in wanted.model_copy(update=unchosen).items().values(*FACETS).annotate(count=Count("*")):
         if not (repository := repositories.get(group["repository"])):
             continue
         values = {**group, "project": repository.project, "repo": repository.source_name}

@@ -12,6 +12,7 @@ from django.views.decorators.vary import vary_on_headers
 from triage.models import Item, Repository
 from triage.models.decisions import latest
 from triage.models.items import UNTIL_ACTIVITY
+from triage.queries.releases import delivery_of
 from triage.records import Post, Ref
 from triage.services.effective import analysis_of
 from triage.status.conversation import is_bot, is_maintainer
@@ -52,6 +53,7 @@ def show(request: HttpRequest, owner: str, name: str, number: int) -> HttpRespon
         "files": item.thread.files[:MOST_FILES],
         "posts": shown,
         "earlier": len(posts) - len(shown),
+        "delivery": delivery_of(item),
         "linked": _linked(item),
         "decided": latest(line for line in log if line.field != "note"),
         "history": history(item, log, with_notes=request.user.is_authenticated),

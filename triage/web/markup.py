@@ -11,6 +11,7 @@ from markdown_it.renderer import RendererHTML
 from markdown_it.rules_block import StateBlock
 from markdown_it.token import Token
 
+LONGEST_COMMENT = 4000  # a longer one shows as text, so that unclosed ones cost no search to the end
 _TAGS = {"a", "blockquote", "br", "code", "em", "h4", "hr", "li", "ol", "p", "pre", "s", "strong", "ul"}
 _CLEANER = nh3.Cleaner(
     tags=_TAGS | {"table", "tbody", "td", "th", "thead", "tr"},
@@ -38,7 +39,7 @@ def _comment(state: StateBlock, first: int, limit: int, silent: bool) -> bool:
     start = state.bMarks[first] + state.tShift[first]
     if state.is_code_block(first) or not state.src.startswith("<!--", start):
         return False
-    end = state.src.find("-->", start, state.eMarks[limit - 1])
+    end = state.src.find("-->", start, min(start + LONGEST_COMMENT, state.eMarks[limit - 1]))
     last = first + state.src.count("\n", start, end)
     if end < 0 or state.src[end + 3 : state.eMarks[last]].strip():
         return False

@@ -11,6 +11,7 @@ TOPICS = (
     "digest",
     "subscriptions",
     "sources",
+    "model",
     "tokens",
     "access",
     "team",

@@ -8,14 +8,23 @@ from tests.support import HIP, OPENCL, SYCL
 from triage.digest.compose import compose
 from triage.digest.delivery import send_now
 from triage.digest.scope import Scope
-from triage.models import Repository
+from triage.models import Passage, Repository
+from triage.models.analysis import passage_key
 from triage.models.digests import Subscription
 from triage.models.github import Collection
+from triage.models.releases import MissingBackport
 from triage.records import Location, Post
 from triage.services.decide import Changes, decide
 from triage.vocabulary import Category
 
-PLACE = Location(repo=HIP, path="docs/how-to/memory.rst", section="Memory > Pinned", start_line=7, quotes=("teh host",))
+PLACE = Location(
+    repo=HIP,
+    path="docs/how-to/memory.rst",
+    section="Memory > Pinned",
+    commit="a" * 40,
+    start_line=7,
+    quotes=("teh host",),
+)
 
 
 def digest(**choices):
@@ -42,7 +51,8 @@ def test_what_needs_the_reader_comes_first_and_the_figures_last(world, maintaine
     decide(maintainer, [world.item(30, title="Disputed", repo=OPENCL)], Changes(status="for_discussion"))
     decide(maintainer, [world.item(30, title="Asleep")], Changes(snooze="activity"))
     fixed = world.item(30, title="Done", state="closed")
-    world.item(30, title="The fix", kind="pull", state="merged", body=f"Fixes #{fixed.number}")
+    fix = world.item(30, title="The fix", kind="pull", state="merged", body=f"Fixes #{fixed.number}")
+    MissingBackport.objects.create(item=fix, branch="release", merged_at=world.now)
     world.item(20, title="Ignored", places=[PLACE]), world.item(1, title="Typo", places=[PLACE])
     world.item(1, title="Noise", category="not_docs"), world.item(1, title="Just in", category=None)
 
@@ -54,6 +64,7 @@ def test_what_needs_the_reader_comes_first_and_the_figures_last(world, maintaine
         (("Needs you", "Probably fixed, or can be closed"), ["Gone"]),
         (("Needs you", "Waiting too long"), ["Ignored"]),
         (("On the coming agenda", "OpenCL"), ["Disputed"]),
+        (("Missing backports", "Not yet on release"), ["The fix"]),
         (("New", "Syntax errors"), ["Typo"]),
         (("New", "Clarifications"), ["Mine"]),
         (("New", "No category yet"), ["Just in"]),
@@ -62,7 +73,8 @@ def test_what_needs_the_reader_comes_first_and_the_figures_last(world, maintaine
         (("Hottest sections", ""), ["Pinned"]),
     ]
     assert (
-        contents.subject == "HIP, OpenCL and SYCL docs: 1 assigned to you, 1 ready to merge, 3 new, 1 fixed, 1 merged"
+        contents.subject
+        == "HIP, OpenCL and SYCL docs: 1 assigned to you, 1 ready to merge, 1 to close, 3 new, 1 fixed, 1 merged"
     )
     assert [(row.project, row.opened, row.closed, row.net, row.open) for row in contents.changes] == [
         ("HIP", 3, 2, "+1", 7),
@@ -71,10 +83,11 @@ def test_what_needs_the_reader_comes_first_and_the_figures_last(world, maintaine
 
 
 def test_a_new_item_has_its_passage_and_a_guess_is_called_one(world):
+    Passage.objects.create(key=passage_key(PLACE), text="Pinned\n\nIt lives on teh host side.\nAnd more.")
     world.item(2, places=[replace(PLACE, weak=True)]), world.item(1, places=[PLACE])
     firm, guess = digest().chapters[0].listings[0].lines
-    assert (firm.place, firm.quote) == ("memory.rst:7 › Pinned", "teh host")
-    assert (guess.place, guess.quote) == ("Perhaps memory.rst:7 › Pinned", "")
+    assert (firm.place, firm.quote) == ("In memory.rst › Pinned", "It lives on teh host side.")
+    assert (guess.place, guess.quote) == ("Perhaps in memory.rst › Pinned", "")
 
 
 @pytest.mark.parametrize(
@@ -128,7 +141,7 @@ def test_only_the_readers_own_sources_are_called_out_of_date(world):
 
 def test_the_mail_has_both_parts_with_links_and_inlined_styles_and_text_stays_text(world, smtp, settings):
     settings.BASE_URL = "https://triage.example.org"
-    world.item(title="<img src=x> & co\r\nBcc: x@example.org", places=[replace(PLACE, quotes=("<script>",))])
+    world.item(title="<img src=x> & co\r\nBcc: x@example.org", places=[replace(PLACE, section="<script>")])
     send_now("a@example.org")
 
     (mail,) = smtp.take()
@@ -142,7 +155,8 @@ def test_the_mail_has_both_parts_with_links_and_inlined_styles_and_text_stays_te
 
 def test_the_mail_stays_under_100_kb_whatever_the_data(world, smtp, maintainer):
     wide = "𝕏&" * 2000
-    place = Location(repo=HIP, path=f"docs/{wide[:300]}", section=wide[:500], quotes=(wide,))
+    place = replace(PLACE, path=f"docs/{wide[:300]}", section=wide[:500], quotes=(wide,))
+    Passage.objects.create(key=passage_key(place), text=wide)
     for category in Category:
         for _ in range(5):
             world.item(category=category, title=wide, author=wide, places=[place], assignees=("mira-gh",))

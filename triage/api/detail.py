@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field
 from triage.api.schemas import ItemOut, PlaceOut, listed
 from triage.models import Item, Passage, Place, User
 from triage.models.decisions import in_force
+from triage.queries.releases import Delivery, delivery_of
 from triage.records import ChangedFile, Part, Post, TextFix
 from triage.services.effective import analysis_of
 
@@ -48,6 +49,7 @@ class ItemDetail(ItemOut):
     files: list[ChangedFile]
     unread: list[Part] = Field(description="Parts that have not been fetched, for want of a GitHub token")
     text_fix: TextFix | None = Field(description="The commit that changed the faulty text that an issue quotes")
+    release: Delivery = Field(description="Which release first held the fix, and which release branches lack it")
     analysis_error: str | None
     notes: list[Note] | None = Field(description="Null unless a maintainer asks")
 
@@ -58,6 +60,7 @@ def detailed(item: Item, reader: User | None) -> ItemDetail:
         "places": _places(list(item.places.all())),
         "milestone": thread.milestone or None,
         "text_fix": analysis and analysis.text_fix,
+        "release": delivery_of(item),
         "analysis_error": (analysis and analysis.error) or None,
         "notes": _notes(item) if reader else None,
     }

@@ -16,11 +16,13 @@ from triage.queries.agenda import agenda
 from triage.queries.filters import ItemFilter
 from triage.queries.heat import hottest_sections
 from triage.queries.queue import Queue
+from triage.queries.releases import missing_backports
 from triage.queries.tally import HISTORY, QUEUE
 from triage.vocabulary import Category, Priority, Status
 
 TOO_LONG = timedelta(days=14)
 ASSIGNED, READY, ISSUES_FIXED, MERGED = "Assigned to you", "Ready to merge", "Issues fixed", "Pull requests merged"
+CLOSABLE = "Probably fixed, or can be closed"
 NEW = {
     Category.SEMANTIC_ERROR: ("Semantic errors", "red"),
     Category.SYNTAX_ERROR: ("Syntax errors", "amber"),
@@ -51,9 +53,7 @@ def needs_you(scope: Scope) -> Iterator[Listing]:
     if scope.reader:
         yield waiting(ASSIGNED, "blue", with_status, assignee=scope.reader.handle)
     yield waiting(READY, "green", with_reason, status=[Status.READY_TO_MERGE])
-    yield waiting(
-        "Probably fixed, or can be closed", "green", with_reason, status=[Status.PROBABLY_FIXED, Status.CAN_CLOSE]
-    )
+    yield waiting(CLOSABLE, "green", with_reason, status=[Status.PROBABLY_FIXED, Status.CAN_CLOSE])
     unanswered = [Status.NEEDS_TRIAGE, Status.NEEDS_REVIEW]
     yield waiting("Waiting too long", "amber", with_status, status=unanswered, waiting_before=scope.until - TOO_LONG)
 
@@ -71,6 +71,18 @@ def agendas(scope: Scope) -> Iterator[Listing]:
         items = coming.for_discussion.query.items() | (consent.items() if consent.repo else Item.objects.none())
         ordered = scope.among(items).order_by("status", "waiting_since", "id")
         yield listing(scope, lines.clipped(project, 60), ordered, reverse("agenda", args=[project]), describe, "blue")
+
+
+def backports(scope: Scope) -> Iterator[Listing]:
+    def describe(item: Item) -> Line:
+        merged = f"merged {lines.span(item.closed_at, scope.until)} ago" if item.closed_at else ""
+        return line(item, Category(item.category).label if item.category else "", merged)
+
+    missing = missing_backports(*scope.subscription.projects)
+    for branch in missing.order_by("branch").values_list("branch", flat=True).distinct():
+        items = scope.among(Item.objects.filter(id__in=missing.filter(branch=branch).values("item")))
+        title = f"Not yet on {lines.clipped(branch, 60)}"
+        yield listing(scope, title, items.order_by("-closed_at"), "/backports", describe, "amber")
 
 
 def new(scope: Scope) -> Iterator[Listing]:
@@ -111,8 +123,8 @@ def hottest(scope: Scope) -> Iterator[Listing]:
         Line(
             title=lines.clipped(spot.title, 140),
             url=spot.get_absolute_url(),
-            facts=[f"{spot.issue_count} open issues", f"{lines.short(spot.repo)}: {lines.passage(spot.path, None)}"],
+            facts=[f"{spot.issue_count} open issues", f"{lines.short(spot.repo)}: {lines.passage(spot.path)}"],
         )
-        for spot in sorted(found.values(), key=lambda spot: spot.coolness)[:MOST_LINES]
+        for spot in sorted(found.values(), key=lambda spot: -spot.issue_count)[:MOST_LINES]
     ]
     yield Listing(title="", total=len(shown), url="/map", lines=shown)

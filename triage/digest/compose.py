@@ -19,6 +19,7 @@ CALLS_FOR_ACTION = [Status.READY_TO_MERGE, Status.PROBABLY_FIXED, Status.CAN_CLO
 CHAPTERS: dict[str, Callable[[Scope], Iterator[Listing]]] = {
     "Needs you": chapters.needs_you,
     "On the coming agenda": chapters.agendas,
+    "Missing backports": chapters.backports,
     "New": chapters.new,
     "Fixed": chapters.fixed,
     "Hottest sections": chapters.hottest,
@@ -34,7 +35,7 @@ def compose(scope: Scope) -> Contents:
         narrowed_to=_narrowed_to(scope),
         since=scope.since.astimezone(zone).date(),
         until=scope.until.astimezone(zone).date(),
-        headline=_headline(lists, blind),
+        figures=_figures(lists),
         quiet=not (blind or lists["New"] or lists["Fixed"] or _has_new_work(scope)),
         warnings=_warnings(scope),
         chapters=[Chapter(title=title, listings=some[:MOST_GROUPS]) for title, some in lists.items() if some],
@@ -52,17 +53,18 @@ def _has_new_work(scope: Scope) -> bool:
     return scope.reader is not None and waiting.assigned_to(scope.reader.handle).filter(moved | given).exists()
 
 
-def _headline(lists: dict[str, list[Listing]], blind: bool) -> str:
-    totals = {each.title: each.total for some in lists.values() for each in some}
-    figures = [
-        (totals.get(chapters.ASSIGNED, 0), "assigned to you"),
-        (totals.get(chapters.READY, 0), "ready to merge"),
-        (sum(each.total for each in lists["New"]), "new"),
-        (totals.get(chapters.ISSUES_FIXED, 0), "fixed"),
-        (totals.get(chapters.MERGED, 0), "merged"),
-    ]
-    news = ", ".join(f"{count:,} {words}" for count, words in figures if count)
-    return f"{news or 'no news'}{' (some data is out of date)' * blind}"
+def _figures(lists: dict[str, list[Listing]]) -> dict[str, int]:
+    """What is new is always among them, so that a reader sees when nothing is."""
+    totals = {each.title: each.total for each in lists["Needs you"] + lists["Fixed"]}
+    figures = {
+        "assigned to you": totals.get(chapters.ASSIGNED, 0),
+        "ready to merge": totals.get(chapters.READY, 0),
+        "to close": totals.get(chapters.CLOSABLE, 0),
+        "new": sum(each.total for each in lists["New"]),
+        "fixed": totals.get(chapters.ISSUES_FIXED, 0),
+        "merged": totals.get(chapters.MERGED, 0),
+    }
+    return {words: count for words, count in figures.items() if count or words == "new"}
 
 
 def _narrowed_to(scope: Scope) -> str:

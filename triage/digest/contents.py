@@ -52,15 +52,19 @@ class Contents(BaseModel):
     narrowed_to: str
     since: date
     until: date
-    headline: str
+    figures: dict[str, int]
     quiet: bool
     warnings: list[str]
     chapters: list[Chapter]
     changes: list[Change]
 
     @property
+    def headline(self) -> str:
+        return ", ".join(f"{count:,} {words}" for words, count in self.figures.items() if count) or "no news"
+
+    @property
     def subject(self) -> str:
-        return f"{self.scope} docs: {self.headline}"
+        return f"{self.scope} docs: {self.headline}{' (some data is out of date)' if self.warnings else ''}"
 
     def ever_shorter(self) -> Iterator["Contents"]:
         """Itself, then with fewer and fewer lines, and at last with links that carry no filter."""

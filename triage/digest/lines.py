@@ -8,7 +8,7 @@ from django.utils.timesince import timesince
 
 from triage.digest.contents import MOST_LINES, Line, Listing
 from triage.digest.scope import Scope
-from triage.models import Item, Place
+from triage.models import Item, Passage, Place
 from triage.models.items import ItemQuerySet
 from triage.queries.heat import SEPARATOR
 from triage.vocabulary import Status
@@ -42,18 +42,29 @@ def line(item: Item, *facts: str, note: str = "", with_place: bool = False) -> L
         note=clipped(note, 200),
     )
     if with_place and (place := next(iter(item.places.all()), None)):
-        shown.place = "Perhaps " * place.weak + passage(place.path, place.section, place.start_line)
-        shown.quote = "" if place.weak else clipped(max(place.quotes, key=len, default=""), 160)
+        shown.place = f"{'Perhaps in' if place.weak else 'In'} {passage(place.path, place.section)}"
+        shown.quote = _quoted(place) if item.kind == "issue" and item.state == "open" and not place.weak else ""
     return shown
+
+
+def _quoted(place: Place) -> str:
+    """Widened to whole lines of the docs, since a cut in the wrong place would look like the fault."""
+    quote = max(place.quotes, key=len, default="")
+    stored = Passage.objects.filter(key=place.passage_key).first() if quote else None
+    if not stored or quote not in stored.text:
+        return ""
+    before, _, after = stored.text.partition(quote)
+    before, after = before.rpartition("\n")[2], after.partition("\n")[0]
+    return clipped(f"{before if len(before) < 60 else '…'}{quote}{after}", 200)
 
 
 def short(reference: str) -> str:
     return reference.rpartition("/")[2]
 
 
-def passage(path: str, section: str | None, start_line: int | None = None) -> str:
-    file = clipped(path.rpartition("/")[2], 80) + (f":{start_line}" if start_line else "")
-    return f"{file} › {clipped(section.rpartition(SEPARATOR)[2], 80)}" if section else file
+def passage(path: str, section: str | None = None) -> str:
+    names = [path.rpartition("/")[2], (section or "").rpartition(SEPARATOR)[2]]
+    return " › ".join(clipped(name, 80) for name in dict.fromkeys(names) if name)
 
 
 def status(item: Item) -> str:

@@ -50,7 +50,7 @@ def test_a_whole_triage_by_keyboard(signed_in_page, items):
     keys.type("nAsk Ana, just in case")
     expect(page.locator("#decide textarea")).to_have_value("Ask Ana, just in case")
     keys.press("Control+Enter")
-    expect(page.locator("#history")).to_contain_text("Ask Ana, just in case")
+    expect(page.locator(".note")).to_contain_text("Ask Ana, just in case")
     first = fresh(items[0])
     assert (first.category_source, first.priority, first.owner.username) == ("person", "urgent", "mira")
     assert [(place.section, place.source) for place in first.places.all()] == [("Streams", "person")]

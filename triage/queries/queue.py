@@ -46,26 +46,23 @@ class Queue(ItemFilter):
                 given[name] = list(dict.fromkeys(values)) if field.default == [] else None if lifted else values[-1]
         return cls.model_validate(given)
 
-    @classmethod
-    def of(cls, wanted: ItemFilter) -> Self:
-        return cls.model_construct(**dict(wanted))
-
     def but(self, **changes: Any) -> Self:
         """Another list, from its first page."""
         return self.model_copy(update={"page": 1} | changes)
 
-    def parameters(self) -> dict[str, Any]:
-        """The values that differ from the defaults."""
-        return {name: ANY if value is None else value for name, value in self if value != DEFAULTS[name]}
-
     def query_string(self) -> str:
-        return query_string(self.parameters())
+        return query_string(parameters(self))
 
     def ordered(self) -> ItemQuerySet:
         return self.items().order_by(*_ORDERS[self.sort])
 
 
 DEFAULTS = {name: field.default for name, field in Queue.model_fields.items()}
+
+
+def parameters(wanted: ItemFilter) -> dict[str, Any]:
+    """The values that differ from the queue's defaults."""
+    return {name: ANY if value is None else value for name, value in vars(wanted).items() if value != DEFAULTS[name]}
 
 
 def pairs(values: Mapping[str, Any]) -> list[tuple[str, str]]:

@@ -7,9 +7,12 @@ const $ = (selector) => document.querySelector(selector);
 const typing = () => document.activeElement.matches("textarea, select, input:not([type=checkbox])");
 const ahead = []; // keys typed while a request is on its way, which must reach the item that follows it
 
+const DECIDING = "ycsptahwvrdn";
 const COMMANDS = {
   j: () => bench.move(1),
   k: () => bench.move(-1),
+  J: () => scrollItem(1),
+  K: () => scrollItem(-1),
   "]": () => $("a[rel=next]")?.click(),
   "[": () => $("a[rel=prev]")?.click(),
   "/": () => ($("#search") ? ($("#search input").focus(), $("#search input").select()) : location.assign("/queue")),
@@ -36,7 +39,12 @@ function press(event) {
   const control = $(`${bench.selected().length ? "#bulk" : "#pane"} [data-key="${CSS.escape(key)}"]`);
   if (control?.matches("summary")) menus.show(control.parentElement);
   else if (!event.repeat) control?.click();
+  if (!control && $(".item") && !$("#decide") && DECIDING.includes(key)) complain("Sign in to decide on items.");
   return Boolean(control);
+}
+
+function scrollItem(step) {
+  (bench.split() ? $("#pane") : window).scrollBy(0, (step * innerHeight) / 2);
 }
 
 function search() {

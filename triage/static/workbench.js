@@ -101,9 +101,16 @@ function showedList() {
   countSelection();
   const back = $("#bulk [name=back]");
   if (back) back.value = location.pathname + location.search;
+  markNavigation();
   if (refreshing) return void ($("#list").scrollTop = before.scroll);
   if (before.menu) menus.show($(`#${before.menu}`));
   open(rows()[0], { focus: !before.menu && document.activeElement === document.body });
+}
+
+function markNavigation() {
+  const link = (address) => $(`#navigation [href="${CSS.escape(address)}"]`);
+  $("#navigation [aria-current]")?.removeAttribute("aria-current");
+  (link(location.pathname + location.search) ?? link("/queue")).ariaCurrent = "page";
 }
 
 function showedItem() {
@@ -115,7 +122,7 @@ function showedItem() {
 
 /** A long report must not push the passage out of sight. */
 function clamp(text) {
-  if (text.offsetHeight < 460) return;
+  if (text.offsetHeight < 320) return;
   const button = Object.assign(document.createElement("button"), { className: "button small unclamp", textContent: "Show all" });
   const unclamp = () => (text.classList.remove("clamped"), button.remove());
   button.addEventListener("click", unclamp);

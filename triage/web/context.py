@@ -7,7 +7,7 @@ from django.conf import settings
 from django.http import HttpRequest
 from django.utils.functional import SimpleLazyObject
 
-from triage.queries.health import health
+from triage.queries.health import Health, health
 from triage.web.links import queue_url
 
 
@@ -19,7 +19,14 @@ class Link(NamedTuple):
 
 
 def site(request: HttpRequest) -> dict[str, Any]:
-    return {"demo": settings.DEMO, "health": SimpleLazyObject(health), "navigation": partial(_navigation, request)}
+    def visible_health() -> Health | None:
+        return health() if request.user.is_authenticated or not settings.REQUIRE_SIGN_IN else None
+
+    return {
+        "demo": settings.DEMO,
+        "health": SimpleLazyObject(visible_health),
+        "navigation": partial(_navigation, request),
+    }
 
 
 def _navigation(request: HttpRequest) -> list[tuple[str, list[Link]]]:

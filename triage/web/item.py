@@ -42,6 +42,7 @@ def show(request: HttpRequest, owner: str, name: str, number: int) -> HttpRespon
     if request.path != item.get_absolute_url():
         return redirect(item)
     log = list(item.decisions.select_related("user"))
+    events = history(item, log, with_notes=request.user.is_authenticated)
     analysis, posts = analysis_of(item), _conversation(item)
     shown = posts if "whole" in request.GET else posts[-LATEST_POSTS:]
     context: dict[str, Any] = {
@@ -56,7 +57,8 @@ def show(request: HttpRequest, owner: str, name: str, number: int) -> HttpRespon
         "delivery": delivery_of(item),
         "linked": _linked(item),
         "decided": latest(line for line in log if line.field != "note"),
-        "history": history(item, log, with_notes=request.user.is_authenticated),
+        "history": events,
+        "notes": [event for event in events if event.note and not event.undoing],
         "until_activity": item.snoozed_until == UNTIL_ACTIVITY,
         "github_url": settings.GITHUB_SERVER_URL,
     }

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from triage.queries.filters import ItemFilter
-from triage.queries.queue import Queue, query_string
+from triage.queries.queue import parameters, query_string
 
 
 def queue_url(**filters: Any) -> str:
@@ -14,7 +14,7 @@ def queue_url(**filters: Any) -> str:
 
 def filter_url(wanted: ItemFilter) -> str:
     """The queue with exactly the items of this filter."""
-    return with_query("/queue", (wanted if isinstance(wanted, Queue) else Queue.of(wanted)).parameters())
+    return with_query("/queue", parameters(wanted))
 
 
 def with_query(path: str, values: Mapping[str, Any]) -> str:

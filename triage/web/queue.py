@@ -16,7 +16,7 @@ from pydantic import ValidationError
 
 from triage.models import Item, User
 from triage.queries.facets import facets
-from triage.queries.queue import Queue, pairs
+from triage.queries.queue import Queue, pairs, parameters
 from triage.services.views import ViewError, save_view
 from triage.text import explain
 from triage.web import export
@@ -53,8 +53,8 @@ def show(request: HttpRequest, queue: Queue) -> HttpResponse:
         "widened": listed is not queue and total,
         "export": listed.but().query_string(),
         "anything": total or Item.objects.present().exists(),
-        "filtered": bool(queue.but(sort="newest").parameters()),
-        "kept": pairs(queue.but(q="").parameters()),
+        "filtered": bool(parameters(queue.but(sort="newest"))),
+        "kept": pairs(parameters(queue.but(q=""))),
         "extras": extras(queue, _user(request), counted=False),
     }
     if request.user.is_authenticated:

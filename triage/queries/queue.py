@@ -46,6 +46,10 @@ class Queue(ItemFilter):
                 given[name] = list(dict.fromkeys(values)) if field.default == [] else None if lifted else values[-1]
         return cls.model_validate(given)
 
+    @classmethod
+    def of(cls, wanted: ItemFilter) -> Self:
+        return cls.model_construct(**vars(wanted))
+
     def but(self, **changes: Any) -> Self:
         """Another list, from its first page."""
         return self.model_copy(update={"page": 1} | changes)

@@ -50,7 +50,7 @@ def blame(mirror: Mirror, commit: str, path: str, start_line: int, end_line: int
     if len(origins) != length:  # the file was once binary or huge
         return []
     wanted = origins[max(start_line, 1) - 1 : end_line]
-    return [_credit(mirror.folder, origin) for origin in wanted if origin and origin.text.strip()]
+    return [_credit(mirror.folder, found, origin) for origin in wanted if origin and origin.text.strip()]
 
 
 def read_log(git: Git, *arguments: str) -> list[tuple[Change, str]]:
@@ -118,26 +118,38 @@ def _apply(origins: list[_Origin | None], hunks: tuple[Hunk, ...], change: Chang
         origins[start : start + len(hunk.removed)] = kept
 
 
-def _credit(folder: Path, origin: _Origin) -> Change:
+def _credit(folder: Path, tip: str, origin: _Origin) -> Change:
     """Whoever merged a line did not write it: look among the commits that the merge brought."""
     merge = origin.change
-    brought = _brought(folder, merge, origin.path) if len(merge.parents) > 1 else []
-    if not brought:
+    if len(merge.parents) < 2:
         return merge
-    if len({change.author for change in brought}) == 1:
-        return replace(merge, author=brought[0].author, login=brought[0].login)
+    if sole := _sole_authors(folder, tip).get(merge.commit):
+        return sole
     line, written = " ".join(origin.text.split()), _written(folder, merge, origin.path)
     exact = next((change for change, text in written if line in text), None)
     return exact or max(written, key=lambda pair: fuzz.partial_ratio(line, pair[1]), default=(merge, ""))[0]
 
 
-@lru_cache(4096)
-def _brought(folder: Path, merge: Change, path: str) -> list[Change]:
-    side = f"{merge.parents[0]}..{merge.commit}"
-    return [change for change, _ in read_log(Git(folder), "--no-merges", side, "--", path)]
+@lru_cache(4)
+def _sole_authors(folder: Path, tip: str) -> dict[str, Change]:
+    """The branch's merges that brought one person's commits only, each under that person's name."""
+    unclaimed = {change.commit: change for change, _ in read_log(Git(folder), tip)}
+    branch = [unclaimed.pop(tip)]
+    while branch[-1].parents:
+        branch.append(unclaimed.pop(branch[-1].parents[0]))
+    credited = {}
+    for merge in reversed(branch):
+        brought, waiting = [], list(merge.parents[1:])
+        while waiting:
+            if change := unclaimed.pop(waiting.pop(), None):
+                brought += [change] * (len(change.parents) < 2)
+                waiting += change.parents
+        if len({change.author for change in brought}) == 1:
+            credited[merge.commit] = replace(merge, author=brought[0].author, login=brought[0].login)
+    return credited
 
 
-@lru_cache(64)
+@lru_cache(256)
 def _written(folder: Path, merge: Change, path: str) -> list[tuple[Change, str]]:
     """The text that each commit of a merged branch added, newest first."""
     log = read_log(Git(folder), "--no-merges", "-p", "-U0", f"{merge.parents[0]}..{merge.commit}", "--", path)

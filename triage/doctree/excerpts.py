@@ -6,12 +6,12 @@ from functools import lru_cache
 from triage.doctree.authors import Contact, owners, writers
 from triage.doctree.blame import Change, blame
 from triage.doctree.docs import Docs
-from triage.doctree.history import carry
 from triage.doctree.mirror import Mirror
 from triage.doctree.published import published_url
 
 MOST_LINES = 400  # a person may choose a whole chapter
 MOST_CHARACTERS = 60_000
+LINES_TRIED = 10
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Excerpts:
     def __init__(self, mirror: Mirror, tip: str) -> None:
         self.mirror, self.tip = mirror, tip
         self._tree = Docs(mirror.source, mirror).tree(tip)
-        self._text = lru_cache(2)(mirror.text)
+        self._today = lru_cache(1)(lambda path: f"\n{mirror.text(tip, path)}\n")
         self._lines = lru_cache(1)(lambda commit, path: mirror.text(commit, path).removesuffix("\n").split("\n"))
         self._owners = lru_cache(1024)(lambda path: owners(mirror, tip, path))
         self._urls: dict[tuple[str, str | None], str] = {}
@@ -42,8 +42,8 @@ class Excerpts:
             if line := self._line_today(commit, path, start, text):
                 changes = blame(self.mirror, self.tip, path, line, line + len(lines) - 1)
                 last = max(changes, key=lambda change: change.at, default=None)
-            elif moved := carry(self.mirror, path, start, commit, self.tip):
-                changes = blame(self.mirror, self.tip, moved[0], moved[1], moved[1] + len(lines) - 1)
+            elif line := self._about_today(path, lines):
+                changes = blame(self.mirror, self.tip, path, line, line + len(lines) - 1)
         ask = self._owners(path) or writers(self.mirror.source, changes)
         return Excerpt(text[:MOST_CHARACTERS], self._url(path, anchor), last, ask)
 
@@ -51,7 +51,16 @@ class Excerpts:
         """Where the very same lines are at the tip, if they still are, and only once."""
         if commit == self.tip or self.mirror.blob(self.tip, path) == self.mirror.blob(commit, path):
             return start
-        today, wanted = f"\n{self._text(self.tip, path)}\n", f"\n{text}\n"
+        return self._find(path, text)
+
+    def _about_today(self, path: str, lines: list[str]) -> int | None:
+        """Where a passage that has changed since begins, by the longest of its lines that are left."""
+        longest = sorted(enumerate(lines), key=lambda pair: len(pair[1]), reverse=True)[:LINES_TRIED]
+        found = ((self._find(path, line), offset) for offset, line in longest if line.strip())
+        return next((max(number - offset, 1) for number, offset in found if number), None)
+
+    def _find(self, path: str, text: str) -> int | None:
+        today, wanted = self._today(path), f"\n{text}\n"
         position = today.find(wanted)
         return today.count("\n", 0, position + 1) if position >= 0 and position == today.rfind(wanted) else None
 

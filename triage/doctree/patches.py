@@ -17,7 +17,8 @@ OTHER_LINES = 2_000  # and of its other files,
 SMALL_FILE = 400  # each of which may have this many
 STATUSES = {"A": "added", "D": "removed", "R": "renamed"}
 DIFF = ("diff-tree", "-r", "-z", "--raw", "-M", "-l200")
-HUNK = re.compile(r"^@@ -(\d+)(?:,\d+)? \+(\d+)(?:,\d+)? @@.*\n", re.MULTILINE)
+HUNK = re.compile(r"\n@@ -(\d+)(?:,\d+)? \+(\d+)(?:,\d+)? @@.*")
+NO_NEWLINE = re.compile(r"\n\\ .*")
 
 
 class Differ:
@@ -53,17 +54,16 @@ def _bounded(patches: list[tuple[FileDiff, bytes]], is_doc: Callable[[str], bool
 
 def parse_hunks(patch: str) -> tuple[Hunk, ...]:
     """The hunks of one file's patch, made without context lines."""
-    _, *parts = HUNK.split(patch)
     hunks = []
+    clean = NO_NEWLINE.sub("", patch.replace("\r\n", "\n").replace("\0", "").replace("\ufeff", ""))
+    _, *parts = HUNK.split(clean.rstrip("\n"))
     for old_start, new_start, body in zip(parts[::3], parts[1::3], parts[2::3], strict=True):
-        lines = body.split("\n")
-        removed, added = (tuple(_content(line) for line in lines if line.startswith(sign)) for sign in "-+")
-        hunks.append(Hunk(old_start=int(old_start), new_start=int(new_start), removed=removed, added=added))
+        old, *added = body.split("\n+")
+        removed = old.split("\n-")[1:]
+        hunks.append(
+            Hunk(old_start=int(old_start), new_start=int(new_start), removed=tuple(removed), added=tuple(added))
+        )
     return tuple(hunks)
-
-
-def _content(line: str) -> str:
-    return line[1:].removeprefix("\ufeff").removesuffix("\r").replace("\0", "")
 
 
 def _docs_patches_only(git: Git, old: str, new: str, is_doc: Callable[[str], bool]) -> list[tuple[FileDiff, bytes]]:

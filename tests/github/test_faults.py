@@ -44,7 +44,8 @@ def test_a_fault_loses_nothing(site, github, settings, maintainer, token, name):
     github.upsert(DOCS, 4, comments=[{"body": "Any news?"}])
     github.upsert(DOCS, 7, title="New")
     github.delete(DOCS, 2)
-    site.pass_time(days=31)
+    if not token:  # only the monthly reading finds a deleted issue that was closed
+        site.pass_time(days=31)
     site.run()
     assert github.struck[fault.kind]
     assert site.job().error == ""

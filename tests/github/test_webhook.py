@@ -47,7 +47,9 @@ def test_a_delivery_has_the_thread_read_again(site, github, settings, deliver, t
 
 def test_late_deliveries_bring_no_old_text_and_share_one_request(site, github, deliver):
     github.upsert(DOCS, 4, title="Newest")
-    deliver(action="closed", issue={"number": 4, "title": "Old", "state": "closed"})
+    assert (
+        deliver(action="closed", issue={"number": 4, "title": "Old\0\ud83d", "state": "closed"}).text == "Accepted.\n"
+    )
     deliver(action="deleted", issue={"number": 4})
     deliver("pull_request_review", pull_request={"number": 3})
     assert len(site.run("refresh", ask=False)) == 1

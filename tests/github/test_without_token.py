@@ -120,3 +120,12 @@ def test_a_spent_limit_is_checked_for_free_before_anything_is_asked(site, github
     github.upsert(DOCS, 4, title="Edited")
     site.run()
     assert site.item(4).title == "Edited"
+
+
+@pytest.mark.parametrize("token", ["", "any"])
+def test_a_pull_request_is_filled_in_though_the_issues_list_gave_it_a_later_date(site, github, settings, token):
+    pull = github.upsert(DOCS, 1, kind="pull", updated_at="2024-01-01T00:00:09Z")
+    site.run(steps=2)
+    pull["updated_at"], settings.GITHUB_TOKEN = "2024-01-01T00:00:00Z", token
+    site.run()
+    assert site.item(1).thread.head_sha == "b" * 40

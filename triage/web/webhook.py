@@ -1,6 +1,7 @@
 """Where GitHub delivers events."""
 
 import hmac
+import json
 import re
 from urllib.parse import unquote_to_bytes
 
@@ -37,9 +38,11 @@ def deliver(request: HttpRequest) -> HttpResponse:
     if body.startswith(b"payload="):  # a form, which is GitHub's default
         body = unquote_to_bytes(body.removeprefix(b"payload=").replace(b"+", b" "))
     try:
-        payload = Payload.model_validate_json(body)
+        payload = Payload.model_validate(json.loads(body))  # pydantic's own parser refuses lone surrogates
     except ValidationError as error:
         return _answer(400, f"This is not a GitHub event. {explain(error)}")
+    except (ValueError, RecursionError):
+        return _answer(400, "This is not a GitHub event. Invalid JSON.")
     return _answer(200, "Ready.") if event == "ping" else _answer(202, receive(guid, event, payload))
 
 

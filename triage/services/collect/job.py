@@ -28,8 +28,6 @@ def collect(source_name: str) -> Again | None:
 
 def read_all_again(source_names: Iterable[str]) -> None:
     """Have the next pass read every list afresh, for changes that moved no date."""
-    walks = Walk.objects.filter(repository__source_name__in=source_names, active=False)
-    for walk in walks.filter(
-        name__in=[listing.name for listing in (*LISTINGS, OPEN, OPEN_PULLS, CLOSED, CLOSED_PULLS)]
-    ):
+    names = [*(each.name for each in LISTINGS), *(each.name for each in (OPEN, OPEN_PULLS, CLOSED, CLOSED_PULLS))]
+    for walk in Walk.objects.filter(repository__source_name__in=source_names, name__in=names):
         walk.begin(walk.since)

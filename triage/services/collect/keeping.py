@@ -13,6 +13,7 @@ from triage.github.errors import GitHubError, NotFound
 from triage.github.pages import Identity
 from triage.models import FixLink, Item, Repository
 from triage.models.github import Collection, Sighting
+from triage.models.items import ItemQuerySet
 from triage.records import Ref, Thread
 from triage.services.locks import writing
 from triage.services.settle import settle
@@ -40,8 +41,16 @@ def keep_listed(repository: Repository, threads: Sequence[Thread]) -> list[Threa
     with writing():
         items = repository.items.filter(number__in=[thread.number for thread in threads]).select_related("facts")
         known = {item.number: item.thread for item in items}
+        threads = redated(items, threads)
         keep(repository, [rest.merged(known.get(thread.number), thread) for thread in threads])
     return [t for t in threads if t.number not in known or t.updated_at > known[t.number].updated_at]
+
+
+def redated(items: ItemQuerySet, fresh: Sequence[Thread]) -> list[Thread]:
+    """GitHub dates a pull request twice, once as an issue. What was read just now must not lose to the later date."""
+    pulls = items.filter(kind="pull", number__in=[thread.number for thread in fresh])
+    dates = dict(pulls.values_list("number", "updated_at"))
+    return [replace(t, updated_at=max(t.updated_at, dates.get(t.number, t.updated_at))) for t in fresh]
 
 
 def look_up(client: Client, repository: Repository, number: int) -> None:

@@ -14,6 +14,7 @@ from triage.doctree.postings import Entries, entries_of
 
 SEPARATOR = " > "
 LONGEST_PREAMBLE = 30  # lines above the first heading that still belong to it
+LONGEST_HEADING = 400  # of a heading path, which databases index
 LONGEST_BLOCK = 12
 PLAIN_TEXT = Parser(lambda text: (), lambda text: ())
 ASCIIDOC = Parser(asciidoc.headings, asciidoc.marks)
@@ -78,6 +79,7 @@ class Document:
                 sections.append(Section(self.path, above[-1].heading, start, end - 1, above[-1].anchors, (), ENTRY))
                 continue
             trail = above[-1].heading + SEPARATOR + heading.title if above else heading.title or name
+            trail = trail[-LONGEST_HEADING:]
             sections.append(Section(self.path, trail, start, end - 1, heading.anchors, (), heading.level))
             above.append(sections[-1])
         return sections

@@ -1,5 +1,6 @@
 """A commit's docs, searchable: its blocks in one numbered row, and which of them each word and name leads to."""
 
+import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
@@ -21,6 +22,7 @@ class Span(NamedTuple):
 
 
 STRETCH = 50  # lines
+_HISTORY = re.compile(r"(?i)\b(?:summary of changes|changed|change ?log|history|release notes|revisions?)\b")
 Names = dict[str, list[Span]]
 _title_key = lru_cache(1 << 14)(plain)
 
@@ -42,6 +44,8 @@ class Index:
         self.section: Ints = np.cumsum(np.bincount(np.array(opens, np.int64), minlength=self.size)) - 1
         depth = self.start - self.start[opens][self.section]
         self.stretch: Ints = np.cumsum(np.diff(self.section << 32 | depth // STRETCH, prepend=-1) > 0) - 1
+        history = [_is_history(part.heading) for file in files for part in file.outline]
+        self.is_history = np.array(history, bool)[self.section]
 
         self.text = Postings([file.entries for file in files], sizes)
         self.headings = Postings([file.heading_entries for file in files], [len(file.outline) for file in files])
@@ -100,6 +104,11 @@ class Index:
                 yield self.titles, _title_key(mark.name), span
             if mark.kind in ("anchor", "term") and mark.name not in section.anchors:
                 yield self.anchors, mark.name, span
+
+
+@lru_cache(1 << 13)
+def _is_history(heading: str) -> bool:
+    return bool(_HISTORY.search(heading))
 
 
 def _joined(rows: list[list[int]]) -> Ints:

@@ -9,7 +9,7 @@ from triage.doctree.postings import Scores
 from triage.locate.clues import Search
 from triage.locate.report import Report
 
-PUBLISHED_WEIGHT, NAMED_WEIGHT = 2.0, 2.5
+PUBLISHED_WEIGHT, NAMED_WEIGHT, HISTORY_WEIGHT = 2.5, 3.0, 2.0
 MOST_NAMESAKES = 2
 _NAMED = re.compile(r"(?<![a-z+])([a-z+]++) (?:[\d.]++ )?(?:spec|manual|guide)")
 
@@ -24,7 +24,8 @@ def scores(report: Report, search: Search) -> Scores:
         fitting = [book for book in books if word in _words(book)]
         named += fitting if len(fitting) <= MOST_NAMESAKES else []
     on_site = [book for book in search.tree.books if book.root in roots]
-    return PUBLISHED_WEIGHT * _within(on_site, search) + NAMED_WEIGHT * _within(named, search)
+    likely = PUBLISHED_WEIGHT * _within(on_site, search) + NAMED_WEIGHT * _within(named, search)
+    return likely - HISTORY_WEIGHT * search.index.is_history  # a change log names everything, and is rarely at fault
 
 
 def _words(book: Book) -> set[str]:

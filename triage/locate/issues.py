@@ -19,8 +19,8 @@ MOST_PLACES = 3
 CLUE_WEIGHTS = (
     (source_links.link_clues, 1.5),
     (source_links.name_clues, 1.25),
-    (published_links.page_clues, 1.75),
-    (published_links.anchor_clues, 0.75),
+    (published_links.page_clues, 1.25),
+    (published_links.anchor_clues, 1.0),
     (symbols.title_clues, 0.25),
     (symbols.body_clues, 0.25),
     (titles.number_clues, 0.25),

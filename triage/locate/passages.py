@@ -9,7 +9,7 @@ from triage.doctree.index import Index, Span
 from triage.doctree.postings import Scores
 
 LONGEST_PASSAGE = 120
-NEGLIGIBLE = 0.01  # of a passage's likelihood: blocks with less are trimmed from its ends
+NEGLIGIBLE = 0.002  # of a passage's likelihood: blocks with less are trimmed from its ends
 
 
 class Passage(NamedTuple):

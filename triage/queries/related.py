@@ -1,0 +1,180 @@
+"""Items related to one: likely duplicates, others about the same passage, and pull requests that collide with it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from math import sqrt
+from typing import NamedTuple
+
+from django.db.models import Exists, F, OuterRef, Q, Sum
+
+from triage.doctree.markup import plain
+from triage.doctree.postings import whole_terms_of
+from triage.locate.passages import LONGEST_PASSAGE
+from triage.locate.text import TALK
+from triage.models import Item, Place, Section, search
+from triage.tokenizer import words
+
+MOST_SHOWN = 5
+MOST_CANDIDATES = 200
+MOST_PLACES = 40
+SWEEPING = 5  # places; a pull request with more is not about any one of them
+SEARCHED_WORDS = 3
+# How alike two titles must be: alone, with a passage in common, and with a quotation in common.
+ALIKE, ALIKE_IN_PLACE, ALIKE_IN_QUOTE = 0.8, 0.55, 0.25
+
+
+class Relation(NamedTuple):
+    item: Item
+    reason: str
+
+
+@dataclass(frozen=True)
+class Related:
+    duplicates: list[Relation]
+    overlaps: list[Relation]  # open pull requests that change the same lines
+    discussions: list[Relation]
+
+    def __bool__(self) -> bool:
+        return bool(self.duplicates or self.overlaps or self.discussions)
+
+
+class Meeting(NamedTuple):
+    """Another item's place in the same section as one of ours."""
+
+    ours: Place
+    theirs: Place
+
+    @property
+    def title(self) -> str:
+        return (self.ours.section or "").rpartition(" > ")[2]
+
+    @property
+    def same_text(self) -> bool:
+        ours, theirs = ([f" {plain(quote)} " for quote in place.quotes] for place in self)
+        return any(
+            (one in other or other in one) and min(len(one), len(other)) > 20 for one in ours for other in theirs
+        )
+
+    @property
+    def same_lines(self) -> bool:
+        ours, theirs = (range(place.start_line or 0, (place.end_line or 0) + 1) for place in self)
+        common = range(max(ours.start, theirs.start), min(ours.stop, theirs.stop))
+        return self.ours.commit == self.theirs.commit and 2 * len(common) > min(len(ours), len(theirs))
+
+
+def related(item: Item) -> Related:
+    places = list(item.places.filter(section__isnull=False, weak=False)[:MOST_PLACES])
+    overlaps = _overlaps(item, places) if item.kind == "pull" and item.state == "open" else []
+    meetings = _same_passage(item, places) if len(places) <= SWEEPING else []
+    duplicates = _duplicates(item, meetings) if item.kind == "issue" else []
+    shown = {str(relation.item) for relation in (*overlaps, *duplicates)} | {*item.fixes, *item.fixed_by}
+    discussions = (
+        Relation(meeting.theirs.item, _discussion_reason(meeting))
+        for meeting in meetings
+        if str(meeting.theirs.item) not in shown
+    )
+    return Related(duplicates, overlaps, _first(discussions))
+
+
+def _meetings(item: Item, places: list[Place], condition: Q) -> list[Meeting]:
+    if not places:
+        return []
+    sections = Q(*(Q(path=place.path, section=place.section, repo=place.repo) for place in places), _connector=Q.OR)
+    others = Place.objects.filter(sections, condition, weak=False, item__gone="", item__repository__active=True)
+    newest = others.exclude(item=item).select_related("item__repository").order_by("item__kind", "-item__created_at")
+    return [
+        Meeting(ours, theirs)
+        for theirs in newest[:MOST_CANDIDATES]
+        for ours in places
+        if (ours.repo, ours.path, ours.section) == (theirs.repo, theirs.path, theirs.section)
+    ]
+
+
+def _overlaps(item: Item, places: list[Place]) -> list[Relation]:
+    """Line numbers differ from one base commit to another, so lines are known by their section and their text."""
+    shared: dict[Item, list[tuple[Meeting, int]]] = {}
+    for meeting in _meetings(item, places, Q(item__kind="pull", item__state="open")):
+        if count := len({*meeting.ours.quotes} & {*meeting.theirs.quotes}):
+            shared.setdefault(meeting.theirs.item, []).append((meeting, count))
+    most_first = sorted(shared, key=lambda other: -sum(count for _, count in shared[other]))[: 4 * MOST_SHOWN]
+    rivals = Item.objects.select_related("facts", "repository").in_bulk([other.id for other in most_first])
+    return _first(
+        Relation(other, _overlap_reason(shared[other]))
+        for other in most_first
+        if rivals[other.id].thread.base_ref == item.thread.base_ref
+    )
+
+
+def _same_passage(item: Item, places: list[Place]) -> list[Meeting]:
+    """In a long section, only places with lines or text in common are the same passage."""
+    sweeping = Exists(Place.objects.filter(item=OuterRef("item"), rank=SWEEPING))
+    meetings = _meetings(item, places, Q(~sweeping, item__original=None) & ~Q(item__category="not_docs"))
+    sections = Section.objects.filter(
+        repo__in={place.repo for place in places},
+        path__in={meeting.ours.path for meeting in meetings},
+        heading__in={meeting.ours.section for meeting in meetings},
+    )
+    lengths = sections.values_list("path", "heading").annotate(lines=Sum(F("end_line") - F("start_line")))
+    short = {(path, heading) for path, heading, lines in lengths if lines < LONGEST_PASSAGE}
+    close = [
+        each for each in meetings if (each.ours.path, each.ours.section) in short or each.same_lines or each.same_text
+    ]
+    return sorted(close, key=lambda each: (each.theirs.item.kind, not each.same_text))
+
+
+def _duplicates(item: Item, meetings: list[Meeting]) -> list[Relation]:
+    subject = _subject(item.title)
+    found = [
+        Relation(other, "has nearly the same title")
+        for other in _namesakes(item)
+        if _likeness(subject, _subject(other.title)) >= ALIKE
+    ]
+    for meeting in meetings:
+        other = meeting.theirs.item
+        topic = _subject(meeting.ours.section or "")  # any two reports on a section share these words
+        likeness = _likeness(subject - topic, _subject(other.title) - topic) if other.kind == "issue" else 0
+        if meeting.same_text and likeness >= ALIKE_IN_QUOTE:
+            found.insert(0, Relation(other, "quotes the same text, under a similar title"))
+        elif likeness >= ALIKE_IN_PLACE:
+            found.append(Relation(other, f"has a similar title, and is also about “{meeting.title}”"))
+    return _first(found)
+
+
+def _namesakes(item: Item) -> list[Item]:
+    """The project's issues that hold the longest words of the title."""
+    telling = [word for word in dict.fromkeys(words(item.title)) if _subject(word)]
+    found = search.matching(" ".join(sorted(telling, key=len, reverse=True)[:SEARCHED_WORDS]))
+    if found is None or len(telling) < SEARCHED_WORDS:
+        return []
+    others = Item.objects.present().filter(id__in=found, kind="issue").exclude(id=item.id)
+    newest = others.select_related("repository").order_by("-id")[:MOST_CANDIDATES]
+    return [other for other in newest if other.repository.source.project == item.repository.source.project]
+
+
+def _subject(title: str) -> set[int]:
+    return set(whole_terms_of(title)) - TALK
+
+
+def _likeness(one: set[int], other: set[int]) -> float:
+    return len(one & other) / sqrt(max(len(one), 2) * max(len(other), 2))
+
+
+def _overlap_reason(shared: list[tuple[Meeting, int]]) -> str:
+    lines, first = sum(count for _, count in shared), shared[0][0]
+    elsewhere = " and elsewhere" if any(meeting.title != first.title for meeting, _ in shared) else ""
+    return f"changes {f'{lines} of the same lines' if lines > 1 else 'the same line'} in “{first.title}”{elsewhere}"
+
+
+def _discussion_reason(meeting: Meeting) -> str:
+    other = meeting.theirs.item
+    if other.kind == "issue":
+        return f"{'is about the same text in' if meeting.same_text else 'is also about'} “{meeting.title}”"
+    verb = {"merged": "changed", "closed": "proposed to change"}.get(other.status, "changes")
+    return f"{verb} {'this text in ' * meeting.same_text}“{meeting.title}”"
+
+
+def _first(relations: Iterable[Relation]) -> list[Relation]:
+    by_item: dict[Item, Relation] = {}
+    for relation in relations:
+        by_item.setdefault(relation.item, relation)
+    return list(by_item.values())[:MOST_SHOWN]

@@ -7,6 +7,7 @@ as the first maintainer, if there is one. Filters, words, files and items are dr
 """
 
 import argparse
+import importlib
 import os
 import random
 import statistics
@@ -15,8 +16,6 @@ import time
 from collections import defaultdict
 from pathlib import Path
 from urllib.parse import urlencode
-
-import django
 
 TARGET_MS = 100
 LISTS = [
@@ -122,9 +121,8 @@ def report(options: argparse.Namespace) -> bool:
         p95 = statistics.quantiles(times, n=20, method="inclusive")[-1]
         met &= p95 <= TARGET_MS
         slowest[name] = runs[::-1][: options.explain]
-        print(
-            f"| {name} | {statistics.median(times):.0f} | {p95:.0f} | {times[-1]:.0f} | {min(counts)} to {max(counts)} |"
-        )
+        median = statistics.median(times)
+        print(f"| {name} | {median:.0f} | {p95:.0f} | {times[-1]:.0f} | {min(counts)} to {max(counts)} |")
     client.logout()
     for took, queries, url in (run for runs in slowest.values() for run in runs):
         print(f"\n{took:.0f} ms, {sum(spent for spent, _ in queries):.0f} in queries: {url}")
@@ -144,7 +142,7 @@ def main() -> None:
         parser.error(f"{options.folder} is not a folder")
     sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
     os.environ |= {"TRIAGE_DATA_DIR": str(options.folder), "DJANGO_SETTINGS_MODULE": "triage.settings"}
-    django.setup()
+    importlib.import_module("triage.wsgi")  # sets Django up as the server does
     sys.exit(0 if report(options) else f"\nA p95 is over {TARGET_MS} ms.")
 
 

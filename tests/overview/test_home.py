@@ -37,7 +37,7 @@ def test_new_reports_stand_apart_from_the_backlog(maintainer):
         "needs_review": (0, 0),
         "ready_to_merge": (1, 0),
         "can_be_closed": (0, 0),
-        "labels_to_check": (1, 1),
+        "category_to_check": (1, 1),
         "mine": (1, 0),
     }
     assert tasks(opencl)["can_be_closed"] == (0, 1)
@@ -77,7 +77,9 @@ def test_silence_bots_and_unread_comments_are_not_passed_off_as_answers():
     make_item(3, state="closed")
     make_item(4, unread=("comments",))
     make_item(5, created_at=days_ago(60), comments=(post("lee", "Sorry."),))
+    make_item(6, kind="pull", state="merged")
     assert counts(trends([]).responses) == {
+        "Merged unanswered": 1,
         "Within a day": 1,
         "Later": 1,
         "Still unanswered": 1,

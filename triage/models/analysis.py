@@ -65,7 +65,11 @@ class Place(models.Model):
         ordering = ["rank"]
         indexes = [
             models.Index(fields=["item", "weak", "repo", "path"], name="place_item"),
-            models.Index(fields=["path", "repo", "weak", "item"], name="place_path"),
+            models.Index(
+                fields=["path", "repo", "weak", "item"],
+                opclasses=["text_pattern_ops", "text_ops", "bool_ops", "int8_ops"],  # PostgreSQL's way to a folder
+                name="place_path",
+            ),
         ]
 
     @property

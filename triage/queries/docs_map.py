@@ -19,6 +19,7 @@ from triage.sources import Source
 HOTTEST_FILES = 6
 MOST_ITEMS = 50
 MOST_MATCHES = 50
+KINDS = ("issue", "pull")  # a query for each is quicker than a join for the kind
 Key = tuple[str, int]  # an item's kind and id
 
 
@@ -121,7 +122,7 @@ def _folder(folder: Spot, mirrored: bool, at_tip: QuerySet[Section]) -> Folder:
     rest = Substr("path", len(prefix) + 1)
     child = Substr(rest, 1, StrIndex(Concat(rest, Value("/"), output_field=TextField()), Value("/")))
     items: dict[str, set[Key]] = defaultdict(set)
-    for kind in ("issue", "pull"):
+    for kind in KINDS:
         for name, key in (
             places(narrow(folder.where, kind=[kind])).filter(weak=False).values_list(child, "item").distinct()
         ):
@@ -148,10 +149,11 @@ def _file(file: Spot, mirrored: bool, at_tip: QuerySet[Section]) -> File:
         spans[heading].append((start, end))
     sections: dict[str, set[Key]] = defaultdict(set)
     with_guesses = set()
-    for section, kind, key, weak in places(file.where).values_list("section", "item__kind", "item", "weak"):
-        with_guesses.add(key)
-        if not weak:
-            sections[section or ""].add((kind, key))
+    for kind in KINDS:
+        for section, key, weak in places(narrow(file.where, kind=[kind])).values_list("section", "item", "weak"):
+            with_guesses.add(key)
+            if not weak:
+                sections[section or ""].add((kind, key))
     unplaced = sections.pop("", set())
     placed = set[Key]().union(*sections.values())
     issues, pulls = _first(placed | unplaced)

@@ -6,7 +6,8 @@ from typing import Annotated, Any, Literal
 
 from django.conf import settings
 from django.db import connection
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import BooleanField, Exists, Func, OuterRef, Q, Subquery
+from django.db.models.expressions import RawSQL
 from django.utils import timezone
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
@@ -17,6 +18,7 @@ from triage.text import Storable
 from triage.vocabulary import Category, Priority, Response, Status, Turn
 
 NEW_FOR = timedelta(days=14)
+_SHOWN = ["", *(category for category in Category if category != Category.NOT_DOCS)]  # a list, for the index
 
 
 def _project(name: str) -> str:
@@ -88,12 +90,12 @@ class ItemFilter(BaseModel):
         return items.filter(self._choices(), self._flags(), self._dates(), self._place(), self._text())
 
     def _choices(self) -> Q:
-        # Naming both states leads a narrow filter to `item_facets`, instead of along a date through every row.
-        narrow = self.status or self.turn or self.priority or self.analysis or self.doubtful or self.snoozed
+        # Naming both states leads to the index `item_facets`, which is the best way unless one of these has its own.
+        both = [] if self._dates() or self.q or self.path or self.section else ["open", "closed"]
         columns: dict[str, Any] = {
             "kind__in": self.kind,
-            "state__in": [self.state] if self.state != "all" else ["open", "closed"] if narrow else [],
-            "category__in": [] if "all" in self.category else self.category,
+            "state__in": both if self.state == "all" else [self.state],
+            "category__in": [] if "all" in self.category else self.category or ([] if self.doubtful else _SHOWN),
             "status__in": self.status,
             "turn__in": self.turn,
             "response__in": self.response,
@@ -101,8 +103,6 @@ class ItemFilter(BaseModel):
             "analysis_state__in": self.analysis,
         }
         found = Q(**{column: values for column, values in columns.items() if values})
-        if not self.category and not self.doubtful:
-            found &= ~Q(category=Category.NOT_DOCS)
         if self.assignee == "none":
             found &= ~Q(id__in=Assignment.objects.values("item"))
         elif self.assignee:
@@ -142,7 +142,7 @@ class ItemFilter(BaseModel):
             place &= Q(weak=False)
         if place and self.state == "open":  # open items are far fewer than the places of a busy folder
             return Q(Exists(Place.objects.filter(place, item=OuterRef("id"))))
-        return Q(id__in=Place.objects.filter(place).values("item")) if place else Q()
+        return self._among(Subquery(Place.objects.filter(place).order_by().values("item").distinct())) if place else Q()
 
     def _text(self) -> Q:
         query = self.q.strip()
@@ -151,13 +151,20 @@ class ItemFilter(BaseModel):
         if not query:
             return Q()
         keys = search.matching(query)
-        return Q(id__in=[] if keys is None else keys)
+        return Q(id__in=[]) if keys is None else self._among(keys)
+
+    def _among(self, keys: Subquery | RawSQL) -> Q:
+        """PostgreSQL answers IN by reading every item, which only pays when they are the few open ones."""
+        if connection.vendor == "sqlite" or self.state == "open":
+            return Q(id__in=keys)
+        return Q(Func("id", keys, template="%(expressions)s)", arg_joiner=" = ANY(ARRAY", output_field=BooleanField()))
 
 
 def at_or_under(path: str) -> Q:
-    """Paths in a file or folder. A range, since SQLite's LIKE ignores letter case and uses no index."""
-    folder = Q(path__startswith=f"{path}/")
-    return Q(path=path) | (Q(path__gte=f"{path}/", path__lt=f"{path}0") if connection.vendor == "sqlite" else folder)
+    """Paths in a file or folder, as one stretch of an index. SQLite's LIKE ignores letter case and uses none."""
+    if connection.vendor == "sqlite":
+        return Q(path__gte=path, path__lt=f"{path}0") & (Q(path=path) | Q(path__gte=f"{path}/"))
+    return Q(path__startswith=path) & (Q(path=path) | Q(path__startswith=f"{path}/"))
 
 
 def _named(query: str) -> Q | None:

@@ -87,8 +87,9 @@ def issue_spots(within: ItemFilter) -> list[Spot]:
     rows = places(narrow(within, kind=["issue"])).filter(weak=False).values_list("repo", "path", "section", "item")
     issues = defaultdict(set)
     for repo, path, section, item in rows:
-        for key in ((repo, "", ""), (repo, path, ""), (repo, path, section or "")):
-            issues[key].add(item)
+        issues[repo, "", ""].add(item)
+        issues[repo, path, ""].add(item)
+        issues[repo, path, section or ""].add(item)
     ranked = sorted(issues, key=lambda key: (-len(issues[key]), key))
     return [Spot(*key, len(issues[key]), None, within) for key in ranked if key[0] in settings.SOURCES]
 

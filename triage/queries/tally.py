@@ -14,6 +14,9 @@ class Tally:
     count: int
     where: ItemFilter
 
+    def __str__(self) -> str:
+        return f"{self.count:,}"
+
 
 def narrow(where: ItemFilter, **fields: Any) -> ItemFilter:
     return where.model_copy(update=fields)

@@ -4,27 +4,29 @@ from collections import Counter
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from itertools import pairwise
+from typing import Any
 
 from django.db.models import Count, DateField, Func, Q
 from django.utils import timezone
 
 from triage.queries.filters import ItemFilter
 from triage.queries.tally import HISTORY, QUEUE, Tally, narrow
-from triage.vocabulary import Response
+from triage.vocabulary import Response, Status
 
 WEEK = timedelta(weeks=1)
 WEEKS = 26
 RESPONSES_FOR = timedelta(days=365)
 AGES = {"Under a month": 30, "1 to 3 months": 91, "3 to 12 months": 365, "1 to 3 years": 1096, "Over 3 years": None}
 UNREAD = "Comments not read"
-RESPONSES = {
-    "Within a day": (Response.DAY, "all"),
-    "Within a week": (Response.WEEK, "all"),
-    "Within a month": (Response.MONTH, "all"),
-    "Later": (Response.LATER, "all"),
-    "Still unanswered": (Response.NONE, "open"),
-    "Closed unanswered": (Response.NONE, "closed"),
-    UNREAD: (Response.UNKNOWN, "all"),
+RESPONSES: dict[str, dict[str, Any]] = {
+    "Within a day": {"response": [Response.DAY]},
+    "Within a week": {"response": [Response.WEEK]},
+    "Within a month": {"response": [Response.MONTH]},
+    "Later": {"response": [Response.LATER]},
+    "Still unanswered": {"response": [Response.NONE], "state": "open"},
+    "Closed unanswered": {"response": [Response.NONE], "status": [Status.FIXED, Status.CLOSED]},
+    "Merged unanswered": {"response": [Response.NONE], "status": [Status.MERGED]},
+    UNREAD: {"response": [Response.UNKNOWN]},
 }
 
 
@@ -78,26 +80,24 @@ def _by_monday(where: ItemFilter, column: str) -> Counter[date]:
 
 
 def _ages(where: ItemFilter, today: datetime) -> dict[str, Tally]:
-    bounds = [None, *(today - timedelta(days=days) if days else None for days in AGES.values())]
-    spans = list(pairwise(bounds))
-    sizes = where.items().aggregate(
-        **{f"span{index}": Count("id", filter=_opened(*span)) for index, span in enumerate(spans)}
-    )
+    bounds = [today - timedelta(days=days) if days else None for days in AGES.values()]
+    younger = {f"n{n}": Count("id", filter=Q(created_at__gte=at) if at else None) for n, at in enumerate(bounds)}
+    sizes = [0, *where.items().aggregate(**younger).values()]
     return {
-        label: Tally(size, narrow(where, opened_before=before, opened_since=since))
-        for label, size, (before, since) in zip(AGES, sizes.values(), spans, strict=True)
+        label: Tally(size - fewer, narrow(where, opened_before=before, opened_since=since))
+        for label, (fewer, size), (before, since) in zip(AGES, pairwise(sizes), pairwise([None, *bounds]), strict=True)
     }
-
-
-def _opened(before: datetime | None, since: datetime | None) -> Q:
-    return (Q(created_at__lt=before) if before else Q()) & (Q(created_at__gte=since) if since else Q())
 
 
 def _responses(where: ItemFilter) -> dict[str, Tally]:
-    sizes: Counter[tuple[str, str]] = Counter()
-    for response, state, size in where.items().values_list("response", "state").annotate(size=Count("*")):
-        sizes.update({(response, state): size, (response, "all"): size})
-    return {
-        label: Tally(sizes[response, state], narrow(where, response=[response], state=state))
-        for label, (response, state) in RESPONSES.items()
-    }
+    groups = where.items().values_list("response", "state", "status").annotate(size=Count("*"))
+
+    def tally(row: ItemFilter) -> Tally:
+        sizes = (
+            size
+            for response, state, status, size in groups
+            if response in row.response and row.state in (state, "all") and (status in row.status or not row.status)
+        )
+        return Tally(sum(sizes), row)
+
+    return {label: tally(narrow(where, **fields)) for label, fields in RESPONSES.items()}

@@ -1,15 +1,14 @@
 """What there is to do now: the queue counted by project, task, category and status, from one query."""
 
 from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, fields
 
 from django.conf import settings
-from django.db.models import Count, Q, Value
+from django.db.models import Count, Q
 from django.utils import timezone
 
 from triage.models import Item, Repository
+from triage.models.items import FACETS
 from triage.queries.filters import NEW_FOR, ItemFilter
 from triage.queries.tally import QUEUE, Tally, narrow
 from triage.vocabulary import OPEN_STATUSES, Category, Status
@@ -46,14 +45,16 @@ class Workload:
     statuses: dict[Status, Tally]
 
 
-class _Group(NamedTuple):
+@dataclass(frozen=True)
+class _Group:
+    repository: int
     category: str
     status: str
-    repository: int
     doubtful: bool
-    analysis_state: str
-    new: bool
     size: int
+    new: int
+    pending: int
+    failed: int
 
 
 def workloads(handle: str = "") -> tuple[Workload, list[Workload]]:
@@ -74,44 +75,50 @@ def workloads(handle: str = "") -> tuple[Workload, list[Workload]]:
 
 
 def newest(where: ItemFilter, limit: int) -> list[Item]:
-    return list(where.items().prefetch_related("repository").order_by("-created_at", "-id")[:limit])
+    keys = where.items().order_by("-created_at", "-id").values("id")[:limit]
+    return list(Item.objects.filter(id__in=keys).select_related("repository").order_by("-created_at", "-id"))
 
 
 def _groups(where: ItemFilter) -> list[_Group]:
-    items = where.items().annotate(new=Q(created_at__gte=Value(timezone.now() - NEW_FOR)))
-    return [_Group(*row) for row in items.values_list(*_Group._fields[:-1]).annotate(size=Count("*"))]
+    rows = (
+        where.items()
+        .values(*FACETS)
+        .annotate(
+            size=Count("*"),
+            new=Count("id", filter=Q(created_at__gte=timezone.now() - NEW_FOR)),
+            pending=Count("id", filter=Q(analysis_state="pending")),
+            failed=Count("id", filter=Q(analysis_state="failed")),
+        )
+    )
+    return [_Group(*(row[field.name] for field in fields(_Group))) for row in rows]
 
 
 def _workload(where: ItemFilter, groups: list[_Group], mine: list[_Group], handle: str) -> Workload:
     docs = [group for group in groups if group.category != Category.NOT_DOCS]
     tasks = [
-        _task(key, label, narrow(where, status=statuses), (group for group in docs if group.status in statuses))
+        _task(key, label, narrow(where, status=statuses), [group for group in docs if group.status in statuses])
         for key, (label, statuses) in STATUS_TASKS.items()
     ]
-    doubtful = (group for group in groups if group.doubtful)
-    tasks.append(_task("labels_to_check", "Labels to check", narrow(where, doubtful=True), doubtful))
+    doubtful = [group for group in groups if group.doubtful]
+    tasks.append(_task("category_to_check", "Category to check", narrow(where, doubtful=True), doubtful))
     if handle:
         tasks.append(_task("mine", "Mine", narrow(where, assignee=handle), mine))
-    categories, statuses, states = (_sizes(docs, column) for column in ("category", "status", "analysis_state"))
+    sizes: Counter[str] = Counter()
+    for group in docs:
+        sizes[group.category] += group.size
+        sizes[group.status] += group.size
     return Workload(
         project="".join(where.project),
-        open=Tally(states.total(), where),
-        new=Tally(_sizes(docs, "new")[True], narrow(where, new=True)),
-        pending=Tally(states["pending"], narrow(where, analysis=["pending"])),
-        failed=Tally(states["failed"], narrow(where, analysis=["failed"])),
+        open=Tally(sum(group.size for group in docs), where),
+        new=Tally(sum(group.new for group in docs), narrow(where, new=True)),
+        pending=Tally(sum(group.pending for group in docs), narrow(where, analysis=["pending"])),
+        failed=Tally(sum(group.failed for group in docs), narrow(where, analysis=["failed"])),
         tasks=tasks,
-        categories={each: Tally(categories[each], narrow(where, category=[each])) for each in CATEGORIES},
-        statuses={each: Tally(statuses[each], narrow(where, status=[each])) for each in STATUSES},
+        categories={each: Tally(sizes[each], narrow(where, category=[each])) for each in CATEGORIES},
+        statuses={each: Tally(sizes[each], narrow(where, status=[each])) for each in STATUSES},
     )
 
 
-def _task(key: str, label: str, where: ItemFilter, groups: Iterable[_Group]) -> Task:
-    sizes = _sizes(groups, "new")
-    return Task(key, label, *(Tally(sizes[new], narrow(where, new=new)) for new in (True, False)))
-
-
-def _sizes(groups: Iterable[_Group], column: str) -> Counter[object]:
-    sizes: Counter[object] = Counter()
-    for group in groups:
-        sizes[getattr(group, column)] += group.size
-    return sizes
+def _task(key: str, label: str, where: ItemFilter, groups: list[_Group]) -> Task:
+    size, new = sum(group.size for group in groups), sum(group.new for group in groups)
+    return Task(key, label, Tally(new, narrow(where, new=True)), Tally(size - new, narrow(where, new=False)))

@@ -16,8 +16,9 @@ _SHAPE = ("edit ", "edits band", "added share", "share ")
 
 def gather(thread: Thread, source: Source, diff: Diff | None = None) -> Clues:
     prose = read(thread.title, thread.body)
-    parts = [wording_clues(prose, source)]
-    if files := thread.files or [change.file for change in (diff.files if diff else ())]:
+    files = thread.files or [change.file for change in (diff.files if diff else ())]
+    parts = [wording_clues(prose, source, bool(files))]
+    if files:
         parts.append(file_clues(files, source))
     if diff and diff.files:
         parts.append(edit_clues(diff, source))

@@ -20,7 +20,6 @@ from triage.vocabulary import Category
 
 CATEGORIES = tuple(Category)
 NOISE = CATEGORIES.index(Category.NOT_DOCS)  # the last column; those before it are the kinds of problem
-NOISE_ABOVE = 0.55  # when it is a toss-up, the item stays in the queue
 SHIPPED = Path(__file__).with_name("data") / "model.npz"
 LARGEST_MODEL = 50_000_000  # bytes, unpacked
 GROUP_WEIGHTS = {"title": 1.0, "letters": 1.0, "body": 1.5, "paths": 0.7, "edited": 1.1, FACTS: 0.45, MARKS: 1.0}
@@ -128,4 +127,4 @@ def chances(scores: Floats) -> Floats:
 
 
 def choose(odds: Floats) -> int:
-    return NOISE if odds[NOISE] > NOISE_ABOVE else int(odds[:NOISE].argmax())
+    return NOISE if odds[NOISE] > 0.5 else int(odds[:NOISE].argmax())

@@ -49,7 +49,7 @@ def read(title: str, body: str) -> Prose:
     tags, title = split_tags(_TICKET.sub("", _plain(title[:LONGEST_TITLE])))
     body = without_template(body)
     prose, blocks = _FENCE.subn(" ", body)
-    urls = URL.findall(f"{title} {body}")
+    urls = URL.findall(f"{title} {prose}")
     title_words = words(URL.sub(" ", title))
     return Prose(tags, title_words, words(URL.sub(" ", prose)), bool(blocks), bool(_QUOTE.search(prose)), urls)
 

@@ -14,8 +14,9 @@ from triage.classify.model import CATEGORIES, NOISE, Floats, Hashed, Keys, Model
 
 RUNNER_UP_SHARE = 0.25
 STRENGTH = 1.8  # the inverse of regularisation
-ISSUE_WEIGHT = 1.5  # issues are scarce
-BLIND_WEIGHT = 0.3
+ISSUE_WEIGHT = 2.0  # issues are scarce
+WRITTEN_WEIGHT = 0.7
+BLIND_WEIGHT = 0.3  # of a pull request without its diff
 # The corpus is learned as first filed, before any label, so these are set rather than fitted. They are log odds:
 # what a mark adds to the kind that it names, and what it takes from `not_docs`.
 MARK_WEIGHTS = {"label": (2.0, 3.0), "tag": (2.0, 1.0)}
@@ -44,13 +45,16 @@ def fit(lessons: Sequence[Lesson]) -> Model:
     blank = Model(keys, rarity.astype(np.float16), np.zeros((len(keys), len(CATEGORIES))))
 
     clues, wanted = design(blank, lessons)
-    is_issue = np.array([lesson.example.thread.kind == "issue" for lesson in lessons for _ in lesson.views])
+    examples = [lesson.example for lesson in lessons for _ in lesson.views]
+    is_issue = np.array([example.thread.kind == "issue" for example in examples])
     wanted[is_issue] *= ISSUE_WEIGHT
+    wanted[[not example.thread.number for example in examples]] *= WRITTEN_WEIGHT
     for rows in (is_issue, ~is_issue):
         wanted[rows] = _half_balanced(wanted[rows])
     kinds = _regress(clues, wanted[:, :NOISE])
-    # Files all but settle whether a pull request is about the docs, so the effort goes to issues.
-    docs_or_not = np.c_[wanted[:, :NOISE].sum(axis=1), wanted[:, NOISE]] * np.where(is_issue, 4, 1)[:, None]
+    # Docs or not is hard only for issues, in a repository that holds code too.
+    effort = np.where(is_issue, 4, 1) * np.where([example.source.docs_only for example in examples], 0.3, 1)
+    docs_or_not = np.c_[wanted[:, :NOISE].sum(axis=1), wanted[:, NOISE]] * effort[:, None]
     weights = np.c_[kinds, _regress(clues, docs_or_not)]
     return replace(blank, weights=weights.astype(np.float16)).joined(marks)
 

@@ -11,6 +11,7 @@ from triage.classify.scope import links_to_docs
 from triage.classify.text import DOC_URL, Prose, Word, words
 from triage.sources import Source
 
+NEAR = 5  # words
 _FILLER = {
     word.stem
     for word in words(
@@ -20,13 +21,17 @@ _FILLER = {
 }
 
 
-def wording_clues(prose: Prose, source: Source) -> Clues:
+def wording_clues(prose: Prose, source: Source, has_files: bool) -> Clues:
     tags = [word for tag in prose.tags for word in words(tag)]
+    title, body = list(find_cues(prose.title)), list(find_cues(prose.body))
+    facts = [*_title_cues(title, list(find_cues(tags))), *_body_cues(body), *_form(prose, source)]
+    if not has_files:  # which say far better whether the docs are the subject
+        facts += [*_complaints(title), *_complaints(body), *(() if source.docs_only else _silence(facts))]
     return {
         "title": [*_terms(prose.title, "the title says"), *_opening(prose.title), *_tags(prose.tags)],
         "letters": list(_letters(prose.title)),
         "body": list(_terms(prose.title, "the title says")) + list(_terms(prose.body, "says")),
-        FACTS: [*_title_cues(prose.title, tags), *_body_cues(prose.body), *_form(prose, source)],
+        FACTS: facts,
     }
 
 
@@ -62,21 +67,41 @@ def _letters(title: list[Word]) -> Iterator[Clue]:
                 yield Clue(padded[start : start + size], says)
 
 
-def _title_cues(title: list[Word], tags: list[Word]) -> Iterator[Clue]:
+def _title_cues(title: list[Cue], tags: list[Cue]) -> Iterator[Clue]:
     """A title leads with its main point, so earlier cues count for more."""
-    for name, (first, *_) in _grouped(find_cues(title)).items():
+    for name, (first, *_) in _grouped(title).items():
         says = f"the title says {quoted(first.written)}"
         yield Clue(f"title {name}", says, 0.6 + 0.6 / (1 + first.start))
         yield Clue(f"cue {name}", says, 0.7)
-    for name, (first, *_) in _grouped(find_cues(tags)).items():
+    for name, (first, *_) in _grouped(tags).items():
         yield Clue(f"tag {name}", f"the title is tagged {quoted(first.written)}")
 
 
-def _body_cues(body: list[Word]) -> Iterator[Clue]:
-    found = list(find_cues(body))
+def _body_cues(found: list[Cue]) -> Iterator[Clue]:
     for name, cues in _grouped(found).items():
         strength = sum(1 / (1 + cue.start / 80) for cue in cues)
         yield Clue(f"cue {name}", f"says {quoted(cues[0].written)}", log1p(strength) * 2.5 / (8 + len(found)) ** 0.4)
+
+
+def _complaints(cues: list[Cue]) -> Iterator[Clue]:
+    """Tells "the guide is wrong" from "the result is wrong, though I followed the guide"."""
+    subjects = [cue for cue in cues if cue.family == "subject"]
+    near = {
+        cue.family: f"has {quoted(cue.written)} next to {quoted(subject.written)}"
+        for subject in subjects
+        for cue in cues
+        if cue.family not in ("subject", "general") and abs(cue.start - subject.start) <= NEAR
+    }
+    for family, says in near.items():
+        yield Clue(f"subject with {family}", says, 0.7)
+
+
+def _silence(facts: list[Clue]) -> Iterator[Clue]:
+    names = {clue.name for clue in facts}
+    if not names & {"title family subject", "tag family subject"}:
+        yield Clue("title silent", OnTopic("the title does not mention the docs"))
+        if not names & {"cue docs", "cue docs_at_fault", "links to docs"}:
+            yield Clue("silent", OnTopic("never mentions the docs"), 1.5)
 
 
 def _grouped(cues: Iterable[Cue]) -> dict[str, list[Cue]]:

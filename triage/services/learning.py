@@ -46,6 +46,7 @@ def learn() -> None:
     else:  # whatever it had learned from has been taken back
         with writing():
             _retire()
+            Training.objects.update(stamp="")
     if current_classifier().version != before:
         for repo in settings.SOURCES:
             jobs.request("analyze", repo)

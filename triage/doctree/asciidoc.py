@@ -1,7 +1,6 @@
 """AsciiDoc, by a scanner that visits only the lines that give structure."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
 from itertools import chain
@@ -9,13 +8,14 @@ from typing import Literal
 
 from triage.doctree.outline import ENTRY, IDENTIFIER, LONGEST_TITLE, Heading, LineCounter, Mark, tidy
 
+LOOK_BACK = 1000  # characters, for what stands above a heading
+
 # A leading newline, unlike ^, lets the regex engine skip ahead.
-_FENCE = re.compile(r"\n(-{4,}+|\.{4,}+|/{4,}+|\+{4,}+|```)(?:(?<=`)\w++)?(?=\n)")
 _STRUCTURE = re.compile(
-    r"\n(?=[-=\[])(?:(?P<depth>={1,6})[ \t]++(?P<title>\S.*)"
-    r"|(?P<open>--)(?=\n)"
-    r"|\[(?P<attributes>(?=.*(?:refpage=|synopsis)).*))"
+    r"\n(?=[-=\[./+`])(?:(?P<fence>-{4,}+|\.{4,}+|/{4,}+|\+{4,}+|```)(?:(?<=`)\w++)?"
+    r"|(?P<open>--)|={1,6}[ \t]++\S.*+|\[(?!\[)(?=.*?(?:refpage=|synopsis)).*+)(?=\n)"
 )
+_METADATA = re.compile(r"\[.*\]|\.[^\s.].*")
 _NOT_PROSE = re.compile(r"[\[:=]|//|--|\.\.|\+\+|<<<|'''|```|\|==|\w+::")
 _ID = re.compile(r"\[\[\[?([A-Za-z_:][\w:.-]*+)(?:,[^\]\n]{0,200})?\]\]|\[#([\w:.-]++)|[\[, ]id=[\"']?([\w:.-]++)")
 _REFPAGE = re.compile(r"\b(?:refpage|alias)=[\"']([^\"'\n]*)")
@@ -34,27 +34,22 @@ _ATTRIBUTE = re.compile(r"\{(\w+?)(?:_anchor|(?<=[a-z\d])_[A-Z]+)?\}")
 def headings(text: str) -> Iterator[Heading]:
     text = f"\n{text}\n"
     line_at = LineCounter(text)
-    used: Counter[str] = Counter()
+    used: dict[str, int] = {}
     refpage_fences = 0  # that are yet to come
-    for match in _STRUCTURE.finditer(_without_verbatim(text)):
-        line = line_at(match.start())
+    for match, _ in _structure(text):
         if match["open"] and refpage_fences:
             refpage_fences -= 1
             if not refpage_fences:
-                yield Heading(line + 1, ENTRY, "")
-        elif match["title"] and not _continues_paragraph(text, match.start()):
-            above = _metadata_above(text, match.start())
-            title = _plain_title(match["title"].rstrip("= \t"))
-            anchors = _ids(*above, match["title"]) or (_generated_id(title, used),)
-            yield Heading(line - len(above), len(match["depth"]), title, anchors, _numbering(above))
-        elif match["attributes"]:
-            above = _metadata_above(text, match.start())
-            anchors = _ids(*above, match[0])
-            if names := " ".join(_REFPAGE.findall(match[0])).split():
+                yield Heading(line_at(match.start()) + 1, ENTRY, "")
+        elif not match.lastgroup and (found := _heading(_paragraph_up_to(text, match))):
+            above, level, title, anchors, numbering = found
+            if level != ENTRY and not anchors:
+                name = _generated_id(title)
+                used[name] = used.get(name, 0) + 1
+                anchors = (name if used[name] == 1 else f"{name}_{used[name]}",)
+            if "refpage=" in match[0]:
                 refpage_fences = 2
-                yield Heading(line - len(above), ENTRY, tidy(names[0]), (*anchors, *names))
-            elif captions := [row[1:] for row in above if row.startswith(".")]:
-                yield Heading(line - len(above), ENTRY, _plain_title(captions[0]), anchors)
+            yield Heading(line_at(match.start()) - above, level, title, anchors, numbering)
 
 
 def marks(text: str) -> Iterator[Mark]:
@@ -78,37 +73,50 @@ def marks(text: str) -> Iterator[Mark]:
             yield Mark(line(match), "symbol", called[1])
 
 
+def _structure(text: str) -> Iterator[tuple[re.Match[str], int]]:
+    """Structural lines, and where each ends: a fence takes its listing along, unless it is never closed."""
+    position, unclosed = 0, set()
+    while match := _STRUCTURE.search(text, position):
+        position = match.end()
+        if (fence := match["fence"]) and fence not in unclosed:
+            if (end := text.find(f"\n{fence}\n", position)) < 0:
+                unclosed.add(fence)
+            else:
+                position = end + len(fence) + 1
+        yield match, position
+
+
 def _without_verbatim(text: str) -> str:
-    """The text with listings and comment blocks blanked. A fence that is never closed hides nothing."""
-    kept, position, unclosed = [], 0, set()
-    while match := _FENCE.search(text, position):
-        fence = match[1]
-        end = -1 if fence in unclosed else text.find(f"\n{fence}\n", match.end())
-        if end < 0:
-            unclosed.add(fence)
-            end = match.start()
-        end += len(fence) + 1
-        kept += text[position : match.start()], " " * (end - match.start())
-        position = end
+    kept, position = [], 0
+    for match, end in _structure(text):
+        if match["fence"]:
+            kept += text[position : match.start()], " " * (end - match.start())
+            position = end
     return "".join((*kept, text[position:]))
 
 
-def _continues_paragraph(text: str, newline: int) -> bool:
-    previous = text[text.rfind("\n", 0, newline) + 1 : newline].strip()
-    return bool(previous) and not _NOT_PROSE.match(previous)
+def _paragraph_up_to(text: str, match: re.Match[str]) -> str:
+    earliest = max(match.start() - LOOK_BACK, 0)
+    start = max(text.rfind("\n\n", earliest, match.start() + 1), earliest)
+    return text[start : min(match.end(), match.start() + LOOK_BACK)]
 
 
-def _metadata_above(text: str, newline: int) -> list[str]:
-    """The anchors, attribute lists and caption that stand directly above a line."""
-    rows: list[str] = []
-    while newline > 0 and len(rows) < 5:
-        start = text.rfind("\n", 0, newline)
-        row = text[start + 1 : newline].rstrip()
-        if not ((row.startswith("[") and row.endswith("]")) or re.match(r"\.[^\s.]", row)):
-            break
-        rows.insert(0, row)
-        newline = start
-    return rows
+@lru_cache(1 << 12)  # the next version of a file has nearly the same headings
+def _heading(paragraph: str) -> Heading | None:
+    """The heading that a paragraph ends in. Its `line` is how many lines of anchors, attributes and caption precede."""
+    *rows, last = (row.rstrip() for row in paragraph.split("\n"))
+    above: list[str] = []
+    while rows and _METADATA.fullmatch(rows[-1]):
+        above.insert(0, rows.pop())
+    anchors = _ids(*above, last)
+    if last.startswith("="):
+        in_paragraph = not above and rows and rows[-1] and not _NOT_PROSE.match(rows[-1].lstrip())
+        level, title = len(last) - len(last.lstrip("=")), _plain_title(last.strip("= \t"))
+        return None if in_paragraph or not title else Heading(len(above), level, title, anchors, _numbering(above))
+    if names := " ".join(_REFPAGE.findall(last)).split():
+        return Heading(len(above), ENTRY, tidy(names[0]), (*anchors, *names))
+    captions = [row[1:] for row in above if row.startswith(".")]
+    return Heading(len(above), ENTRY, _plain_title(captions[0]), anchors) if captions else None
 
 
 def _ids(*rows: str) -> tuple[str, ...]:
@@ -116,19 +124,13 @@ def _ids(*rows: str) -> tuple[str, ...]:
 
 
 def _plain_title(title: str) -> str:
-    return _without_markup(title[: 2 * LONGEST_TITLE])
-
-
-@lru_cache(1 << 12)  # the next version of a file has the same titles
-def _without_markup(title: str) -> str:
-    title = _REFERENCE.sub(r"\1", title.replace("{cpp}", "C++"))
+    title = _REFERENCE.sub(r"\1", title[: 2 * LONGEST_TITLE].replace("{cpp}", "C++"))
     return tidy(_INLINE.sub("", _ATTRIBUTE.sub(r"\1", title)))
 
 
-def _generated_id(title: str, used: Counter[str]) -> str:
-    name = "_" + re.sub(r"[ _.-]+", "_", re.sub(r"[^\w .-]", "", title.lower())).strip("_")
-    used[name] += 1
-    return name if used[name] == 1 else f"{name}_{used[name]}"
+@lru_cache(1 << 12)
+def _generated_id(title: str) -> str:
+    return "_" + re.sub(r"[ _.-]+", "_", re.sub(r"[^\w .-]", "", title.lower())).strip("_")
 
 
 def _numbering(above: list[str]) -> Literal["arabic", "letter", "none"]:

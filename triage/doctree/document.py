@@ -1,11 +1,12 @@
 """One version of one file. Each view of it is worked out when first asked for."""
 
 import re
+from array import array
 from bisect import bisect_right
-from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate, pairwise
 from pathlib import PurePosixPath
+from typing import NamedTuple
 
 from triage.doctree import asciidoc, header, markdown, registry, rst
 from triage.doctree.markup import unmarked
@@ -29,8 +30,7 @@ PARSERS = {
 _ITEM = re.compile(r"\s*(?:[*.-]+ |\d+\. |a?[|@] |<\w)")
 
 
-@dataclass(frozen=True, slots=True)
-class Section:
+class Section(NamedTuple):
     """A heading's own lines, up to the next heading of any level. The sections of a file cover it exactly."""
 
     path: str
@@ -48,8 +48,9 @@ class Section:
 
 class Document:
     def __init__(self, path: str, text: str) -> None:
+        """`text` is as a mirror gives it: no BOM, and LF for CRLF."""
         self.path = path
-        self.text = text.removeprefix("\ufeff").replace("\r\n", "\n").removesuffix("\n")
+        self.text = text.removesuffix("\n")
         self.length = self.text.count("\n") + 1
         self.parser = PARSERS.get(PurePosixPath(path).suffix.lower(), PLAIN_TEXT)
 
@@ -91,8 +92,7 @@ class Document:
         for mark in self.marks:
             marks[self.index_at(mark.line)].append(mark)
         return [
-            replace(
-                section,
+            section._replace(
                 anchors=tuple(dict.fromkeys((*section.anchors, *_names(own, "anchor", "term")))),
                 symbols=tuple(dict.fromkeys((*title_symbols(section), *_names(own, "symbol", "term")))),
             )
@@ -113,10 +113,14 @@ class Document:
         return starts
 
     @cached_property
+    def offsets(self) -> "array[int]":
+        """Where each line starts, and where one more would."""
+        return array("L", accumulate((len(row) + 1 for row in self.text.split("\n")), initial=0))
+
+    @cached_property
     def entries(self) -> Entries:
         text = unmarked(self.text)
-        offsets = [0, *accumulate(len(row) + 1 for row in self.text.split("\n"))]
-        cuts = [*(offsets[line - 1] for line in self.blocks), len(text)]
+        cuts = [*(self.offsets[line - 1] for line in self.blocks), len(text)]
         return entries_of(text[start:end] for start, end in pairwise(cuts))
 
     @cached_property
@@ -134,7 +138,7 @@ class Document:
         return self.outline[index].end_line
 
     def lines(self, start: int, end: int) -> str:
-        return "\n".join(self.text.split("\n", end)[start - 1 : end])
+        return self.text[self.offsets[min(start - 1, self.length)] : self.offsets[min(end, self.length)] - 1]
 
 
 def title_symbols(section: Section) -> list[str]:

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from triage.doctree.outline import ENTRY, Heading, LineCounter, Mark, tidy
 
-_COMMENT = re.compile(r"\n(?:/\*[*!](?![</])(?s:.*?)(?:\*/|\Z)|//[/!](?!<).*(?:\n//[/!].*)*+)")
-_GROUP = re.compile(r"[@\\](?:defgroup|addtogroup|page)[ \t]+(\w+)(.*)")
+_COMMENT = re.compile(r"\n(?:/\*[*!](?![</])[^*]*+(?:\*(?!/)[^*]*+)*+(?:\*/)?|//[/!](?!<).*(?:\n//[/!].*)*+)")
+_GROUP = re.compile(r"[@\\](?:defgroup|addtogroup)[ \t]+(\w+)(.*)")
 _NOISE = re.compile(r"#\s*(?!define|\s).*|//.*|\b(?:[A-Z_]{4,}|__attribute__) ?\(.*\)\n|template ?<[^\n]*?>\s")
 _DECLARATION = re.compile(
     r"#\s*define\s+(\w+)|\b(?:struct|class|enum|union)\s+(?:class\s+)?(\w++)(?=\s*+[{:])|\b(\w++)\s*+[(;=]"
@@ -24,9 +25,9 @@ def headings(text: str) -> Iterator[Heading]:
     text = f"\n{text}"
     line_at = LineCounter(text)
     for comment in _COMMENT.finditer(text):
-        if group := _GROUP.search(comment[0]):
+        if "group" in comment[0] and (group := _GROUP.search(comment[0])):
             yield Heading(line_at(comment.start()), 1, tidy(group[2].removesuffix("*/")) or tidy(group[1]), (group[1],))
-        elif name := _declared_at(text, comment.end()):
+        elif name := _declared_in(text[comment.end() : comment.end() + _LOOKAHEAD].partition("/*")[0]):
             yield Heading(line_at(comment.start()), ENTRY, tidy(name))
 
 
@@ -39,7 +40,7 @@ def marks(text: str) -> Iterator[Mark]:
                 yield Mark(line_at(match.end()), "symbol", name)
 
 
-def _declared_at(text: str, offset: int) -> str | None:
-    code = text[offset : offset + _LOOKAHEAD].partition("/*")[0]
+@lru_cache(1 << 11)  # the next version of a file has nearly the same declarations
+def _declared_in(code: str) -> str | None:
     match = _DECLARATION.search(_NOISE.sub("", code))
     return match[match.lastindex or 0] if match else None

@@ -21,7 +21,7 @@ class Span(NamedTuple):
     end: int
 
 
-STRETCH = 50  # lines
+LONGEST_PASSAGE, STRETCH = 120, 50  # lines
 _HISTORY = re.compile(r"(?i)\b(?:summary of changes|changed|change ?log|history|release notes|revisions?)\b")
 Names = dict[str, list[Span]]
 _title_key = lru_cache(1 << 14)(plain)
@@ -46,6 +46,10 @@ class Index:
         self.stretch: Ints = np.cumsum(np.diff(self.section << 32 | depth // STRETCH, prepend=-1) > 0) - 1
         history = [_is_history(part.heading) for file in files for part in file.outline]
         self.is_history = np.array(history, bool)[self.section]
+        # For a passage from each block, the first block that it cannot hold.
+        self.beyond: Ints = np.searchsorted(
+            self.file << 32 | self.end, (self.file << 32 | self.start) + LONGEST_PASSAGE
+        )
 
         self.text = Postings([file.entries for file in files], sizes)
         self.headings = Postings([file.heading_entries for file in files], [len(file.outline) for file in files])

@@ -36,13 +36,15 @@ class Parser(NamedTuple):
 
 
 class LineCounter:
-    """Line numbers of offsets, at a cost in proportion to the distance between one and the next."""
+    """Line numbers of offsets, cheap while they are asked for in order."""
 
     def __init__(self, text: str) -> None:
         self._text, self._offset, self._line = text, 0, 1
 
     def __call__(self, offset: int) -> int:
-        self._line += self._text.count("\n", self._offset, offset) - self._text.count("\n", offset, self._offset)
+        if offset < self._offset:
+            self._offset, self._line = 0, 1
+        self._line += self._text.count("\n", self._offset, offset)
         self._offset = offset
         return self._line
 

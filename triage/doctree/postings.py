@@ -82,31 +82,33 @@ class Postings:
 
     def bm25(self, query: Mapping[int, float], groups: Ints | None = None) -> Scores:
         """Each unit's score, or that of its group. Groups are runs of units, numbered in order."""
-        groups = np.arange(self.size) if groups is None else groups
-        lengths = np.bincount(groups, self.lengths)
+        lengths = self.lengths if groups is None else np.bincount(groups, self.lengths)
         terms, found, counts = self._occurrences(list(query), groups)
         weights = np.array(list(query.values())) * _rarity(terms, len(query), len(lengths))
         damping = SATURATION * (1 - LENGTH_EFFECT + LENGTH_EFFECT * lengths[found] / max(lengths.mean(), 1))
-        return np.bincount(found, weights[terms] * counts / (counts + damping), len(lengths))[groups].astype(float)
+        scores = np.bincount(found, weights[terms] * counts / (counts + damping), len(lengths)).astype(
+            float, copy=False
+        )
+        return scores if groups is None else scores[groups]
 
     def coverage(self, query: Iterable[int]) -> Scores:
         """The share of the query that each unit holds, with rare terms counting for more."""
         wanted = list(set(query))
-        terms, found, _ = self._occurrences(wanted, np.arange(self.size))
+        terms, found, _ = self._occurrences(wanted)
         weights = _rarity(terms, len(wanted), self.size)
-        return np.bincount(found, weights[terms], self.size) / max(float(weights.sum()), 1)
+        return np.bincount(found, weights[terms] / max(weights.sum(), 1), self.size).astype(float, copy=False)
 
     def frequency(self, term: int) -> int:
         start, end = np.searchsorted(self._entries, (term << 32, (term + 1) << 32))
         return int(end - start)
 
-    def _occurrences(self, query: list[int], groups: Ints) -> tuple[Ints, Ints, Ints]:
+    def _occurrences(self, query: list[int], groups: Ints | None = None) -> tuple[Ints, Ints, Ints]:
         """Parallel arrays: a position in the query, a group that has this term, and how often."""
         hashes = np.array(query, np.int64)
         starts, ends = np.searchsorted(self._entries, (hashes << 32, (hashes + 1) << 32))
         runs = [self._entries[start:end] for start, end in zip(starts, ends, strict=True)]
         units = np.concatenate([np.empty(0, np.int64), *runs]) & _LOW_HALF
-        keys = np.repeat(np.arange(len(query)), ends - starts) << 32 | groups[units]
+        keys = np.repeat(np.arange(len(query)), ends - starts) << 32 | (units if groups is None else groups[units])
         firsts = np.flatnonzero(np.diff(keys, prepend=-1))
         return keys[firsts] >> 32, keys[firsts] & _LOW_HALF, np.diff(firsts, append=len(keys))
 

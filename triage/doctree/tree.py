@@ -1,7 +1,6 @@
 """The docs at one commit."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from functools import cached_property
 
 from triage.doctree.book import Book, Includes
@@ -41,4 +40,4 @@ class DocTree:
             return section
         document = self.documents[includer.path]
         parent = document.outline[document.index_at(includer.number)]
-        return replace(section, heading=parent.heading + SEPARATOR + section.heading, anchors=parent.anchors)
+        return section._replace(heading=parent.heading + SEPARATOR + section.heading, anchors=parent.anchors)

@@ -5,7 +5,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from triage.doctree import Docs
-from triage.doctree.postings import Scores
+from triage.doctree.postings import Scores, terms_of
 from triage.locate import books, published_links, quotes, source_links, symbols, text, titles
 from triage.locate.clues import Clue, Search, pointing
 from triage.locate.explain import explain
@@ -67,7 +67,9 @@ def _search(report: Report, comments: Report, search: Search) -> Found:
     ]
     best = list(islice(passages(search.index, scores), MOST_PLACES))
     path, start, end = best[0].span
-    shared = text.shared_words(report, search.tree.documents[path].lines(start, end), search.index)
+    shared = (
+        set(terms_of(report.text)).intersection(terms_of(search.tree.documents[path].lines(start, end))) - text.TALK
+    )
     return Found([place for passage in best if (place := explain(passage, report, clues, search))], len(shared))
 
 

@@ -5,10 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from triage.doctree.index import Index, Span
+from triage.doctree.index import LONGEST_PASSAGE, Index, Span
 from triage.doctree.postings import Scores
 
-LONGEST_PASSAGE = 120
 NEGLIGIBLE = 0.002  # of a passage's likelihood: blocks with less are trimmed from its ends
 
 
@@ -22,8 +21,7 @@ def passages(index: Index, scores: Scores) -> Iterator[Passage]:
     """Likeliest first, and never overlapping. Scores are logarithms of odds."""
     likelihood = np.exp(scores - scores.max())
     likelihood /= likelihood.sum()
-    starts, ends = index.file << 32 | index.start, index.file << 32 | index.end
-    stops = np.searchsorted(ends, starts + LONGEST_PASSAGE)  # for a passage from each block, the first that won't fit
+    stops = index.beyond.copy()
     free = np.ones(index.size, bool)
     while free.any():
         totals = np.concatenate(([0], np.cumsum(likelihood * free)))

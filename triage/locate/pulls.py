@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from triage.doctree import Docs, Section
 from triage.doctree.document import CODE, PLAIN_TEXT, Document
-from triage.locate.passages import LONGEST_PASSAGE
+from triage.doctree.index import LONGEST_PASSAGE
 from triage.records import ChangedFile, Diff, FileDiff, Location, Thread
 
 MOST_PASSAGES = 40  # files beyond these are still named
@@ -45,9 +45,9 @@ def _passages(change: FileDiff, docs: Docs, base: str, most: int) -> list[Locati
     document = docs.document(base, change.old_path) if edited else None
     if document is None:
         return []
-    rows = document.text.split("\n")
     tip = docs.tree() if document.parser in (CODE, PLAIN_TEXT) else None  # it knows who includes this file
     runs = sorted(_runs(change, document), key=lambda run: -sum(touch.removed + touch.added for touch in run[1]))
+    rows = document.text.split("\n", max(section.end_line for section, _ in runs))
     found = []
     for section, touches in runs[:most]:
         start, end = _extent(section, touches[0].line, touches[-1].line)

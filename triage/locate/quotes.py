@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
+from functools import lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -33,7 +34,8 @@ class Quoted(NamedTuple):
     exact: bool
 
 
-def pieces(report: Report) -> list[Quotation]:
+@lru_cache(4)
+def pieces(report: Report) -> tuple[Quotation, ...]:
     """Sentences and lines of code: a longer quotation rarely stands in one block of the source."""
     found = (
         Quotation(piece.strip()[:LONGEST_PIECE], kind)
@@ -41,7 +43,7 @@ def pieces(report: Report) -> list[Quotation]:
         for piece in (text.split("\n") if kind == "code" else _SENTENCE_END.split(text))
     )
     telling = [piece for piece in dict.fromkeys(found) if pairs_of(piece.text)]
-    return sorted(telling, key=lambda piece: piece.kind == "code")[:MOST_PIECES]
+    return tuple(sorted(telling, key=lambda piece: piece.kind == "code")[:MOST_PIECES])
 
 
 def scores(report: Report, index: Index) -> Scores:
@@ -71,7 +73,7 @@ def align(quote: str, source: str) -> Match | None:
 
 def quoted_in(source: str, report: Report) -> list[Quoted]:
     """What the report quotes of a passage, the longest first."""
-    held = set(pairs_of(unmarked(source)))
+    held = set(pairs_of(unmarked(source))) if report.quotations else set()
     found = []
     for piece in pieces(report):
         pairs = pairs_of(unmarked(piece.text))

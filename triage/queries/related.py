@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from django.db.models import Exists, F, OuterRef, Q, Sum
 
+from triage.doctree.index import LONGEST_PASSAGE
 from triage.doctree.markup import plain
 from triage.doctree.postings import whole_terms_of
-from triage.locate.passages import LONGEST_PASSAGE
 from triage.locate.text import TALK
 from triage.models import Item, Place, Section, search
 from triage.tokenizer import words

@@ -119,6 +119,7 @@ class Item(models.Model):
         constraints = [models.UniqueConstraint(fields=["repository", "number"], name="item_key")]
         indexes = [
             models.Index(fields=[*FACETS, *_ALSO_FILTERED], name="item_facets"),
+            models.Index(fields=["waiting_since", "id"], name="item_waiting"),
             models.Index(fields=["created_at"], name="item_created"),
             models.Index(fields=["updated_at"], name="item_updated"),
             models.Index(fields=["closed_at"], name="item_closed"),

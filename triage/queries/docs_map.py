@@ -12,14 +12,14 @@ from django.db.models.functions import Concat, StrIndex, Substr
 
 from triage.models import Item, Place, Section
 from triage.queries.filters import at_or_under
-from triage.queries.heat import Spot, issue_spots, places
+from triage.queries.heat import Spot, issue_spots, issues_at, places, ranked
 from triage.queries.tally import QUEUE, Tally, narrow
 from triage.sources import Source
 
 HOTTEST_FILES = 6
+HOTTEST_SECTIONS = 8
 MOST_ITEMS = 50
 MOST_MATCHES = 50
-KINDS = ("issue", "pull")  # a query for each is quicker than a join for the kind
 Key = tuple[str, int]  # an item's kind and id
 
 
@@ -44,6 +44,7 @@ class Folder:
     spot: Spot
     mirrored: bool
     entries: list[Entry]
+    hottest: list[Spot]
 
 
 @dataclass(frozen=True)
@@ -121,15 +122,22 @@ def _folder(folder: Spot, mirrored: bool, at_tip: QuerySet[Section]) -> Folder:
     prefix = f"{folder.path}/" if folder.path else ""
     rest = Substr("path", len(prefix) + 1)
     child = Substr(rest, 1, StrIndex(Concat(rest, Value("/"), output_field=TextField()), Value("/")))
+
+    def child_of(path: str) -> str:
+        return "".join(path.removeprefix(prefix).partition("/")[:2])
+
     items: dict[str, set[Key]] = defaultdict(set)
-    for kind in KINDS:
-        for name, key in (
-            places(narrow(folder.where, kind=[kind])).filter(weak=False).values_list(child, "item").distinct()
-        ):
-            items[name].add((kind, key))
+    for name, key in (
+        places(narrow(folder.where, kind=["pull"])).filter(weak=False).values_list(child, "item").distinct()
+    ):
+        items[name].add(("pull", key))
+    issues = issues_at(folder.where)
+    for (_, path, section), keys in issues.items():
+        if path and not section:
+            items[child_of(path)].update(("issue", key) for key in keys)
     lengths = defaultdict(list)
     for path, lines in at_tip.values_list("path").annotate(Max("end_line")):
-        lengths["".join(path.removeprefix(prefix).partition("/")[:2])].append(lines)
+        lengths[child_of(path)].append(lines)
     entries = [
         Entry(
             _counted(Spot(folder.repo, prefix + name.rstrip("/")), items[name]),
@@ -139,7 +147,8 @@ def _folder(folder: Spot, mirrored: bool, at_tip: QuerySet[Section]) -> Folder:
         )
         for name in sorted({*items, *lengths}, key=lambda name: (not name.endswith("/"), name.casefold()))
     ]
-    return Folder(_counted(folder, set[Key]().union(*items.values())), mirrored, entries)
+    hottest = [spot for spot in ranked(issues, QUEUE) if spot.section][:HOTTEST_SECTIONS]
+    return Folder(_counted(folder, set[Key]().union(*items.values())), mirrored, entries, hottest)
 
 
 def _file(file: Spot, mirrored: bool, at_tip: QuerySet[Section]) -> File:
@@ -149,7 +158,7 @@ def _file(file: Spot, mirrored: bool, at_tip: QuerySet[Section]) -> File:
         spans[heading].append((start, end))
     sections: dict[str, set[Key]] = defaultdict(set)
     with_guesses = set()
-    for kind in KINDS:
+    for kind in ("issue", "pull"):  # quicker than a join for the kind
         for section, key, weak in places(narrow(file.where, kind=[kind])).values_list("section", "item", "weak"):
             with_guesses.add(key)
             if not weak:

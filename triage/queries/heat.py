@@ -17,6 +17,7 @@ from triage.queries.filters import ItemFilter, at_or_under
 from triage.queries.tally import QUEUE, Tally, narrow
 
 SEPARATOR = " > "
+Address = tuple[str, str, str]  # repository, path and section
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,15 +84,23 @@ def hottest_sections(within: ItemFilter = QUEUE, limit: int = 10) -> list[Spot]:
 
 
 def issue_spots(within: ItemFilter) -> list[Spot]:
-    """Each source, file and section that has issues, the hottest first."""
+    return ranked(issues_at(within), within)
+
+
+def issues_at(within: ItemFilter) -> dict[Address, set[int]]:
+    """The issues of each source, file and section that has any."""
     rows = places(narrow(within, kind=["issue"])).filter(weak=False).values_list("repo", "path", "section", "item")
     issues = defaultdict(set)
     for repo, path, section, item in rows:
         issues[repo, "", ""].add(item)
         issues[repo, path, ""].add(item)
         issues[repo, path, section or ""].add(item)
-    ranked = sorted(issues, key=lambda key: (-len(issues[key]), key))
-    return [Spot(*key, len(issues[key]), None, within) for key in ranked if key[0] in settings.SOURCES]
+    return issues
+
+
+def ranked(issues: dict[Address, set[int]], within: ItemFilter) -> list[Spot]:
+    hottest_first = sorted(issues, key=lambda key: (-len(issues[key]), key))
+    return [Spot(*key, len(issues[key]), None, within) for key in hottest_first if key[0] in settings.SOURCES]
 
 
 def places(within: ItemFilter) -> QuerySet[Place]:

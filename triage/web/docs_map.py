@@ -11,13 +11,12 @@ from django.views.decorators.http import require_safe
 from triage.models import Repository
 from triage.queries import docs_map, heat
 from triage.queries.heat import Spot
-from triage.queries.tally import QUEUE, narrow
+from triage.queries.tally import QUEUE
 from triage.text import storable
 from triage.web import charts
 from triage.web.guards import refuse
 
 LONGEST_PATH = 500
-HOTTEST = 8
 
 
 @require_safe
@@ -28,7 +27,7 @@ def overview(request: HttpRequest) -> HttpResponse:
             return redirect(found[0])
         return render(request, "overview/map_matches.html", {"wanted": wanted, "found": found})
     spots = heat.issue_spots(QUEUE)
-    hottest = [spot for spot in spots if spot.section][:HOTTEST]
+    hottest = [spot for spot in spots if spot.section][: docs_map.HOTTEST_SECTIONS]
     return render(request, "overview/map.html", {"trees": docs_map.trees(spots), "hottest": hottest})
 
 
@@ -42,8 +41,7 @@ def browse(request: HttpRequest, owner: str, name: str, path: str = "") -> HttpR
         return refuse(request, "The docs have no such file or folder, and no item points at one.", 404)
     context: dict[str, Any] = {"repository": repository, "spot": found.spot, "crumbs": _crumbs(found.spot)}
     if isinstance(found, docs_map.Folder):
-        hottest = heat.hottest_sections(narrow(QUEUE, docs_repo=found.spot.repo, path=path), HOTTEST)
-        return render(request, "overview/map_folder.html", context | {"folder": found, "hottest": hottest})
+        return render(request, "overview/map_folder.html", context | {"folder": found, "hottest": found.hottest})
     everything = request.GET.get("sections") == "all"
     context |= {
         "file": found,

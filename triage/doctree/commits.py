@@ -3,6 +3,8 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import reduce
+from operator import or_
 
 from triage.doctree.git import Git
 
@@ -47,6 +49,10 @@ class Commits:
                 self.holders[parent] |= self.holders[commit]
             self._read(commit, message)
             self._by_identity[author, message.partition("\n")[0]].append(commit)
+        for commit, reverts in list(self._reverts.items()):
+            if len(self.parents.get(commit, ())) > 1:  # reverting a merge takes back all that it brought
+                for brought in git.lines("rev-list", f"{self.parents[commit][0]}..{commit}")[1:]:
+                    self._reverts[brought] = self._reverts[brought] + reverts
 
     def holding(self, versions: Iterable[str]) -> int:
         """The heads that hold any version of one change, and no revert of it that stands."""
@@ -56,6 +62,10 @@ class Commits:
             for revert in self._reverts.get(commit, ()):
                 undone |= self.holding([revert])
         return held & ~undone
+
+    def holding_any(self, copies: Iterable[str]) -> int:
+        """The heads that hold one of these commits unreverted, whatever became of the others."""
+        return reduce(or_, (self.holding([commit]) for commit in copies), 0)
 
     def picks_of(self, commit: str) -> list[str]:
         return [pick for named, pick in self._picks_of_commit.get(commit[:SHORT], ()) if commit.startswith(named)]

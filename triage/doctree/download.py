@@ -56,13 +56,15 @@ class Download:
         with self._workspace() as workspace:
             fresh = self._git(workspace / "new")
             fresh.run("init", "--quiet", "--bare", "--template=")
-            if not any(line.endswith(f"\t{self.branch}") for line in fresh.lines("ls-remote", "--heads", "origin")):
+            listed = (line.partition("\t") for line in fresh.lines("ls-remote", "--heads", "origin"))
+            tip = next((commit for commit, _, name in listed if name == self.branch), None)
+            if tip is None:
                 raise MirrorError(f"it has no branch {self.source.branch}. Check `branch` in the sources file")
             if self._is_sound():
                 self._remove_leftovers()
-                self._fetch(self._git(self.folder))
+                self._fetch(self._git(self.folder), tip)
                 return
-            self._fetch(fresh)
+            self._fetch(fresh, tip)
             with suppress(FileNotFoundError):
                 self.folder.rename(workspace / "old")
             fresh.folder.rename(self.folder)
@@ -95,19 +97,20 @@ class Download:
         environment = {"GIT_ALLOW_PROTOCOL": "https:http:file", "TRIAGE_GIT_TOKEN": self._token}
         return Git(folder, settings, environment, DOWNLOAD_SECONDS)
 
-    def _fetch(self, git: Git) -> None:
+    def _fetch(self, git: Git, tip: str) -> None:
         if self.source.shallow:
-            self._fetch_tip(git)
+            self._fetch_tip(git, tip)
             return
         git.run(*FETCH, "--prune", "origin", *EVERYTHING)
         git.run("gc", "--auto", "--quiet")
         git.run("pack-refs", "--all")
         git.run("commit-graph", "write", "--reachable", "--no-progress")
 
-    def _fetch_tip(self, git: Git) -> None:
+    def _fetch_tip(self, git: Git, tip: str) -> None:
         """The branch moves last, so that a reader never sees a commit whose docs have yet to arrive."""
-        git.run(*FETCH, "--depth=1", "--filter=blob:none", "origin", f"+{self.branch}:refs/incoming")
         local = Git(git.folder)
+        if local.ask("rev-parse", "--quiet", "--verify", "refs/incoming") != tip:
+            git.run(*FETCH, "--depth=1", "--filter=blob:none", "origin", f"+{self.branch}:refs/incoming")
         wanted = {blob for path, blob in list_files(local, "refs/incoming") if self._is_wanted(path)}
         answers = local.lines("cat-file", "--batch-check", stdin="\n".join(sorted(wanted)).encode())
         missing = [answer.split()[0] for answer in answers if answer.endswith(" missing")]

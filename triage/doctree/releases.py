@@ -4,9 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from fnmatch import fnmatchcase
-from functools import cached_property, partial, reduce
+from functools import cached_property, partial
 from itertools import pairwise
-from operator import or_
 from typing import Literal, Self
 
 from triage.doctree.commits import PICKED_COMMIT, Commits, picked_pulls
@@ -100,10 +99,11 @@ class Releases:
         return {pick.number: found for pick in picks if (found := self._originals_of(pick))}
 
     def journey(self, pull: Pull) -> Journey:
-        own = self._versions(pull) | self._twins(pull)
-        landed = any(map(self.commits.holders.get, own))
-        held = self.commits.holding(own) | self._held_as_picks(pull, own)
-        stands = bool(self.commits.holding(own) & self._docs_bit) if landed else self._text_stands(pull)
+        versions, twins = self._versions(pull), self._twins(pull)
+        landed = any(map(self.commits.holders.get, versions | twins))
+        itself = self.commits.holding(versions) | self.commits.holding_any(twins - versions)
+        held = itself | self._held_as_picks(pull, versions | twins)
+        stands = bool(itself & self._docs_bit) if landed else self._text_stands(pull)
         absent = [name for name, bit in self._branch_bits.items() if stands and not held & bit]
         if absent:
             held |= self._held_as_equal_patch(pull)
@@ -192,14 +192,10 @@ class Releases:
     def _held_as_picks(self, pull: Pull, own: set[str]) -> int:
         picks = {*self.commits.picks_of_pull.get(pull.number, ())}
         picks.update(pick for commit in own for pick in self.commits.picks_of(commit))
-        held = 0
+        held = self.commits.holding_any(picks)
         for pick in self._merged_picks.get(pull.number, ()):
-            # Reverting a pick's merge takes back its commits too.
-            versions = self._versions(pick)
-            landed = _either(self.commits.holders.get(commit, 0) for commit in versions)
-            held |= self.commits.holding(versions)
-            picks = {commit for commit in picks if self.commits.holders[commit] != landed}
-        return held | _either(self.commits.holding([commit]) for commit in picks)
+            held |= self.commits.holding(self._versions(pick))
+        return held
 
     def _held_as_equal_patch(self, pull: Pull) -> int:
         mark = self._footprint(pull)
@@ -244,7 +240,3 @@ class Releases:
         if mark and not mark.added:
             return mark.is_undone_in(self.mirror, self.tags[-1].commit)
         return bool(mark and mark.is_in(self.mirror, self.branches.get(pull.base_ref, self.tip)))
-
-
-def _either(masks: Iterable[int]) -> int:
-    return reduce(or_, masks, 0)

@@ -181,6 +181,11 @@ def test_the_theme_can_be_switched_and_is_remembered(page):
     expect(page.locator("html")).to_have_css("color-scheme", "dark")
 
 
+def test_the_check_of_accessibility_finds_a_fault(page):
+    page.set_content("<html lang=en><title>Form</title><input>")
+    assert "label" in serious_findings(page)[0]
+
+
 @pytest.mark.parametrize("page", [{"color_scheme": "light"}, {"color_scheme": "dark"}], indirect=True)
 def test_every_page_is_accessible_and_fits_a_phone(page, signed_in_page, items, maintainer):
     User.objects.update(is_staff=True)
@@ -193,7 +198,7 @@ def test_every_page_is_accessible_and_fits_a_phone(page, signed_in_page, items, 
     findings = serious_findings(page)
     addresses = [link.get_attribute("href") for link in page.locator("#navigation a").all()]
     for address in [*addresses, items[0].get_absolute_url()]:
-        assert page.goto(address).ok, address
+        findings += [] if page.goto(address).ok else [f"{address} fails"]
         expect(page.locator("[inert]")).to_have_count(0)
         findings += serious_findings(page)
         page.set_viewport_size(PHONE["viewport"])

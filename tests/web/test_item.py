@@ -106,6 +106,22 @@ def test_fixes_are_listed_at_both_ends(client, sources):
     assert "ROCm/hip#77, which has not been collected" in shown(client, pull)
 
 
+def test_pull_requests_on_the_same_lines_warn_of_each_other(client, sources):
+    first, second = (make_item(number, kind="pull", places=[PLACE]) for number in (1, 2))
+    assert f'also changed by</strong> <a href="{second.get_absolute_url()}">' in shown(client, first)
+
+
+def test_a_likely_duplicate_is_listed_and_offered(signed_in, sources):
+    _, later = (make_item(number, title="Stream priorities are described backwards") for number in (1, 2))
+    assert all(part in shown(signed_in, later) for part in ("Likely duplicates", 'value="duplicate_of:ROCm/hip#1"'))
+
+
+def test_what_was_written_back_is_in_the_history(client, placed, maintainer):
+    decide(maintainer, [placed], Changes(status="parked"))
+    placed.writes.create(decision=placed.decisions.get(), target="label", value="later", adds=True, outcome="failed")
+    assert "Could not add the label “later” on GitHub." in shown(client, placed)
+
+
 def test_what_is_missing_is_said(client, sources):
     assert "waiting for its analysis" in shown(client, make_item(1, None))
     assert "its comments, files" in shown(client, make_item(2, unread=("comments", "files")))
@@ -121,6 +137,13 @@ def test_a_long_conversation_shows_its_end_and_offers_the_rest(client, sources):
     assert "Remark 4." not in shown(client, item)
     assert "Show 5 earlier comments" in shown(client, item)
     assert "Remark 0." in client.get(f"{item.get_absolute_url()}?whole").text
+
+
+def test_a_sweeping_change_shows_its_first_places_and_offers_the_rest(client, sources):
+    item = make_item(1, kind="pull", places=[Location(repo=HIP, path=f"docs/{n}.rst") for n in range(11)])
+    assert "Show 3 more places" in shown(client, item)
+    assert "docs/10.rst" not in shown(client, item)
+    assert "docs/10.rst" in client.get(f"{item.get_absolute_url()}?whole").text
 
 
 def test_markup_stays_text_wherever_it_comes_from(signed_in, sources, maintainer):

@@ -47,7 +47,7 @@ class Queue(ItemFilter):
         return cls.model_validate(given)
 
     @classmethod
-    def of(cls, wanted: ItemFilter) -> Self:
+    def of(cls, wanted: ItemFilter) -> "Queue":
         return cls.model_construct(**vars(wanted))
 
     def but(self, **changes: Any) -> Self:

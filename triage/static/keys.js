@@ -31,6 +31,7 @@ function press(event) {
   if (menus.press(event, typing())) return true;
   if (typing()) return key === "Enter" && document.activeElement.name === "q" && search();
   if (event.ctrlKey || event.metaKey || key.length > 1) return false;
+  if (event.repeat && !"jkJK".includes(key)) return false;
   if (COMMANDS[key]) {
     menus.close();
     COMMANDS[key]();
@@ -38,7 +39,7 @@ function press(event) {
   }
   const control = $(`${bench.selected().length ? "#bulk" : "#pane"} [data-key="${CSS.escape(key)}"]`);
   if (control?.matches("summary")) menus.show(control.parentElement);
-  else if (!event.repeat) control?.click();
+  else control?.click();
   if (!control && $(".item") && !$("#decide") && DECIDING.includes(key)) complain("Sign in to decide on items.");
   return Boolean(control);
 }

@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Any
 
 from triage.models import Decision, Item
+from triage.models.github import Write
 from triage.web.tags import label
 
 
@@ -14,6 +15,7 @@ class Event:
     words: str
     who: str = ""
     note: str = ""
+    failed: bool = False
     decision: Decision | None = None
     undoing: Decision | None = None
 
@@ -33,7 +35,10 @@ def history(item: Item, log: list[Decision], with_notes: bool) -> list[Event]:
         for line in log
         if not line.undoes_id and (with_notes or line.field != "note")
     ]
-    events += [Event(at=write.created_at, words=write.summary) for write in item.writes.all()]
+    events += [
+        Event(at=write.created_at, words=write.summary, failed=write.outcome == Write.Outcome.FAILED)
+        for write in item.writes.all()
+    ]
     github = {
         "Opened on GitHub": item.created_at,
         "Seen to be reopened on GitHub": item.reopened_at,

@@ -6,12 +6,13 @@ from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
+from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
-from django.views.decorators.vary import vary_on_headers
 
 from triage.models import Item, Repository
 from triage.models.decisions import latest
 from triage.models.items import UNTIL_ACTIVITY
+from triage.queries.related import related
 from triage.queries.releases import delivery_of
 from triage.records import Post, Ref
 from triage.services.effective import analysis_of
@@ -22,6 +23,7 @@ from triage.web.history import history
 from triage.web.passages import compared, shown_places
 
 LATEST_POSTS = 20
+FIRST_PLACES = 8
 MOST_LINKED = 50
 MOST_FILES = 100
 VERDICTS = {"APPROVED": "Approved", "CHANGES_REQUESTED": "Requested changes", "DISMISSED": "Review dismissed"}
@@ -34,7 +36,7 @@ class ShownPost(NamedTuple):
 
 
 @require_safe
-@vary_on_headers("HX-Request")
+@never_cache  # the Back button must not show what has been decided since
 def show(request: HttpRequest, owner: str, name: str, number: int) -> HttpResponse:
     item = Item.objects.find(f"{owner}/{name}", number)
     if not item:
@@ -44,17 +46,20 @@ def show(request: HttpRequest, owner: str, name: str, number: int) -> HttpRespon
     log = list(item.decisions.select_related("user"))
     events = history(item, log, with_notes=request.user.is_authenticated)
     analysis, posts = analysis_of(item), _conversation(item)
-    shown = posts if "whole" in request.GET else posts[-LATEST_POSTS:]
+    whole, places = "whole" in request.GET, list(item.places.all())
+    shown = posts if whole else posts[-LATEST_POSTS:]
     context: dict[str, Any] = {
         "item": item,
         "thread": item.thread,
         "analysis": analysis,
         "change": compared(fix.before, fix.after) if analysis and (fix := analysis.text_fix) else None,
-        "places": shown_places(item),
+        "places": shown_places(places if whole else places[:FIRST_PLACES]),
+        "more_places": 0 if whole else len(places[FIRST_PLACES:]),
         "files": item.thread.files[:MOST_FILES],
         "posts": shown,
         "earlier": len(posts) - len(shown),
         "delivery": delivery_of(item),
+        "related": related(item),
         "linked": _linked(item),
         "decided": latest(line for line in log if line.field != "note"),
         "history": events,

@@ -12,7 +12,7 @@ from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 from rapidfuzz.distance import Indel
 
-from triage.models import Item, Passage, Place
+from triage.models import Passage, Place
 from triage.web.choices import place_value
 
 IN_VIEW = 12  # lines that show before the rest is unfolded
@@ -41,6 +41,10 @@ class ShownPlace:
     @property
     def headings(self) -> list[str]:
         return self.place.section.split(" > ") if self.place.section else []
+
+    @property
+    def file_name(self) -> str:
+        return self.place.path.rpartition("/")[2]
 
     @property
     def parts(self) -> list[tuple[int, SafeString]]:
@@ -73,8 +77,7 @@ class ShownPlace:
         return (source and source.branch) or ""
 
 
-def shown_places(item: Item) -> list[ShownPlace]:
-    places = list(item.places.all())
+def shown_places(places: list[Place]) -> list[ShownPlace]:
     passages = Passage.objects.in_bulk({place.passage_key for place in places})
     return [ShownPlace(place, passages.get(place.passage_key)) for place in places]
 

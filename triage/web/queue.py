@@ -10,8 +10,8 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase, StreamingHt
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
 from django.utils import timezone
+from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
-from django.views.decorators.vary import vary_on_headers
 from pydantic import ValidationError
 
 from triage.models import Item, User
@@ -41,7 +41,7 @@ def with_queue(view: Callable[[HttpRequest, Queue], HttpResponseBase]) -> View:
     return parsed
 
 
-@vary_on_headers("HX-Request")
+@never_cache  # the Back button must not show what has been decided since
 @with_queue
 def show(request: HttpRequest, queue: Queue) -> HttpResponse:
     found = facets(queue)

@@ -1,0 +1,67 @@
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from triage.demo.script import FOLDER
+from triage.models import Item, Job
+from triage.queries.related import related
+from triage.services import jobs
+from triage.services.decide import Changes, decide
+from triage.services.library import mirror_of
+from triage.services.sample import collect_sample
+from triage.services.setup import register_sources
+from triage.sources import load_sources
+from triage.vocabulary import Category, Status
+
+HIP = "sample-org/hip"
+
+
+@pytest.fixture
+def demo(db, data_dir, settings):
+    settings.DEMO, settings.SOURCES = True, load_sources(FOLDER / "sources.toml")
+    register_sources()
+    return settings.SOURCES
+
+
+def run_pipeline(names):
+    for name in names:
+        collect_sample(name)
+    for job in ("mirror", "analyze"):
+        while jobs.run_next(Job.objects.filter(name=job, key__in=list(names))):
+            pass
+    assert not Job.objects.exclude(error="")
+
+
+def hip(number):
+    return Item.objects.find(HIP, number)
+
+
+def test_the_sample_shows_everything_through_the_real_pipeline(demo):
+    run_pipeline(demo)
+    assert set(Item.objects.values_list("status", flat=True)) == set(Status)
+    assert set(Item.objects.values_list("category", flat=True)) == set(Category)
+    assert hip(209).places.first().path == "docs/reference/cpp_language_extensions.rst"
+    assert (hip(223).status, hip(223).fixed_by) == ("probably_fixed", [])
+    assert hip(230).status == "needs_triage"  # its sentence was only reflowed
+    assert [relation.item.number for relation in related(hip(234)).overlaps] == [235]
+    assert [relation.item.number for relation in related(hip(239)).duplicates] == [238]
+    assert Item.objects.find("sample-org/hip-classic", 88).fixed_by == [f"{HIP}#231"]
+    assert not Item.objects.filter(updated_at__gt=timezone.now())
+
+
+def test_another_day_moves_the_dates_and_keeps_the_decisions(demo, maintainer, monkeypatch):
+    run_pipeline([HIP])
+    decide(maintainer, [hip(241)], Changes(category="new_content", status="parked"))
+    decide(maintainer, [hip(235)], Changes(snooze="activity"))
+    filed, changed = hip(241).created_at, hip(242).changed_at
+    collect_sample(HIP)
+    assert hip(242).changed_at == changed
+
+    later = timezone.now() + timedelta(days=30)
+    monkeypatch.setattr(timezone, "now", lambda: later)
+    run_pipeline([HIP])
+    assert (hip(241).created_at, hip(241).category, hip(241).status) == (filed + timedelta(30), "new_content", "parked")
+    assert hip(235).snoozed
+    assert hip(223).status == "probably_fixed" and later - hip(223).waiting_since < timedelta(days=10)
+    assert mirror_of(demo[HIP]).has([hip(234).thread.head_sha])

@@ -6,7 +6,7 @@ from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
 CREATE = {
     "sqlite": [
-        """CREATE VIRTUAL TABLE triage_search USING fts5(tokens, tokenize="ascii tokenchars '_:'", detail=none)"""
+        """CREATE VIRTUAL TABLE triage_search USING fts5(tokens, tokenize="ascii tokenchars '_:'", detail=none, prefix=3)"""
     ],
     "postgresql": [
         "CREATE TABLE triage_search (rowid bigint PRIMARY KEY, tokens tsvector NOT NULL)",

@@ -1,6 +1,7 @@
 """Run jobs in this process, a thread or two to each lane."""
 
 import logging
+import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -20,6 +21,7 @@ log = logging.getLogger(__name__)
 def working(wanted: Q, idle_seconds: float) -> Iterator[None]:
     """Run the wanted jobs until the block ends. A step that outlasts the grace is left to its lease."""
     stop = threading.Event()
+    sys.setswitchinterval(0.0005)  # or each answer from git or the database waits 5 ms for a lane that computes
 
     def work(lane: Lane) -> None:
         while not stop.is_set():

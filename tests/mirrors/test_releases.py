@@ -5,7 +5,8 @@ import pytest
 from tests.mirrors.pulls import KEYS, PAGE, Project
 from tests.repos import prose
 from triage.doctree.commits import picked_pulls
-from triage.doctree.releases import Pull, Releases
+from triage.doctree.picks import Pull
+from triage.doctree.releases import Releases
 
 
 @pytest.fixture
@@ -54,10 +55,10 @@ def test_a_fix_is_released_in_the_first_tag_that_holds_it(project, how, merge_sh
 def test_a_pick_is_tied_to_its_original_and_releases_it(project, pick):
     project.fix(2, step=2)
     project.propose(3, step=1, base="stable", **pick(project.fix(1, step=1)))
-    assert traced(project).originals == {3: [1]}
+    assert traced(project).picks.originals == {3: [1]}
     assert journey(project, 1) == ("unreleased", "stable")
     project.merge(3)
-    assert traced(project).originals == {3: [1]}
+    assert traced(project).picks.originals == {3: [1]}
     assert journey(project, 1) == ("unreleased",)
     project.release("v1.1", "stable")
     assert [journey(project, number) for number in (1, 2, 3)] == [("v1.1",), ("unreleased", "stable"), ("v1.1",)]
@@ -78,7 +79,7 @@ def test_a_change_of_the_release_branchs_own_is_no_pick(project):
     project.propose(2, step=2)
     project.fix(3, step=3, base="stable", body="Unlike #1, this is needed only here.")
     project.fix(4, step=2, base="stable", body="Backport #2")
-    assert traced(project).originals == {}
+    assert traced(project).picks.originals == {}
     assert journey(project, 3) == ("unreleased",)
 
 

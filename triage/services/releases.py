@@ -8,7 +8,8 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from triage.doctree.mirror import Mirror
-from triage.doctree.releases import Journey, Pull, Releases
+from triage.doctree.picks import Pull
+from triage.doctree.releases import Journey, Releases
 from triage.models import Analysis, Item, Repository
 from triage.models.items import THREAD
 from triage.models.releases import RELEASES, MissingBackport, Release, ReleaseLine, Shipment
@@ -54,7 +55,7 @@ def _track(repository: Repository, mirror: Mirror) -> None:
     open_numbers = {number for _, number, state, *_ in rows if state == "open"}
     open_picks = {
         (original, releases.pulls[pick].base_ref): ids[pick]
-        for pick, originals in releases.originals.items()
+        for pick, originals in releases.picks.originals.items()
         for original in originals
         if pick in open_numbers
     }
@@ -73,7 +74,7 @@ def _track(repository: Repository, mirror: Mirror) -> None:
             ]
     tags = RELEASES.dump_python([Release(**asdict(tag)) for tag in releases.tags], mode="json")
     with writing():
-        _fold(repository, {ids[pick]: ids[originals[0]] for pick, originals in releases.originals.items()})
+        _fold(repository, {ids[pick]: ids[originals[0]] for pick, originals in releases.picks.originals.items()})
         _save_shipments(repository, journeys)
         _save_missing(repository, missing)
         ReleaseLine(repository=repository, tags_json=tags, branches=list(releases.branches), stamp=stamp).save()

@@ -35,6 +35,9 @@ if "sqlite" in str(DATABASES["default"]["ENGINE"]):
         "timeout": 30,
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA cache_size=-32000; PRAGMA mmap_size=268435456",
     }
+else:
+    # With the default, made for spinning disks, the planner passes over the indexes that cover the queue's counts.
+    DATABASES["default"].setdefault("OPTIONS", {}).setdefault("options", "-c random_page_cost=1.1")
 DATABASES["default"] |= {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 

@@ -50,11 +50,3 @@ JOBS = {
     "digest": JobKind("triage.digest.delivery.send_due", Lane.MAIL, _OFTEN, per="site", in_sync=False),
     "learn": JobKind("triage.services.learning.learn", Lane.ANALYSIS, timedelta(days=1), per="site", in_sync=False),
 }
-
-# UNFINISHED: leave out jobs whose modules do not exist yet
-JOBS = {
-    n: k
-    for n, k in JOBS.items()
-    if (p := settings.PACKAGE_DIR.parent / (k.step.rsplit(".", 1)[0].replace(".", "/") + ".py")).exists()
-    and f"def {k.step.rsplit('.', 1)[1]}(" in p.read_text()
-}

@@ -1,5 +1,6 @@
 """How decisions outrank analysis, for one item. Nothing here touches the database."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
@@ -10,9 +11,10 @@ from triage.models.decisions import in_force, latest
 from triage.models.items import UNTIL_ACTIVITY
 from triage.records import Location, Standing
 from triage.status import Fix, first_response, is_bot, judge
-from triage.vocabulary import TURNS, Response, Status
+from triage.vocabulary import OPEN_STATUSES, TURNS, Response, Status
 
 RESPONSE_DAYS = {Response.DAY: 1, Response.WEEK: 7, Response.MONTH: 30}
+log = logging.getLogger(__name__)
 
 
 def analysis_of(item: Item) -> Analysis | None:
@@ -21,17 +23,13 @@ def analysis_of(item: Item) -> Analysis | None:
 
 def standing(item: Item, fixes: Sequence[Fix] = ()) -> tuple[Standing, str]:
     """The status, and whether it comes from a "person" or the "rules"."""
-    decided, analysis = latest(item.decisions.all()), analysis_of(item)
+    decided = latest(item.decisions.all())
     if (line := decided.get("status")) and _still_holds(line, item):
-        status = Status(line.value)
-        return Standing(
-            status=status, reason=f"Set by {line.user}.", turn=TURNS[status], waiting_since=line.created_at
-        ), "person"
+        return _standing(Status(line.value), f"Set by {line.user}.", line.created_at), "person"
     if (line := decided.get("duplicate_of")) and _still_holds(line, item):
         reason = f"{line.user} marked it as a duplicate of {line.value}."
-        status = Status.CAN_CLOSE
-        return Standing(status=status, reason=reason, turn=TURNS[status], waiting_since=line.created_at), "person"
-    return judge(item.thread, item.repository.source, fixes, analysis.text_fix if analysis else None), "rules"
+        return _standing(Status.CAN_CLOSE, reason, line.created_at), "person"
+    return _judged(item, fixes), "rules"
 
 
 def apply(item: Item, fixes: Sequence[Fix]) -> None:
@@ -70,6 +68,23 @@ def places(item: Item) -> list[tuple[Location, str]]:
         if line.field == "add_place"
     ]
     return chosen + [(location, "model") for location in found if _section(location) not in verdicts]
+
+
+def _standing(status: Status, reason: str, since: datetime | None) -> Standing:
+    return Standing(status=status, reason=reason, turn=TURNS[status], waiting_since=since)
+
+
+def _judged(item: Item, fixes: Sequence[Fix]) -> Standing:
+    """A thread that breaks the rules must not stop the page of threads that it is stored with."""
+    analysis = analysis_of(item)
+    try:
+        return judge(item.thread, item.repository.source, fixes, analysis.text_fix if analysis else None)
+    except Exception:
+        log.exception("The status of %s could not be judged", item)
+        reason = "Its conversation could not be read. The log has the details."
+        if item.state == "open":
+            return _standing(OPEN_STATUSES[item.kind][0], reason, item.created_at)
+        return _standing(Status(item.thread.state), reason, None)
 
 
 def _response(item: Item) -> Response:

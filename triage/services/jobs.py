@@ -41,7 +41,7 @@ class JobError(Exception):
 
 def request(name: str, key: str = "") -> None:
     """Have a job run soon. If it is running now, it runs once more."""
-    if name in JOBS and key in JOBS[name].keys:
+    if key in JOBS[name].keys:
         job = Job(name=name, key=key, due_at=timezone.now())
         Job.objects.bulk_create(
             [job], update_conflicts=True, unique_fields=["name", "key"], update_fields=["due_at", "background"]
@@ -60,7 +60,7 @@ def schedule() -> None:
 
 def in_lane(lane: Lane) -> QuerySet[Job]:
     kinds = [Q(name=name, key__in=kind.keys) for name, kind in JOBS.items() if kind.lane == lane]
-    return Job.objects.filter(Q(*kinds, _connector=Q.OR)) if kinds else Job.objects.none()
+    return Job.objects.filter(Q(*kinds, _connector=Q.OR))
 
 
 def ready(jobs: QuerySet[Job]) -> QuerySet[Job]:

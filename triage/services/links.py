@@ -1,5 +1,6 @@
 """Tie pull requests to the issues that they fix."""
 
+import logging
 from collections.abc import Collection, Iterator
 
 from django.db.models import Q
@@ -9,6 +10,7 @@ from triage.models.items import LARGEST_NUMBER
 from triage.references import fix_claims
 
 Key = tuple[int, int]
+log = logging.getLogger(__name__)
 
 
 def key_of(item: Item) -> Key:
@@ -37,7 +39,12 @@ def relink(items: list[Item]) -> set[Key]:
 
 
 def _claims(item: Item, repositories: dict[str, Repository]) -> Iterator[FixLink]:
-    for claim in fix_claims(item.thread):
+    try:
+        claims = fix_claims(item.thread)
+    except Exception:  # it must not stop the page of threads that it is stored with
+        log.exception("The references of %s could not be read", item)
+        return
+    for claim in claims:
         issue_home, pull_home = (repositories.get(ref.repo.lower()) for ref in (claim.issue, claim.pull))
         if issue_home and pull_home and max(claim.issue.number, claim.pull.number) <= LARGEST_NUMBER:
             yield FixLink(

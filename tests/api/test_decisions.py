@@ -2,6 +2,7 @@ import pytest
 
 from tests.support import HIP, OPENCL, make_item
 from triage.models import Decision, Item
+from triage.models.github import Write
 
 ITEM = "/items/ROCm/hip/1"
 
@@ -92,6 +93,16 @@ def test_a_bulk_decision_is_all_or_nothing(writer, other):
 @pytest.mark.parametrize("body", [{}, {"decisions": [404]}, {"batch": "00000000-0000-0000-0000-000000000000"}])
 def test_an_undo_must_name_something(writer, body):
     assert writer.call("post", "/decisions/undo", body).status_code == 422
+
+
+def test_an_item_shows_what_write_back_did(writer):
+    item = make_item(1)
+    writer.call("patch", ITEM, {"status": "parked"})
+    Write.objects.create(
+        item=item, decision=item.decisions.get(), target="label", value="later", adds=True, outcome="done"
+    )
+    (write,) = writer.read(ITEM)["write_back"]
+    assert (write["value"], write["outcome"]) == ("later", "done")
 
 
 def test_a_tombstone_keeps_its_history_and_takes_no_more(writer):

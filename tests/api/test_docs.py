@@ -32,7 +32,7 @@ def test_the_examples_run(live_server, transactional_db, sources, token):
     done = subprocess.run(["sh", "-eu"], input=script, env=variables, capture_output=True, text=True, timeout=120)
 
     assert (done.returncode, done.stderr) == (0, "")
-    assert done.stdout.count('{"count":3,') == 5  # three lists, and the walk's two pages
+    assert done.stdout.count('{"count":3,"next":') == 5  # three lists, and the walk's two pages
     fields = ["category", "note", "category", "add_place", "priority", "priority", "undo", "undo"]
     assert list(Decision.objects.values_list("field", flat=True)) == fields
     assert Subscription.objects.get().projects == ["SYCL"]

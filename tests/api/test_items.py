@@ -6,7 +6,8 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from tests.support import HIP, OPENCL, days_ago, make_item, post
-from triage.models import Item, Repository
+from triage.models import Item, Passage, Repository
+from triage.models.analysis import passage_key
 from triage.records import Location
 
 PLACE = Location(
@@ -155,6 +156,28 @@ def test_a_walk_gives_each_item_once_despite_ties_and_missing_dates(anyone, sort
     make_item(1, created_at=days_ago(3), updated_at=days_ago(3))
     make_item(2), make_item(3), make_item(4, state="closed"), make_item(5, state="closed")
     assert walk(anyone, sort=sort, limit=limit) == expected
+
+
+def test_every_page_of_a_search_counts_all_of_it(anyone):
+    for number in range(1, 6):
+        make_item(number, places=[PLACE, replace(PLACE, section="Other")])
+    make_item(6)
+    pages = [anyone.read("/items", q="report", path="docs", limit=2)]
+    while pages[-1]["next"]:
+        pages.append(anyone.read(pages[-1]["next"]))
+    assert [(page["count"], len(page["items"])) for page in pages] == [(5, 2), (5, 2), (5, 1)]
+
+
+def test_the_item_alone_has_its_passage_and_its_relations(anyone):
+    Passage.objects.create(key=passage_key(PLACE), text="Teh text.", ask=[{"name": "@noor", "reason": "wrote it"}])
+    make_item(1, places=[PLACE], kind="pull", title="Fix the memory page")
+    make_item(2, places=[PLACE], kind="pull", title="Fix the memory page")
+    item = anyone.read("/items/ROCm/hip/1")
+    assert (item["places"][0]["passage"]["text"], item["places"][0]["passage"]["ask"][0]["name"]) == (
+        "Teh text.",
+        "@noor",
+    )
+    assert [each["item"] for some in item["related"].values() for each in some] == ["ROCm/hip#2"]
 
 
 def test_a_walk_holds_while_items_arrive_change_and_leave(writer):

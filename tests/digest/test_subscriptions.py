@@ -161,6 +161,15 @@ def test_a_bad_form_comes_back_with_its_fault(signed_in, world, fault):
     assert not Subscription.objects.exists()
 
 
+def test_the_preview_is_a_subscribers_own_and_invites_the_others(signed_in, maintainer, world):
+    assert "Subscribe</a>" in signed_in.get("/digest").text
+    world.subscriber(user=maintainer, projects=["SYCL"])
+    page = signed_in.get("/digest").text
+    assert "Subscribe</a>" not in page
+    assert "<h1>SYCL docs</h1>" in page
+    assert "<h1>HIP docs</h1>" in signed_in.get("/digest?project=HIP").text
+
+
 def test_past_digests_show_no_address_no_secret_and_nobody_elses(signed_in, maintainer, stranger, world, next_monday):
     team, own = world.subscriber(), world.subscriber("mira@example.org", user=maintainer)
     next_monday()

@@ -1,15 +1,19 @@
 """All that an item's page shows."""
 
 from datetime import datetime
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field
 
 from triage.api.schemas import ItemOut, PlaceOut, listed
 from triage.models import Item, Passage, Place, User
 from triage.models.decisions import in_force
+from triage.models.github import Write
+from triage.queries.related import Relation, related
 from triage.queries.releases import Delivery, delivery_of
 from triage.records import ChangedFile, Part, Post, TextFix
 from triage.services.effective import analysis_of
+from triage.vocabulary import Status
 
 
 class Contact(BaseModel):
@@ -28,7 +32,7 @@ class PassageOut(BaseModel, from_attributes=True):
 
 
 class PlaceDetail(PlaceOut):
-    quotes: list[str] = Field(description="Stretches of the passage that the report quotes")
+    quotes: Annotated[list[str], Field(description="Stretches of the passage that the report quotes")]
     passage: PassageOut | None
 
 
@@ -36,6 +40,28 @@ class Note(BaseModel):
     id: int = Field(description="The decision's")
     user: str
     text: str
+    created_at: datetime
+
+
+class RelatedItem(BaseModel):
+    item: str
+    title: str
+    status: Status
+    reason: str
+
+
+class RelatedItems(BaseModel):
+    duplicates: list[RelatedItem] = Field(description="Likely ones")
+    overlaps: list[RelatedItem] = Field(description="Open pull requests that change the same lines")
+    discussions: list[RelatedItem] = Field(description="Of the same passage")
+
+
+class WriteOut(BaseModel, from_attributes=True):
+    target: Literal["label", "assignee"]
+    value: str
+    adds: bool
+    outcome: Write.Outcome
+    summary: str
     created_at: datetime
 
 
@@ -50,6 +76,8 @@ class ItemDetail(ItemOut):
     unread: list[Part] = Field(description="Parts that have not been fetched, for want of a GitHub token")
     text_fix: TextFix | None = Field(description="The commit that changed the faulty text that an issue quotes")
     release: Delivery = Field(description="Which release first held the fix, and which release branches lack it")
+    related: RelatedItems
+    write_back: list[WriteOut] = Field(description="What write-back did on GitHub, or would have done")
     analysis_error: str | None
     notes: list[Note] | None = Field(description="Null unless a maintainer asks")
 
@@ -61,15 +89,22 @@ def detailed(item: Item, reader: User | None) -> ItemDetail:
         "milestone": thread.milestone or None,
         "text_fix": analysis and analysis.text_fix,
         "release": delivery_of(item),
+        "related": {kind: [_related(each) for each in some] for kind, some in vars(related(item)).items()},
+        "write_back": list(item.writes.all()),
         "analysis_error": (analysis and analysis.error) or None,
         "notes": _notes(item) if reader else None,
     }
     return ItemDetail.model_validate(vars(thread) | vars(listed([item])[0]) | more)
 
 
-def _places(places: list[Place]) -> list[PlaceDetail]:
+def _places(places: list[Place]) -> list[dict[str, Any]]:
     passages = Passage.objects.in_bulk([place.passage_key for place in places])
-    return [PlaceDetail.model_validate(vars(place) | {"passage": passages.get(place.passage_key)}) for place in places]
+    return [vars(place) | {"passage": passages.get(place.passage_key)} for place in places]
+
+
+def _related(relation: Relation) -> RelatedItem:
+    item = relation.item
+    return RelatedItem(item=str(item), title=item.title, status=Status(item.status), reason=relation.reason)
 
 
 def _notes(item: Item) -> list[Note]:

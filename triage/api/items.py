@@ -1,6 +1,6 @@
 from typing import Literal
 
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponse
 from ninja import Path, Query, Router
 from pydantic import Field
 
@@ -33,10 +33,13 @@ class ItemPage(Paged):
 
 
 @router.get("/items", response=ItemPage)
-def list_items(request: HttpRequest, filters: Query[ItemFilter], paging: Query[ItemPaging]) -> ItemPage:
+def list_items(request: HttpRequest, filters: Query[ItemFilter], paging: Query[ItemPaging]) -> HttpResponse:
     """Filters combine with AND. Repeat one for OR: `status=fixed&status=merged`."""
-    page = paginate(request, filters.items(), paging, ORDERS[paging.sort])
-    return ItemPage(count=page.count, next=page.next, items=listed(page.rows))
+    page = paginate(
+        request, filters.items(), paging, ORDERS[paging.sort], costly_filter=bool(filters.q or filters.path)
+    )
+    body = ItemPage(count=page.count, next=page.next, items=listed(page.rows))
+    return HttpResponse(body.model_dump_json(), content_type="application/json")  # Ninja would copy it all first
 
 
 @router.get(ITEM, response=ItemDetail)

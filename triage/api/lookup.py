@@ -30,7 +30,9 @@ class ItemPath(BaseModel):
     def item(self) -> Item:
         item = self.ever_seen()
         if item.gone:
-            raise HttpError(410, f"{item} was {item.gone} on GitHub. Its decisions are kept.")
+            sighting = getattr(item, "sighting", None)
+            where = f"to {sighting.moved_to}" if sighting and sighting.moved_to else "on GitHub"
+            raise HttpError(410, f"{item} was {item.gone} {where}. Its decisions are kept.")
         if not item.repository.active:
             raise HttpError(410, f"{item.repository} is no longer a source. Its decisions are kept.")
         return item

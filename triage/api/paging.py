@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Annotated, Generic, TypeVar
 
-from django.db.models import F, Model, Q, QuerySet
+from django.db.models import Count, F, Model, Q, QuerySet, Value, Window
 from django.http import HttpRequest
 from pydantic import BaseModel, Field
 
@@ -37,9 +37,8 @@ class Order:
         direction = F.desc if self.descending else F.asc
         return rows.order_by(direction(F(self.column), nulls_last=self.nullable or None), direction(F("pk")))
 
-    def cursor(self, row: Model) -> str:
-        moment = getattr(row, self.column)
-        return f"{(moment - EPOCH) // TICK if moment else ''}_{row.pk}"
+    def cursor(self, moment: datetime | None, key: int) -> str:
+        return f"{(moment - EPOCH) // TICK if moment else ''}_{key}"
 
     def after(self, cursor: str) -> Q:
         ticks, key = cursor.split("_")
@@ -59,12 +58,25 @@ class Page(Generic[Row]):
     rows: list[Row]
 
 
-def paginate(request: HttpRequest, rows: QuerySet[Row], paging: Paging, order: Order) -> Page[Row]:
-    rest = rows.filter(order.after(paging.cursor)) if paging.cursor else rows
-    found = list(order.sort(rest)[: paging.limit + 1])
-    shown, more = found[: paging.limit], len(found) > paging.limit
-    count = rows.count() if more or paging.cursor else len(shown)
-    return Page(count, _with_cursor(request, order.cursor(shown[-1])) if more else None, shown)
+def paginate(
+    request: HttpRequest, rows: QuerySet[Row], paging: Paging, order: Order, costly_filter: bool = False
+) -> Page[Row]:
+    """Keys come first, since an index can sort them without the rows. A costly filter is counted in that same query."""
+    rest = order.sort(rows.filter(order.after(paging.cursor)) if paging.cursor else rows)
+    total = Window(Count("*")) if costly_filter and not paging.cursor else Value(0)
+    found = list(rest.values_list("pk", order.column, total)[: paging.limit + 1])
+    shown = _load(rows, [key for key, _, _ in found[: paging.limit]])
+    if len(found) <= paging.limit:
+        return Page(rows.count() if paging.cursor else len(shown), None, shown)
+    key, moment, count = found[paging.limit - 1]
+    return Page(count or rows.count(), _with_cursor(request, order.cursor(moment, key)), shown)
+
+
+def _load(rows: QuerySet[Row], keys: list[int]) -> list[Row]:
+    unfiltered = rows.order_by()
+    unfiltered.query.clear_where()
+    loaded = unfiltered.in_bulk(keys)
+    return [loaded[key] for key in keys if key in loaded]
 
 
 def _with_cursor(request: HttpRequest, cursor: str) -> str:

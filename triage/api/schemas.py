@@ -3,10 +3,11 @@
 from collections import defaultdict
 from collections.abc import Iterable
 from datetime import datetime
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 from django.db.models import prefetch_related_objects
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, SkipValidation
+from typing_extensions import TypedDict
 
 from triage.models import Analysis, Item, Place
 from triage.models.items import UNTIL_ACTIVITY
@@ -14,7 +15,7 @@ from triage.records import Kind
 from triage.vocabulary import Category, Priority, Status, Turn
 
 
-class PlaceOut(BaseModel):
+class PlaceOut(TypedDict):
     """Commit, section and lines are null when only the file is known. A pull request's lines are before its change."""
 
     repo: str
@@ -25,7 +26,7 @@ class PlaceOut(BaseModel):
     start_line: int | None
     end_line: int | None
     reason: str
-    weak: bool = Field(description="A guess, on little evidence")
+    weak: Annotated[bool, Field(description="A guess, on little evidence")]
     source: Literal["model", "person"]
 
 
@@ -57,7 +58,7 @@ class ItemOut(BaseModel):
     duplicate_of: str | None
     backport_of: str | None
     snooze: str | None = Field(description="A date or `activity`, while it is snoozed")
-    places: list[PlaceOut] = Field(description="Best first")
+    places: SkipValidation[list[PlaceOut]] = Field(description="Best first")  # a pull request can have thousands
     fixes: list[str]
     fixed_by: list[str] = Field(description="Open and merged pull requests")
     created_at: datetime
@@ -72,8 +73,9 @@ def listed(items: Iterable[Item]) -> list[ItemOut]:
     prefetch_related_objects(rows, "repository", "owner", "duplicate_of__repository", "original__repository")
     labels = dict(Analysis.objects.filter(item__in=rows).values_list("item", "label_json"))
     places = defaultdict(list)
-    for place in Place.objects.filter(item__in=rows).values("item", *PlaceOut.model_fields):
-        places[place["item"]].append(place)
+    keys = list(PlaceOut.__annotations__)
+    for item_id, *values in Place.objects.filter(item__in=rows).order_by("item", "rank").values_list("item", *keys):
+        places[item_id].append(dict(zip(keys, values, strict=True)))
     return [ItemOut.model_validate(_fields(item, labels.get(item.id) or {}, places[item.id])) for item in rows]
 
 

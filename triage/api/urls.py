@@ -3,11 +3,23 @@ from django.shortcuts import redirect
 from django.urls import URLPattern, path, re_path
 from django.views.decorators.csrf import csrf_exempt
 
-from triage.api import agenda, analyze, decisions, docs_map, items, releases, sources, stats, subscriptions, workbench
+from triage.api import (
+    agenda,
+    analyze,
+    decisions,
+    docs_map,
+    items,
+    model,
+    releases,
+    sources,
+    stats,
+    subscriptions,
+    workbench,
+)
 from triage.api.core import Api, guarded
 from triage.api.errors import refusal
 
-TOPICS = [items, decisions, analyze, stats, docs_map, sources, agenda, workbench, subscriptions, releases]
+TOPICS = [items, decisions, analyze, stats, docs_map, sources, agenda, workbench, subscriptions, releases, model]
 
 api = Api()
 for topic in TOPICS:

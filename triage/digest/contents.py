@@ -1,4 +1,7 @@
-"""What a digest says, as plain data: the mail and the dashboard render it, and past digests store it."""
+"""What a digest says, as plain data: the mail and the dashboard render it.
+
+Past digests store it, so a new field needs a default.
+"""
 
 from collections.abc import Iterator
 from datetime import date

@@ -26,9 +26,10 @@ def digest_page(request: HttpRequest, template: str, status: int = 200, **contex
 def preview(request: HttpRequest) -> HttpResponse:
     projects, asked = settings.SOURCES.projects, request.GET.get("project")
     chosen = asked if asked in projects else None
-    subscription = Subscription.objects.for_preview(_reader(request), chosen)
-    contents = compose(Scope.of(subscription))
-    return digest_page(request, "preview", digest=contents, subscription=subscription, projects=projects, chosen=chosen)
+    reader = _reader(request)
+    contents = compose(Scope.of(Subscription.objects.for_preview(reader, chosen)))
+    subscribed = reader and Subscription.objects.live().filter(user=reader).exists()
+    return digest_page(request, "preview", digest=contents, subscribed=subscribed, projects=projects, chosen=chosen)
 
 
 @require_safe

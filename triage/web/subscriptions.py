@@ -33,15 +33,13 @@ class SubscriptionForm(forms.Form):
     address = forms.EmailField()
     projects = forms.MultipleChoiceField(
         choices=lambda: {project: project for project in settings.SOURCES.projects},
-        widget=forms.CheckboxSelectMultiple({"class": "cluster"}),
+        widget=forms.CheckboxSelectMultiple,
         required=False,
-        help_text="Tick none to get all.",
     )
     categories = forms.MultipleChoiceField(
         choices={category: category.label for category in CATEGORIES},
-        widget=forms.CheckboxSelectMultiple({"class": "cluster"}),
+        widget=forms.CheckboxSelectMultiple,
         required=False,
-        help_text="Tick none to get all.",
     )
     paths = forms.CharField(
         widget=forms.Textarea({"rows": 2, "placeholder": "docs/how-to"}),

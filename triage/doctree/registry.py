@@ -7,7 +7,7 @@ from triage.doctree.outline import ENTRY, Heading, LineCounter, Mark, tidy
 
 # An element that opens a line and holds others, named by an attribute or by its first child.
 _ENTRY = re.compile(
-    r"\n[ \t]*+<(?=\w)(?:[^<>\n]*? name=\"([^\"\n]++)\"[^<>\n]*+(?<!/)>(?=\n)"
+    r"\n[ \t]*+<(?=\w)(?:(?>[^<>\n]*? name=\"([^\"\n]++)\")[^<>\n]*+(?<!/)>(?=\n)"
     r"|[^<>\n]*+(?<!/)>\n[ \t]*+<proto>.{0,200}?<name>(\w++))"
 )
 _NAME = re.compile(r" name=\"(\w++)\"[^<>\n]{0,200}/>|<type\b.{0,200}?<name>(\w++)</name>;")

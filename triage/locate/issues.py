@@ -22,7 +22,7 @@ CLUE_WEIGHTS = (
     (published_links.page_clues, 1.25),
     (published_links.anchor_clues, 1.0),
     (symbols.title_clues, 0.25),
-    (symbols.body_clues, 0.25),
+    (symbols.body_clues, 0.4),
     (titles.number_clues, 0.25),
     (titles.title_clues, 0.1),
 )

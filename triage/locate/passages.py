@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from triage.doctree.index import LONGEST_PASSAGE, Index, Span
 from triage.doctree.postings import Scores
@@ -13,7 +14,7 @@ NEGLIGIBLE = 0.002  # of a passage's likelihood: blocks with less are trimmed fr
 
 class Passage(NamedTuple):
     span: Span
-    focus: int  # the first line of its likeliest block
+    focus: int  # a line of its likeliest section
     likelihood: float
 
 
@@ -30,14 +31,15 @@ def passages(index: Index, scores: Scores) -> Iterator[Passage]:
         window = likelihood[first : stops[first]]
         telling = first + np.flatnonzero(window >= min(NEGLIGIBLE * window.sum(), window.max()))
         first, last = _widened(index, int(telling[0]), int(telling[-1]), free)
-        focus = first + int(likelihood[first : last + 1].argmax())
+        sections = index.section[first : last + 1] - index.section[first]
+        focus = first + int(np.bincount(sections, likelihood[first : last + 1])[sections].argmax())
         span = Span(index.paths[index.file[first]], int(index.start[first]), int(index.end[last]))
         yield Passage(span, int(index.start[focus]), float(likelihood[first : last + 1].sum()))
         free[first : last + 1] = False
         stops[:first] = np.minimum(stops[:first], first)
 
 
-def _widened(index: Index, first: int, last: int, free: np.typing.NDArray[np.bool]) -> tuple[int, int]:
+def _widened(index: Index, first: int, last: int, free: NDArray[np.bool]) -> tuple[int, int]:
     """Add context on both sides, as far as the section and the limit allow."""
 
     def fits(block: int, edge: int) -> bool:

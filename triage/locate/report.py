@@ -19,7 +19,8 @@ _FENCED = re.compile(r"^[ \t>]*+(```|~~~)[^\n`]*+\n(.*?)(?:^[ \t>]*+\1|\Z)", re.
 _BLOCKQUOTE = re.compile(r"(?:^ {0,6}>.*+\n?)++", re.MULTILINE)
 _IN_QUOTES = re.compile(r"[\"“]([^\"“”\n]{3,400}+)[\"”]|(?<![\w*])[_*]{1,3}+(\w[^_*\n]{12,400}+)[_*]")
 _IN_BACKTICKS = re.compile(r"`([^`\n]{1,400}+)`")
-_LINK = re.compile(r"(?:\[([^\[\]\n]{0,200}+)\]\()?https?://((?:[^\s<>()\[\]\"`]|\([^\s()]{0,200}+\))++)")
+_TEXT_FRAGMENT = re.compile(r":~:text=(?:[^\s,&]*-,)?([^\s,&]+)")  # a browser's "copy link to highlight"
+_LINK = re.compile(r"(?:\[([^\[\]\n]{0,200}+)\]\()?https?://((?:[^\s<>()\[\]\"`]|\([^\s()]{0,200}+\))++)(?(1)\)?)")
 
 
 class Link(NamedTuple):
@@ -72,6 +73,7 @@ def quotations(body: str) -> list[Quotation]:
     """Every stretch of a text that may be copied from the docs."""
     body = _visible(body)
     found = [Quotation(match[2], "code") for match in _FENCED.finditer(body)]
+    found += (Quotation(unquote(text), "inline") for text in _TEXT_FRAGMENT.findall(body))
     body = _without_links(_FENCED.sub("", body))
     found += (Quotation(re.sub(r"(?m)^[ >]+", "", quote), "quote") for quote in _BLOCKQUOTE.findall(body))
     body = _BLOCKQUOTE.sub("", body)

@@ -34,7 +34,7 @@ class Footprint:
 @lru_cache(8192)
 def footprint(mirror: Mirror, base: str, head: str) -> Footprint | None:
     diff = mirror.diff(base, head)
-    return diff and _footprint(mirror, diff, head)
+    return _footprint(mirror, diff, head) if diff else None
 
 
 def _footprint(mirror: Mirror, diff: Diff, head: str) -> Footprint:

@@ -8,7 +8,7 @@ from itertools import islice
 from triage.doctree.markup import plain
 from triage.locate.quotes import ALIKE, align
 
-KEY_WORDS = 4
+KEY_WORDS = 6
 MARKUP_ROOM = 3  # source may be this many times as long as its words,
 INDENT_ROOM = 200  # and then some
 MOST_WINDOWS = 300
@@ -81,7 +81,7 @@ class Wording:
         rarest, reach = min(present, key=text.folded.count), MARKUP_ROOM * len(self.text) + INDENT_ROOM
         position = text.folded.find(rarest)
         while position >= 0:
-            start, end = max(position - reach, 0), position + reach
+            start, end = max(position - reach, 0), position + 2 * reach  # it serves every occurrence within reach
             if sum(text.folded.find(key, start, end) >= 0 for key in present) >= needed:
                 yield start, end
-            position = text.folded.find(rarest, position + 1)
+            position = text.folded.find(rarest, position + reach)

@@ -117,11 +117,13 @@ class ChangeLog:
             lines += ["", f"And {self.left_out:,} earlier changes."]
         return "\n".join(lines) + "\n"
 
+    def fixed_by(self, pull: Item) -> str:
+        """The issues that it fixes; this repository's by their numbers alone."""
+        own = f"{self.repository.name}#"
+        return ", ".join(f"#{ref.removeprefix(own)}" if ref.startswith(own) else ref for ref in pull.fixes)
+
     def _line(self, item: Item) -> str:
-        fixed = ", ".join(
-            ref.removeprefix(self.repository.name) if ref.startswith(f"{self.repository.name}#") else ref
-            for ref in item.fixes
-        )
+        fixed = self.fixed_by(item)
         return f"- {literal(item.title)} ([#{item.number}]({item.url}){f', fixes {fixed}' if fixed else ''})"
 
 

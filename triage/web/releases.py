@@ -60,7 +60,10 @@ def releases(request: HttpRequest) -> HttpResponse:
     more = {
         "log": log,
         "tags": lines[0].tags[::-1],
-        "groups": [(category, queries.HEADINGS[category], items) for category, items in log.groups.items()],
+        "groups": [
+            (category, queries.HEADINGS[category], [(item, log.fixed_by(item)) for item in items])
+            for category, items in log.groups.items()
+        ],
         "catching_up": _catching_up([source.repo]),
     }
     return render(request, "releases/releases.html", context | more)

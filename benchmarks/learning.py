@@ -59,9 +59,8 @@ def measure(examples: list[Example], project: str, draws: int) -> None:
             )
     for name, rows in results.items():
         right, f1, kept, corrections, adopted = np.mean(rows, axis=0)
-        print(
-            f"| {project} | {name} | {corrections:.0f} | {adopted * draws:.0f} of {draws} | {right:.3f} | {f1:.3f} | {kept:.3f} |"
-        )
+        taught = f"{project} | {name} | {corrections:.0f} | {adopted * draws:.0f} of {draws}"
+        print(f"| {taught} | {right:.3f} | {f1:.3f} | {kept:.3f} |", flush=True)
 
 
 def main() -> None:

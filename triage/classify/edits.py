@@ -9,7 +9,7 @@ from rapidfuzz.distance import OSA, Indel
 
 from triage.classify.clues import FACTS, Clue, Clues, OnTopic, amount, counted, quoted
 from triage.classify.cues import find_cues
-from triage.classify.files import MOST_FILES, Role, role_of
+from triage.classify.files import MOST_FILES, Role, only_comments, role_of
 from triage.classify.text import Word, words
 from triage.records import Diff, Hunk
 from triage.sources import Source
@@ -18,7 +18,6 @@ MOST_HUNKS = 60
 LONGEST_HUNK = 6_000  # characters a side
 
 _TOKEN = re.compile(r"https?://[^\s\[\]()<>]+|\w+|[^\w\s]")
-_COMMENT = re.compile(r"\s*(?:/\*|\*|//|@|$)|.*(?:///<|//!<|/\*\*<)")
 _HEADING = re.compile(r"(?:={1,6}|#{1,6}) \w|[=*-]{5,}$|\\(?:sub)*section")
 _NAME = re.compile(r"_|[a-z][A-Z]|^[A-Z0-9]{3,}$")
 _SMALL_WORD = re.compile("an?|the|is|are|be|was|were|been|of|to|in|on|at|by|for|with|as|its?|this|that|and|s|has|have")
@@ -37,7 +36,7 @@ def edit_clues(diff: Diff, source: Source) -> Clues:
     for change in diff.files[:MOST_FILES]:
         role = role_of(change.file.path, source)
         for hunk in change.hunks:
-            if role in (Role.PROSE, Role.LISTING, Role.REGISTRY) or (role is Role.HEADER and _only_comments(hunk)):
+            if role in (Role.PROSE, Role.LISTING, Role.REGISTRY) or (role is Role.HEADER and only_comments(hunk)):
                 prose.append(hunk)
             elif role in (Role.HEADER, Role.CODE, Role.TEST, Role.TOOLING):
                 code.append(hunk)
@@ -75,18 +74,14 @@ def edit_clues(diff: Diff, source: Source) -> Clues:
     }
 
 
-def _only_comments(hunk: Hunk) -> bool:
-    return all(_COMMENT.match(line[:300]) for line in (*hunk.removed[:200], *hunk.added[:200]))
-
-
 def _lines(hunks: list[Hunk]) -> int:
-    return sum(len(hunk.removed) + len(hunk.added) for hunk in hunks) if hunks else 0
+    return sum(len(hunk.removed) + len(hunk.added) for hunk in hunks)
 
 
 def _balance(prose: list[Hunk], code: list[Hunk]) -> Iterator[Clue]:
     if not code:
         yield Clue("no code lines", OnTopic("changes no line of code"))
-    elif all(map(_only_comments, code)):
+    elif all(map(only_comments, code)):
         yield Clue("only comments", "changes only comments in the code")
     else:
         says = f"changes {counted(_lines(code), 'line')} of code and {_lines(prose):,} of documentation"

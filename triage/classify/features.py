@@ -10,7 +10,8 @@ from triage.classify.wording import wording_clues
 from triage.records import Diff, Thread
 from triage.sources import Source
 
-FEATURES_VERSION = 2  # raise it, and run `train`, when a clue changes
+FEATURES_VERSION = 3  # raise it, and run `train`, when a clue changes
+_TELLING = ("form", "truth", "meaning", "absence", "upkeep")  # families of cues
 _SHAPE = ("edit ", "edits band", "added share", "share ")
 
 
@@ -19,7 +20,7 @@ def gather(thread: Thread, source: Source, diff: Diff | None = None) -> Clues:
     files = thread.files or [change.file for change in (diff.files if diff else ())]
     parts = [wording_clues(prose, source, bool(files))]
     if files:
-        parts.append(file_clues(files, source))
+        parts.append(file_clues(files, source, diff))
     if diff and diff.files:
         parts.append(edit_clues(diff, source))
     clues: Clues = {FACTS: [Clue(f"is {thread.kind}", "")], MARKS: list(_marks(thread, prose.tags, source))}
@@ -51,4 +52,7 @@ def _pairs(facts: list[Clue]) -> list[Clue]:
     """The title with the change: "fix" and a respelt word is a typo, "fix" and another number is not."""
     titles = [clue for clue in facts if clue.name.startswith("title ")]
     shapes = [clue for clue in facts if clue.name.startswith(_SHAPE)]
-    return [Clue(f"{a.name} & {b.name}", b.says, 0.75 * a.value * b.value) for a in titles for b in shapes]
+    pairs = [Clue(f"{a.name} & {b.name}", b.says, 0.75 * a.value * b.value) for a in titles for b in shapes]
+    if not any(clue.name.removeprefix("title family ") in _TELLING for clue in titles):  # "Update README.md"
+        pairs += [Clue(f"untitled & {name}", says, 2 * value) for name, says, value in shapes]
+    return pairs

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from enum import StrEnum
 
 from triage.classify.clues import FACTS, Clue, Clues, OnTopic, amount, counted
-from triage.records import ChangedFile
+from triage.records import ChangedFile, Diff, Hunk
 from triage.sources import Source
 
 MOST_FILES = 300
@@ -16,7 +16,7 @@ class Role(StrEnum):
     PROSE = "documentation"
     LISTING = "synopses or examples"
     REGISTRY = "the API registry"
-    HEADER = "documented code"
+    HEADER = "public headers"
     LOG = "release notes or credits"
     IMAGE = "images"
     TOOLING = "build or CI files"
@@ -31,6 +31,7 @@ _TOOLING = re.compile(
     r"|scripts/|packaging/|config/|sphinx/)|\.(?:ya?ml|toml|cmake|in|css|js|rb|rnc|sty|sh|cfg|json)$"
 )
 _PROSE = re.compile(r"\.(?:md|rst|adoc|asciidoc|txt|tex|dox|html)$|(?:^|/)readme$")
+_COMMENT = re.compile(r"\s*(?:/\*|\*|//|@|$)|.*(?:///<|//!<|/\*\*<)")
 _IMAGE = re.compile(r"\.(?:png|svg|jpe?g|gif|pdf|drawio)$")
 _TEST = re.compile(r"(?:^|/)(?:unit)?tests?[/_-]")
 _DOC_FOLDER = re.compile(r"(?:^|/)(?:docs?/|\.readthedocs|\.wordlist|\.spellcheck|\.markdownlint)")
@@ -56,9 +57,17 @@ def role_of(path: str, source: Source) -> Role:
     return Role.TEST if _TEST.search(lower) else Role.CODE
 
 
-def file_clues(files: Sequence[ChangedFile], source: Source) -> Clues:
+def only_comments(hunk: Hunk) -> bool:
+    return all(_COMMENT.match(line[:300]) for line in (*hunk.removed[:200], *hunk.added[:200]))
+
+
+def file_clues(files: Sequence[ChangedFile], source: Source, diff: Diff | None) -> Clues:
     files = files[:MOST_FILES]
-    return {"paths": list(_path_terms(files)), FACTS: [*_roles(files, source), *_sizes(files)]}
+    roles = {file.path: role_of(file.path, source) for file in files}
+    for change in diff.files if diff else ():
+        if roles.get(change.file.path) is Role.HEADER and change.hunks and all(map(only_comments, change.hunks)):
+            roles[change.file.path] = Role.PROSE
+    return {"paths": list(_path_terms(files)), FACTS: [*_roles(files, roles), *_sizes(files)]}
 
 
 def _path_terms(files: Sequence[ChangedFile]) -> Iterator[Clue]:
@@ -68,10 +77,10 @@ def _path_terms(files: Sequence[ChangedFile]) -> Iterator[Clue]:
         yield Clue(f"/{file.path.lower().rpartition('/')[2]}", f"changes {file.path}")
 
 
-def _roles(files: Sequence[ChangedFile], source: Source) -> Iterator[Clue]:
+def _roles(files: Sequence[ChangedFile], roles: dict[str, Role]) -> Iterator[Clue]:
     by_role = defaultdict(list)
     for file in files:
-        by_role[role_of(file.path, source)].append(file)
+        by_role[roles[file.path]].append(file)
     for role, ours in by_role.items():
         says = f"changes {'only ' if len(by_role) == 1 else ''}{role}"
         says = OnTopic(says) if role is Role.PROSE else says

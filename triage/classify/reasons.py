@@ -1,5 +1,6 @@
 """Puts into words the clues that weighed most for a label."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -8,12 +9,13 @@ from triage.classify.model import NOISE, Floats, chances
 
 MOST_REASONS = 3
 LEAST_WEIGHT = 0.12  # in log odds
+_QUOTING = re.compile("(the title says|says|has) “([^”]*)”")
 NO_REASON = "nothing in it points clearly to a category"
 
 
 def explain(says: Sequence[str], votes: Floats, best: int) -> tuple[str, ...]:
     if best == NOISE:
-        return tuple(_strongest(says, votes[:, NOISE])[:MOST_REASONS]) or ("nothing in it faults the docs",)
+        return _merged(_strongest(says, votes[:, NOISE])[:MOST_REASONS]) or ("nothing in it faults the docs",)
     # A clue counts by what it gives this category beyond the others, each as far as it was in the running.
     rivals = chances(votes.sum(axis=0))[:NOISE] + 1e-12
     rivals[best] = 0
@@ -24,7 +26,7 @@ def explain(says: Sequence[str], votes: Floats, best: int) -> tuple[str, ...]:
         for_docs and votes[[reason != for_docs[0] for reason in says], NOISE].sum() > 0
     ):  # without it, this would be noise
         reasons = _distinct([*reasons, *for_docs])
-    return tuple(reasons) or (NO_REASON,)
+    return _merged(reasons) or (NO_REASON,)
 
 
 def _strongest(says: Sequence[str], weights: Floats) -> list[str]:
@@ -40,7 +42,19 @@ def _distinct(reasons: list[str]) -> list[str]:
     """Of `the title says “dead link”` and `says “link”`, only the first."""
     kept: dict[str, set[str]] = {}
     for reason in reasons:
-        words = set(reason.partition("says “")[2].lower().rstrip("”").split())
+        words = set(match[2].lower().split()) if (match := _QUOTING.match(reason)) else set()
         if not any(words & earlier for earlier in kept.values()):
             kept[reason] = words
     return list(kept)
+
+
+def _merged(reasons: list[str]) -> tuple[str, ...]:
+    """`says “a”` and `says “b”` become `says “a” and “b”`."""
+    quotes = defaultdict(list)
+    for reason in reasons:
+        match = _QUOTING.fullmatch(reason)
+        quotes[match[1] if match else reason] += [f"“{match[2]}”"] if match else []
+    return tuple(
+        f"{start} {', '.join(said[:-1])} and {said[-1]}" if len(said) > 1 else " ".join([start, *said])
+        for start, said in quotes.items()
+    )

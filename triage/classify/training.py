@@ -16,7 +16,7 @@ RUNNER_UP_SHARE = 0.25
 STRENGTH = 1.8  # the inverse of regularisation
 ISSUE_WEIGHT = 2.0  # issues are scarce
 WRITTEN_WEIGHT = 0.7
-BLIND_WEIGHT = 0.3  # of a pull request without its diff
+VIEW_WEIGHTS = (1, 0.3, 0.3, 0.12)  # an example whole, and with more and more of it hidden
 # The corpus is learned as first filed, before any label, so these are set rather than fitted. They are log odds:
 # what a mark adds to the kind that it names, and what it takes from `not_docs`.
 MARK_WEIGHTS = {"label": (2.0, 3.0), "tag": (2.0, 1.0)}
@@ -24,7 +24,7 @@ MARK_WEIGHTS = {"label": (2.0, 3.0), "tag": (2.0, 1.0)}
 
 @dataclass(frozen=True)
 class Lesson:
-    """An example's clues. A pull request is also learned as it looks without a mirror, and without a token."""
+    """An example's clues: whole, and as they would be without a mirror, a token or a telling title."""
 
     example: Example
     views: tuple[Hashed, ...]
@@ -32,7 +32,11 @@ class Lesson:
     @classmethod
     def of(cls, example: Example) -> "Lesson":
         thread, diff = example.thread, example.diff
-        views = [(thread, diff), (thread, None), (replace(thread, files=()), None)] if diff else [(thread, None)]
+        views = [(thread, diff)]
+        if diff:
+            views += [(thread, None), (replace(thread, files=()), None), (replace(thread, title="", body=""), diff)]
+        elif thread.kind == "issue" and thread.body:
+            views += [(replace(thread, title=""), None)]
         items = (hashed(gather(seen, example.source, known)) for seen, known in views)
         return cls(replace(example, diff=None), tuple(item._replace(says=()) for item in items))
 
@@ -72,11 +76,7 @@ def design(model: Model, lessons: Sequence[Lesson]) -> tuple[csr_array, Floats]:
     starts = np.cumsum([0, *map(len, columns)])
     clues = csr_array((np.concatenate(values), np.concatenate(columns), starts), shape=(len(columns), len(model.keys)))
     clues.eliminate_zeros()
-    wanted = [
-        _target(lesson.example) * (BLIND_WEIGHT if view else 1)
-        for lesson in lessons
-        for view in range(len(lesson.views))
-    ]
+    wanted = [_target(one.example) * weight for one in lessons for weight in VIEW_WEIGHTS[: len(one.views)]]
     return clues, np.array(wanted)
 
 

@@ -17,7 +17,7 @@ from triage.web.guards import maintainer_required, refuse
 def model(request: HttpRequest) -> HttpResponse:
     report = model_report()
     groups = {group: (GROUPS[group], figures) for group, figures in report.card.figures.items()}
-    if (chosen := request.GET.get("of", "issues")) not in groups:
+    if (chosen := request.GET.get("of", next(iter(groups)))) not in groups:
         return refuse(request, f"There are figures of {', '.join(groups)}.", 404)
     title, figures = groups[chosen]
     context = {"report": report, "groups": groups, "chosen": chosen, "title": title, "figures": figures}

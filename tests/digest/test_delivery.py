@@ -168,8 +168,9 @@ def test_weeks_of_failure_end_in_one_digest(monday, smtp):
     assert ["1 new" in mail["Subject"] for mail in smtp.take()] == [True, True]
 
 
-def test_a_busy_address_is_tried_again_and_the_public_error_does_not_name_it(monday, smtp):
-    smtp.refusals["a@example.org"] = "450 a@example.org is busy"
+@pytest.mark.parametrize("reply", ["450 a@example.org is busy", "550 5.7.1 Relaying denied", "530 Sign in first"])
+def test_a_passing_refusal_is_tried_again_and_the_public_error_names_nobody(monday, smtp, reply):
+    smtp.refusals["a@example.org"] = reply
     with pytest.raises(JobError) as failure:
         send_due()
     assert "example.org" not in str(failure.value)

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from datetime import timedelta
 from typing import Any
+from urllib.parse import quote
 
 from django.db.models import Case, F, Q, When
-from django.urls import reverse
 
 from triage.digest import lines
 from triage.digest.contents import MOST_LINES, Line, Listing
@@ -70,7 +70,7 @@ def agendas(scope: Scope) -> Iterator[Listing]:
         consent = coming.awaiting_consent.query
         items = coming.for_discussion.query.items() | (consent.items() if consent.repo else Item.objects.none())
         ordered = scope.among(items).order_by("status", "waiting_since", "id")
-        yield listing(scope, lines.clipped(project, 60), ordered, reverse("agenda", args=[project]), describe, "blue")
+        yield listing(scope, lines.clipped(project, 60), ordered, f"/agenda/{quote(project)}", describe, "blue")
 
 
 def backports(scope: Scope) -> Iterator[Listing]:

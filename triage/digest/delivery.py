@@ -77,7 +77,7 @@ def _enter_what_is_owed() -> None:
             if schedule.is_owed(subscription, due_at):
                 subscription.digests.filter(outcome=Outcome.PENDING).delete()  # the new one covers their days too
                 Digest.objects.create(subscription=subscription, user_id=subscription.user_id, due_at=due_at)
-                subscription.digests.filter(due_at__lt=now - KEPT_FOR).delete()
+                Digest.objects.filter(due_at__lt=now - KEPT_FOR).delete()
 
 
 def _errands(wait_for_sync: bool) -> list[tuple[Subscription, Callable[[], str | None]]]:

@@ -39,7 +39,7 @@ def confirmation_letter(subscription: Subscription) -> EmailMultiAlternatives:
 
 
 def wire_form(letter: EmailMultiAlternatives) -> bytes:
-    return letter.message().as_bytes(linesep="\r\n")
+    return letter.message().as_bytes().replace(b"\n", b"\r\n")
 
 
 def _letter(

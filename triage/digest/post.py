@@ -12,6 +12,8 @@ from django.utils import timezone
 from triage.digest.letters import wire_form
 from triage.text import storable
 
+NO_SUCH_MAILBOX = (501, 550, 551, 553)
+
 
 class PostError(Exception):
     """This mail did not go out. The words may hold an address."""
@@ -42,7 +44,8 @@ def post(letter: EmailMultiAlternatives) -> Path | None:
         connection.send_messages([letter])
     except smtplib.SMTPRecipientsRefused as error:
         code, reply = next(iter(error.recipients.values()))
-        refusal = AddressRefused if code >= 500 else PostError
+        # A refusal by policy (5.7.x), such as to relay, is about our set-up, which somebody may yet mend.
+        refusal = AddressRefused if code in NO_SUCH_MAILBOX and not reply.startswith(b"5.7.") else PostError
         raise refusal(f"The mail server refused the address: {_reply(code, reply)}") from error
     except (OSError, ValueError) as error:
         raise PostError(f"The mail server did not take it: {_words(error)}") from error

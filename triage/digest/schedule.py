@@ -13,7 +13,7 @@ FURTHEST_SETBACK = 4 * WEEK  # a digest from further ahead than this was written
 def latest_time(subscription: Subscription, now: datetime) -> datetime:
     """The last morning of the subscriber's weekday. Earlier ones that were missed are covered by it."""
     today = now.astimezone(subscription.zone).date()
-    day = today - timedelta(days=(today.weekday() - list(Weekday).index(subscription.weekday)) % 7)
+    day = today - timedelta(days=(today.weekday() - list(Weekday).index(Weekday(subscription.weekday))) % 7)
     mornings = (datetime.combine(each, MORNING, subscription.zone).astimezone(UTC) for each in (day, day - WEEK))
     return next(morning for morning in mornings if morning <= now)
 

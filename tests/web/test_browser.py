@@ -169,9 +169,13 @@ def test_triage_without_javascript(page, signed_in_page, items):
 def test_triage_on_a_phone(page, signed_in_page, items):
     page.goto("/queue")
     page.click("text=Report 2")
+    page.click("summary[data-key=s]")
+    confirm = page.locator("[data-key=y]").bounding_box()
+    page.mouse.click(confirm["x"] + 5, confirm["y"] + 5)  # on the backdrop, which only closes the menu
     page.click("summary[data-key=c]")
     page.click("button:has-text('Clarification')")
     expect(page.locator(".verdicts")).to_contain_text("Decided by mira")
+    assert [line.value for line in Decision.objects.all()] == ["clarification"]
 
 
 def test_the_theme_can_be_switched_and_is_remembered(page):

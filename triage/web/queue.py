@@ -26,6 +26,10 @@ from triage.web.guards import View, from_htmx, maintainer, maintainer_required, 
 from triage.web.links import filter_url
 
 PAGE_SIZE = 50
+IN_A_ROW = (
+    *("repository__name", "number", "kind", "title", "status", "category", "category_source", "doubtful"),
+    *("priority", "owner__username", "snoozed_until", "created_at", "updated_at", "waiting_since"),
+)
 
 
 def with_queue(view: Callable[[HttpRequest, Queue], HttpResponseBase]) -> View:
@@ -109,7 +113,7 @@ def _page(queue: Queue, listed: Queue, total: int) -> dict[str, Any]:
     number = min(queue.page, last)
     start = (number - 1) * PAGE_SIZE
     keys = list(listed.ordered().values_list("id", flat=True)[start : start + PAGE_SIZE]) if total else []
-    rows = Item.objects.select_related("repository", "owner").in_bulk(keys)
+    rows = Item.objects.select_related("repository", "owner").only(*IN_A_ROW).in_bulk(keys)
     return {
         "items": [rows[key] for key in keys],
         "total": total,

@@ -46,17 +46,14 @@ STATUS_LOOKS: dict[str, tuple[str, str]] = {
 SPANS = (("y", 365 * 86400), ("mo", 30 * 86400), ("d", 86400), ("h", 3600), ("min", 60))
 
 
+@register.simple_tag
 @cache
-def _icon(name: str) -> SafeString:
+def icon(name: str) -> SafeString:
     return format_html('<svg class="icon" aria-hidden="true"><use href="{}#{}"/></svg>', static("icons.svg"), name)
 
 
 @register.simple_tag
-def icon(name: str) -> SafeString:
-    return _icon(name)
-
-
-@register.simple_tag
+@cache
 def kind_icon(kind: str) -> SafeString:
     return format_html('{}<span class="sr-only">{}</span>', icon(kind), "Pull request" if kind == "pull" else "Issue")
 
@@ -67,6 +64,7 @@ def label(term: str) -> str:
 
 
 @register.simple_tag
+@cache
 def category_badge(category: str) -> SafeString:
     if not category:
         return _term("dashed", "grey", "No category yet")
@@ -74,11 +72,11 @@ def category_badge(category: str) -> SafeString:
 
 
 @register.simple_tag
+@cache
 def status_badge(status: str) -> SafeString:
     return _term(*STATUS_LOOKS.get(status, ("dashed", "grey")), label(status))
 
 
-@cache
 def _term(shape: str, tone: str, words: str) -> SafeString:
     return format_html('<span class="term {}">{}{}</span>', tone, icon(shape), words)
 

@@ -94,3 +94,11 @@ def test_an_unexpected_errors_text_stays_off_the_page(run):
     job = Job.objects.get()
     assert (job.error, job.failures) == ("An unexpected error (KeyError). The log has the details.", 1)
     assert job.due_at and not job.running
+
+
+def test_a_restart_does_not_wait_out_an_old_failure(run):
+    jobs.request("collect", HIP)
+    run(raising(jobs.JobError("The token is wrong.", timezone.now() + timedelta(hours=1))))
+    jobs.retry_failed()
+    assert run(lambda key: None)
+    assert Job.objects.get().error == ""

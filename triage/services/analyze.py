@@ -49,12 +49,12 @@ def analyze_due(source_name: str) -> jobs.Again | None:
     return None
 
 
-def mirror_updated(source: Source, docs_changed: bool) -> None:
-    """Make due what the mirror can now tell more about."""
+def mirror_updated(source: Source, docs_changed: bool, rewritten: bool = False) -> None:
+    """Make due what the mirror can now tell more about. Closed issues keep their places unless history is rewritten."""
     readers = [other.repo for other in settings.SOURCES.values() if source in settings.SOURCES.docs_for(other)]
     if docs_changed:
         issues = Item.objects.filter(kind="issue", repository__source_name__in=readers)
-        make_due(issues.open().docs() | issues.filter(analysis__lacked_git=True))
+        make_due(issues if rewritten else issues.open().docs() | issues.filter(analysis__lacked_git=True))
     waiting = Item.objects.filter(kind="pull", repository__source_name=source.repo, analysis__lacked_git=True)
     commits = {
         item.id: {item.thread.base_sha, item.thread.head_sha}

@@ -58,6 +58,11 @@ def schedule() -> None:
                 request(name, key)
 
 
+def retry_failed() -> None:
+    """For a restart, which is how a new token or a mended setting arrives."""
+    Job.objects.exclude(error="").update(due_at=timezone.now(), failures=0)
+
+
 def in_lane(lane: Lane) -> QuerySet[Job]:
     kinds = [Q(name=name, key__in=kind.keys) for name, kind in JOBS.items() if kind.lane == lane]
     return Job.objects.filter(Q(*kinds, _connector=Q.OR))

@@ -12,7 +12,7 @@ from django.core.management.base import CommandError, CommandParser
 
 from triage import environment
 from triage.management.base import TriageCommand
-from triage.services import accounts
+from triage.services import accounts, jobs
 
 EVERYWHERE = ("0.0.0.0", "::")
 STOP_SECONDS = 10
@@ -35,6 +35,7 @@ class Command(TriageCommand):
             filter(None, [str(settings.PACKAGE_DIR.parent), os.environ.get("PYTHONPATH")])
         )
         modules = [["triage.server", address, str(port)]] + ([] if settings.REDIS_URL else [["workers.embedded"]])
+        jobs.retry_failed()
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         with ExitStack() as stack:
             children = []

@@ -71,6 +71,17 @@ def test_open_issues_are_located_again_only_when_the_docs_may_have_changed(proje
     assert {"sections", "passages", "releases"} <= set(Job.objects.exclude(due_at=None).values_list("name", flat=True))
 
 
+def test_closed_issues_are_located_again_only_after_a_force_push(project):
+    update_mirror(REPO)
+    issue = make_item(1, repo=REPO, state="closed")
+    project.origin.commit({"docs/b.md": "New\n"})
+    update_mirror(REPO)
+    assert not is_due(issue)
+    project.origin.record("commit", "--amend", "--message", "Rewritten")
+    update_mirror(REPO)
+    assert is_due(issue)
+
+
 def test_without_a_mirror_the_job_explains_and_the_others_do_no_harm(project):
     project.fix(1, step=1)
     project.fix(2, step=1, base="stable", body="Backport of #1")

@@ -24,10 +24,9 @@ def update_mirror(source_name: str) -> None:
         mirror.update()
         now = MirrorState(repo=source.repo, tip=mirror.tip(), docs_stamp=_docs_stamp(mirror))
         known = MirrorState.objects.filter(repo=source.repo).first()
-        same = (
-            known and known.docs_stamp == now.docs_stamp and (source.shallow or mirror.is_ancestor(known.tip, now.tip))
-        )
-        analyze.mirror_updated(source, docs_changed=not same)
+        rewritten = known is not None and not source.shallow and not mirror.is_ancestor(known.tip, now.tip)
+        same = known is not None and known.docs_stamp == now.docs_stamp and not rewritten
+        analyze.mirror_updated(source, docs_changed=not same, rewritten=rewritten)
     except MirrorError as error:
         raise jobs.JobError(str(error), timezone.now() + RETRY_AFTER) from error
     for name in ("releases",) if same else ("sections", "passages", "releases"):

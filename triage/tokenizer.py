@@ -15,7 +15,7 @@ def words(text: str) -> list[str]:
 
 def tokens(text: str) -> list[str]:
     """`sycl::queue::wait_for` gives itself, `sycl::queue`, `queue::wait_for`, each name, `wait` and `for`."""
-    found = []
+    found: list[str] = []
     for word in words(text):
         names = word.split("::")
         runs = ["::".join(names[start:end]) for start in range(len(names)) for end in range(start + 1, len(names) + 1)]

@@ -57,9 +57,8 @@ class Command(TriageCommand):
         self.stdout.write(f"doc-triage is running at {base_url}/")
         self.stdout.write(f"Its data is in {settings.DATA_DIR}")
         if not settings.REDIS_URL:  # a team's output is a log, which is no place for such a link
-            self.stdout.write(
-                f"To make decisions, sign in with this one-time link: {base_url}{accounts.sign_in_path(accounts.first_admin())}"
-            )
+            link = base_url + accounts.sign_in_path(accounts.first_admin())
+            self.stdout.write(f"To make decisions, sign in with this one-time link: {link}")
         self.stdout.flush()
 
 

@@ -88,6 +88,11 @@ def test_no_two_schemas_or_routes_share_a_name(monkeypatch):
     assert len(api.get_openapi_schema().all_operation_ids) == len(ROUTES)
 
 
+def test_the_schema_offers_the_sites_projects():
+    parameters = {each["name"]: each["schema"] for each in DOCUMENT["paths"]["/api/v1/items"]["get"]["parameters"]}
+    assert parameters["project"]["items"]["enum"] == ["HIP", "OpenCL", "SYCL"]
+
+
 def test_the_schema_and_its_page_are_served_from_here(client, db):
     assert client.get("/api/v1/openapi.json").json()["paths"].keys() == DOCUMENT["paths"].keys()
     page = client.get("/api/v1/", follow=True).text

@@ -46,7 +46,21 @@ class Document(OpenAPISchema):
         access = operation.auth_callbacks[0]
         if isinstance(access, Bearer) and not (access.private or settings.REQUIRE_SIGN_IN):
             details["security"] += [] if access.writes(operation.methods[0]) else [{}]
+        for parameter in details["parameters"]:
+            _offer_choices(parameter)
         return details
+
+
+def _offer_choices(parameter: dict[str, Any]) -> None:
+    """Projects and sources come from the sources file, so no type lists them."""
+    match parameter["name"], parameter["in"]:
+        case "project", _:
+            names = {"type": "string", "enum": list(settings.SOURCES.projects)}
+        case "repo" | "docs_repo", "query":
+            names = {"type": "string", "enum": list(settings.SOURCES)}
+        case _:
+            return
+    parameter["schema"] = {"type": "array", "items": names} if parameter["schema"].get("type") == "array" else names
 
 
 class Api(NinjaAPI):

@@ -59,7 +59,7 @@ def _tidy(values: list[str]) -> list[str]:
     return list(dict.fromkeys(filter(None, (value.strip().strip("/") for value in values))))
 
 
-Address = Annotated[str, Field(max_length=254, examples=["name@example.org"]), AfterValidator(plain_address)]
+Address = Annotated[str, Field(max_length=254, json_schema_extra={"format": "email"}), AfterValidator(plain_address)]
 DocsPath = Annotated[Storable, Field(max_length=200)]
 
 

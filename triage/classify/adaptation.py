@@ -31,10 +31,10 @@ def try_learning(shipped: Model, lessons: Sequence[Lesson], to_beat: Sequence[Ca
     """`to_beat` has the labels that the model in use gave the lessons before it had learned them."""
     rehearsal = [Lesson.of(example) for example in written_examples()]
     fold_of = np.array(families([lesson.example for lesson in lessons])) % FOLDS
-    held_out = {}
+    held_out: dict[int, Category] = {}
     for fold in np.unique(fold_of):
-        model = adapt(shipped, [lessons[at] for at in np.flatnonzero(fold_of != fold)] + rehearsal)
-        held_out |= {at: predict(model, lessons[at]) for at in np.flatnonzero(fold_of == fold)}
+        model = adapt(shipped, [lessons[at] for at in np.flatnonzero(fold_of != fold).tolist()] + rehearsal)
+        held_out |= {at: predict(model, lessons[at]) for at in np.flatnonzero(fold_of == fold).tolist()}
     labels = [held_out[at] for at in sorted(held_out)]
     model = adapt(shipped, [*lessons, *rehearsal])
 

@@ -52,8 +52,8 @@ def cross_validate(examples: Sequence[Example], extra: Sequence[Example], folds:
     lessons, always = [Lesson.of(example) for example in examples], [Lesson.of(example) for example in extra]
     outcomes = defaultdict(list)
     for fold in range(folds):
-        classifier = Classifier(fit([lessons[at] for at in np.flatnonzero(fold_of != fold)] + always))
-        for at in np.flatnonzero(fold_of == fold):
+        classifier = Classifier(fit([lessons[at] for at in np.flatnonzero(fold_of != fold).tolist()] + always))
+        for at in np.flatnonzero(fold_of == fold).tolist():
             for group, seen in _groups(examples[at]).items():
                 outcomes[group].append(Outcome(seen, classifier.classify(seen.thread, seen.source, seen.diff)))
     return outcomes

@@ -50,7 +50,7 @@ def _distinct(reasons: list[str]) -> list[str]:
 
 def _merged(reasons: list[str]) -> tuple[str, ...]:
     """`says “a”` and `says “b”` become `says “a” and “b”`."""
-    quotes = defaultdict(list)
+    quotes: dict[str, list[str]] = defaultdict(list)
     for reason in reasons:
         match = _QUOTING.fullmatch(reason)
         quotes[match[1] if match else reason] += [f"“{match[2]}”"] if match else []

@@ -1,0 +1,147 @@
+import pytest
+
+from tests.support import HIP, fresh, make_item
+from triage.classify import Classifier
+from triage.classify.corpus import check_examples
+from triage.models import Decision, Job
+from triage.models.learning import Training
+from triage.models.tokens import Token
+from triage.queries.learning import model_report
+from triage.records import Thread
+from triage.services.decide import Changes, decide, undo
+from triage.services.learning import current_classifier, learn
+from triage.sources import load_sources
+from triage.vocabulary import Category
+
+pytestmark = pytest.mark.usefixtures("sources")
+TOPICS = [
+    *("streams events", "graph nodes", "texture objects", "warp votes", "peer copies", "module loading"),
+    *("pinned pages", "clock rates", "atomic sums", "launch bounds", "surface writes", "memory pools"),
+]
+SHIPPED = Classifier.load().version
+
+
+def said_of(title):
+    return current_classifier().classify(Thread(repo=HIP, kind="issue", title=title), load_sources()[HIP]).category
+
+
+@pytest.fixture
+def handbook():
+    """Reports in a site's own jargon, which the shipped model cannot know."""
+    return [make_item(number, "not_docs", title=f"Lorebook: {topic}") for number, topic in enumerate(TOPICS, 1)]
+
+
+def correct(maintainer, items, category="maintenance"):
+    return decide(maintainer, items, Changes(category=category))
+
+
+def test_corrections_teach_the_model_and_everything_is_analysed_again(maintainer, handbook):
+    assert said_of("Lorebook: occupancy") is not Category.MAINTENANCE
+    correct(maintainer, handbook)
+    Job.objects.all().delete()
+    learn()
+    assert said_of("Lorebook: occupancy") is Category.MAINTENANCE
+    assert said_of("Segfault in my kernel") is Category.NOT_DOCS
+    assert current_classifier().version == model_report().version != SHIPPED
+    assert Job.objects.filter(name="analyze", key=HIP, due_at__isnull=False).exists()
+    assert (fresh(handbook[0]).category, fresh(handbook[0]).category_source) == ("maintenance", "person")
+
+    learn()
+    assert Training.objects.count() == 1
+    assert model_report().why_not_retrain == "No category has been decided since the last training."
+
+
+def test_its_own_labels_teach_it_nothing(handbook):
+    learn()
+    assert current_classifier().version == SHIPPED
+    assert not Training.objects.exists()
+
+
+def test_undone_decisions_are_unlearned(maintainer, handbook):
+    batch = correct(maintainer, handbook)
+    learn()
+    undo(maintainer, list(Decision.objects.filter(batch=batch)))
+    learn()
+    assert current_classifier().version == SHIPPED
+
+
+def test_decisions_that_were_taken_back_and_made_again_are_learned_again(maintainer, handbook):
+    for category in ("maintenance", None, "maintenance"):
+        correct(maintainer, handbook, category)
+        learn()
+    assert said_of("Lorebook: occupancy") is Category.MAINTENANCE
+
+
+def test_a_slip_in_bulk_is_not_adopted(maintainer):
+    threads = [one.thread for one in check_examples()]
+    correct(maintainer, [make_item(n, title=t.title, body=t.body) for n, t in enumerate(threads, 1)], "not_docs")
+    learn()
+    assert Training.objects.get().objection == "It did worse on the standard examples."
+    assert current_classifier().version == SHIPPED
+
+
+def test_a_model_that_is_worse_on_held_out_decisions_is_not_adopted(maintainer, handbook):
+    """No pattern joins these answers, and the model in use is on record as having got them all right."""
+    answers = {item: list(Category)[item.number % 5] for item in handbook}
+    for item, category in answers.items():
+        correct(maintainer, [item], category)
+    in_use = Training.objects.create(
+        base=SHIPPED,
+        version=SHIPPED,
+        weights=Classifier.load().model.to_bytes(),
+        held_out={item.id: category for item, category in answers.items()},
+        **dict.fromkeys(("decisions", "right_before", "right_after"), len(answers)),
+    )
+    learn()
+    assert Training.objects.first().objection == "It did worse on the decisions that were held out."
+    assert model_report().learned == in_use
+
+
+def test_another_components_items_are_not_learned(maintainer):
+    theirs = [make_item(n, repo="ROCm/rocm-systems", title=f"Typo in the docs on {t}") for n, t in enumerate(TOPICS, 1)]
+    correct(maintainer, theirs, "not_docs")
+    learn()
+    assert current_classifier().version == SHIPPED
+
+
+def test_an_upgrade_learns_again_on_top_of_the_new_shipped_model(maintainer, handbook):
+    correct(maintainer, handbook)
+    learn()
+    Training.objects.update(base="older", stamp="older")
+    assert current_classifier().version == SHIPPED
+    learn()
+    assert said_of("Lorebook: occupancy") is Category.MAINTENANCE
+
+
+def test_the_page_and_the_api_count_each_items_last_word(client, maintainer, handbook):
+    correct(maintainer, handbook[:4])
+    correct(maintainer, handbook[:1], "not_docs")
+    correct(maintainer, handbook[1:2], None)
+    answer = client.get("/api/v1/model").json()
+    assert answer["overrulings"][-1] == {
+        "category": "not_docs",
+        "decided": 3,
+        "overruled": 2,
+        "mostly_to": "maintenance",
+    }
+    assert answer["version"] == SHIPPED
+    assert len(answer["figures"]["issues"]["confusion"]) == 6
+    page = client.get("/model", {"of": "pulls"}).text
+    assert "2 of 3 (67%)" in page
+    assert "Learning starts at 10 decided categories, and there are 3." in page
+    assert client.get("/model", {"of": "other"}).status_code == 404
+
+
+def test_only_a_maintainer_can_ask_for_training(client, maintainer, handbook):
+    correct(maintainer, handbook)
+    asked = Job.objects.filter(name="learn", due_at__isnull=False)
+    assert client.post("/model/retrain").status_code == 403
+    assert client.post("/api/v1/model/retrain").status_code == 401
+    assert not asked.exists()
+
+    token = Token.objects.issue(maintainer, "tests")
+    assert client.post("/api/v1/model/retrain", headers={"Authorization": f"Bearer {token}"}).json()["retraining"]
+    asked.delete()
+    client.force_login(maintainer)
+    assert "Training has been asked for" in client.post("/model/retrain", follow=True).text
+    assert asked.exists()

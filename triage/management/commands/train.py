@@ -60,4 +60,4 @@ class Command(TriageCommand):
             totals = measured.model_dump(exclude={"labels", "confusion", "calibration"})
             self.stdout.write(f"\n{GROUPS[group]}: " + ", ".join(f"{name} {value}" for name, value in totals.items()))
             for label, row in zip(measured.labels, measured.confusion, strict=True):
-                self.stdout.write(f"  {label.category:<15} F1 {label.f1:.2f} " + "".join(f"{count:5}" for count in row))
+                self.stdout.write(f"  {label.category:<15} F1 {label.f1:.3f} " + "".join(f"{count:5}" for count in row))

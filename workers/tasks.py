@@ -32,4 +32,4 @@ def work(lane: str) -> None:
 
 
 def _wake(lane: Lane) -> None:
-    work.apply_async([lane.value], queue=lane.value, expires=STALE_SECONDS)
+    work.apply_async((lane.value,), queue=lane.value, expires=STALE_SECONDS)

@@ -73,7 +73,7 @@ def test_the_deployment_checks_are_clean(team):
 
 def test_celery_syncs_through_a_killed_worker_and_restarted_servers(team, hub, redis, clean_results):
     site, expected = team.site, clean_results()
-    token, asked = site.token(), len(hub.requests)
+    token = site.token()
     hub.latency = 0.3
     long_lived = [name for name, service in SERVICES.items() if service.get("build") and "healthcheck" in service]
     for name in long_lived:

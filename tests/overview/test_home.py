@@ -5,7 +5,7 @@ from django.utils import timezone
 
 from tests.overview.pages import figures, fill, job, listed, place, synced, words
 from tests.support import HIP, OPENCL, days_ago, make_item, post
-from triage.models import Repository
+from triage.models import Job, Repository
 from triage.models.github import Walk
 from triage.queries.trends import trends
 from triage.queries.workload import workloads
@@ -153,6 +153,10 @@ class TestFirstRun:
         assert "3 of 9" in words(page)
         assert 'hx-trigger="every' in page.text
         synced()
+        Job.objects.update(due_at=None)
+        job("mirror", due_at=timezone.now())
+        assert 'hx-trigger="every' in client.get("/").text
+        job("mirror", succeeded_at=timezone.now())
         assert "hx-trigger" not in client.get("/").text
 
     def test_sources_with_no_threads_are_an_empty_queue(self, client):

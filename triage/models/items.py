@@ -70,8 +70,9 @@ class ItemQuerySet(models.QuerySet["Item"]):
         return self.filter(Q(*wanted, _connector=Q.OR)) if wanted else self.none()
 
     def find(self, repo: str, number: int) -> "Item | None":
-        repository = Repository.objects.named(repo)
-        return repository and self.select_related("repository").filter(repository=repository, number=number).first()
+        if not (repository := Repository.objects.named(repo)):
+            return None
+        return self.select_related("repository").filter(repository=repository, number=number).first()
 
 
 class Item(models.Model):
@@ -88,7 +89,7 @@ class Item(models.Model):
     closed_at = models.DateTimeField(null=True)
     reopened_at = models.DateTimeField(null=True)  # when we saw it: decided statuses from before have lapsed
     gone = models.CharField(max_length=11, blank=True)  # a tombstone is "deleted" or "transferred"
-    original = models.ForeignKey("self", models.SET_NULL, null=True, related_name="backports")
+    original = models.ForeignKey("self", models.SET_NULL, null=True, related_name="backports", db_index=False)
     analysis_due_at = models.DateTimeField(null=True)
 
     # Facts, analysis and decisions taken together. Only `services.settle` writes these.
@@ -124,6 +125,8 @@ class Item(models.Model):
             models.Index(fields=["updated_at"], name="item_updated"),
             models.Index(fields=["closed_at"], name="item_closed"),
             models.Index(fields=["changed_at"], name="item_changed"),
+            # Partial, or SQLite would take it for `original IS NULL`, which nearly every item is.
+            models.Index(fields=["original"], name="item_original", condition=Q(original__isnull=False)),
             models.Index(fields=["repository"], name="item_due", condition=Q(analysis_due_at__isnull=False)),
         ]
 

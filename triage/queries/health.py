@@ -115,6 +115,12 @@ class Health:
         return any(source.busy for source in self.sources)
 
     @property
+    def filling(self) -> bool:
+        """Whether a source's job is on its first round, or on a long one, so that figures still change."""
+        due = [job for job in self.jobs if job.key and job.due_at and not job.error]
+        return any(job.progress or not job.succeeded_at for job in due)
+
+    @property
     def causes(self) -> dict[str, list[SourceHealth]]:
         """Each error that keeps sources from being read, once: a bad token stops them all."""
         causes: dict[str, list[SourceHealth]] = {}

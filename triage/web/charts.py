@@ -8,6 +8,7 @@ from triage.queries.tally import Tally
 from triage.queries.trends import Week
 
 AXIS, TALLEST = 96, 78  # pixels; templates/overview/weeks.html draws the frame around them
+LEAST_SCALE = 4  # so that a lone item is no peak
 THINNEST_MARK = 0.5
 
 
@@ -45,7 +46,8 @@ def bars(tallies: dict[str, Tally]) -> list[Bar]:
 
 def columns(weeks: list[Week]) -> list[Column]:
     """Opened stands on the axis and closed hangs from it, so that colour is not what tells them apart."""
-    most, step = max(max(week.opened.count, week.closed.count) for week in weeks), 100 / len(weeks)
+    most = max(LEAST_SCALE, *(tally.count for week in weeks for tally in (week.opened, week.closed)))
+    step = 100 / len(weeks)
     drawn = []
     for index, week in enumerate(weeks):
         across = round((index + 0.15) * step, 2), round((index + 0.5) * step, 2), round(0.7 * step, 2)

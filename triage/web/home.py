@@ -37,7 +37,7 @@ def home(request: HttpRequest) -> HttpResponse:
         "focus": focus,
         "new_days": NEW_FOR.days,
         "arriving": arriving,
-        "live": now.worker_running and (arriving or whole.pending.count > 0),
+        "live": now.worker_running and (arriving or now.filling or whole.pending.count > 0),
         "newest": workload.newest(focus.new.where if focus.new.count else focus.open.where, SHOWN),
         "hottest": heat.hottest_sections(focus.open.where, SHOWN),
         "categories": [(each, [part.categories[each] for part in (*parts, whole)]) for each in whole.categories],

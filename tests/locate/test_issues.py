@@ -161,6 +161,7 @@ def test_docs_that_are_in_two_repositories_give_each_passage_once(origin, tmp_pa
         ("https://github.com/acme/manual/blob/docs/next/docs/a.md#b", [("docs/a.md", False)]),
         ("See `docs/how-to/a.rst`.", [("docs/how-to/a.rst", False)]),
         (f"{SITE}how-to/a.html#b", [("docs/how-to/a.rst", True)]),
+        (f"{SITE}doxygen/html/group___memory.html", []),
         ("See Guide.md", [("docs/Guide.md", True)]),
         ("src/a.cpp, docs/../../a.md, https://github.com/other/repo/blob/main/docs/a.md", []),
     ],

@@ -87,7 +87,8 @@ def _structure(text: str) -> Iterator[tuple[re.Match[str], int]]:
 
 
 def _without_verbatim(text: str) -> str:
-    kept, position = [], 0
+    kept: list[str] = []
+    position = 0
     for match, end in _structure(text):
         if match["fence"]:
             kept += text[position : match.start()], " " * (end - match.start())

@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from triage.doctree.book import Book, Includes, Line
 from triage.doctree.document import Document, title_symbols
@@ -45,7 +46,7 @@ class Index:
         depth = self.start - self.start[opens][self.section]
         self.stretch: Ints = np.cumsum(np.diff(self.section << 32 | depth // STRETCH, prepend=-1) > 0) - 1
         history = [_is_history(part.heading) for file in files for part in file.outline]
-        self.is_history = np.array(history, bool)[self.section]
+        self.is_history: NDArray[np.float64] = np.array(history, float)[self.section]
         # For a passage from each block, the first block that it cannot hold.
         self.beyond: Ints = np.searchsorted(
             self.file << 32 | self.end, (self.file << 32 | self.start) + LONGEST_PASSAGE

@@ -67,7 +67,8 @@ def entries_of(units: Iterable[str]) -> Entries:
             found += terms
         found += _pairs(words)
         counts.append(len(found) - before)
-    return np.array(found, np.int64) << 32 | np.repeat(np.arange(len(counts)), counts)
+    entries: Entries = np.array(found, np.int64) << 32 | np.repeat(np.arange(len(counts)), counts)
+    return entries
 
 
 class Postings:

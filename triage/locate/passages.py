@@ -14,7 +14,7 @@ NEGLIGIBLE = 0.002  # of a passage's likelihood: blocks with less are trimmed fr
 
 class Passage(NamedTuple):
     span: Span
-    focus: int  # a line of its likeliest section
+    focus: int  # a line of the section that has its likeliest blocks
     likelihood: float
 
 
@@ -32,7 +32,7 @@ def passages(index: Index, scores: Scores) -> Iterator[Passage]:
         telling = first + np.flatnonzero(window >= min(NEGLIGIBLE * window.sum(), window.max()))
         first, last = _widened(index, int(telling[0]), int(telling[-1]), free)
         sections = index.section[first : last + 1] - index.section[first]
-        focus = first + int(np.bincount(sections, likelihood[first : last + 1])[sections].argmax())
+        focus = first + int(np.bincount(sections, likelihood[first : last + 1] ** 2)[sections].argmax())
         span = Span(index.paths[index.file[first]], int(index.start[first]), int(index.end[last]))
         yield Passage(span, int(index.start[focus]), float(likelihood[first : last + 1].sum()))
         free[first : last + 1] = False

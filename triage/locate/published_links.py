@@ -14,7 +14,7 @@ from triage.locate.report import Link, Report
 from triage.sources import Source
 
 IN_PASSING = 0.02  # a glossary link, or one that came along with pasted text
-_DOXYGEN_PAGE = re.compile(r"(?:struct|class|union|group__)(\w+)|(\w+_8\w+)")
+DOXYGEN_PAGE = re.compile(r"(?:struct|class|union|group__)(\w+)|(\w+_8\w+)")
 
 
 def page_of(link: Link, source: Source) -> str | None:
@@ -71,7 +71,7 @@ def _key(path: str) -> str:
 def _generated_from(name: str, index: Index) -> list[Span]:
     """What a reference page is named after: a symbol, or one of Doxygen's types, groups and files."""
     stem = posixpath.splitext(name)[0]
-    if doxygen := _DOXYGEN_PAGE.fullmatch(stem):
+    if doxygen := DOXYGEN_PAGE.fullmatch(stem):
         # Doxygen writes _a for A, __ for _ and _8 for a dot.
         stem = re.sub(r"_(.)", r"\1", (doxygen[1] or doxygen[2]).replace("_8", "."))
     files = [index.whole(path) for path in index.paths if posixpath.basename(path) == stem]

@@ -52,7 +52,7 @@ def scores(report: Report, index: Index) -> Scores:
     for piece in pieces(report):
         pairs = pairs_of(unmarked(piece.text))
         held = index.text.coverage(pairs) ** 2
-        copies = max(np.count_nonzero(held > 0.8 * held.max()), 1)
+        copies = max(int(np.count_nonzero(held > 0.8 * held.max())), 1)
         total += held * min(len(pairs) / TELLING_PAIRS, 1) / (1 + np.log(copies) / 2)
     return np.minimum(total, 1.5)
 

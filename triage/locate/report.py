@@ -73,7 +73,6 @@ def quotations(body: str) -> list[Quotation]:
     """Every stretch of a text that may be copied from the docs."""
     body = _visible(body)
     found = [Quotation(match[2], "code") for match in _FENCED.finditer(body)]
-    found += (Quotation(unquote(text), "inline") for text in _TEXT_FRAGMENT.findall(body))
     body = _without_links(_FENCED.sub("", body))
     found += (Quotation(re.sub(r"(?m)^[ >]+", "", quote), "quote") for quote in _BLOCKQUOTE.findall(body))
     body = _BLOCKQUOTE.sub("", body)
@@ -88,7 +87,12 @@ def _visible(body: str) -> str:
 
 
 def _without_links(text: str) -> str:
-    return _LINK.sub(lambda match: match[1] or "", text)
+    return _LINK.sub(_words_of_link, text)
+
+
+def _words_of_link(link: re.Match[str]) -> str:
+    highlighted = _TEXT_FRAGMENT.search(link[2])
+    return (link[1] or "") + (f" “{unquote(highlighted[1])}”" if highlighted else "")
 
 
 def _links(text: str) -> Iterator[Link]:

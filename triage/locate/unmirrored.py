@@ -3,7 +3,7 @@
 import posixpath
 from collections.abc import Iterable, Iterator
 
-from triage.locate.published_links import page_of
+from triage.locate.published_links import DOXYGEN_PAGE, page_of
 from triage.locate.report import Report
 from triage.locate.source_links import named_files, readings
 from triage.records import Location
@@ -29,7 +29,7 @@ def _candidates(report: Report, source: Source) -> Iterator[tuple[str, str, bool
             name = posixpath.basename(page)
             if name in published.pages:
                 yield published.pages[name], f"links to {name}, which is built from this file and others", True
-            elif published.suffix and page.endswith(".html"):
+            elif published.suffix and page.endswith(".html") and not DOXYGEN_PAGE.match(name):
                 path = published.root + page.removesuffix(".html") + published.suffix
                 yield path, f"links to {name}, which is probably built from this file", True
     for name in named_files(report):

@@ -1,17 +1,13 @@
 """The runner for one machine. `up` starts it, and it ends when its standard input closes, as it does if `up` dies."""
 
-import logging
 import signal
 import sys
 import threading
+import time
 
 import django
-from django.db import Error, close_old_connections
-from django.db.models import Q
 
 SCHEDULE_SECONDS = 5
-IDLE_SECONDS = 0.5
-log = logging.getLogger("triage.workers")
 
 
 def main() -> None:
@@ -21,14 +17,16 @@ def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for `up`, which then closes our input
     parent = threading.Thread(target=sys.stdin.read, daemon=True)
     parent.start()
-    with lanes.working(Q(), IDLE_SECONDS):
-        while parent.is_alive():
-            try:
-                close_old_connections()
-                jobs.schedule()
-            except Error as error:
-                log.warning("The database does not answer: %s", error)
-            parent.join(SCHEDULE_SECONDS)
+    next_schedule = 0.0
+
+    def going_on(pending: object) -> bool:
+        nonlocal next_schedule
+        if time.monotonic() >= next_schedule:
+            jobs.schedule()
+            next_schedule = time.monotonic() + SCHEDULE_SECONDS
+        return parent.is_alive()
+
+    lanes.run(jobs.all_keys(), going_on)
 
 
 if __name__ == "__main__":

@@ -21,13 +21,13 @@ def tick() -> None:
     (settings.DATA_DIR / "last-tick").touch()  # beat's health check
     jobs.schedule()
     for lane in Lane:
-        for _ in jobs.ready(jobs.in_lane(lane)):
+        for _ in jobs.ready(jobs.in_lane(lane, jobs.all_keys())):
             _wake(lane)
 
 
 @shared_task
 def work(lane: str) -> None:
-    if jobs.run_next(jobs.in_lane(Lane(lane))):
+    if jobs.run_next(jobs.in_lane(Lane(lane), jobs.all_keys())):
         _wake(Lane(lane))
 
 

@@ -3,7 +3,7 @@
 import logging
 import threading
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -63,9 +63,14 @@ def retry_failed() -> None:
     Job.objects.exclude(error="").update(due_at=timezone.now(), failures=0)
 
 
-def in_lane(lane: Lane) -> QuerySet[Job]:
-    kinds = [Q(name=name, key__in=kind.keys) for name, kind in JOBS.items() if kind.lane == lane]
-    return Job.objects.filter(Q(*kinds, _connector=Q.OR))
+def all_keys() -> dict[str, list[str]]:
+    """A row of a source that has left the sources file is not among them, and never runs."""
+    return {name: kind.keys for name, kind in JOBS.items()}
+
+
+def in_lane(lane: Lane, keys: Mapping[str, Sequence[str]]) -> QuerySet[Job]:
+    wanted = [Q(name=name, key__in=some) for name, some in keys.items() if JOBS[name].lane == lane]
+    return Job.objects.filter(Q(*wanted, _connector=Q.OR)) if wanted else Job.objects.none()
 
 
 def ready(jobs: QuerySet[Job]) -> QuerySet[Job]:

@@ -1,50 +1,68 @@
 """Run jobs in this process, a thread or two to each lane."""
 
 import logging
-import sys
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping, Sequence
 
 from django.db import Error, close_old_connections, connection
-from django.db.models import Q
 
+from triage.models import Job
 from triage.services import jobs
-from triage.services.catalogue import Lane
+from triage.services.catalogue import JOBS, Lane
 
 THREADS = {Lane.GIT: 2}  # so that one slow clone holds up no other source; GitHub asks for one request at a time
+POLL_SECONDS = 0.3
 GRACE_SECONDS = 3
 log = logging.getLogger(__name__)
 
 
-@contextmanager
-def working(wanted: Q, idle_seconds: float) -> Iterator[None]:
-    """Run the wanted jobs until the block ends. A step that outlasts the grace is left to its lease."""
+def run(keys: Mapping[str, Sequence[str]], going_on: Callable[[list[Job]], bool]) -> None:
+    """Run the jobs of these names and keys for as long as `going_on` says, which is shown those that are pending.
+
+    Only this thread polls: idle lanes sleep until it wakes them. A step that outlasts the grace is left to its lease.
+    """
     stop = threading.Event()
-    sys.setswitchinterval(0.0005)  # or each answer from git or the database waits 5 ms for a lane that computes
-
-    def work(lane: Lane) -> None:
-        while not stop.is_set():
-            try:
-                close_old_connections()
-                if jobs.run_next(jobs.in_lane(lane).filter(wanted)):
-                    continue
-            except Error as error:
-                log.warning("The database does not answer: %s", error)
-                stop.wait(2)
-            stop.wait(idle_seconds)
-        connection.close()
-
-    threads = [
-        threading.Thread(target=work, args=[lane], name=lane, daemon=True)
-        for lane in Lane
-        for _ in range(THREADS.get(lane, 1))
-    ]
-    for thread in threads:
-        thread.start()
+    workers = [_Worker(lane, keys, stop) for lane in Lane for _ in range(THREADS.get(lane, 1))]
+    for worker in workers:
+        worker.start()
     try:
-        yield
+        while True:
+            try:
+                pending = [job for job in Job.objects.exclude(due_at=None) if job.key in keys.get(job.name, ())]
+                if not going_on(pending):
+                    return
+            except Error as error:
+                _recover(error, stop)
+                continue
+            for worker in workers:
+                if any(job.ready and JOBS[job.name].lane == worker.lane for job in pending):
+                    worker.wanted.set()
+            stop.wait(POLL_SECONDS)
     finally:
         stop.set()
-        for thread in threads:
-            thread.join(GRACE_SECONDS / len(threads))
+        for worker in workers:
+            worker.wanted.set()
+            worker.join(GRACE_SECONDS / len(workers))
+
+
+class _Worker(threading.Thread):
+    def __init__(self, lane: Lane, keys: Mapping[str, Sequence[str]], stop: threading.Event) -> None:
+        super().__init__(name=lane, daemon=True)
+        self.lane, self.keys, self.stop, self.wanted = lane, keys, stop, threading.Event()
+
+    def run(self) -> None:
+        while self.wanted.wait() and not self.stop.is_set():
+            self.wanted.clear()
+            try:
+                close_old_connections()
+                if jobs.run_next(jobs.in_lane(self.lane, self.keys)):
+                    self.wanted.set()
+            except Error as error:
+                _recover(error, self.stop)
+        connection.close()
+
+
+def _recover(error: Error, stop: threading.Event) -> None:
+    log.warning("The database does not answer: %s", error)
+    connection.close()
+    stop.wait(2)

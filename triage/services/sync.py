@@ -1,6 +1,5 @@
 """One whole pass, in this process."""
 
-import time
 from collections.abc import Sequence
 from datetime import timedelta
 
@@ -15,7 +14,6 @@ from triage.sources import Source
 
 PATIENCE = timedelta(seconds=70)  # a secondary rate limit asks for a minute
 MOST_FAILURES = 6
-POLL_SECONDS = 0.1
 
 
 def sync(sources: Sequence[Source]) -> list[Job]:
@@ -29,7 +27,11 @@ def sync(sources: Sequence[Source]) -> list[Job]:
     for name, some in keys.items():
         for key in some:
             jobs.request(name, key)
-    with lanes.working(wanted, POLL_SECONDS):
-        while ours.filter(due_at__lt=timezone.now() + PATIENCE, failures__lt=MOST_FAILURES).exists():
-            time.sleep(POLL_SECONDS)
+    lanes.run(keys, lambda pending: any(map(_worth_waiting_for, pending)))
     return list(ours.exclude(error=""))
+
+
+def _worth_waiting_for(job: Job) -> bool:
+    return job.running or (
+        job.due_at is not None and job.due_at < timezone.now() + PATIENCE and job.failures < MOST_FAILURES
+    )

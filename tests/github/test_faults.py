@@ -152,6 +152,23 @@ def test_a_secondary_limit_pauses_every_source(site, github):
     assert not jobs.ready(Job.objects.filter(name="collect")).exists()
 
 
+def test_a_long_pause_stays_an_error_for_a_pass_that_starts_within_it(site, github):
+    github.faults = [Fault("secondary", wait=300)]
+    site.run(steps=1)
+    site.run(steps=1)
+    assert len(github.requests) == 1
+    assert "asks for a pause until" in site.job().error
+
+
+def test_a_walk_resumes_after_the_apis_address_has_changed(site, github, settings):
+    settings.GITHUB_TOKEN = ""
+    fill(github, DOCS, 101, kind="issue", state="open")
+    site.run(steps=2)
+    settings.GITHUB_API_URL = github.url.replace("127.0.0.1", "localhost")
+    site.run(steps=1, ask=False)
+    assert Item.objects.count() == 101
+
+
 def test_history_leaves_part_of_the_limit_to_updates(site, github):
     fill(github, DOCS, 4)
     github.upsert(DOCS, 1, files=[{"path": f"docs/{n}.md"} for n in range(3000)])

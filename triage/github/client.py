@@ -120,7 +120,7 @@ class Client:
             advice = "" if self.has_token else " Set GITHUB_TOKEN to raise it to 5,000 an hour."
             return RateLimited(f"GitHub's rate limit is spent until {until:%H:%M} UTC.{advice}", until)
         until = now + timedelta(seconds=int(retry_after) if retry_after and retry_after.isdecimal() else 60)
-        return Paused(f"GitHub asks for a pause until {until:%H:%M:%S} UTC (a secondary rate limit).", until)
+        return Paused(until)
 
 
 def _budget(headers: Json) -> Budget:

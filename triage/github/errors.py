@@ -20,6 +20,9 @@ class RateLimited(GitHubError):
 class Paused(RateLimited):
     """A secondary limit, which holds for every request of this token."""
 
+    def __init__(self, until: datetime) -> None:
+        super().__init__(f"GitHub asks for a pause until {until:%H:%M:%S} UTC (a secondary rate limit).", until)
+
 
 class Unavailable(GitHubError):
     """A fault that may be gone at the next try."""

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from datetime import datetime
 from typing import Any
+from urllib.parse import urlsplit
 
 from triage.github.client import Client, Json
 from triage.github.errors import NotFound
@@ -37,11 +38,12 @@ class RestReader:
         if since and path == "issues":
             filters["since"] = f"{since:%Y-%m-%dT%H:%M:%SZ}"
         if cursor:
-            reply = self.client.get(cursor)
+            reply = self.client.get(f"{self.root}/{path}?{cursor}")
         else:
             reply = self.client.get(f"{self.root}/{path}", per_page=LARGEST_PAGE, direction="desc", **filters)
         threads = [thread for thread in map(self._thread, reply.data) if not since or thread.updated_at >= since]
-        cursor = reply.next_url if len(threads) == len(reply.data) else ""
+        # Only the query, since a cursor is stored and GITHUB_API_URL may change.
+        cursor = urlsplit(reply.next_url).query if len(threads) == len(reply.data) else ""
         return Page(threads=threads, cursor=cursor, home=_home(reply.data[0]) if reply.data else "")
 
     def find(self, number: int) -> Thread | Ref | None:

@@ -42,7 +42,7 @@ class Allowance(models.Model):
 class Collection(models.Model):
     repository = models.OneToOneField(Repository, models.CASCADE, primary_key=True, related_name="collection")
     node_id = models.CharField(max_length=100, blank=True)
-    resting = models.BooleanField(default=True)  # between passes
+    resting = models.BooleanField(default=True)  # the next pass has yet to ask what has changed
     current_at = models.DateTimeField(null=True)  # changes up to then are stored, even while history is being read
     note = models.TextField(blank=True)  # what the last pass left undone for want of a token
 

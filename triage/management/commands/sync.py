@@ -5,7 +5,7 @@ from django.core.management.base import CommandError, CommandParser
 
 from triage.management.base import TriageCommand
 from triage.models import Repository
-from triage.services.collect.job import read_all_again
+from triage.services.collect.job import read_all_again, start_pass
 from triage.services.sync import sync
 
 
@@ -18,8 +18,10 @@ class Command(TriageCommand):
 
     def handle(self, *, repo: list[str] | None, full: bool, **options: Any) -> None:
         repositories = [self._repository(name) for name in repo or settings.SOURCES]
+        names = [repository.source_name for repository in repositories]
+        start_pass(names)
         if full:
-            read_all_again([repository.source_name for repository in repositories])
+            read_all_again(names)
         failed = sync([repository.source for repository in repositories])
         for repository in repositories:
             items = repository.items.present()

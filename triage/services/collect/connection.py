@@ -15,11 +15,14 @@ from triage.models.github import Allowance, token_holder
 from triage.services.jobs import Again, JobError
 
 AFTER_REFUSAL = timedelta(minutes=5)
+USUAL_PAUSE = timedelta(minutes=1)
 
 
 def pause() -> Again | None:
-    """The wait that GitHub has asked of another job. That one goes first afterwards."""
+    """The wait that GitHub has asked of another job. That one goes first afterwards. A long one is an error."""
     until = Allowance.current().paused_until
+    if until and until > timezone.now() + USUAL_PAUSE:
+        raise JobError(str(Paused(until)), until)
     if until and until > timezone.now():
         return Again("Waiting for a pause that GitHub asked for", at=until + timedelta(milliseconds=50))
     return None

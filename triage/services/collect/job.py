@@ -26,6 +26,11 @@ def collect(source_name: str) -> Again | None:
     return route.outlook()
 
 
+def start_pass(source_names: Iterable[str]) -> None:
+    """Have a pass that was stopped ask what has changed since, once it has read what it knew of."""
+    Collection.objects.filter(repository__source_name__in=source_names).update(resting=True)
+
+
 def read_all_again(source_names: Iterable[str]) -> None:
     """Have the next pass read every list afresh, for changes that moved no date."""
     names = [*(each.name for each in LISTINGS), *(each.name for each in (OPEN, OPEN_PULLS, CLOSED, CLOSED_PULLS))]

@@ -34,7 +34,7 @@ class WithToken(Route):
             identify(self.repository, rest_reader(client, self.repository).about()[0])
         if not self.changes.active and (self.collection.resting or self._changes_are_old() or not self._next_list()):
             self.changes.begin(self.changes.since)
-        self.rest(False)
+            self.rest(False)
         for listing in LISTINGS:
             every, since = (REREAD_OPEN, None) if listing.open else (REREAD_CLOSED, self.history_since)
             self.begin_if_due(self.walk(listing.name), every, since)
@@ -49,7 +49,7 @@ class WithToken(Route):
         if self.changes.active:
             return Again("Reading what has changed")
         if not (listing := self._next_list()):
-            if not self._asked_for_changes:
+            if self.collection.resting or not self._asked_for_changes:
                 return Again("Reading what has changed")
             self.rest(True)
             return None

@@ -56,8 +56,10 @@ class WithoutToken(Route):
         if Allowance.current().left == 0:
             client.check_budget()
             return
+        resuming = self.walk(CHANGES.name).active
         self._begin_due_walks()
-        self.rest(False, self.collection.note)
+        if not resuming:
+            self.rest(False, self.collection.note)
         if task := self._next_task():
             task.run(client)
 

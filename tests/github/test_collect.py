@@ -3,10 +3,11 @@ from datetime import date, timedelta
 import pytest
 
 from tests.standin.sample import START, fill
+from tests.support import make_item
 from triage.models import Item, Repository
 from triage.models.github import Allowance, Collection
-from triage.records import ChangedFile, Post, Ref, Thread
-from triage.services.collect.job import read_all_again
+from triage.records import ChangedFile, Location, Post, Ref, Thread
+from triage.services.collect.job import read_all_again, start_pass
 from triage.services.decide import Changes, decide
 
 DOCS, TOOLS = "acme/docs", "acme/tools"
@@ -138,6 +139,20 @@ def test_a_later_pass_reads_only_what_changed(site, github):
     assert (site.item(4).state, site.item(2).state) == ("closed", "open")
 
 
+@pytest.mark.parametrize("token", ["any", ""])
+def test_a_pass_after_a_stopped_one_reads_what_has_changed_since(site, github, settings, token):
+    settings.GITHUB_TOKEN = token
+    github.upsert(DOCS, 1, updated_at=START)
+    site.run()
+    for number in range(2, 3 if token else 103):  # more than one request's work
+        github.upsert(DOCS, number, state="closed")
+    site.run(steps=1)
+    github.upsert(DOCS, 1, title="Edited meanwhile")
+    start_pass([DOCS])
+    site.run()
+    assert site.item(1).title == "Edited meanwhile"
+
+
 def test_more_changes_than_a_page_holds_are_all_read(site, github):
     github.upsert(DOCS, 1, updated_at=START)
     site.run()
@@ -234,6 +249,42 @@ def test_a_source_listed_under_its_new_name_keeps_its_decisions(site, github, ma
     site.configure({"repo": "acme/manual"})
     site.run()
     assert (Repository.objects.get().name, site.item(4, "acme/manual").priority) == ("acme/manual", "high")
+
+
+def test_verdicts_on_places_hold_when_the_source_is_listed_under_its_new_name(site, github, maintainer):
+    def found_in(repo):
+        return [Location(repo=repo, path="docs/wrong.md"), Location(repo=repo, path="docs/right.md")]
+
+    site.run()
+    item = make_item(1, repo=DOCS, places=found_in(DOCS))
+    wrong, right = ({"repo": DOCS, "path": place.path} for place in found_in(DOCS))
+    decide(maintainer, [item], Changes(remove_place=wrong, add_place=right))
+    site.configure({"repo": "acme/manual", "former_names": [DOCS]})
+    item = make_item(1, repo=DOCS, places=found_in("acme/manual"))
+    assert list(item.places.values_list("repo", "path", "source")) == [("acme/manual", "docs/right.md", "person")]
+
+
+def test_a_fix_that_uses_a_new_name_is_linked_once_that_is_known(site, github):
+    site.configure({"repo": DOCS}, {"repo": TOOLS})
+    github.upsert(DOCS, 1)
+    github.upsert(TOOLS, 2, kind="pull", body="Fixes acme/manual#1", updated_at=START)
+    site.run()
+    github.rename(DOCS, "acme/manual")
+    site.run()
+    assert site.item(1).fixed_by == ["acme/tools#2"]
+
+
+def test_a_reused_name_can_be_listed_without_taking_the_renamed_repositorys_items(site, github):
+    github.upsert(DOCS, 1, title="Old")
+    site.run()
+    github.rename(DOCS, "acme/manual")
+    site.run()
+    site.configure({"repo": "acme/manual"})
+    github.reuse_name(DOCS)
+    github.upsert(DOCS, 1, title="New")
+    site.configure({"repo": DOCS}, {"repo": "acme/manual"})
+    site.run()
+    assert (site.item(1, "acme/manual").title, site.item(1).title) == ("Old", "New")
 
 
 def test_one_repository_listed_twice_is_an_error_that_names_both(site, github):

@@ -1,11 +1,11 @@
 """How decisions outrank analysis, for one item. Nothing here touches the database."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
-from triage.models import Analysis, Decision, Item
+from triage.models import Analysis, Decision, Item, Repository
 from triage.models.analysis import LOCATION
 from triage.models.decisions import in_force, latest
 from triage.models.items import UNTIL_ACTIVITY
@@ -52,12 +52,17 @@ def apply(item: Item, fixes: Sequence[Fix]) -> None:
     item.snoozed_until = _wakes_at(decided["snooze"], item) if "snooze" in decided else None
 
 
-def places(item: Item) -> list[tuple[Location, str]]:
-    """Each place with its source. A verdict is on a section, so that it holds when the lines shift."""
+def places(item: Item, homes: Mapping[str, Repository]) -> list[tuple[Location, str]]:
+    """Each place with its source. A verdict is on a section, so it holds when lines shift or a source is renamed."""
+
+    def at_home(location: Location) -> Location:
+        home = homes.get(location.repo.lower())
+        return replace(location, repo=home.source_name) if home else location
+
     analysis = analysis_of(item)
-    found = analysis.locations if analysis else []
+    found = [at_home(location) for location in analysis.locations] if analysis else []
     verdicts = {
-        _section(location := LOCATION.validate_python(line.value)): (location, line)
+        _section(location := at_home(LOCATION.validate_python(line.value))): (location, line)
         for line in in_force(item.decisions.all())
         if line.field in ("add_place", "remove_place")
     }

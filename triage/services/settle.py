@@ -97,11 +97,12 @@ def _resolve_references(items: list[Item]) -> None:
 
 
 def _rewrite_places(items: list[Item]) -> None:
+    homes = Repository.objects.by_name()
     Place.objects.filter(item__in=items).delete()
     Place.objects.bulk_create(
         Place(item=item, rank=rank, source=source, passage_key=passage_key(place), **LOCATION.dump_python(place))
         for item in items
-        for rank, (place, source) in enumerate(effective.places(item))
+        for rank, (place, source) in enumerate(effective.places(item, homes))
     )
 
 

@@ -25,11 +25,12 @@ def prepare() -> None:
 def register_sources() -> None:
     """Give each source its row, which is the old one if it was listed under another name before."""
     with writing():
-        known, listed = Repository.objects.by_name(), []
+        own = {row.source_name: row for row in Repository.objects.filter(source_name__in=settings.SOURCES)}
+        known, listed = Repository.objects.exclude(source_name__in=own).by_name(), []
         for source in settings.SOURCES.values():
             names = [name.lower() for name in source.names]
             earlier = (known[name] for name in names if name in known and known[name].id not in listed)
-            repository = next(earlier, None) or Repository(name=source.repo)
+            repository = own.get(source.repo) or next(earlier, None) or Repository(name=source.repo)
             repository.source_name, repository.project, repository.active = source.repo, source.project, True
             repository.aliases = sorted({*repository.aliases, *names})
             repository.save()

@@ -116,7 +116,9 @@ def _adopt(twin: Repository, newcomer: Repository) -> None:
 
 
 def _rename_links(repository: Repository) -> None:
+    """Links show the name, and those that other repositories wrote with the new one led nowhere until now."""
+    naming = Item.objects.exclude(repository=repository).filter(facts__thread__icontains=repository.name)
     links = FixLink.objects.filter(Q(issue_repository=repository) | Q(pull_repository=repository))
-    claimants = iter(set(links.values_list("claimed_by", flat=True)))
+    claimants = iter({*links.values_list("claimed_by", flat=True), *naming.values_list("id", flat=True)})
     while some := list(islice(claimants, 100)):
         settle(some)

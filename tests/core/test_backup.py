@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 from django.apps import apps
 from django.core.management import CommandError, call_command
+from django.utils import timezone
 
 from tests.support import HIP, fresh, make_item
 from triage.models import Decision, Item, User
@@ -41,6 +42,16 @@ def test_restoring_twice_adds_nothing_and_keeps_later_decisions(restore, maintai
     restore(FIRST_RELEASE)
     restore(FIRST_RELEASE)
     assert (fresh(item).title, fresh(item).category, item.decisions.count()) == (item.title, "clarification", 4)
+
+
+def test_a_status_from_before_a_closure_stays_lapsed_in_a_database_that_never_saw_it(restore, maintainer, tmp_path):
+    decide(maintainer, [make_item(5)], Changes(status="parked"))
+    make_item(5, state="closed", closed_at=timezone.now())
+    call_command("backup", tmp_path / "saved")
+    item = make_item(5, updated_at=timezone.now())
+    Item.objects.update(reopened_at=None)
+    restore((tmp_path / "saved").read_text(encoding="utf-8"))
+    assert (fresh(item).status, fresh(item).status_source) == ("needs_triage", "rules")
 
 
 def test_an_account_with_no_way_to_sign_in_takes_the_backups(restore):

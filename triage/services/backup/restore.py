@@ -34,7 +34,7 @@ def restore(lines: Iterable[str]) -> Counter[str]:
                 raise BackupError(f"line {number}: {error} is missing or unknown.") from None
             except pydantic.ValidationError as error:
                 raise BackupError(f"line {number}: {explain(error)}") from None
-            except (BackupError, DataError, TypeError, ValueError) as error:
+            except (AttributeError, DataError, OverflowError, TypeError, ValueError) as error:
                 raise BackupError(f"line {number}: {error}") from None
             except IntegrityError:
                 raise BackupError(
@@ -126,8 +126,12 @@ def _repository(values: Row) -> tuple[Model, bool]:
 
 def _item(values: Row, thread: Row) -> tuple[Model, bool]:
     item = Item.objects.filter(repository=values["repository"], number=values["number"])
+    saved = THREAD.validate_python(thread | {"number": values["number"]})
     if new := not item.exists():
-        store_threads(values["repository"], [THREAD.validate_python(thread | {"number": values["number"]})])
+        store_threads(values["repository"], [saved])
         item.update(gone=values["gone"])
-    item.filter(reopened_at=None).update(reopened_at=values["reopened_at"])
+    # An item that was closed then and is open now was reopened unseen, after every status that the backup gives it.
+    unseen = saved.closed_at if saved.state != "open" and item.open().exists() else None
+    seen = [values["reopened_at"], item.get().reopened_at]
+    item.update(reopened_at=max(filter(None, [*seen, unseen]), default=None))
     return item.get(), new

@@ -9,6 +9,7 @@ from triage.models.github import Allowance, Collection
 from triage.records import ChangedFile, Location, Post, Ref, Thread
 from triage.services.collect.job import read_all_again, start_pass
 from triage.services.decide import Changes, decide
+from triage.services.unfiled import Unfiled
 
 DOCS, TOOLS = "acme/docs", "acme/tools"
 
@@ -239,6 +240,7 @@ def test_a_renamed_repository_is_followed_even_when_its_name_is_reused(site, git
     assert str(site.item(7)) == "acme/manual#7"
     assert site.item(4, "acme/manual").priority == "high"
     assert site.item(4).fixed_by == ["acme/manual#3"]
+    assert Unfiled(repo="acme/manual", kind="issue", title="Typo").source.repo == DOCS
 
 
 def test_a_source_listed_under_its_new_name_keeps_its_decisions(site, github, maintainer):
@@ -248,6 +250,7 @@ def test_a_source_listed_under_its_new_name_keeps_its_decisions(site, github, ma
     github.rename(DOCS, "acme/manual")
     site.configure({"repo": "acme/manual"})
     site.run()
+    assert site.job("analyze", "acme/manual").due_at
     assert (Repository.objects.get().name, site.item(4, "acme/manual").priority) == ("acme/manual", "high")
 
 

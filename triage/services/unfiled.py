@@ -6,6 +6,7 @@ from typing import Annotated
 from django.conf import settings
 from pydantic import BaseModel, BeforeValidator, Field
 
+from triage.models import Repository
 from triage.records import ChangedFile, Kind, Location, Thread
 from triage.services import library
 from triage.services.examine import diff_of, examine
@@ -45,6 +46,8 @@ class Unfiled(BaseModel):
     def source(self) -> Source:
         if source := settings.SOURCES.get(self.repo.strip()):
             return source
+        if renamed := Repository.objects.active().named(self.repo.strip()):
+            return renamed.source
         raise UnfiledError(f"repo: {self.repo} is not a source. They are {', '.join(settings.SOURCES)}.")
 
 
@@ -63,7 +66,7 @@ def analyze_unfiled(unfiled: Unfiled) -> Verdict:
         title=unfiled.title,
         body=unfiled.body.replace("\r\n", "\n"),
         files=tuple(
-            ChangedFile(**file.model_dump() | {"status": file.status or "modified"}) for file in unfiled.files or ()
+            ChangedFile(**file.model_dump(exclude=None if file.status else {"status"})) for file in unfiled.files or ()
         ),
         unread=("files",) if unfiled.kind == "pull" and not unfiled.files else (),
         base_sha=unfiled.base_sha,

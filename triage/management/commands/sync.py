@@ -23,7 +23,7 @@ class Command(TriageCommand):
         if full:
             read_all_again(names)
         failed = sync([repository.source for repository in repositories])
-        for repository in repositories:
+        for repository in map(self._repository, names):  # afresh, since the pass may have met a rename
             items = repository.items.present()
             self.stdout.write(
                 f"{repository}: {items.count():,} items, {items.counted().open().count():,} open about the docs"

@@ -15,6 +15,7 @@ from triage.models import FixLink, Item, Repository
 from triage.models.github import Collection, Sighting
 from triage.models.items import ItemQuerySet
 from triage.records import Ref, Thread
+from triage.services import jobs
 from triage.services.locks import writing
 from triage.services.settle import settle
 from triage.services.store import bury, store_threads
@@ -113,6 +114,7 @@ def _adopt(twin: Repository, newcomer: Repository) -> None:
     with writing():
         newcomer.delete()
         twin.save()
+        jobs.request("analyze", twin.source_name)
 
 
 def _rename_links(repository: Repository) -> None:

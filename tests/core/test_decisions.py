@@ -77,6 +77,13 @@ def test_the_log_cannot_be_edited(choose):
         line.save()
 
 
+def test_a_path_too_long_to_index_is_no_place(choose):
+    item = make_item(1, places=[replace(INTRO, path="é" * 1001), USAGE])
+    assert places(item) == [("Usage", 10, "model")]
+    with pytest.raises(ValueError, match="at most 500"):
+        choose(item, add_place={"repo": HIP, "path": "a" * 501})
+
+
 def test_verdicts_on_places_hold_when_the_lines_shift(choose):
     item = make_item(1, places=[INTRO, USAGE])
     choose(item, remove_place=vars(INTRO))

@@ -14,6 +14,7 @@ from triage.status import Fix, first_response, is_bot, judge
 from triage.vocabulary import OPEN_STATUSES, TURNS, Response, Status
 
 RESPONSE_DAYS = {Response.DAY: 1, Response.WEEK: 7, Response.MONTH: 30}
+LONGEST_PATH = 2000  # in bytes: PostgreSQL cannot index a much longer one
 log = logging.getLogger(__name__)
 
 
@@ -60,7 +61,8 @@ def places(item: Item, homes: Mapping[str, Repository]) -> list[tuple[Location, 
         return replace(location, repo=home.source_name) if home else location
 
     analysis = analysis_of(item)
-    found = [at_home(location) for location in analysis.locations] if analysis else []
+    located = analysis.locations if analysis else []
+    found = [at_home(location) for location in located if len(location.path.encode()) <= LONGEST_PATH]
     verdicts = {
         _section(location := at_home(LOCATION.validate_python(line.value))): (location, line)
         for line in in_force(item.decisions.all())

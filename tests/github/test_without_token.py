@@ -1,6 +1,7 @@
 import pytest
 
 from tests.standin.sample import START, fill
+from tests.support import make_item
 from triage.github import rest
 from triage.models import Item, Job
 from triage.models.github import Collection
@@ -129,3 +130,10 @@ def test_a_pull_request_is_filled_in_though_the_issues_list_gave_it_a_later_date
     pull["updated_at"], settings.GITHUB_TOKEN = "2024-01-01T00:00:00Z", token
     site.run()
     assert site.item(1).thread.head_sha == "b" * 40
+
+
+def test_a_restored_item_that_github_has_deleted_does_not_wait_for_the_daily_list(site):
+    site.run()
+    make_item(1, repo=DOCS)
+    site.run()
+    assert site.item(1).gone == "deleted"

@@ -53,7 +53,7 @@ def _parse(lines: Iterable[str]) -> list[tuple[int, Row]]:
     if head.get("format") != FORMAT:
         raise BackupError("this is not a backup of doc-triage.")
     if head.get("version") not in range(1, VERSION + 1):
-        raise BackupError(f"its format is version {head.get('version')}, and this release reads up to {VERSION}.")
+        raise BackupError(f"its format is version {head.get('version')!r}, and this release reads up to {VERSION}.")
     rows = list(parsed)
     if len(rows) != head.get("rows"):
         raise BackupError(f"it should have {head.get('rows')} rows and has {len(rows)}. Was it cut short?")

@@ -100,6 +100,9 @@ class WithoutToken(Route):
         reserve = for_updates() + _owed_to_others(self.repository)
         has_pulls = self.items(True).filter(kind="pull").exists()
         yield from self._list_tasks([CHANGED_PULLS, OPEN_PULLS] if has_pulls else [CHANGED_PULLS], reserve, True)
+        if not opened.active and (restored := self.items(True).filter(sighting=None).first()):
+            check = partial(look_up, repository=self.repository, number=restored.number)
+            yield Task(check, "Checking restored items", reserve + FOR_ONE_THREAD, True)
         yield from self._part_tasks(self._lacking().docs(), reserve + FOR_ONE_THREAD)
         history = sorted([CLOSED, CLOSED_PULLS], key=lambda listing: self.walk(listing.name).read)
         yield from self._list_tasks(history, reserve + FOR_ONE_THREAD, True)

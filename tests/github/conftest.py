@@ -68,8 +68,9 @@ class Site:
 
 
 @pytest.fixture
-def site(db, settings, data_dir, github):
+def site(db, settings, data_dir, github, monkeypatch):
     """One source, acme/docs, on a GitHub of its own."""
+    monkeypatch.setenv("no_proxy", "127.0.0.1,localhost")  # or each request searches the environment for one
     github.repo(DOCS)
     site = Site(settings, github)
     site.configure({"repo": DOCS, "docs": ["/docs/"]})

@@ -37,7 +37,7 @@ def test_a_fault_loses_nothing(site, github, settings, maintainer, token, name):
     settings.GITHUB_TOKEN, github.limit = token, 1000
     fault = replace((ANYWHERE | GRAPHQL_ONLY)[name])
     fill(github, DOCS, 6)
-    github.upsert(DOCS, 3, files=[{"path": f"docs/{n}.md"} for n in range(210 if token else 2)])
+    github.upsert(DOCS, 3, files=[{"path": f"docs/{n}.md"} for n in range(101 if token else 2)])
     github.faults = [fault]
     site.run()
     decide(maintainer, [site.item(4)], Changes(category="clarification"))

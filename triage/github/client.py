@@ -1,7 +1,6 @@
 """One request at a time, never repeated and never delayed here: callers reschedule."""
 
 import json
-import re
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Any
@@ -11,10 +10,10 @@ from requests.exceptions import ReadTimeout, RequestException, SSLError
 from requests.utils import parse_header_links
 
 from triage.github.errors import GitHubError, NotFound, Overloaded, Paused, RateLimited, Refused, TooHeavy, Unavailable
+from triage.text import storable
 
 Json = dict[str, Any]
 TIMEOUT = 30
-UNSTORABLE = re.compile("[\0\ud800-\udfff]|\r(?=\n)")
 NEW_TOKEN = "Make a new one at github.com/settings/tokens, set GITHUB_TOKEN to it and restart."
 
 
@@ -136,5 +135,5 @@ def _reason(text: str) -> str:
 
 
 def _storable(data: Json) -> Json:
-    """PostgreSQL refuses NUL, UTF-8 has no lone surrogates, and the web form's CRLF means LF."""
-    return {key: UNSTORABLE.sub("", value) if isinstance(value, str) else value for key, value in data.items()}
+    """The web form's CRLF means LF."""
+    return data | {key: storable(value).replace("\r\n", "\n") for key, value in data.items() if isinstance(value, str)}

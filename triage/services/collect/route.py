@@ -31,7 +31,9 @@ class Route(ABC):
         """What is left after a step."""
 
     def walk(self, name: str) -> Walk:
-        return self._walks.setdefault(name, Walk(repository=self.repository, name=name))
+        if name not in self._walks:
+            self._walks[name] = Walk(repository=self.repository, name=name)
+        return self._walks[name]
 
     def begin_if_due(self, walk: Walk, every: timedelta, since: datetime | None) -> None:
         overdue = not walk.active and (not walk.finished_at or walk.finished_at + every <= timezone.now())

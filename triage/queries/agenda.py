@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
 from typing import Any, NamedTuple
-from urllib.parse import quote
 
 from django.conf import settings
 from django.db.models import prefetch_related_objects
@@ -14,6 +13,7 @@ from triage.models import Item, Passage, Place
 from triage.models.calls import Call
 from triage.models.items import ItemQuerySet
 from triage.queries.filters import NEW_FOR
+from triage.queries.places import source_url
 from triage.queries.queue import Queue
 from triage.records import Post
 from triage.status import is_bot, last_resolution
@@ -41,14 +41,7 @@ class Entry:
 
     @property
     def source_url(self) -> str:
-        """The place on GitHub. A pull request's file need not exist anywhere else."""
-        place = self.place
-        if not place or (not place.commit and self.item.kind == "pull"):
-            return f"{self.item.url}/files" if place else ""
-        source = settings.SOURCES.get(place.repo)
-        revision = place.commit or (source and source.branch) or "HEAD"
-        lines = f"?plain=1#L{place.start_line}-L{place.end_line}" if place.start_line else ""
-        return f"{settings.GITHUB_SERVER_URL}/{place.repo}/blob/{quote(revision)}/{quote(place.path)}{lines}"
+        return source_url(self.item, self.place) if self.place else ""
 
     @cached_property
     def excerpt(self) -> Excerpt | None:
@@ -105,18 +98,24 @@ class Agenda:
         return [self.for_discussion, self.awaiting_consent, self.new_reports, self.changed]
 
 
+def to_settle(project: str) -> tuple[Queue, Queue]:
+    """What is for discussion, and what is ready to merge: in the working group's sources, if the project has one."""
+    groups = [source.repo for source in settings.SOURCES.values() if source.project == project and source.working_group]
+    waiting = Queue(project=[project], sort="waiting")
+    # Somebody put these on the agenda, so they stay there whatever the classifier thinks of them.
+    discussion = waiting.but(status=[Status.FOR_DISCUSSION], category=["all"])
+    return discussion, waiting.but(status=[Status.READY_TO_MERGE], repo=groups)
+
+
 def agenda(project: str) -> Agenda:
     """An item appears once, in the first part that it fits."""
     call = Call.objects.last_held(project)
     since = call.held_at if call else (timezone.now() - NEW_FOR).replace(hour=0, minute=0, second=0, microsecond=0)
-    groups = [source.repo for source in settings.SOURCES.values() if source.project == project and source.working_group]
 
     def listing(**filters: Any) -> Queue:
         return Queue(project=[project], **{"sort": "waiting"} | filters)
 
-    # Somebody put these on the agenda, so they stay there whatever the classifier thinks of them.
-    discussion = listing(status=[Status.FOR_DISCUSSION], category=["all"])
-    consent = listing(status=[Status.READY_TO_MERGE], repo=groups)
+    discussion, consent = to_settle(project)
     reports = listing(status=[Status.NEEDS_TRIAGE], opened_since=since)
     older = listing(status=[Status.NEEDS_TRIAGE], opened_before=since)
     active = listing(state="all", sort="active")
@@ -129,7 +128,7 @@ def agenda(project: str) -> Agenda:
         last_call=call,
         since=since,
         for_discussion=_part("For discussion", discussion, since),
-        awaiting_consent=_part("Waiting for the group’s consent" if groups else "Ready to merge", consent, since),
+        awaiting_consent=_part("Waiting for the group’s consent" if consent.repo else "Ready to merge", consent, since),
         new_reports=_part("New outside reports", reports, since),
         changed=Part(changed_title, changed.count(), _entries(changed, since), active, brief=True),
         older_reports=Part("Older reports that need triage", older.items().count(), [], older),

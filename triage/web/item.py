@@ -53,7 +53,7 @@ def show(request: HttpRequest, owner: str, name: str, number: int) -> HttpRespon
         "thread": item.thread,
         "analysis": analysis,
         "change": compared(fix.before, fix.after) if analysis and (fix := analysis.text_fix) else None,
-        "places": shown_places(places if whole else places[:FIRST_PLACES]),
+        "places": shown_places(item, places if whole else places[:FIRST_PLACES]),
         "more_places": 0 if whole else len(places[FIRST_PLACES:]),
         "files": item.thread.files[:MOST_FILES],
         "posts": shown,

@@ -5,14 +5,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import groupby
 from typing import NamedTuple
-from urllib.parse import quote
 
-from django.conf import settings
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 from rapidfuzz.distance import Indel
 
-from triage.models import Passage, Place
+from triage.models import Item, Passage, Place
+from triage.queries.places import edit_urls, source_url
 from triage.web.choices import place_value
 
 IN_VIEW = 12  # lines that show before the rest is unfolded
@@ -33,6 +32,8 @@ class Line(NamedTuple):
 class ShownPlace:
     place: Place
     passage: Passage | None
+    source_url: str
+    edit_url: str
 
     @property
     def value(self) -> str:
@@ -55,31 +56,13 @@ class ShownPlace:
         end = start + IN_VIEW if len(lines) > start + IN_VIEW + LEAD_IN else len(lines)
         return [(len(part), _html(part)) for part in (lines[:start], lines[start:end], lines[end:])]
 
-    @property
-    def repo_url(self) -> str:
-        return f"{settings.GITHUB_SERVER_URL}/{self.place.repo}"
 
-    @property
-    def source_url(self) -> str:
-        """`plain` makes GitHub show the lines of a file that it would render."""
-        place = self.place
-        lines = f"?plain=1#L{place.start_line}-L{place.end_line}" if place.start_line else ""
-        return f"{self.repo_url}/blob/{quote(place.commit or self._branch or 'HEAD')}/{quote(place.path)}{lines}"
-
-    @property
-    def edit_url(self) -> str:
-        line = f"#L{self.place.start_line}" if self.place.start_line else ""
-        return f"{self.repo_url}/edit/{quote(self._branch)}/{quote(self.place.path)}{line}" if self._branch else ""
-
-    @property
-    def _branch(self) -> str:
-        source = settings.SOURCES.get(self.place.repo)
-        return (source and source.branch) or ""
-
-
-def shown_places(places: list[Place]) -> list[ShownPlace]:
+def shown_places(item: Item, places: list[Place]) -> list[ShownPlace]:
     passages = Passage.objects.in_bulk({place.passage_key for place in places})
-    return [ShownPlace(place, passages.get(place.passage_key)) for place in places]
+    return [
+        ShownPlace(place, passages.get(place.passage_key), source_url(item, place), edit_url)
+        for place, edit_url in zip(places, edit_urls(places), strict=True)
+    ]
 
 
 def numbered(text: str, first: int, quotes: list[str]) -> list[Line]:

@@ -1,0 +1,43 @@
+"""Where a place is on GitHub."""
+
+from collections.abc import Sequence
+from urllib.parse import quote
+
+from django.conf import settings
+
+from triage.models import Item, Place, Section
+
+
+def source_url(item: Item, place: Place) -> str:
+    """A pull request's file need not exist anywhere else. `plain` shows the lines of a file that GitHub renders."""
+    if not place.commit and item.kind == "pull":
+        return f"{item.url}/files"
+    lines = f"?plain=1#L{place.start_line}-L{place.end_line}" if place.start_line else ""
+    return _file_url(place, "blob", place.commit or _branch(place) or "HEAD") + lines
+
+
+def edit_urls(places: Sequence[Place]) -> list[str]:
+    """The editor opens today's file, at today's line. There is no address for a file not known to be there."""
+    sections = Section.objects.filter(repo__in={p.repo for p in places}, path__in={p.path for p in places})
+    tips, starts = {}, {}
+    for repo, path, commit, heading, line in sections.order_by("-start_line").values_list(
+        "repo", "path", "commit", "heading", "start_line"
+    ):
+        tips[repo, path], starts[repo, path, heading] = commit, line
+
+    def url(place: Place) -> str:
+        if not (tip := tips.get((place.repo, place.path))) or not (branch := _branch(place)):
+            return ""
+        line = place.start_line if place.commit == tip else starts.get((place.repo, place.path, place.section or ""))
+        return _file_url(place, "edit", branch) + (f"#L{line}" if line else "")
+
+    return [url(place) for place in places]
+
+
+def _file_url(place: Place, view: str, revision: str) -> str:
+    return f"{settings.GITHUB_SERVER_URL}/{place.repo}/{view}/{quote(revision)}/{quote(place.path)}"
+
+
+def _branch(place: Place) -> str:
+    source = settings.SOURCES.get(place.repo)
+    return source.branch if source else ""

@@ -12,6 +12,7 @@ LONGEST_TEXT = 65_536
 SOURCE = Source(repo="a/b", project="P")
 UNITS = ["fixes #1 ", "#1, ", "fixed by ", "a", "a/b", "if ", "closing ", "@a ", "- ", "> ", "[", "`a", "<!--", "#1\n"]
 UNITS += ["please ", "not fixed. ", "discussed in call ", "*a", "/pull/1", "thanks, ", "no activity ", "is now ", "<a "]
+UNITS += ["![", "```\n"]
 
 
 def seconds(unit: str, length: int) -> float:

@@ -8,8 +8,10 @@ from typing import NamedTuple
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
+MOST_READ = 8000  # characters, since statuses are judged while the database is locked for writing
 _MARKDOWN = MarkdownIt("commonmark").enable("strikethrough").disable("html_block")
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+_FENCED = re.compile(r"^ {0,3}(`{3,}+(?!.*`)|~{3,}+)(?s:.*?)(?:^ {0,3}\1|\Z)", re.MULTILINE)
 _THREAD_URL = re.compile(r"/(?:issues|pull)/\d")
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.) +")
 _CODE = re.compile(r"`[^`]*`")
@@ -38,11 +40,21 @@ def gist(markdown: str) -> str:
 
 def _paragraphs(markdown: str) -> Iterator[str]:
     quoted = 0
-    for token in _MARKDOWN.parse(_COMMENT.sub("", markdown.removeprefix("\ufeff"))):
+    for token in _MARKDOWN.parse(_bounded(_COMMENT.sub("", markdown.removeprefix("\ufeff").replace("\r\n", "\n")))):
         if token.tag == "blockquote":
             quoted += token.nesting
         elif token.children and not quoted and not token.content.startswith("[ ]"):
             yield "".join(_words(token.children))
+
+
+def _bounded(markdown: str) -> str:
+    """Pasted logs go first, and then the middle. The cuts are at line ends, since half a sentence can mislead."""
+    if len(markdown) > MOST_READ:
+        markdown = _FENCED.sub("", markdown)
+    if len(markdown) <= MOST_READ:
+        return markdown
+    start, end = markdown[: MOST_READ // 2], markdown[-MOST_READ // 2 :]
+    return start.rsplit("\n", 1)[0] + "\n\n" + end.split("\n", 1)[-1]
 
 
 def _words(tokens: list[Token]) -> Iterator[str]:

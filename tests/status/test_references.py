@@ -147,3 +147,9 @@ def test_claims_are_only_of_what_is_written_whatever_the_line_ends_and_case(body
     found = claimed(body)
     assert all(f"#{number}" in body for number in found)
     assert claimed(body.replace("\n", "\r\n").upper()) == found
+
+
+def test_a_very_long_text_is_read_at_both_ends_and_around_its_logs():
+    filler, log = "Some words.\n" * 1000, "```\n" + "Fixes #9\n" * 1000 + "```\n"
+    assert list(claimed(f"Fixes #2\n\n{filler}\nFixes #3\n\n{filler}\nFixes #4")) == [2, 4]
+    assert list(claimed(f"{log}Fixes #3\n{log}")) == [3]

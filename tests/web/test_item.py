@@ -6,12 +6,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support import HIP, NOW, make_item, post, store, thread
-from triage.models import Analysis, Item, Passage
+from triage.models import Analysis, Item, Passage, Section
 from triage.models.analysis import TEXT_FIX, passage_key
 from triage.records import ChangedFile, Location, TextFix
 from triage.services.decide import Changes, decide, undo
 from triage.services.settle import settle
-from triage.web.markup import markdown
+from triage.web.markup import LONGEST_MARKDOWN, markdown
 from triage.web.passages import compared, numbered
 
 MARKUP = '"><i onclick=x>boo</i>'
@@ -51,15 +51,37 @@ def test_the_passage_has_line_numbers_marks_and_links(client, placed, settings):
     assert 'data-n="42"><span>Wait for <mark>teh</mark>' in html
     assert 'data-n="43"><span><mark>stream</mark> &lt;b&gt;.' in html
     assert f"{settings.GITHUB_SERVER_URL}/{HIP}/blob/{'a' * 40}/docs/a%20b.rst?plain=1#L41-L43" in html
-    assert f"/{HIP}/edit/docs/develop/docs/a%20b.rst#L41" in html
     assert all(words in html for words in ("a.html#streams", "Describe streams", "@docs-team"))
+
+
+@pytest.mark.parametrize(
+    ("today", "ending"),
+    [
+        ({}, "#L41"),
+        ({"commit": "e" * 40}, "#L70"),
+        ({"commit": "e" * 40, "heading": "Renamed"}, ""),
+        ({"commit": "e" * 40, "path": "docs/moved.rst"}, None),
+    ],
+)
+def test_the_editor_opens_todays_line_and_no_file_that_has_moved(client, placed, today, ending):
+    then = {"repo": HIP, "commit": PLACE.commit, "path": PLACE.path, "heading": PLACE.section}
+    Section.objects.create(**then | today, start_line=70, end_line=80)
+    html = shown(client, placed)
+    assert ("Edit on GitHub" in html) == (ending is not None)
+    assert (f'/{HIP}/edit/docs/develop/docs/a%20b.rst{ending}"' in html) == (ending is not None)
+
+
+def test_an_unmirrored_file_of_a_pull_request_links_to_its_diff(client, sources):
+    pull = make_item(1, kind="pull", places=[Location(repo=HIP, path="docs/new.rst")])
+    assert f'href="{pull.url}/files">Source' in shown(client, pull)
 
 
 def test_the_demo_has_no_links_to_github(client, placed, settings):
     settings.DEMO = True
-    html = shown(client, placed)
-    assert "Sample data" in html
-    assert settings.GITHUB_SERVER_URL not in html
+    for html in (shown(client, placed), client.get("/agenda/HIP").text):
+        assert "Sample data" in html
+        assert PLACE.path in html
+        assert f'href="{settings.GITHUB_SERVER_URL}' not in html
 
 
 def test_a_guess_and_an_unread_passage_say_so(client, sources):
@@ -199,6 +221,11 @@ def test_the_number_of_queries_does_not_grow_with_the_history(signed_in, placed,
 )
 def test_markdown(text, html):
     assert markdown(text).strip().replace(' rel="noopener noreferrer nofollow"', "") == html
+
+
+def test_the_end_of_a_very_long_text_is_plain_and_whole():
+    rest = "![" * LONGEST_MARKDOWN + "\n*last* <b>"
+    assert markdown(f"*first*\n{rest}") == f"<p><em>first</em></p>\n<pre>{rest.replace('<b>', '&lt;b&gt;')}</pre>"
 
 
 @given(st.lists(st.sampled_from(["<!--", "-->", "\n", "\n\n", "> ", "- ", "    ", "\t", "```", "<img>", "x"])))

@@ -10,7 +10,7 @@ from triage.status.pulls import judge_pull
 
 __all__ = ["VERSION", "Fix", "first_response", "is_bot", "is_maintainer", "judge", "last_resolution"]
 
-VERSION = 3  # raise it when a rule here or in triage.references changes, so that stored items are judged again
+VERSION = 4  # raise it when a rule here or in triage.references changes, so that stored items are judged again
 
 
 def judge(thread: Thread, source: Source, fixes: Sequence[Fix] = (), text_fix: TextFix | None = None) -> Standing:

@@ -11,6 +11,7 @@ from markdown_it.renderer import RendererHTML
 from markdown_it.rules_block import StateBlock
 from markdown_it.token import Token
 
+LONGEST_MARKDOWN = 10_000  # the parser takes up to 30 microseconds a character
 LONGEST_COMMENT = 4000  # a longer one shows as text, so that unclosed ones cost no search to the end
 _TAGS = {"a", "blockquote", "br", "code", "em", "h4", "hr", "li", "ol", "p", "pre", "s", "strong", "ul"}
 _CLEANER = nh3.Cleaner(
@@ -54,4 +55,7 @@ _PARSER.linkify.set({"fuzzy_link": False, "fuzzy_email": False})  # type: ignore
 
 
 def markdown(text: str) -> SafeString:
-    return mark_safe(_CLEANER.clean(_PARSER.render(text)))
+    """The lines past the limit are shown as they were typed."""
+    end = len(text) if len(text) <= LONGEST_MARKDOWN else text.rfind("\n", 0, LONGEST_MARKDOWN) + 1
+    rest = f"<pre>{escape(text[end:])}</pre>" if text[end:].strip() else ""
+    return mark_safe(_CLEANER.clean(_PARSER.render(text[:end]) + rest))

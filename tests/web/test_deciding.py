@@ -83,9 +83,39 @@ def test_a_decision_that_does_not_fit_every_item_is_recorded_on_none(signed_in, 
     assert not Decision.objects.exists()
 
 
-def test_an_undo_leaves_what_a_colleague_decided_since(signed_in):
-    item, colleague = make_item(1), Client()
-    colleague.force_login(User.objects.create_user("jonas"))
+@pytest.fixture
+def colleague(db):
+    client = Client()
+    client.force_login(User.objects.create_user("jonas"))
+    return client
+
+
+def test_confirming_on_a_stale_page_leaves_a_colleagues_correction(signed_in, colleague):
+    shown = [make_item(1), make_item(2)]
+    press(colleague, shown[1:], "category:clarification")
+    response = press(signed_in, shown, "confirm")
+    assert (response.status_code, "ROCm/hip#2 “Clarification”" in response.text) == (400, True)
+    assert (fresh(shown[1]).category, Decision.objects.count()) == ("clarification", 1)
+
+
+@pytest.mark.parametrize(
+    ("theirs", "mine", "told"),
+    [
+        ("owner:jonas", "owner:mira", True),
+        ("priority:high", "priority:", True),
+        ("priority:high", "priority:high", False),
+        ("priority:high", "owner:mira", False),
+        ("note:One", "note:Two", False),
+    ],
+)
+def test_whoever_overrules_a_colleague_is_told(signed_in, colleague, theirs, mine, told):
+    item = make_item(1)
+    press(colleague, [item], theirs)
+    assert ("This replaces what jonas decided." in press(signed_in, [item], mine).text) == told
+
+
+def test_an_undo_leaves_what_a_colleague_decided_since(signed_in, colleague):
+    item = make_item(1)
     mine = press(signed_in, [item], "priority:low")
     press(colleague, [item], "priority:urgent")
     undo(signed_in, mine)

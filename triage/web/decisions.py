@@ -17,6 +17,7 @@ from django.views.decorators.http import require_POST
 from pydantic import Field, TypeAdapter, ValidationError
 
 from triage.models import Decision, Item, User
+from triage.models.decisions import in_force
 from triage.queries.sections import search_sections
 from triage.services import decide as service
 from triage.services.decide import Changes, DecisionError
@@ -25,7 +26,7 @@ from triage.text import explain, storable
 from triage.web.choices import place_value
 from triage.web.guards import from_htmx, maintainer, maintainer_required, refuse
 from triage.web.history import described
-from triage.web.tags import short_ref
+from triage.web.tags import label, short_ref
 
 MOST_SECTIONS = 12
 KEYS, BATCHES = TypeAdapter(list[Annotated[int, Field(ge=1, lt=2**63)]]), TypeAdapter(list[UUID])
@@ -35,12 +36,14 @@ KEYS, BATCHES = TypeAdapter(list[Annotated[int, Field(ge=1, lt=2**63)]]), TypeAd
 @maintainer_required
 def decide(request: HttpRequest) -> HttpResponse:
     try:
-        seen = _selection(request.POST)
-        batches = _record(maintainer(request), seen, request.POST)
+        with writing():
+            seen = _selection(request.POST)
+            earlier = list(Decision.objects.filter(item__in=seen).select_related("user"))
+            batches = _record(maintainer(request), seen, request.POST)
     except (ValidationError, DecisionError) as error:
         return _refused(request, error)
     lines = list(Decision.objects.filter(batch__in=batches))
-    return _done(request, _summary(lines, seen), lines, undo=",".join(map(str, batches)))
+    return _done(request, _summary(lines, seen) + _replaced(earlier, lines), lines, undo=",".join(map(str, batches)))
 
 
 @require_POST
@@ -89,12 +92,16 @@ def _record(user: User, seen: dict[Item, str], form: QueryDict) -> list[UUID]:
     for item, category in seen.items():
         if not category:
             raise DecisionError(f"{item} has no category to confirm yet. Choose one.")
+        if item.category_source == "person" and item.category != category:
+            raise DecisionError(
+                f"A maintainer has made {item} “{label(item.category)}” since this page showed it. "
+                "To overrule that, choose the category."
+            )
         by_category[category].append(item)
-    with writing():
-        return [
-            service.decide(user, items, Changes.model_validate({"category": category}))
-            for category, items in by_category.items()
-        ]
+    return [
+        service.decide(user, items, Changes.model_validate({"category": category}))
+        for category, items in by_category.items()
+    ]
 
 
 def _changes(form: QueryDict) -> Changes:
@@ -115,6 +122,21 @@ def _summary(lines: list[Decision], items: Collection[Item]) -> str:
         alike = all(line.value == lines[0].value for line in lines)
         said = {described(lines[0].field, lines[0].value) if alike else "confirmed the categories"}
     return f"{subject}: {said.pop()}."
+
+
+def _replaced(earlier: list[Decision], lines: list[Decision]) -> str:
+    """Names the colleagues who have been overruled, since the page may have been older than their decision."""
+    if lines[0].field in ("note", "add_place", "remove_place"):  # these add up
+        return ""
+    last = {(line.item_id, line.field): line for line in in_force(earlier)}
+    overruled = {
+        old.user.username
+        for new in lines
+        if (old := last.get((new.item_id, new.field)))
+        and old.user_id != new.user_id
+        and old.value not in (None, new.value)
+    }
+    return f" This replaces what {' and '.join(sorted(overruled))} decided." if overruled else ""
 
 
 def _done(request: HttpRequest, words: str, lines: list[Decision], undo: str = "") -> HttpResponse:

@@ -1,6 +1,7 @@
 """The git jobs, and the pages and routes that show what they store."""
 
 import shutil
+import socket
 
 import pytest
 from django.db import connection
@@ -91,6 +92,19 @@ def test_without_a_mirror_the_job_explains_and_the_others_do_no_harm(project):
         update_mirror(REPO)
     assert [job(REPO) for job in (store_sections, fill_passages, track_releases)] == [None] * 3
     assert fresh(pick).original == original
+
+
+def test_only_a_refusal_makes_the_job_wait_long(project, settings):
+    shutil.rmtree(project.origin.folder)
+    with pytest.raises(JobError, match="no such repository") as refused:
+        update_mirror(REPO)
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        settings.GITHUB_SERVER_URL = f"http://127.0.0.1:{deaf.getsockname()[1]}"
+        with pytest.raises(JobError, match="cannot be reached") as unreachable:
+            update_mirror(REPO)
+    assert refused.value.retry_at
+    assert not unreachable.value.retry_at
 
 
 def test_sections_follow_the_tip(project):

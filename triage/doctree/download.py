@@ -22,7 +22,7 @@ FETCH = ("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-auto-gc
 EVERYTHING = ("+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*", "+refs/pull/*/head:refs/pull/*/head")
 # git asks this only when the server wants a password. printf is built into the shell, so no process shows the token.
 TOKEN_HELPER = r"""!f() { printf 'username=x-access-token\npassword=%s\n' "$TRIAGE_GIT_TOKEN"; }; f"""
-EXPLANATIONS = {
+REFUSALS = {
     "the server wants a token that may read it. Check GITHUB_TOKEN": (
         "authentication failed",
         "could not read username",
@@ -30,9 +30,15 @@ EXPLANATIONS = {
         "error: 403",
     ),
     "the server has no such repository": ("not found", "does not appear to be a git repository"),
+}
+EXPLANATIONS = REFUSALS | {
     "the server cannot be reached": ("could not resolve", "failed to connect", "timed out", "too slow"),
     "the disk is full": ("no space left",),
 }
+
+
+class NotServed(MirrorError):
+    """The server answered, and has no such repository or branch for us. Asking again soon would not help."""
 
 
 class Download:
@@ -50,7 +56,9 @@ class Download:
         except Timeout:
             raise MirrorError(f"Another process is still downloading {self.source.repo}.") from None
         except (MirrorError, OSError) as error:
-            raise MirrorError(f"Could not download {self.source.repo}: {self._explain(str(error))}.") from None
+            why = self._explain(str(error))
+            fault = NotServed if why in REFUSALS or isinstance(error, NotServed) else MirrorError
+            raise fault(f"Could not download {self.source.repo}: {why}.") from None
 
     def _update(self) -> None:
         with self._workspace() as workspace:
@@ -59,7 +67,7 @@ class Download:
             listed = (line.partition("\t") for line in fresh.lines("ls-remote", "--heads", "origin"))
             tip = next((commit for commit, _, name in listed if name == self.branch), None)
             if tip is None:
-                raise MirrorError(f"it has no branch {self.source.branch}. Check `branch` in the sources file")
+                raise NotServed(f"it has no branch {self.source.branch}. Check `branch` in the sources file")
             if self._is_sound():
                 self._remove_leftovers()
                 self._fetch(self._git(self.folder), tip)

@@ -8,6 +8,7 @@ from datetime import timedelta
 from django.conf import settings
 from django.utils import timezone
 
+from triage.doctree.download import NotServed
 from triage.doctree.mirror import Mirror, MirrorError
 from triage.models import Job
 from triage.models.docs import MirrorState
@@ -28,7 +29,8 @@ def update_mirror(source_name: str) -> None:
         same = known is not None and known.docs_stamp == now.docs_stamp and not rewritten
         analyze.mirror_updated(source, docs_changed=not same, rewritten=rewritten)
     except MirrorError as error:
-        raise jobs.JobError(str(error), timezone.now() + RETRY_AFTER) from error
+        retry_at = timezone.now() + RETRY_AFTER if isinstance(error, NotServed) else None
+        raise jobs.JobError(str(error), retry_at) from error
     for name in ("releases",) if same else ("sections", "passages", "releases"):
         jobs.request(name, source.repo)
     now.save()

@@ -5,7 +5,7 @@ import secrets
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from django.core.exceptions import ImproperlyConfigured
 from environ import Env
@@ -55,8 +55,15 @@ def database(name: str) -> dict[str, Any]:
 
 
 def email(name: str) -> dict[str, Any]:
-    expected = "a URL such as smtp+tls://user:password@host:587"
-    return _parsed(name, lambda value: Env.email_url_config(value) if value else {}, expected)
+    def checked(value: str) -> dict[str, Any]:
+        config: dict[str, Any] = Env.email_url_config(value) if value else {}
+        if value.startswith("smtp") and not (config["EMAIL_HOST"] and unquote(value).isascii()):
+            raise ValueError  # smtplib logs in with ASCII only, and its complaint would quote the password
+        if config.get("EMAIL_PORT") == 465:  # TLS from the first byte, so that waiting for a greeting would hang
+            config |= {"EMAIL_USE_TLS": False, "EMAIL_USE_SSL": True}
+        return config
+
+    return _parsed(name, checked, "a URL in ASCII, such as smtp+tls://user:password@host:587")
 
 
 def folder(path: Path) -> Path:

@@ -6,6 +6,12 @@ from typing import Annotated
 from pydantic import AfterValidator, ValidationError
 
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+_STEERING = re.compile(r"[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def one_line(text: str) -> str:
+    """Without the control characters that would steer a terminal, or turn the text after it around."""
+    return " ".join(_STEERING.sub("", text).split())
 
 
 def storable(text: str) -> str:

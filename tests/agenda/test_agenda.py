@@ -100,6 +100,11 @@ def test_any_text_renders_as_itself(text):
     assert "".join(token.content for token in tokens.children).replace("\u2060", "") == " ".join(text.split())
 
 
+@pytest.mark.parametrize("text", ["1. Intro", "12) Intro", "- flag", "+ more", "-", "3.", "1.2 is out", "-O2"])
+def test_text_that_opens_a_line_starts_no_list(text):
+    assert MARKDOWN.render(f"- {literal(text)}") == f"<ul>\n<li>{text}</li>\n</ul>\n"
+
+
 def test_a_long_part_says_how_many_more_and_costs_no_more_queries(client):
     def queries():
         with CaptureQueriesContext(connection) as captured:

@@ -11,13 +11,14 @@ from triage.digest.scope import Scope
 from triage.models import Item, Passage, Place
 from triage.models.items import ItemQuerySet
 from triage.queries.heat import SEPARATOR
+from triage.text import one_line
 from triage.vocabulary import Status
 
 Describe = Callable[[Item], Line]
 
 
 def clipped(text: str, length: int) -> str:
-    words = " ".join(text[: 4 * length].split())
+    words = one_line(text[: 4 * length])
     return words if len(words) <= length else f"{words[: length - 1].rstrip()}…"
 
 

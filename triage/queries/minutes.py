@@ -9,14 +9,16 @@ from django.utils import timezone
 
 from triage.prose import gist
 from triage.queries.agenda import Agenda, Entry, Part
+from triage.text import one_line
 
 LONGEST_RESOLUTION = 400
 _MARKUP = re.compile(r"[\\`*\[\]<>&|~$#]|(?<![^\W_])_|_(?![^\W_])")
+_LIST_MARKER = re.compile(r"^(\d*)((?<=\d)[.)]|^[-+])(?= |$)")
 
 
 def literal(text: str) -> str:
     """One line that Markdown shows as it is. A word joiner after @ keeps GitHub from notifying anybody."""
-    return _MARKUP.sub(r"\\\g<0>", " ".join(text.split())).replace("@", "@\N{WORD JOINER}")
+    return _LIST_MARKER.sub(r"\1\\\2", _MARKUP.sub(r"\\\g<0>", one_line(text))).replace("@", "@\N{WORD JOINER}")
 
 
 def minutes(agenda: Agenda) -> str:

@@ -25,7 +25,10 @@ def refused(response, status):
         ({"limit": 101}, "100"),
         ({"limit": 0}, "1"),
         ({"cursor": "garbage"}, "should match"),
-        ({"changed_since": "yesterday"}, "valid datetime"),
+        ({"changed_since": "yesterday"}, "such as 2026-01-31"),
+        ({"changed_since": "2026-01-31T09:00:00 01:00"}, "%2B"),
+        ({"changed_since": "20260131"}, "such as 2026-01-31"),
+        ({"opened_since": "2026"}, "such as 2026-01-31"),
         ({"q": "x" * 501}, "500"),
     ],
 )

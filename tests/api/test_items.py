@@ -193,6 +193,14 @@ def test_a_walk_holds_while_items_arrive_change_and_leave(writer):
     assert walk(writer, churn, limit=2, project="HIP") == [7, 6, 5, 4, 3, 2, 1]
 
 
+def test_an_item_names_its_backports_and_duplicates(writer):
+    original, pick, _ = make_item(1, kind="pull"), make_item(2, kind="pull"), make_item(3, kind="pull")
+    original.backports.add(pick)
+    writer.call("patch", "/items/ROCm/hip/3", {"duplicate_of": "#1"})
+    item = writer.read("/items/ROCm/hip/1")
+    assert (item["backports"], item["duplicates"]) == (["ROCm/hip#2"], ["ROCm/hip#3"])
+
+
 def test_a_longer_page_takes_no_more_queries(writer):
     for number in range(1, 13):
         make_item(number, places=[PLACE])

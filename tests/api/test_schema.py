@@ -51,7 +51,6 @@ def secret(sources):
     make_item(2, kind="pull", state="merged", body="Fixes #1", places=[place])
     make_item(3, category=None, author=None)
     decide(admin, [issue], Changes(note="A note", owner="admin", status="for_discussion"))
-    send_now("docs@example.org")
     for signal in (request_started, request_finished):
         signal.disconnect(close_old_connections)
     yield Token.objects.issue(admin, "tests")
@@ -61,6 +60,8 @@ def secret(sources):
 
 @pytest.mark.parametrize(("method", "path"), ROUTES)
 def test_a_route_keeps_to_the_schema(schema, secret, method, path):
+    if "/digests" in path:
+        send_now("docs@example.org")
     operation = schema[path][method]
     cases = st.one_of(operation.as_strategy(generation_mode=mode) for mode in schemathesis.GenerationMode)
 

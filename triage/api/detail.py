@@ -1,8 +1,10 @@
 """All that an item's page shows."""
 
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Annotated, Any, Literal
 
+from django.db.models import QuerySet
 from pydantic import BaseModel, Field
 
 from triage.api.schemas import ItemOut, PlaceOut, listed
@@ -31,6 +33,7 @@ class PassageOut(BaseModel, from_attributes=True):
     ask: list[Contact] = Field(description="Who knows this passage")
 
 
+@dataclass
 class PlaceDetail(PlaceOut):
     quotes: Annotated[list[str], Field(description="Stretches of the passage that the report quotes")]
     passage: PassageOut | None
@@ -76,6 +79,8 @@ class ItemDetail(ItemOut):
     unread: list[Part] = Field(description="Parts that have not been fetched, for want of a GitHub token")
     text_fix: TextFix | None = Field(description="The commit that changed the faulty text that an issue quotes")
     release: Delivery = Field(description="Which release first held the fix, and which release branches lack it")
+    backports: list[str] = Field(description="Pull requests that bring this one to a release branch")
+    duplicates: list[str] = Field(description="Items that a maintainer has marked as duplicates of this one")
     related: RelatedItems
     write_back: list[WriteOut] = Field(description="What write-back did on GitHub, or would have done")
     analysis_error: str | None
@@ -89,6 +94,8 @@ def detailed(item: Item, reader: User | None) -> ItemDetail:
         "milestone": thread.milestone or None,
         "text_fix": analysis and analysis.text_fix,
         "release": delivery_of(item),
+        "backports": _names(item.backports.all()),
+        "duplicates": _names(item.duplicates.all()),
         "related": {kind: [_related(each) for each in some] for kind, some in vars(related(item)).items()},
         "write_back": list(item.writes.all()),
         "analysis_error": (analysis and analysis.error) or None,
@@ -100,6 +107,10 @@ def detailed(item: Item, reader: User | None) -> ItemDetail:
 def _places(places: list[Place]) -> list[dict[str, Any]]:
     passages = Passage.objects.in_bulk([place.passage_key for place in places])
     return [vars(place) | {"passage": passages.get(place.passage_key)} for place in places]
+
+
+def _names(items: QuerySet[Item]) -> list[str]:
+    return [str(item) for item in items.filter(gone="").select_related("repository").order_by("created_at", "id")]
 
 
 def _related(relation: Relation) -> RelatedItem:

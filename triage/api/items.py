@@ -35,9 +35,8 @@ class ItemPage(Paged):
 @router.get("/items", response=ItemPage)
 def list_items(request: HttpRequest, filters: Query[ItemFilter], paging: Query[ItemPaging]) -> HttpResponse:
     """Filters combine with AND. Repeat one for OR: `status=fixed&status=merged`."""
-    page = paginate(
-        request, filters.items(), paging, ORDERS[paging.sort], costly_filter=bool(filters.q or filters.path)
-    )
+    costly = bool(filters.q or filters.path or filters.paths or filters.doubtful)
+    page = paginate(request, filters.items(), paging, ORDERS[paging.sort], costly)
     body = ItemPage(count=page.count, next=page.next, items=listed(page.rows))
     return HttpResponse(body.model_dump_json(), content_type="application/json")  # Ninja would copy it all first
 

@@ -1,7 +1,6 @@
 from datetime import datetime
 from typing import Annotated
 
-from django.conf import settings
 from django.http import HttpRequest
 from ninja import Path, Query, Router
 from ninja.errors import HttpError
@@ -13,7 +12,7 @@ from triage.api.schemas import ItemOut, listed
 from triage.models import Repository
 from triage.models.releases import Release
 from triage.queries import releases as queries
-from triage.queries.filters import Words
+from triage.queries.filters import ProjectName, Words
 from triage.text import Storable
 from triage.vocabulary import Category
 
@@ -21,7 +20,7 @@ router = Router(tags=["Releases"])
 
 
 class BackportQuery(Paging):
-    project: Words = ""
+    project: list[ProjectName] = []
     dismissed: bool = Field(False, description="List those that a maintainer has dismissed instead")
 
 
@@ -83,10 +82,8 @@ def list_missing_backports(request: HttpRequest, query: Query[BackportQuery]) ->
 
     To dismiss one, PATCH its item with `{"skip_backport": true}`.
     """
-    projects = [name for name in settings.SOURCES.projects if name.casefold() == query.project.casefold()]
-    if query.project and not projects:
-        raise Invalid({"project": f"Choose from {', '.join(settings.SOURCES.projects)}."})
-    page = paginate(request, queries.missing_backports(*projects, dismissed=query.dismissed), query, Order("merged_at"))
+    missing = queries.missing_backports(*query.project, dismissed=query.dismissed)
+    page = paginate(request, missing, query, Order("merged_at"))
     rows = [
         BackportOut(branch=row.branch, merged_at=row.merged_at, open_pick=str(row.open_pick or "") or None, item=item)
         for row, item in zip(page.rows, listed(row.item for row in page.rows), strict=True)

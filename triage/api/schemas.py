@@ -2,12 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import dataclass, fields
 from datetime import datetime
 from typing import Annotated, Any, Literal
 
 from django.db.models import prefetch_related_objects
 from pydantic import BaseModel, Field, SkipValidation
-from typing_extensions import TypedDict
 
 from triage.models import Analysis, Item, Place
 from triage.models.items import UNTIL_ACTIVITY
@@ -15,7 +15,8 @@ from triage.records import Kind
 from triage.vocabulary import Category, Priority, Status, Turn
 
 
-class PlaceOut(TypedDict):
+@dataclass
+class PlaceOut:
     """Commit, section and lines are null when only the file is known. A pull request's lines are before its change."""
 
     repo: str
@@ -73,13 +74,13 @@ def listed(items: Iterable[Item]) -> list[ItemOut]:
     prefetch_related_objects(rows, "repository", "owner", "duplicate_of__repository", "original__repository")
     labels = dict(Analysis.objects.filter(item__in=rows).values_list("item", "label_json"))
     places = defaultdict(list)
-    keys = list(PlaceOut.__annotations__)
-    for item_id, *values in Place.objects.filter(item__in=rows).order_by("item", "rank").values_list("item", *keys):
-        places[item_id].append(dict(zip(keys, values, strict=True)))
+    keys = [field.name for field in fields(PlaceOut)]
+    for row in Place.objects.filter(item__in=rows).order_by("item", "rank").values_list("item", *keys):
+        places[row[0]].append(PlaceOut(*row[1:]))
     return [ItemOut.model_validate(_fields(item, labels.get(item.id) or {}, places[item.id])) for item in rows]
 
 
-def _fields(item: Item, label: dict[str, Any], places: list[Any]) -> dict[str, Any]:
+def _fields(item: Item, label: dict[str, Any], places: list[PlaceOut]) -> dict[str, Any]:
     return vars(item) | {
         "project": item.repository.project,
         "repo": item.repository.name,

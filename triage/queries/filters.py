@@ -9,7 +9,15 @@ from django.db import connection
 from django.db.models import BooleanField, Exists, Func, OuterRef, Q, Subquery
 from django.db.models.expressions import RawSQL
 from django.utils import timezone
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    ValidationError,
+    ValidatorFunctionWrapHandler,
+    WrapValidator,
+)
 
 from triage.models import Assignment, Item, Place, Repository, search
 from triage.models.items import STALE_AFTER, ItemQuerySet
@@ -18,6 +26,7 @@ from triage.text import Storable
 from triage.vocabulary import Category, Priority, Response, Status, Turn
 
 NEW_FOR = timedelta(days=14)
+MOST_PATHS = 20
 _SHOWN = ["", *(category for category in Category if category != Category.NOT_DOCS)]  # a list, for the index
 
 
@@ -36,7 +45,12 @@ def _source_name(name: str) -> str:
     raise ValueError(f"{name} is not a source. They are {', '.join(settings.SOURCES)}.")
 
 
-def _in_utc(moment: datetime) -> datetime:
+def _in_utc(given: object, parse: ValidatorFunctionWrapHandler) -> datetime:
+    """A bare number is refused: pydantic would read 2026 or 20260131 as seconds after 1970."""
+    try:
+        moment: datetime = parse(given if re.match(r"\d{4}-", str(given)) else None)
+    except ValidationError:
+        raise ValueError("Give a date or time, such as 2026-01-31 or 2026-01-31T09:00Z. In a URL, + is %2B.") from None
     if not 1970 <= moment.year < 9000:
         raise ValueError("The year must be from 1970 to 8999.")
     return moment.replace(tzinfo=moment.tzinfo or UTC)
@@ -45,7 +59,7 @@ def _in_utc(moment: datetime) -> datetime:
 Words = Annotated[Storable, Field(max_length=500)]
 ProjectName = Annotated[Words, AfterValidator(_project)]
 SourceName = Annotated[Words, AfterValidator(_source_name)]
-Moment = Annotated[datetime, AfterValidator(_in_utc)]
+Moment = Annotated[datetime, WrapValidator(_in_utc)]
 
 
 class ItemFilter(BaseModel):
@@ -65,6 +79,7 @@ class ItemFilter(BaseModel):
     analysis: list[Literal["done", "pending", "failed"]] = []
     q: Words = Field("", description="Words, identifiers, or a reference such as `#1245`")
     path: Words = Field("", description="A file or folder of the docs")
+    paths: list[Words] = Field([], max_length=MOST_PATHS, description="Files or folders, of which any will do")
     section: Annotated[Storable, Field(max_length=2000)] = Field("", description="A heading path, as places give it")
     docs_repo: SourceName | None = Field(None, description="The repository that holds the place")
     guesses: bool = Field(True, description="With `path` or `section`: whether weak guesses count")
@@ -91,7 +106,7 @@ class ItemFilter(BaseModel):
 
     def _choices(self) -> Q:
         # Naming both states leads to the index `item_facets`, which is the best way unless one of these has its own.
-        both = [] if self._dates() or self.q or self.path or self.section else ["open", "closed"]
+        both = [] if self._dates() or self.q or self.path or self.paths or self.section else ["open", "closed"]
         columns: dict[str, Any] = {
             "kind__in": self.kind,
             "state__in": both if self.state == "all" else [self.state],
@@ -138,6 +153,7 @@ class ItemFilter(BaseModel):
         place = Q(**{column: value for column, value in exact.items() if value})
         if path := self.path.strip("/"):
             place &= at_or_under(path)
+        place &= under_any(self.paths)
         if place and not self.guesses:
             place &= Q(weak=False)
         if place and self.state == "open":  # open items are far fewer than the places of a busy folder
@@ -165,6 +181,10 @@ def at_or_under(path: str) -> Q:
     if connection.vendor == "sqlite":
         return Q(path__gte=path, path__lt=f"{path}0") & (Q(path=path) | Q(path__gte=f"{path}/"))
     return Q(path__startswith=path) & (Q(path=path) | Q(path__startswith=f"{path}/"))
+
+
+def under_any(paths: list[str]) -> Q:
+    return Q(*(at_or_under(path.strip("/")) for path in paths if path.strip("/")), _connector=Q.OR)
 
 
 def _named(query: str) -> Q | None:

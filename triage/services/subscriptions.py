@@ -12,7 +12,7 @@ from pydantic import AfterValidator, BaseModel, Field
 
 from triage.models import User
 from triage.models.digests import Digest, Outcome, Subscription, SubscriptionQuerySet, Weekday, new_secret
-from triage.queries.filters import ProjectName
+from triage.queries.filters import MOST_PATHS, ProjectName
 from triage.services import jobs
 from triage.services.locks import writing
 from triage.sources import AnyCase
@@ -20,7 +20,6 @@ from triage.text import Storable
 from triage.vocabulary import Category
 
 MOST_ASKS_A_DAY = 5
-MOST_PATHS = 20
 
 
 class SubscriptionError(ValueError):

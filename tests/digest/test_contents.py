@@ -119,6 +119,29 @@ def test_and_more_opens_the_list_that_it_counts(world, client):
         assert len(set(re.findall(r"Report \d+", client.get(each.url).text))) == 7
 
 
+def test_and_more_keeps_to_several_paths(world, client):
+    for path in ["docs/a.rst", "include/b.h"] * 3 + ["docs/other.rst"]:
+        world.item(1, places=[replace(PLACE, path=path)])
+    new = digest(paths=["docs/a.rst", "include"]).chapters[0].listings[0]
+    assert len(set(re.findall(r"Report \d+", client.get(new.url).text))) == new.total == 6
+
+
+def test_missing_backports_link_to_their_own_projects(world):
+    for repo in (HIP, SYCL):
+        fix = world.item(30, title=repo, repo=repo, kind="pull", state="merged")
+        MissingBackport.objects.create(item=fix, branch="stable", merged_at=world.now)
+    listings = digest().chapters[0].listings
+    assert [(each.total, each.url) for each in listings] == [
+        (1, "/backports?project=HIP"),
+        (1, "/backports?project=SYCL"),
+    ]
+
+
+def test_a_title_cannot_steer_the_terminal_or_turn_the_mail_around(world):
+    world.item(title="a\x1b[2J\x9b\x07b\u202ec\x85d")
+    assert titles(digest())["New", "Syntax errors"] == ["a[2Jbc d"]
+
+
 def test_a_backlog_is_no_news_until_something_in_it_calls_for_action(world, maintainer):
     old = world.item(60)
     world.item(60, **approval(world, 30))

@@ -1,3 +1,4 @@
+import re
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
@@ -228,6 +229,21 @@ def test_what_a_source_was_behind_on_is_in_the_next_digest(world, smtp):
     world.item(days_old=9, title="Collected late")
     send_due()
     assert "Collected late" in smtp.take()[0].text
+
+
+def test_a_source_that_stays_unread_loses_no_week_and_the_link_holds_what_came_late(world, smtp, client):
+    world.subscriber()
+    for monday in (MONDAY, "2027-03-15 07:00"):
+        world.at(monday)
+        Collection.objects.filter(repository__name=HIP).update(current_at=None)
+        send_due()
+
+    world.at("2027-03-22 07:00")
+    for _ in range(6):
+        world.item(days_old=17, title="Collected late", assignees=("noor",))
+    send_due()
+    link = re.search(r"Syntax errors \(6\).*?and 1 more: http://[^/]*(\S+)", smtp.take()[-1].text, re.DOTALL)
+    assert len(set(re.findall(r"/items/ROCm/hip/\d+", client.get(link[1]).text))) == 6
 
 
 def test_after_a_restart_the_digest_waits_for_the_sync_but_not_for_ever(monday, smtp):

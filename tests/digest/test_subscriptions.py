@@ -74,6 +74,11 @@ def test_new_choices_need_no_confirmation(signed_in, maintainer, world, smtp):
     assert "Monday 8 March, 07:00 (Asia/Tokyo)" in signed_in.get(MINE).text
 
 
+def test_the_form_keeps_the_chosen_time_zone(signed_in):
+    page = signed_in.post(MINE, FORM | {"time_zone": "Asia/Tokyo"}, follow=True).text
+    assert "<option selected>Asia/Tokyo</option>" in page
+
+
 def test_requests_to_confirm_cannot_pester_anybody(signed_in, world, smtp):
     for attempt in range(3 * MOST_ASKS_A_DAY):
         response = signed_in.post(MINE, FORM | {"address": f"stranger{attempt // 2}@example.org"})

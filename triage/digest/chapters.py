@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from datetime import timedelta
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, urlencode
 
 from django.db.models import Case, F, Q, When
 
@@ -12,7 +12,7 @@ from triage.digest.contents import MOST_LINES, Line, Listing
 from triage.digest.lines import Describe, line, listing
 from triage.digest.scope import Scope
 from triage.models import Item
-from triage.queries.agenda import agenda
+from triage.queries.agenda import to_settle
 from triage.queries.filters import ItemFilter
 from triage.queries.heat import hottest_sections
 from triage.queries.queue import Queue
@@ -66,9 +66,8 @@ def agendas(scope: Scope) -> Iterator[Listing]:
         return line(item, why, lines.waited(item, scope.until), with_place=True)
 
     for project in scope.projects:
-        coming = agenda(project)
-        consent = coming.awaiting_consent.query
-        items = coming.for_discussion.query.items() | (consent.items() if consent.repo else Item.objects.none())
+        discussion, consent = to_settle(project)
+        items = discussion.items() | (consent.items() if consent.repo else Item.objects.none())
         ordered = scope.among(items).order_by("status", "waiting_since", "id")
         yield listing(scope, lines.clipped(project, 60), ordered, f"/agenda/{quote(project)}", describe, "blue")
 
@@ -78,11 +77,12 @@ def backports(scope: Scope) -> Iterator[Listing]:
         merged = f"merged {lines.span(item.closed_at, scope.until)} ago" if item.closed_at else ""
         return line(item, Category(item.category).label if item.category else "", merged)
 
-    missing = missing_backports(*scope.subscription.projects)
-    for branch in missing.order_by("branch").values_list("branch", flat=True).distinct():
-        items = scope.among(Item.objects.filter(id__in=missing.filter(branch=branch).values("item")))
-        title = f"Not yet on {lines.clipped(branch, 60)}"
-        yield listing(scope, title, items.order_by("-closed_at"), "/backports", describe, "amber")
+    for project in scope.projects:
+        missing, url = missing_backports(project), f"/backports?{urlencode({'project': project})}"
+        for branch in missing.order_by("branch").values_list("branch", flat=True).distinct():
+            items = scope.among(Item.objects.filter(id__in=missing.filter(branch=branch).values("item")))
+            title = f"Not yet on {lines.clipped(branch, 60)}"
+            yield listing(scope, title, items.order_by("-closed_at"), url, describe, "amber")
 
 
 def new(scope: Scope) -> Iterator[Listing]:
@@ -93,7 +93,7 @@ def new(scope: Scope) -> Iterator[Listing]:
         items = (
             scope.items(where).filter(condition, scope.recent("created_at")).order_by("-state", "kind", "-created_at")
         )
-        return listing(scope, title, items, queue_url(where, opened_since=scope.since), describe, tone)
+        return listing(scope, title, items, queue_url(where, opened_since=scope.earliest), describe, tone)
 
     for category, (title, tone) in NEW.items():
         yield opened(title, tone, scope.where(HISTORY, category=[category]), Q())
@@ -108,7 +108,7 @@ def fixed(scope: Scope) -> Iterator[Listing]:
     for title, status in ((ISSUES_FIXED, Status.FIXED), (MERGED, Status.MERGED)):
         where = scope.where(HISTORY, status=[status])
         items = scope.items(where).filter(scope.recent("closed_at")).order_by("-closed_at")
-        yield listing(scope, title, items, queue_url(where, closed_since=scope.since), describe, "purple")
+        yield listing(scope, title, items, queue_url(where, closed_since=scope.earliest), describe, "purple")
 
 
 def hottest(scope: Scope) -> Iterator[Listing]:

@@ -139,5 +139,5 @@ def _write_and_post(digest: Digest, wait_for_sync: bool) -> Outcome | None:
 def _record(digest: Digest, scope: Scope, contents: Contents, outcome: Outcome) -> None:
     digest.outcome, digest.written_at, digest.leased_until = outcome, scope.until, None
     digest.subject, digest.contents = contents.subject, contents.model_dump(mode="json")
-    digest.read_until = {each.source.repo: (each.current_at or scope.since).isoformat() for each in scope.sources}
+    digest.read_until = scope.read_now()
     digest.save()

@@ -1,6 +1,5 @@
 """Whom a digest is for, and which items and days it covers."""
 
-import posixpath
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
@@ -14,7 +13,7 @@ from triage.digest.schedule import WEEK
 from triage.models import Place, User
 from triage.models.digests import Outcome, Subscription
 from triage.models.items import ItemQuerySet
-from triage.queries.filters import ItemFilter, at_or_under
+from triage.queries.filters import ItemFilter, under_any
 from triage.queries.health import SourceHealth, health
 from triage.queries.tally import narrow
 
@@ -51,10 +50,8 @@ class Scope:
         return [source for source in health().sources if source.source.project in self.projects]
 
     def where(self, base: ItemFilter, **more: Any) -> ItemFilter:
-        """A filter has one path, so that of several it takes the folder that holds them all."""
         chosen = self.subscription
-        path = posixpath.commonpath(chosen.paths) if chosen.paths else ""
-        return narrow(base, **{"project": chosen.projects, "category": chosen.categories, "path": path} | more)
+        return narrow(base, **{"project": chosen.projects, "category": chosen.categories, "paths": chosen.paths} | more)
 
     def items(self, where: ItemFilter) -> ItemQuerySet:
         return self.among(where.items())
@@ -66,7 +63,21 @@ class Scope:
 
     @property
     def places(self) -> Q:
-        return Q(*map(at_or_under, self.subscription.paths), _connector=Q.OR)
+        return under_any(self.subscription.paths)
+
+    @property
+    def earliest(self) -> datetime:
+        """From when a list of the queue must run to hold all that is `recent`."""
+        return min([self.since, *map(datetime.fromisoformat, self.read_until.values())])
+
+    def read_now(self) -> dict[str, str]:
+        """Where the next digest takes up each source. One that is still unread keeps its place."""
+        return {
+            each.source.repo: each.current_at.isoformat()
+            if each.current_at
+            else self.read_until.get(each.source.repo, self.since.isoformat())
+            for each in self.sources
+        }
 
     def recent(self, column: str) -> Q:
         """Since the last digest or, in a source that was behind then, since it had last been read."""

@@ -6,6 +6,7 @@ from django.test import Client
 
 from tests.support import make_item
 from triage.models import Item, User
+from triage.models.tokens import Token
 from triage.services import accounts
 from triage.services.decide import Changes, decide
 from triage.web.access import MOST_ATTEMPTS
@@ -57,6 +58,21 @@ def test_removing_access_ends_a_session_and_spares_oneself(admin_page, maintaine
     admin_page(action="remove", person="mira")
     assert not is_signed_in(mira)
     assert admin_page(action="remove", person="admin").status_code == 404
+
+
+def test_restoring_access_revives_no_session_or_token(admin_page, maintainer):
+    mira, secret = Client(), Token.objects.issue(maintainer, "laptop")
+    mira.force_login(maintainer)
+    admin_page(action="remove", person="mira")
+    admin_page(action="restore", person="mira")
+    assert User.objects.get(username="mira").is_active
+    assert not is_signed_in(mira)
+    assert not Token.objects.find(secret)
+
+
+def test_somebody_who_signs_in_with_github_gets_no_password_link(admin_page):
+    User.objects.create_user("octo", github_id=7)
+    assert admin_page(action="invite", person="octo").status_code == 400
 
 
 def test_only_an_admin_manages_accounts(signed_in):

@@ -12,14 +12,15 @@ from django.urls import path
 from django.views.decorators.cache import never_cache
 
 from triage.models import User
+from triage.models.tokens import Token
 from triage.services import accounts
+from triage.services.locks import writing
 from triage.text import storable
 from triage.web.guards import maintainer, maintainer_required, refuse
 
 ACCESS = {
     "make_admin": {"is_staff": True},
     "make_maintainer": {"is_staff": False},
-    "remove": {"is_active": False},
     "restore": {"is_active": True},
 }
 
@@ -75,12 +76,26 @@ def team(request: HttpRequest) -> HttpResponse:
         invited, form = accounts.named(form.cleaned_data["username"]), NewAccountForm()
     elif action == "invite":
         invited = _colleague(request)
+        if invited.github_id:  # a password would outlast leaving the organisation
+            return refuse(request, f"{invited} signs in with GitHub, and has no password.")
+    elif action == "remove":
+        _remove(_colleague(request))
+        return redirect("team")
     elif action in ACCESS:
         User.objects.filter(id=_colleague(request).id).update(**ACCESS[action])
         return redirect("team")
     link = invited and settings.BASE_URL + accounts.invitation_path(invited)
     people = User.objects.order_by("-is_active", "username")
     return render(request, "access/team.html", {"people": people, "form": form, "invited": invited, "link": link})
+
+
+def _remove(person: User) -> None:
+    """A session is tied to the password, so none of them comes back if the access is restored."""
+    with writing():
+        person.is_active = False
+        person.set_unusable_password()
+        person.save(update_fields=["is_active", "password"])
+        Token.objects.filter(user=person).revoke()
 
 
 def _colleague(request: HttpRequest) -> User:

@@ -87,3 +87,7 @@ def test_an_open_change_to_docs_that_moved_says_where_they_are():
     assert status(source=left, files=(ChangedFile(path="docs/a.md"),)).reason.endswith("now live in a/b, under hip/.")
     assert "a/b" not in status(source=left, files=(ChangedFile(path="src/a.c"),)).reason
     assert "a/b" not in status(source=left, state="merged").reason
+
+
+def test_a_push_in_the_same_second_does_not_answer_a_review():
+    assert status(review("ana", "CHANGES_REQUESTED", 2), pushed_at=days_ago(2)).status == "changes_requested"

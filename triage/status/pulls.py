@@ -64,7 +64,7 @@ def _authors_turn(talk: Conversation) -> Standing | None:
         return standing(Status.DRAFT, "Marked as a draft.", since=moved)
     if tag := _DRAFT_TITLE.search(pull.title):
         return standing(Status.DRAFT, f"Its title says {quote(tag[0].strip(' [](:)'))}.", since=moved)
-    if unanswered := [post for post in _objections(talk) if post.created_at > moved]:
+    if unanswered := [post for post in _objections(talk) if post.created_at >= moved]:
         words = gist(unanswered[-1].body)
         reason = (
             f"Changes requested by {names(post.author for post in unanswered)}{f': {quote(words)}' if words else '.'}"

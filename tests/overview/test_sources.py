@@ -54,7 +54,7 @@ class TestBanner:
     def test_a_stopped_worker_is_noticed(self, client):
         synced(minutes=10)
         Job.objects.update(tried_at=ago(minutes=10))
-        assert "No worker is running, so nothing is being synced. The data is from 10min ago." in banner(client)
+        assert "so only the sync command brings new data. The data is from 10min ago." in banner(client)
 
 
 @pytest.mark.parametrize(

@@ -100,7 +100,7 @@ def _workload(where: ItemFilter, groups: list[_Group], mine: list[_Group], handl
         for key, (label, statuses) in STATUS_TASKS.items()
     ]
     doubtful = [group for group in groups if group.doubtful]
-    tasks.append(_task("category_to_check", "Category to check", narrow(where, doubtful=True), doubtful))
+    tasks.append(_task("category_to_check", "Check these", narrow(where, doubtful=True), doubtful))
     if handle:
         tasks.append(_task("mine", "Mine", narrow(where, assignee=handle), mine))
     sizes: Counter[str] = Counter()

@@ -73,3 +73,15 @@ def test_a_thread_that_breaks_the_status_rules_is_stored_all_the_same(monkeypatc
     items = [store(thread(1)), store(thread(2, kind="pull")), store(thread(3, kind="pull", state="merged"))]
     assert [item.status for item in items] == ["needs_triage", "needs_review", "merged"]
     assert "could not be read" in items[0].status_reason
+
+
+def test_an_item_is_analysed_again_if_the_mirror_arrives_meanwhile(monkeypatch, settings):
+    examine, item = analyze.examine, store(thread(1, kind="pull"))
+
+    def examine_as_the_mirror_arrives(*arguments):
+        analyze.mirror_updated(settings.SOURCES[HIP], docs_changed=True)
+        return examine(*arguments)
+
+    monkeypatch.setattr(analyze, "examine", examine_as_the_mirror_arrives)
+    analyze.analyze_due(HIP)
+    assert fresh(item).analysis_due_at

@@ -20,7 +20,7 @@ from triage.models import Analysis, Item, Job, Repository
 from triage.models.analysis import LABEL, LOCATION, TEXT_FIX
 from triage.records import Diff
 from triage.services import jobs, library
-from triage.services.examine import diff_of, examine
+from triage.services.examine import diff_of, examine, has_commits
 from triage.services.learning import current_classifier
 from triage.services.locks import writing
 from triage.services.settle import settle
@@ -43,7 +43,7 @@ def analyze_due(source_name: str) -> jobs.Again | None:
     if left := due.count():
         pause = timedelta(seconds=0 if batch else 0.5)
         background = not due.filter(state="open").exists()
-        return jobs.Again(f"{left:,} items to analyse", timezone.now() + pause, background)
+        return jobs.Again(f"{left:,} left to analyse", timezone.now() + pause, background)
     if batch:
         jobs.request("releases", source_name)
     return None
@@ -52,18 +52,20 @@ def analyze_due(source_name: str) -> jobs.Again | None:
 def mirror_updated(source: Source, docs_changed: bool, rewritten: bool = False) -> None:
     """Make due what the mirror can now tell more about. Closed issues keep their places unless history is rewritten."""
     readers = [other.repo for other in settings.SOURCES.values() if source in settings.SOURCES.docs_for(other)]
+    items = Item.objects.filter(repository__source_name__in=readers)
+    make_due(items.filter(analysis_due_at__isnull=False))  # some may be in the midst of an analysis without it
     if docs_changed:
-        issues = Item.objects.filter(kind="issue", repository__source_name__in=readers)
+        issues = items.filter(kind="issue")
         make_due(issues if rewritten else issues.open().docs() | issues.filter(analysis__lacked_git=True))
-    waiting = Item.objects.filter(kind="pull", repository__source_name=source.repo, analysis__lacked_git=True)
-    commits = {
-        item.id: {item.thread.base_sha, item.thread.head_sha}
-        for item in waiting.select_related("facts", "repository").iterator()
-    }
-    present = library.mirror_of(source).has({commit for pair in commits.values() for commit in pair if commit})
-    make_due(Item.objects.filter(id__in=[key for key, pair in commits.items() if pair <= present]))
+    make_due(_pulls_with_new_commits(source))
     for reader in readers:
         jobs.request("analyze", reader)
+
+
+def _pulls_with_new_commits(source: Source) -> QuerySet[Item]:
+    waiting = Item.objects.filter(kind="pull", repository__source_name=source.repo, analysis__lacked_git=True)
+    mirror, pulls = library.mirror_of(source), waiting.select_related("facts", "repository").iterator()
+    return Item.objects.filter(id__in=[pull.id for pull in pulls if has_commits(mirror, pull.thread)])
 
 
 def make_due(items: QuerySet[Item]) -> None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from triage.classify import Classifier, in_scope
 from triage.doctree import Docs
+from triage.doctree.mirror import Mirror
 from triage.locate import locate
 from triage.records import Diff, Label, Location, Thread
 from triage.sources import Source
@@ -18,7 +19,7 @@ class Findings:
 
 
 def diff_of(thread: Thread, source: Source, docs: Sequence[Docs]) -> Diff | None:
-    mirror = next((home.mirror for home in docs if home.source == source), None)
+    mirror = _own_mirror(source, docs)
     return mirror.diff(thread.base_sha, thread.head_sha) if mirror and thread.base_sha and thread.head_sha else None
 
 
@@ -36,5 +37,17 @@ def examine(
     label = classifier.classify(thread, source, diff)
     if not in_scope(thread, source):
         return Findings(label, [], lacked_git=False)
-    lacked_git = bool(source.docs) and not diff if thread.kind == "pull" else not all(home.mirror for home in docs)
+    if thread.kind == "issue":
+        lacked_git = not all(home.mirror for home in docs)
+    else:
+        could_have_diff = bool(source.docs) and not source.shallow
+        lacked_git = could_have_diff and not diff and not has_commits(_own_mirror(source, docs), thread)
     return Findings(label, locate(thread, docs, diff=diff, ref=ref), lacked_git)
+
+
+def has_commits(mirror: Mirror | None, pull: Thread) -> bool:
+    return bool(mirror and mirror.resolve(pull.base_sha) and mirror.resolve(pull.head_sha))
+
+
+def _own_mirror(source: Source, docs: Sequence[Docs]) -> Mirror | None:
+    return next((home.mirror for home in docs if home.source == source), None)

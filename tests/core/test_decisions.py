@@ -142,3 +142,12 @@ def test_a_tombstone_keeps_its_decisions_and_can_come_back(choose):
     assert not Item.objects.present().exists()
     assert store(item.thread).category == "clarification"
     assert Item.objects.present().get() == item
+
+
+def test_the_later_of_a_status_and_a_duplicate_mark_gives_the_status(choose):
+    _, item = make_item(1), make_item(2)
+    choose(item, status="confirmed")
+    choose(item, duplicate_of="#1")
+    assert fresh(item).status == "can_close"
+    choose(item, status="parked")
+    assert fresh(item).status == "parked"

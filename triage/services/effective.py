@@ -25,12 +25,14 @@ def analysis_of(item: Item) -> Analysis | None:
 def standing(item: Item, fixes: Sequence[Fix] = ()) -> tuple[Standing, str]:
     """The status, and whether it comes from a "person" or the "rules"."""
     decided = latest(item.decisions.all())
-    if (line := decided.get("status")) and _still_holds(line, item):
+    lines = [decided[field] for field in ("status", "duplicate_of") if field in decided]
+    line = max(lines, key=lambda line: line.created_at, default=None)
+    if not line or not _still_holds(line, item):
+        return _judged(item, fixes), "rules"
+    if line.field == "status":
         return _standing(Status(line.value), f"Set by {line.user}.", line.created_at), "person"
-    if (line := decided.get("duplicate_of")) and _still_holds(line, item):
-        reason = f"{line.user} marked it as a duplicate of {line.value}."
-        return _standing(Status.CAN_CLOSE, reason, line.created_at), "person"
-    return _judged(item, fixes), "rules"
+    reason = f"{line.user} marked it as a duplicate of {line.value}."
+    return _standing(Status.CAN_CLOSE, reason, line.created_at), "person"
 
 
 def apply(item: Item, fixes: Sequence[Fix]) -> None:

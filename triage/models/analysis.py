@@ -2,6 +2,7 @@ import hashlib
 from dataclasses import fields
 
 from django.db import models
+from django.db.models.functions import Length
 from pydantic import TypeAdapter
 
 from triage.models.items import Item
@@ -70,6 +71,8 @@ class Place(models.Model):
                 opclasses=["text_pattern_ops", "text_ops", "bool_ops", "int8_ops"],  # PostgreSQL's way to a folder
                 name="place_path",
             ),
+            # A heading may be too long for an index of PostgreSQL's. Its length narrows a file down nearly as well.
+            models.Index(Length("section"), "path", "repo", name="place_section"),
         ]
 
     @property

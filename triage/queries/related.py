@@ -6,6 +6,7 @@ from math import sqrt
 from typing import NamedTuple
 
 from django.db.models import Exists, F, OuterRef, Q, Sum
+from django.db.models.functions import Length
 
 from triage.doctree.index import LONGEST_PASSAGE
 from triage.doctree.markup import plain
@@ -79,8 +80,12 @@ def related(item: Item) -> Related:
 def _meetings(item: Item, places: list[Place], condition: Q) -> list[Meeting]:
     if not places:
         return []
-    sections = Q(*(Q(path=place.path, section=place.section, repo=place.repo) for place in places), _connector=Q.OR)
-    others = Place.objects.filter(sections, condition, weak=False, item__gone="", item__repository__active=True)
+    sections = Q()
+    for place in places:
+        sections |= Q(size=len(place.section or ""), path=place.path, repo=place.repo, section=place.section)
+    others = Place.objects.alias(size=Length("section")).filter(
+        sections, condition, weak=False, item__gone="", item__repository__active=True
+    )
     newest = others.exclude(item=item).select_related("item__repository").order_by("item__kind", "-item__created_at")
     return [
         Meeting(ours, theirs)

@@ -4,11 +4,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.locate.samples import FILLER, KERNELS, MANUAL, PREFIXES, SITE, docs_of, find, spec_docs
+from tests.locate.samples import FILLER, KERNELS, MANUAL, PREFIXES, SITE, SPEC, docs_of, find, spec_docs
 from tests.repos import Origin
 from triage.doctree import Docs
 from triage.locate import locate
-from triage.locate.report import quotations
+from triage.locate.clues import MOST_FOLLOWED, Search
+from triage.locate.report import quotations, read_report
 from triage.records import NO_DATE, Post, Thread
 from triage.sources import Source
 
@@ -30,6 +31,11 @@ def spec(tmp_path_factory):
         (f"See {SITE}spec.html#_overview_2", "Runtime > Overview", "links to #_overview_2"),
         ("http://OLD.acme.example/registry/1.0/spec.html#_resting_between_turns", RESTING, "links to #_resting"),
         ("https://old.acme.example/registry/man/acmeSpin.html", SPIN, "links to acmeSpin.html"),
+        ("https://www.old.acme.example/registry/spec.html#acmeSpin", SPIN, "links to #acmeSpin"),
+        (f"|{SITE}spec.html#acmeSpin|a cell|", SPIN, "links to #acmeSpin"),
+        (f"{SITE}spec.html#acmeSpin:~:text=x", SPIN, "links to #acmeSpin"),
+        (f"{SITE}api.html#_CPPv4I0E8acmeSpinvP1T", SPIN, "links to #_CPP"),
+        (f"{SITE}api.html#_CPPv4NK4gear11count_teethEv", "Runtime > Gears > gear.h", "links to #_CPP"),
         (QUOTE, SPIN, "quotes “ACME_BAD_SPEED if speed is larger"),
         (f"{SITE}spec.html#:~:text=The%20longest%20pause%2C%20in%20seconds", RESTING, "quotes “The longest pause"),
         ("What does `acmeSpin` return?", SPIN, "names acmeSpin, which is defined here"),
@@ -43,6 +49,60 @@ def test_each_kind_of_evidence_finds_its_passage_and_says_so(spec, body, section
     place = find(spec, body)[0]
     assert (place.section, place.weak) == (section, False)
     assert reason in place.reason
+
+
+def test_a_link_needs_no_scheme():
+    (link,) = read_report("", "See docs.acme.org/a.html#b, not docs/a.org/b or x@acme.org/c.").links
+    assert (link.address, link.fragment) == ("docs.acme.org/a.html", "b")
+
+
+def test_a_link_outweighs_shared_words_but_not_a_quotation(spec):
+    link = f"{SITE}spec.html#_resting_between_turns"
+    linked, worded = find(spec, link, title="A thing that the runtime spins is in the glossary overview")[:2]
+    assert (linked.section, worded.path, worded.weak) == (RESTING, "docs/glossary.adoc", True)
+    assert find(spec, f"{link}\n{QUOTE}")[0].section == SPIN
+
+
+def test_a_link_to_a_page_of_many_files_does_not_single_out_the_shortest(origin):
+    chapters = {f"docs/{name}.adoc": f"== {name}\n\n{FILLER * 4}" for name in "abc"} | {"docs/tiny.h": "int a;\n"}
+    origin.commit(chapters | {"docs/spec.adoc": "".join(f"include::{path[5:]}[]\n" for path in chapters)})
+    places = find(docs_of(origin, pages={"spec.html": "docs/spec.adoc"}), f"{SITE}spec.html")
+    assert [(place.weak, place.path == "docs/tiny.h") for place in places] == [(True, False)] * 3
+
+
+def test_chapters_are_numbered_from_the_stated_offset(origin):
+    origin.commit(SPEC | {"docs/spec.adoc": SPEC["docs/spec.adoc"].replace("\n", "\n:sectnumoffset: 5\n", 1)})
+    assert find(docs_of(origin), "Section 7.3 is bad.")[0].section == RESTING
+
+
+def test_a_document_published_on_its_own_is_found_by_its_name(origin):
+    origin.commit({f"docs/{name}.adoc": f"= {name}\n\n== Issues\n\nNone.\n" for name in ("ext_a", "ext_b", "spec")})
+    docs = docs_of(origin, pages={"spec.html": "docs/spec.adoc"})
+    assert find(docs, f"{SITE}vendor/ext_b.html#_issues")[0].path == "docs/ext_b.adoc"
+
+
+def test_a_faint_clue_that_no_words_back_still_gives_a_guess(origin):
+    noise = {f"docs/noise{n}.md": "~~\n\n" * 60 for n in range(3)}
+    origin.commit(SPEC | noise)
+    place = find(docs_of(origin), "Section 2.3 is bad.")[0]
+    assert (place.section, place.weak, place.reason) == (RESTING, True, "names section 2.3")
+
+
+def test_only_a_few_pages_that_are_gone_are_followed(origin):
+    pages = {f"docs/page{n}.md": f"# Page {n}\n\n{f'Word{n} ' * 50}" for n in range(MOST_FOLLOWED + 1)}
+    origin.commit(pages)
+    origin.commit(dict.fromkeys(pages) | {path.replace("docs/", "docs/new/"): text for path, text in pages.items()})
+    docs = docs_of(origin)
+    search = Search(docs, docs.tree())
+    assert [bool(search.today(path)) for path in pages] == [True] * MOST_FOLLOWED + [False]
+
+
+def test_a_line_linked_under_a_tag_is_carried_from_that_tag(origin):
+    origin.commit(MANUAL)
+    origin.git("tag", "v1")
+    origin.replace("docs/install.md", "## Drivers", f"{FILLER}## Drivers")
+    place = find(docs_of(origin), "https://github.com/acme/manual/blob/v1/docs/install.md#L7")[0]
+    assert (place.section, place.end_line) == ("Install > Drivers", 167)
 
 
 def test_quoted_words_are_marked_in_the_source(spec):

@@ -101,6 +101,8 @@ def test_an_unclosed_listing_hides_nothing():
         ("a.adoc", "== Built-in [code]#vec# Types\n\n== Built-in vec types\n", ("_built_in_vec_types_2",)),
         ("a.rst", "A\n=\n\n.. _my_label:\n\nCalling ``__global__``\n------\n", ("calling-global", "my-label")),
         ("a.md", "# What's C++?\n\n(target)=\n# What's C++?\n", ("whats-c-1", "target")),
+        ("a.md", "# A\n\n(target)=\n\n## B\n", ("b", "target")),
+        ("a.rst", "Size\n====\n\n.. _second:\n\nSize\n====\n", ("second",)),
     ],
 )
 def test_anchors_are_those_of_the_built_page(name, text, anchors):
@@ -126,6 +128,15 @@ def test_doc_comments_belong_to_their_declarations_and_groups():
     )
     assert outline("a.h", text)[1:] == [("Event Management > eventRecord", 4), ("Event Management > props", 7)]
     assert "coreCount" in last("a.h", text).symbols
+
+
+def test_the_enclosing_group_resumes_where_an_inner_one_closes():
+    text = (
+        "/** @defgroup Memory Memory @{ */\n/**\n * @defgroup Pool Pools\n * @{\n */\n/** A. */\nint poolGet();\n"
+        "/** @} */\n/** B. */\nint copy();\n/** @} */\n/** C. */\nint quit();\n"
+    )
+    headings = [heading for heading, _ in outline("a.h", text) if " > " in heading]
+    assert headings == ["Pools > poolGet", "Memory > copy", "a.h > quit"]
 
 
 def test_registry_entries_are_sections():

@@ -12,6 +12,7 @@ from triage.doctree.document import ASCIIDOC, Document
 from triage.doctree.outline import ENTRY, Heading, Mark
 
 DEEPEST_INCLUDE = 20
+_CHAPTER_OFFSET = re.compile(r"\n:sectnumoffset: (\d{1,3})\b")
 
 
 class Line(NamedTuple):
@@ -54,7 +55,8 @@ class Includes:
     def _book(self, root: str) -> Book:
         book = Book(root)
         used: Counter[str] = Counter()
-        numbering = _Numbering()
+        offset = _CHAPTER_OFFSET.search(self._documents[root].text)
+        numbering = _Numbering(int(offset[1]) if offset else 0)
         for path, part in self._read(root, book.paths):
             where = Line(path, part.line)
             if isinstance(part, Mark):
@@ -84,9 +86,9 @@ class Includes:
 
 
 class _Numbering:
-    def __init__(self) -> None:
+    def __init__(self, chapters_before: int) -> None:
         self._above: list[tuple[int, str]] = []  # levels and numbers; unnumbered sections have ""
-        self._children: Counter[str] = Counter()
+        self._children = Counter({"chapters": chapters_before})
 
     def next(self, heading: Heading) -> str:
         while self._above and self._above[-1][0] >= heading.level:

@@ -7,7 +7,7 @@ from functools import lru_cache
 from triage.doctree.outline import ENTRY, Heading, LineCounter, Mark, tidy
 
 _COMMENT = re.compile(r"\n(?:/\*[*!](?![</])[^*]*+(?:\*(?!/)[^*]*+)*+(?:\*/)?|//[/!](?!<).*(?:\n//[/!].*)*+)")
-_GROUP = re.compile(r"[@\\](?:defgroup|addtogroup)[ \t]+(\w+)(.*)")
+_GROUPING = re.compile(r"[@\\](?:(?:defgroup|addtogroup)[ \t]+(\w+)([^@\\\n]*)|[{}])")
 _NOISE = re.compile(r"#\s*(?!define|\s).*|//.*|\b(?:[A-Z_]{4,}|__attribute__) ?\(.*\)\n|template ?<[^\n]*?>\s")
 _DECLARATION = re.compile(
     r"#\s*define\s+(\w+)|\b(?:struct|class|enum|union)\s+(?:class\s+)?(\w++)(?=\s*+[{:])|\b(\w++)\s*+[(;=]"
@@ -24,9 +24,20 @@ _LOOKAHEAD = 400  # characters after a comment in which its declaration is sough
 def headings(text: str) -> Iterator[Heading]:
     text = f"\n{text}"
     line_at = LineCounter(text)
+    current = Heading(0, 1, "")
+    groups = [current]  # those that are open, within the file itself
     for comment in _COMMENT.finditer(text):
-        if "group" in comment[0] and (group := _GROUP.search(comment[0])):
-            yield Heading(line_at(comment.start()), 1, tidy(group[2].removesuffix("*/")) or tidy(group[1]), (group[1],))
+        before = current
+        for match in _GROUPING.finditer(comment[0]):
+            if match[1]:
+                current = Heading(0, 1, tidy(match[2].removesuffix("*/")) or tidy(match[1]), (match[1],))
+            elif match[0].endswith("{"):
+                groups.append(current)
+            elif len(groups) > 1:
+                groups.pop()
+                current = groups[-1]
+        if current is not before:
+            yield current._replace(line=line_at(comment.start()))
         elif name := _declared_in(text[comment.end() : comment.end() + _LOOKAHEAD].partition("/*")[0]):
             yield Heading(line_at(comment.start()), ENTRY, tidy(name))
 

@@ -21,6 +21,9 @@ class Span(NamedTuple):
     start: int
     end: int
 
+    def meets(self, other: "Span") -> bool:
+        return self.path == other.path and self.start <= other.end and other.start <= self.end
+
 
 LONGEST_PASSAGE, STRETCH = 120, 50  # lines
 _HISTORY = re.compile(r"(?i)\b(?:summary of changes|changed|change ?log|history|release notes|revisions?)\b")

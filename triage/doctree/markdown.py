@@ -29,9 +29,10 @@ def headings(text: str) -> Iterator[Heading]:
         if opening.type == "heading_open" and opening.map:
             index = opening.map[0]
             title = tidy(_INLINE.sub("", content.content[: 2 * LONGEST_TITLE]))
-            target = _TARGET.fullmatch(rows[index - 1]) if index else None
-            labels = (_label(target),) if target else ()
-            yield Heading(index + 1 - len(labels), int(opening.tag[1]), title, (_slug(title, used), *labels))
+            above = index - 1 if rows[index - 1].strip() else index - 2
+            target = _TARGET.fullmatch(rows[above]) if above >= 0 else None
+            first, labels = (above, [_label(target)]) if target else (index, [])
+            yield Heading(first + 1, int(opening.tag[1]), title, (_slug(title, used), *labels))
 
 
 def marks(text: str) -> Iterator[Mark]:

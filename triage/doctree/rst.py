@@ -16,6 +16,7 @@ _INLINE = re.compile(r":[\w:]+:(?=`)| <[^<>]*>(?=`)|`__?(?!\w)|`|\*\*|\\(?=\W)")
 def headings(text: str) -> Iterator[Heading]:
     rows = [row.rstrip() for row in text.split("\n")]
     styles: list[tuple[str, bool]] = []  # the order in which adornments first appear gives their levels
+    used: set[str] = set()  # of equal titles, only the first has an id that can be foretold
     free = 0  # the first row that no heading has used
     for index, (title, under) in enumerate(pairwise(rows)):
         if index < free or not title or not _ADORNMENT.fullmatch(under) or _ADORNMENT.fullmatch(title):
@@ -30,7 +31,9 @@ def headings(text: str) -> Iterator[Heading]:
             styles.append(style)
         start, labels = _labels_above(rows, first, free)
         title = tidy(_INLINE.sub("", title[: 2 * LONGEST_TITLE]))
-        yield Heading(start + 1, styles.index(style) + 1, title, tuple(dict.fromkeys((_id(title), *labels))))
+        anchors = tuple(name for name in dict.fromkeys((_id(title), *labels)) if name not in used)
+        used.update(anchors)
+        yield Heading(start + 1, styles.index(style) + 1, title, anchors)
         free = index + 2
 
 

@@ -6,7 +6,9 @@ from triage.doctree.index import Index, Span
 from triage.doctree.markup import plain
 from triage.locate.clues import Search, with_included
 
-_MANGLED = re.compile(r"_CPPv\dN?(\d{1,3})(\w+)")  # Sphinx's id of a C++ declaration
+MOST_QUALIFIERS = 8
+_MANGLED = re.compile(r"_CPPv\d(?:I\w{0,80}?E)?(NK?)?(?=[1-9])")  # how Sphinx's id of a C++ declaration starts
+_LENGTH = re.compile(r"\d{1,3}")
 
 
 def anchor_spans(fragment: str, paths: list[str], search: Search) -> list[Span]:
@@ -15,8 +17,7 @@ def anchor_spans(fragment: str, paths: list[str], search: Search) -> list[Span]:
     for book in search.tree.books:
         if book.root in paths and (line := book.generated_ids.get(fragment)):
             return with_included(index, [index.under(*line)])
-    mangled = _MANGLED.match(fragment)
-    name = mangled[2][: int(mangled[1])] if mangled else fragment.lower()
+    name = (_demangled(fragment) or fragment).lower()
     uncounted = re.sub(r"[-_]\d+$", "", name)
     candidates = (
         index.anchors.get(name, []),
@@ -30,7 +31,7 @@ def anchor_spans(fragment: str, paths: list[str], search: Search) -> list[Span]:
 
 def symbol_spans(name: str, index: Index) -> list[Span]:
     """Where a name is defined. Of `a::b::c`, the longest tail that is known counts, and `c` alone only under `b`."""
-    names = name.lower().split("::")
+    names = name.lower().split("::")[-MOST_QUALIFIERS:]
     for first in range(max(len(names) - 1, 1)):
         if spans := index.symbols.get("::".join(names[first:])):
             return spans
@@ -39,6 +40,18 @@ def symbol_spans(name: str, index: Index) -> list[Span]:
     spans = index.symbols.get(names[-1], [])
     owned = [span for span in spans if names[-2] in _heading(span, index).lower().rpartition(" > ")[0]]
     return owned or spans
+
+
+def _demangled(fragment: str) -> str:
+    """Each name follows its length, and only a nested one has more than one."""
+    if not (start := _MANGLED.match(fragment)):
+        return ""
+    names: list[str] = []
+    position = start.end()
+    while (start[1] or not names) and (length := _LENGTH.match(fragment, position)):
+        position = length.end() + int(length[0])
+        names.append(fragment[length.end() : position])
+    return "::".join(names)
 
 
 def _heading(span: Span, index: Index) -> str:

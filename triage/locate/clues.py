@@ -1,20 +1,23 @@
 """What every kind of evidence gives: clues, each pointing at some lines."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from math import log1p
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from triage.doctree import Docs, DocTree
-from triage.doctree.history import commit_at
+from triage.doctree.history import commit_at, follow, former_paths
 from triage.doctree.index import Index, Span
 from triage.doctree.postings import Scores
 from triage.records import NO_DATE
 
 BROAD = 5_000  # lines; a clue that is spread over more says next to nothing
 NARROW = 20  # and fewer than these make it no stronger
+MOST_FOLLOWED = 5  # pages that are gone; looking for one may mean reading all the docs
+LINKED_ODDS = 2  # the least that a link has against all the rest of the docs
+Aim = Literal["page", "part"] | None  # what a link leads to, if the reporter chose it
 
 
 @dataclass(frozen=True)
@@ -24,10 +27,21 @@ class Search:
     docs: Docs
     tree: DocTree
     filed_at: datetime = NO_DATE
+    _followed: dict[str, list[str]] = field(default_factory=dict)
 
     @property
     def index(self) -> Index:
         return self.tree.index
+
+    def today(self, path: str) -> list[str]:
+        """The files that hold a page now."""
+        mirror, present = self.docs.mirror, self.tree.documents
+        if path in present:
+            return [path]
+        may_follow = path not in self._followed and len(self._followed) < MOST_FOLLOWED
+        if mirror and may_follow and path in former_paths(mirror, self.tree.commit):
+            self._followed[path] = [heir for heir in follow(mirror, path, self.tree.commit) if heir in present]
+        return self._followed.get(path, [])
 
     def commit_when_filed(self) -> str:
         dated = self.docs.mirror and self.filed_at != NO_DATE and commit_at(self.docs.mirror, self.filed_at)
@@ -38,15 +52,16 @@ class Clue(NamedTuple):
     reason: str
     spans: list[Span]  # it means one of these
     trust: float = 1.0
+    aim: Aim = None
+    lines: int = 0  # of all the spans, if they are the files of one page
 
     def density(self, span: Span) -> float:
         """The fewer lines a clue is spread over, the more it says of each."""
-        return self.trust * BROAD / len(self.spans) / max(span.end - span.start + 1, NARROW)
+        lines = self.lines or len(self.spans) * max(span.end - span.start + 1, NARROW)
+        return self.trust * BROAD / max(lines, NARROW)
 
     def strength_at(self, passage: Span) -> float:
-        path, start, end = passage
-        met = (span for span in self.spans if span.path == path and span.start <= end and start <= span.end)
-        return log1p(max(map(self.density, met), default=0))
+        return log1p(max(map(self.density, filter(passage.meets, self.spans)), default=0))
 
 
 def pointing(index: Index, clues: list[Clue]) -> Scores:
@@ -56,6 +71,16 @@ def pointing(index: Index, clues: list[Clue]) -> Scores:
         for span in clue.spans:
             density[index.blocks(span)] += clue.density(span)
     return np.log1p(density)
+
+
+def following_links(index: Index, scores: Scores, clues: list[Clue]) -> Scores:
+    """The scores, with what is linked to raised until it is the likeliest. Any few words would outweigh it."""
+    for aim in ("page", "part"):
+        linked = pointing(index, [clue for clue in clues if clue.aim == aim]) > 0
+        if linked.any() and not linked.all():
+            odds = np.logaddexp.reduce(scores[linked]) - np.logaddexp.reduce(scores[~linked])
+            scores = scores + linked * max(np.log(LINKED_ODDS) - odds, 0)
+    return scores
 
 
 def with_included(index: Index, spans: list[Span]) -> list[Span]:

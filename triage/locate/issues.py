@@ -1,15 +1,18 @@
 """Weigh all the evidence in an issue."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
+
+import numpy as np
 
 from triage.doctree import Docs
 from triage.doctree.postings import Scores, terms_of
 from triage.locate import books, published_links, quotes, source_links, symbols, text, titles
-from triage.locate.clues import Clue, Search, pointing
+from triage.locate.clues import Clue, Search, following_links, pointing
 from triage.locate.explain import explain
-from triage.locate.passages import passages
+from triage.locate.passages import Passage, passages
 from triage.locate.report import Report, read_comments, read_report
 from triage.locate.unmirrored import named_locations
 from triage.records import Location, Thread
@@ -65,12 +68,34 @@ def _search(report: Report, comments: Report, search: Search) -> Found:
     clues = own.clues + [
         (COMMENT_SHARE * weight, clue._replace(reason=f"a comment {clue.reason}")) for weight, clue in added.clues
     ]
+    best = _best(report, [clue for _, clue in own.clues if clue.aim], scores, search)
+    shared = set(terms_of(report.text)).intersection(terms_of(_source(best[0], search))) - text.TALK
+    places = [place for passage in best if (place := explain(passage, report, clues, search))]
+    return Found(places or _guesses(report, clues, scores, search), len(shared))
+
+
+def _best(report: Report, links: list[Clue], scores: Scores, search: Search) -> list[Passage]:
+    """What the reporter links to comes first, unless they quote another passage."""
     best = list(islice(passages(search.index, scores), MOST_PLACES))
-    path, start, end = best[0].span
-    shared = (
-        set(terms_of(report.text)).intersection(terms_of(search.tree.documents[path].lines(start, end))) - text.TALK
-    )
-    return Found([place for passage in best if (place := explain(passage, report, clues, search))], len(shared))
+    if not links or quotes.quoted_in(_source(best[0], search), report):
+        return best
+    linked = next(passages(search.index, following_links(search.index, scores, links)))
+    others = (each._replace(likelihood=0) for each in best if not each.span.meets(linked.span))
+    return [linked, *others][:MOST_PLACES]
+
+
+def _guesses(report: Report, clues: list[tuple[float, Clue]], scores: Scores, search: Search) -> list[Location]:
+    """A faint clue, such as a section's number, is lost among all the docs when no words back it."""
+    pointed = pointing(search.index, [clue for _, clue in clues]) > 0
+    if not pointed.any():
+        return []
+    best = islice(passages(search.index, np.where(pointed, scores, -np.inf)), MOST_PLACES)
+    return [replace(place, weak=True) for passage in best if (place := explain(passage, report, clues, search))]
+
+
+def _source(passage: Passage, search: Search) -> str:
+    path, start, end = passage.span
+    return search.tree.documents[path].lines(start, end)
 
 
 def _weigh(report: Report, search: Search) -> Weighed:

@@ -5,16 +5,18 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from triage.doctree.history import follow, former_paths
+from triage.doctree.document import ASCIIDOC
+from triage.doctree.history import former_paths
 from triage.doctree.index import Index, Span
 from triage.doctree.published import PAGE_SUFFIXES
 from triage.locate.anchors import anchor_spans, symbol_spans
-from triage.locate.clues import Clue, Search
+from triage.locate.clues import Aim, Clue, Search
 from triage.locate.report import Link, Report
 from triage.sources import Source
 
 IN_PASSING = 0.02  # a glossary link, or one that came along with pasted text
-DOXYGEN_PAGE = re.compile(r"(?:struct|class|union|group__)(\w+)|(\w+_8\w+)")
+FRONT_PAGE = "index.html"  # a link to it means the docs as a whole
+DOXYGEN_PAGE = re.compile(r"(?:struct|class|union|namespace|group__)(\w+)|(\w+_8\w+)")
 
 
 def page_of(link: Link, source: Source) -> str | None:
@@ -28,9 +30,12 @@ def page_of(link: Link, source: Source) -> str | None:
 
 def page_clues(report: Report, search: Search) -> Iterator[Clue]:
     """A page counts once, however many links lead to it."""
-    for page in dict.fromkeys(filter(None, (page_of(link, search.docs.source) for link in report.links))):
-        if paths := _files_of(page, search):
-            yield Clue(f"links to {posixpath.basename(page)}", [search.index.whole(path) for path in paths])
+    source = search.docs.source
+    chosen = {page_of(link, source) for link in report.links if not link.quoted} - {FRONT_PAGE}
+    for page in dict.fromkeys(filter(None, (page_of(link, source) for link in report.links))):
+        if spans := [search.index.whole(path) for path in _files_of(page, search)]:
+            aim: Aim = "page" if page in chosen else None
+            yield Clue(f"links to {posixpath.basename(page)}", spans, aim=aim, lines=sum(span.end for span in spans))
 
 
 def anchor_clues(report: Report, search: Search) -> Iterator[Clue]:
@@ -40,28 +45,29 @@ def anchor_clues(report: Report, search: Search) -> Iterator[Clue]:
         name, paths = posixpath.basename(page), _files_of(page, search)
         if link.fragment and (spans := anchor_spans(link.fragment, paths, search)):
             in_passing = link.quoted or (link.label[:1].islower() and not _is_section(spans[0], search))
-            yield Clue(f"links to #{link.fragment}", spans, IN_PASSING if in_passing else 1)
+            reason = f"links to #{link.fragment}"
+            yield Clue(reason, spans, IN_PASSING) if in_passing else Clue(reason, spans, aim="part")
         elif not paths and (spans := _generated_from(name, search.index)):
-            yield Clue(f"links to {name}", spans)
+            yield Clue(f"links to {name}", spans, aim=None if link.quoted else "part")
 
 
 def _files_of(page: str, search: Search) -> list[str]:
     """The files that make up a page, wherever they have moved since."""
     published, mirror, commit = search.docs.source.published, search.docs.mirror, search.tree.commit
     assert published and mirror
+    present, name = search.tree.documents, _key(page)
     roots = {_key(name): root for name, root in published.pages.items()}
-    if root := roots.get(_key(page)):
+    if root := roots.get(name):
         return sorted(path for book in search.tree.books if book.root == root for path in book.paths)
-    if published.pages:
-        return []
+    if published.pages:  # any other page is a document of its own, such as an extension
+        return [path for path, file in present.items() if file.parser is ASCIIDOC and _key(path) == name]
     stem = published.root + posixpath.splitext(page)[0]
-    present = search.tree.documents
     if exact := [stem + suffix for suffix in PAGE_SUFFIXES if stem + suffix in present]:
         return exact
     known = sorted(path for path in (*present, *former_paths(mirror, commit)) if path.endswith(PAGE_SUFFIXES))
-    namesakes = [path for path in known if _key(path) == _key(page)]
+    namesakes = [path for path in known if _key(path) == name]
     meant = [path for path in namesakes if posixpath.splitext(path)[0] == stem] or namesakes
-    return list(dict.fromkeys(heir for path in meant for heir in follow(mirror, path, commit) if heir in present))
+    return list(dict.fromkeys(heir for path in meant for heir in search.today(path)))
 
 
 def _key(path: str) -> str:
@@ -85,4 +91,5 @@ def _is_section(span: Span, search: Search) -> bool:
 
 @cache
 def _prefix(prefix: str) -> re.Pattern[str]:
-    return re.compile("[^/]+".join(map(re.escape, prefix.split("*"))), re.IGNORECASE)
+    parts = prefix.removeprefix("www.").split("*")
+    return re.compile(r"(?:www\.)?" + "[^/]+".join(map(re.escape, parts)), re.IGNORECASE)

@@ -20,7 +20,11 @@ _BLOCKQUOTE = re.compile(r"(?:^ {0,6}>.*+\n?)++", re.MULTILINE)
 _IN_QUOTES = re.compile(r"[\"“]([^\"“”\n]{3,400}+)[\"”]|(?<![\w*])[_*]{1,3}+(\w[^_*\n]{12,400}+)[_*]")
 _IN_BACKTICKS = re.compile(r"`([^`\n]{1,400}+)`")
 _TEXT_FRAGMENT = re.compile(r":~:text=(?:[^\s,&]*-,)?([^\s,&]+)")  # a browser's "copy link to highlight"
-_LINK = re.compile(r"(?:\[([^\[\]\n]{0,200}+)\]\()?https?://((?:[^\s<>()\[\]\"`]|\([^\s()]{0,200}+\))++)(?(1)\)?)")
+_LINK = re.compile(
+    r"(?:\[([^\[\]\n]{0,200}+)\]\()?"
+    r"(?:https?://|(?<![\w./@-])(?=(?:[a-z\d-]{1,63}+\.){1,4}(?:com|org|io|net|dev)/))"
+    r"((?:[^\s<>()\[\]\"`|]|\([^\s()]{0,200}+\))++)(?(1)\)?)"
+)
 
 
 class Link(NamedTuple):
@@ -99,4 +103,5 @@ def _links(text: str) -> Iterator[Link]:
     for row in text.split("\n"):
         for match in _LINK.finditer(row):
             address, _, fragment = match[2].rstrip(".,;:!?'*").partition("#")
-            yield Link(unquote(address.partition("?")[0]), unquote(fragment), match[1] or "", row.lstrip()[:1] == ">")
+            address, fragment = unquote(address.partition("?")[0]), unquote(fragment.partition(":~:")[0])
+            yield Link(address, fragment, match[1] or "", row.lstrip()[:1] == ">")

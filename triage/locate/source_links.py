@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from triage.doctree.document import PARSERS
-from triage.doctree.history import carry, follow, former_paths
+from triage.doctree.history import carry, former_paths
 from triage.doctree.index import Span
 from triage.locate.anchors import anchor_spans
-from triage.locate.clues import Clue, Search
+from triage.locate.clues import Aim, Clue, Search
 from triage.locate.report import Link, Report
 from triage.sources import Source
 
@@ -43,7 +43,7 @@ def named_files(report: Report) -> list[str]:
 def link_clues(report: Report, search: Search) -> Iterator[Clue]:
     for link in report.links:
         for file in readings(link, search.docs.source):
-            if paths := _today(file.path, search):
+            if paths := search.today(file.path):
                 yield from _link_clues(link, file, paths, search)
                 break
 
@@ -53,41 +53,39 @@ def name_clues(report: Report, search: Search) -> Iterator[Clue]:
         paths = _ending_in(name, list(search.tree.documents))
         if not paths and search.docs.mirror and posixpath.splitext(name)[1] in PARSERS:
             former = _ending_in(name, sorted(former_paths(search.docs.mirror, search.tree.commit)))
-            paths = [path for old in former[:MOST_NAMESAKES] for path in _today(old, search)]
+            paths = [path for old in former[:MOST_NAMESAKES] for path in search.today(old)]
         if 0 < len(paths) <= MOST_NAMESAKES:
             yield Clue(f"names {name}", [search.index.whole(path) for path in dict.fromkeys(paths)])
 
 
 def _link_clues(link: Link, file: FileLink, paths: list[str], search: Search) -> Iterator[Clue]:
     name = posixpath.basename(file.path)
-    yield Clue(f"links to {name}", [search.index.whole(path) for path in paths])
+    yield Clue(f"links to {name}", [search.index.whole(path) for path in paths], aim=None if link.quoted else "page")
+    part: Aim = None if link.quoted else "part"
     if lines := _LINES.match(link.fragment):
         first, last = int(lines[1]), int(lines[2] or lines[1])
-        if span := _carried(file, first, max(first, last), search):
-            pinned = re.fullmatch(r"[0-9a-f]{7,40}", file.ref)
-            yield Clue(f"links to line {first} of {name}", [span], 10 if pinned else 1)
+        pinned = _pinned(file.ref, search)
+        if span := _carried(file.path, first, max(first, last), pinned, search):
+            yield Clue(f"links to line {first} of {name}", [span], 10 if pinned else 1, part)
     elif link.fragment and (spans := anchor_spans(link.fragment, paths, search)):
-        yield Clue(f"links to #{link.fragment}", spans)
+        yield Clue(f"links to #{link.fragment}", spans, aim=part)
 
 
-def _carried(file: FileLink, first: int, last: int, search: Search) -> Span | None:
+def _pinned(ref: str, search: Search) -> str | None:
+    """The commit that a hash or a tag stands for, if the mirror has it."""
+    assert search.docs.mirror
+    return search.docs.mirror.resolve(ref if re.fullmatch(r"[0-9a-f]{7,40}", ref) else f"refs/tags/{ref}")
+
+
+def _carried(path: str, first: int, last: int, pinned: str | None, search: Search) -> Span | None:
     """A branch has moved on since it was linked, so its lines are those of the time when the issue was filed."""
     mirror = search.docs.mirror
     assert mirror
-    pinned = mirror.resolve(file.ref) if re.fullmatch(r"[0-9a-f]{7,40}", file.ref) else None
-    found = carry(mirror, file.path, first, pinned or search.commit_when_filed(), search.tree.commit)
+    found = carry(mirror, path, first, pinned or search.commit_when_filed(), search.tree.commit)
     if not found or found[0] not in search.tree.documents:
         return None
     path, line = found
     return Span(path, line, min(line + last - first, search.tree.documents[path].length))
-
-
-def _today(path: str, search: Search) -> list[str]:
-    if path in search.tree.documents:
-        return [path]
-    if not (search.docs.mirror and search.docs.source.is_doc(path)):
-        return []
-    return [heir for heir in follow(search.docs.mirror, path, search.tree.commit) if heir in search.tree.documents]
 
 
 def _ending_in(name: str, paths: list[str]) -> list[str]:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from triage.doctree.book import Book, Includes, Line
+from triage.doctree.book import Includes, Line
 from triage.doctree.document import Document, title_symbols
 from triage.doctree.markup import plain
 from triage.doctree.postings import Ints, Postings
@@ -32,8 +32,8 @@ _title_key = lru_cache(1 << 14)(plain)
 
 
 class Index:
-    def __init__(self, documents: Mapping[str, Document], includes: Includes, books: list[Book]) -> None:
-        self.documents, self.includes, self.books = documents, includes, books
+    def __init__(self, documents: Mapping[str, Document], includes: Includes) -> None:
+        self.documents, self.includes = documents, includes
         self.paths = list(documents)
         files = list(documents.values())
         sizes = [len(file.blocks) for file in files]

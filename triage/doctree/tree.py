@@ -27,7 +27,7 @@ class DocTree:
 
     @cached_property
     def index(self) -> Index:
-        return Index(self.documents, self.includes, self.books)
+        return Index(self.documents, self.includes)
 
     def section_at(self, path: str, line: int) -> Section:
         document = self.documents[path]

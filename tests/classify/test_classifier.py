@@ -6,6 +6,8 @@ from hypothesis import strategies as st
 
 from triage.classify import Classifier
 from triage.classify.corpus import check_examples
+from triage.classify.cues import find_cues
+from triage.classify.text import words
 from triage.records import ChangedFile, Diff, FileDiff, Hunk, Thread
 from triage.sources import load_sources
 from triage.vocabulary import Category
@@ -90,7 +92,7 @@ def test_a_title_tag_counts_as_the_source_maps_it():
 
 def test_plain_noise_is_not_doubtful_and_borderline_noise_is():
     plain = issue("Segfault in my kernel", "My program crashes on Ubuntu. Reproducer attached.")
-    borderline = issue("Cannot install on Fedora", "I followed the install guide, and it is unclear why it fails.")
+    borderline = issue("Cannot install on Fedora", "It fails, and the install guide is unclear about this.")
     assert (plain.category, plain.doubtful) == (Category.NOT_DOCS, False)
     assert (borderline.category, borderline.doubtful) == (Category.NOT_DOCS, True)
 
@@ -121,3 +123,14 @@ def test_any_text_gets_a_label_with_a_reason(title, body, source):
     for label in (issue(title, body, source), pull(title, "docs/a.md", body.split("\n"), [title], source)):
         assert 0 < label.confidence < 1
         assert label.reasons and all(label.reasons)
+
+
+@pytest.mark.parametrize(
+    ("word", "other"), [("note", "not"), ("theme", "them"), ("specification", "specify"), ("doubled", "double")]
+)
+def test_a_word_is_not_mistaken_for_a_cue_that_it_resembles(word, other):
+    assert words(word)[0].stem != words(other)[0].stem
+
+
+def test_a_quoted_cue_keeps_its_negation():
+    assert "not compile" in [cue.written for cue in find_cues(words("It doesn't compile"))]

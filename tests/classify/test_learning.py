@@ -2,7 +2,9 @@ import pytest
 
 from tests.support import HIP, fresh, make_item
 from triage.classify import Classifier
-from triage.classify.corpus import check_examples
+from triage.classify.adaptation import adapt, predict, try_learning
+from triage.classify.corpus import Example, check_examples
+from triage.classify.training import Lesson
 from triage.models import Decision, Job
 from triage.models.learning import Training
 from triage.models.tokens import Token
@@ -80,9 +82,17 @@ def test_a_slip_in_bulk_is_not_adopted(maintainer):
     assert current_classifier().version == SHIPPED
 
 
-def test_a_model_that_is_worse_on_held_out_decisions_is_not_adopted(maintainer, handbook):
+@pytest.mark.parametrize(
+    ("title", "objection"),
+    [
+        ("The guide is unclear on", "It did worse on the decisions that were held out."),
+        ("Segfault in my kernel with", "It hid more documentation among the decisions that were held out."),
+    ],
+)
+def test_a_model_that_is_worse_on_held_out_decisions_is_not_adopted(maintainer, title, objection):
     """No pattern joins these answers, and the model in use is on record as having got them all right."""
-    answers = {item: list(Category)[item.number % 5] for item in handbook}
+    items = [make_item(number, title=f"{title} {topic}") for number, topic in enumerate(TOPICS, 1)]
+    answers = {item: list(Category)[item.number % 5] for item in items}
     for item, category in answers.items():
         correct(maintainer, [item], category)
     in_use = Training.objects.create(
@@ -93,8 +103,20 @@ def test_a_model_that_is_worse_on_held_out_decisions_is_not_adopted(maintainer, 
         **dict.fromkeys(("decisions", "right_before", "right_after"), len(answers)),
     )
     learn()
-    assert Training.objects.first().objection == "It did worse on the decisions that were held out."
+    assert Training.objects.first().objection == objection
     assert model_report().learned == in_use
+
+
+def test_learning_what_is_noise_hides_no_more_documentation():
+    """Most reports in this jargon are noise, but nothing tells them from the few that are not."""
+    shipped, source = Classifier.load().model, load_sources()[HIP]
+    threads = [Thread(repo=HIP, kind="issue", title=f"Lorebook page unclear: {topic}") for topic in TOPICS]
+    answers = [Category.CLARIFICATION] + [Category.NOT_DOCS] * (len(TOPICS) - 1)
+    lessons = [Lesson.of(Example(thread, source, answer)) for thread, answer in zip(threads, answers, strict=True)]
+    before = [predict(shipped, lesson) for lesson in lessons]
+    assert before[0] is Category.CLARIFICATION
+    assert predict(adapt(shipped, lessons[1:]), lessons[0]) is Category.NOT_DOCS
+    assert try_learning(shipped, lessons, before).held_out[0] is Category.CLARIFICATION
 
 
 def test_another_components_items_are_not_learned(maintainer):

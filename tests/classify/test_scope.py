@@ -70,6 +70,22 @@ def test_our_code_with_anothers_docs_is_not_docs():
     assert CLASSIFIER.classify(mixed, MONOREPO).category is Category.NOT_DOCS
 
 
-def test_a_scope_of_paths_alone_keeps_every_issue():
+def test_a_scope_of_paths_alone_keeps_an_issue_that_names_no_page():
     by_paths = MONOREPO.model_copy(update={"scope": Scope(paths=("/projects/hip/",))})
     assert CLASSIFIER.classify(thread(TYPO), by_paths).category is Category.SYNTAX_ERROR
+
+
+@pytest.mark.parametrize(
+    ("body", "ours"),
+    [
+        ("It is in clang/docs/UsersManual.rst.", False),
+        ("https://github.com/intel/llvm/blob/sycl/lldb/docs/use/map.rst#L4", False),
+        ("https://github.com/intel/llvm/blob/sycl/sycl/doc/FAQ.md, copied from clang/docs/FAQ.rst", True),
+        ("It is in doc/FAQ.md.", True),
+        ("Compare https://example.org/other/docs/faq.md", True),
+    ],
+)
+def test_with_paths_alone_the_pages_that_an_issue_names_decide(body, ours):
+    source = load_sources()["intel/llvm"]
+    label = CLASSIFIER.classify(Thread(repo=source.repo, kind="issue", title=TYPO, body=body), source)
+    assert (label.category, label.doubtful) == ((Category.SYNTAX_ERROR, False) if ours else (Category.NOT_DOCS, True))

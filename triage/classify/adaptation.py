@@ -15,6 +15,7 @@ from triage.vocabulary import Category
 FOLDS = 4
 FREEDOM = 0.7  # how far the weights may move from the shipped ones: the inverse of regularisation
 HIDING_COSTS = 3  # wrong labels
+BOLDNESS = (1, 0.75, 0.5, 0.25, 0)  # how much of what was learned in favour of `not_docs` is kept
 CHECK_SLACK = 0.05  # the share of the checks that a site's own habits may cost
 
 
@@ -31,20 +32,48 @@ def try_learning(shipped: Model, lessons: Sequence[Lesson], to_beat: Sequence[Ca
     """`to_beat` has the labels that the model in use gave the lessons before it had learned them."""
     rehearsal = [Lesson.of(example) for example in written_examples()]
     fold_of = np.array(families([lesson.example for lesson in lessons])) % FOLDS
-    held_out: dict[int, Category] = {}
-    for fold in np.unique(fold_of):
-        model = adapt(shipped, [lessons[at] for at in np.flatnonzero(fold_of != fold).tolist()] + rehearsal)
-        held_out |= {at: predict(model, lessons[at]) for at in np.flatnonzero(fold_of == fold).tolist()}
-    labels = [held_out[at] for at in sorted(held_out)]
-    model = adapt(shipped, [*lessons, *rehearsal])
+    without = {
+        fold: adapt(shipped, [lessons[at] for at in np.flatnonzero(fold_of != fold).tolist()] + rehearsal)
+        for fold in np.unique(fold_of)
+    }
+    learned = adapt(shipped, [*lessons, *rehearsal])
+    rivals = (to_beat, [predict(shipped, one) for one in lessons])
+    may_hide = min(hidden(lessons, rival) for rival in rivals)
+    for boldness in BOLDNESS:
+        models = {fold: _tempered(one, shipped, boldness) for fold, one in without.items()}
+        labels = [predict(models[fold], one) for fold, one in zip(fold_of, lessons, strict=True)]
+        if hidden(lessons, labels) <= may_hide:
+            break
+    model = _tempered(learned, shipped, boldness)
 
-    checks = [Lesson.of(example) for example in check_examples()]
+    checks = _checks()
     before, after = (cost(checks, [predict(one, check) for check in checks]) for one in (shipped, model))
-    if cost(lessons, labels) > min(cost(lessons, to_beat), cost(lessons, [predict(shipped, one) for one in lessons])):
+    if hidden(lessons, labels) > may_hide:
+        return Trial(model, labels, "It hid more documentation among the decisions that were held out.")
+    if cost(lessons, labels) > min(cost(lessons, rival) for rival in rivals):
         return Trial(model, labels, "It did worse on the decisions that were held out.")
     if after > before + CHECK_SLACK * len(checks):
         return Trial(model, labels, "It did worse on the standard examples.")
     return Trial(model, labels, "")
+
+
+def _checks() -> list[Lesson]:
+    """Those of a docs repository count again as if filed beside code, where a model hides more readily."""
+    examples = check_examples()
+    beside_code = [
+        replace(one, source=one.source.model_copy(update={"docs_only": False}))
+        for one in examples
+        if one.source.docs_only
+    ]
+    return [Lesson.of(example) for example in examples + beside_code]
+
+
+def _tempered(learned: Model, shipped: Model, boldness: float) -> Model:
+    """At a boldness of 0, it hides nothing that the shipped model shows."""
+    weights, before = learned.weights.copy(), np.zeros(len(learned.keys))
+    before[np.searchsorted(learned.keys, shipped.keys)] = shipped.weights[:, NOISE]
+    weights[:, NOISE] -= (1 - boldness) * np.maximum(weights[:, NOISE] - before, 0)
+    return replace(learned, weights=weights)
 
 
 def predict(model: Model, lesson: Lesson) -> Category:
@@ -56,6 +85,13 @@ def cost(lessons: Sequence[Lesson], labels: Sequence[Category]) -> int:
         HIDING_COSTS if label is Category.NOT_DOCS else 1
         for lesson, label in zip(lessons, labels, strict=True)
         if label != lesson.example.category
+    )
+
+
+def hidden(lessons: Sequence[Lesson], labels: Sequence[Category]) -> int:
+    return sum(
+        label is Category.NOT_DOCS and label != lesson.example.category
+        for lesson, label in zip(lessons, labels, strict=True)
     )
 
 
@@ -72,8 +108,12 @@ def adapt(shipped: Model, lessons: Sequence[Lesson]) -> Model:
     def loss(flat: Floats) -> tuple[float, Floats]:
         odds = np.maximum(chances(start + clues @ flat.reshape(len(used), -1)), 1e-300)
         kinds = odds[:, :NOISE] / odds[:, :NOISE].sum(axis=1, keepdims=True)
-        slope = np.c_[docs * kinds, (docs + noise) * odds[:, NOISE:]] - wanted
-        return -(wanted * np.log(odds)).sum() + flat @ flat / (2 * FREEDOM), (clues.T @ slope).ravel() + flat / FREEDOM
+        hides, shows = odds[:, NOISE:], odds[:, :NOISE].sum(axis=1, keepdims=True)
+        slope = np.c_[docs * kinds - wanted[:, :NOISE], HIDING_COSTS * docs * hides - noise * shows]
+        fit = (wanted[:, :NOISE] * np.log(kinds)).sum() + (
+            HIDING_COSTS * docs * np.log(shows) + noise * np.log(hides)
+        ).sum()
+        return -fit + flat @ flat / (2 * FREEDOM), (clues.T @ slope).ravel() + flat / FREEDOM
 
     best = minimize(loss, np.zeros(weights[used].size), jac=True, method="L-BFGS-B", options={"maxiter": 40})
     weights[used] += best.x.reshape(len(used), -1)

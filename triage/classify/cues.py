@@ -26,7 +26,7 @@ def find_cues(text: list[Word]) -> Iterator[Cue]:
         for phrase, family, name in index.get(stem, ()):
             end = start + len(phrase)
             if stems[start:end] == phrase:
-                yield Cue(family, name, start, " ".join(word.written for word in text[start:end] if word.written))
+                yield Cue(family, name, start, " ".join(word.written for word in text[start:end]))
 
 
 @cache

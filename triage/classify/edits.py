@@ -154,7 +154,11 @@ def _kinds(edits: list[Edit]) -> Iterator[Clue]:
 def _illustrate(edit: Edit) -> str:
     if not 0 < len(edit.old) + len(edit.new) <= 6:
         return ""
-    return f" ({' to '.join(quoted(' '.join(side)) for side in edit if side)})"
+    return f" ({' to '.join(quoted(_joined(side)) for side in edit if side)})"
+
+
+def _joined(tokens: list[str]) -> str:
+    return re.sub(r" ?([-'/]) ?| ([.,;:)])", r"\1\2", " ".join(tokens))
 
 
 def _volume(edits: list[Edit]) -> Iterator[Clue]:

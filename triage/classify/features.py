@@ -10,7 +10,8 @@ from triage.classify.wording import wording_clues
 from triage.records import Diff, Thread
 from triage.sources import Source
 
-FEATURES_VERSION = 3  # raise it, and run `train`, when a clue changes
+FEATURES_VERSION = 4  # raise it, and run `train`, when a clue changes
+ISSUE_FACTS = 0.7  # an issue uses many cues in passing, so its plain words should count for more
 _TELLING = ("form", "truth", "meaning", "absence", "upkeep")  # families of cues
 _SHAPE = ("edit ", "edits band", "added share", "share ")
 
@@ -31,6 +32,8 @@ def gather(thread: Thread, source: Source, diff: Diff | None = None) -> Clues:
             clues.setdefault(group, []).extend(some)
     setting = f"issue {source.docs_only}" if thread.kind == "issue" else f"pull {bool(diff)}"
     clues[FACTS] += [*_in_setting(clues[FACTS], setting), *_pairs(clues[FACTS])]
+    if thread.kind == "issue":
+        clues[FACTS] = [clue._replace(value=clue.value * ISSUE_FACTS) for clue in clues[FACTS]]
     return clues
 
 

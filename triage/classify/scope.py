@@ -11,6 +11,8 @@ from triage.sources import Scope, Source
 from triage.vocabulary import Category
 
 _PRODUCT = re.compile(r"\b(?:[a-z]{2,8}[A-Z]{3,8}[a-z]{0,2}|[A-Z]{3,8}[a-z]{3,8}[A-Z]?)\b")  # cuBLAS, MIOpen
+_PAGE_ENDINGS = (".md", ".rst", ".adoc", ".asciidoc")
+_IN_COMPONENT = re.compile(r"[\w-]+/docs?/")  # a path that is cut short, such as "doc/Guide.md", may be ours
 _DOC_NOUN = r"(?:'s)?(?: \w{1,20}){0,2} (?i:docs?|documentation|guides?|manual|reference|faq|readme|page|tutorial)\b"
 
 
@@ -35,8 +37,10 @@ def outside_scope(thread: Thread, source: Source) -> Label | None:
         reason = f"changes no file of {source.project}" if by_files else f"does not mention {source.project}"
         return Label(category=Category.NOT_DOCS, confidence=0.95, reasons=(reason,))
     title, body = _text(thread)
-    if by_files or not scope.words or _labelled(thread, scope) or _mentions(title, scope) or _links_here(body, source):
+    if by_files or _labelled(thread, scope) or _mentions(title, scope) or _links_here(body, source):
         return None
+    if not scope.words:
+        return _by_named_pages(title, body, source, scope)
     prose = without_code(body)
     if re.search(f"(?:{_names(scope.words).pattern}){_DOC_NOUN}", prose):
         return None
@@ -48,6 +52,19 @@ def outside_scope(thread: Thread, source: Source) -> Label | None:
             category=Category.NOT_DOCS, confidence=0.7, reasons=(f"{passing}, in output or a list of versions",)
         )
     return None
+
+
+def _by_named_pages(title: str, body: str, source: Source, scope: Scope) -> Label | None:
+    """With only paths to go by, an issue is another component's if every doc page that it names is."""
+    text = re.sub(rf"(?i)https?://[^/\s]+/{re.escape(source.repo)}/(?:blob|blame)/[^/\s]+/", " ", f"{title} {body}")
+    named = [word.rstrip(".") for word in re.findall(r"[\w./-]+", URL.sub(" ", without_code(text)))]
+    pages = [path for path in named if path.endswith(_PAGE_ENDINGS)]
+    if not (scope.paths and pages) or source.project.casefold() in title.casefold():
+        return None
+    if any(scope.covers(path) or not _IN_COMPONENT.match(path) for path in pages):
+        return None
+    reason = f"names {quoted(pages[0])}, and no page of {source.project}"
+    return Label(category=Category.NOT_DOCS, confidence=0.7, reasons=(reason,), doubtful=True)
 
 
 def _text(thread: Thread) -> tuple[str, str]:

@@ -27,6 +27,10 @@ _TICKET = re.compile(r"\b[A-Z]{3,12}-\d{2,}\b")
 _WORD = re.compile(r"\w+(?:(?:::|')\w+)*|\?")
 _IDENTIFIER = re.compile(r"_|::|[a-z][A-Z]")
 _ENDING = re.compile(r"(?<=...)(?:ications?|ations?|ions?|ies|ied|ing|ed|es|ly|(?<!s)s|e|y)$")
+# Without their endings these would be other words: "not", "them", "list", "specify".
+_KEPT_WHOLE = re.compile(
+    "(note|theme|listing|wording|literally|closing|specification|doubled|spaces|synchronization|linking|blocking)[sd]?"
+)
 _NEGATIONS = {"can't": "can", "cannot": "can", "won't": "will", "doesnt": "does", "dont": "do"}
 
 
@@ -87,14 +91,16 @@ def _stems(written: str) -> tuple[Word, ...]:
     """Identifiers and numbers all look alike: which API a report is about says little of what is wrong."""
     lower = written.lower()
     if lower in _NEGATIONS or lower.endswith("n't"):
-        return Word(_stem(_NEGATIONS.get(lower, lower[:-3])), written), Word("not", "")
+        verb = _NEGATIONS.get(lower, lower[:-3])
+        return Word(_stem(verb), verb), Word("not", "not")
     if _IDENTIFIER.search(written.strip("_")):
         return (Word("NAME", written),)
     return (Word("NUMBER" if written[0].isdigit() else _stem(lower.strip("_") or lower), written),)
 
 
 def _stem(word: str) -> str:
-    return _ENDING.sub("", word.removesuffix("'s"))
+    word = word.removesuffix("'s")
+    return whole[1] if (whole := _KEPT_WHOLE.fullmatch(word)) else _ENDING.sub("", word)
 
 
 def _plain(text: str) -> str:

@@ -16,7 +16,7 @@ _FILLER = {
     word.stem
     for word in words(
         "a an the and or but of to in on at by for from with as is are be was it its this that these i we you they "
-        "has have do there so if than then also some any all which not no says ?"
+        "has have do there so if than then also some any all which not no says see when ?"
     )
 }
 

@@ -134,3 +134,9 @@ def test_a_word_is_not_mistaken_for_a_cue_that_it_resembles(word, other):
 
 def test_a_quoted_cue_keeps_its_negation():
     assert "not compile" in [cue.written for cue in find_cues(words("It doesn't compile"))]
+
+
+def test_filler_and_bare_numbers_are_no_reason():
+    reasons = " ".join(issue("0 or 1", "The table says 0. That is incorrect.", SYCL).reasons)
+    assert "incorrect" in reasons
+    assert not any(f"“{word}”" in reasons for word in ("says", "0", "1"))

@@ -86,7 +86,7 @@ def test_a_slip_in_bulk_is_not_adopted(maintainer):
     ("title", "objection"),
     [
         ("The guide is unclear on", "It did worse on the decisions that were held out."),
-        ("Segfault in my kernel with", "It hid more documentation among the decisions that were held out."),
+        ("Lorebook:", "It hid more documentation among the decisions that were held out."),
     ],
 )
 def test_a_model_that_is_worse_on_held_out_decisions_is_not_adopted(maintainer, title, objection):

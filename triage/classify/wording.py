@@ -16,7 +16,7 @@ _FILLER = {
     word.stem
     for word in words(
         "a an the and or but of to in on at by for from with as is are be was it its this that these i we you they "
-        "has have do there so if than then also some any all which not no says see when ?"
+        "has have do there so if than then also some any all which not no says see when 0 ?"
     )
 }
 
@@ -49,6 +49,10 @@ def _saying(verb: str, *text: Word) -> str:
     return f"{verb} “{' '.join(word.written for word in text).strip()}”"
 
 
+def _citing(verb: str, cue: Cue) -> str:
+    return "" if all(word.stem in _FILLER for word in words(cue.written)) else f"{verb} {quoted(cue.written)}"
+
+
 def _opening(title: list[Word]) -> Iterator[Clue]:
     for word in title[:1]:
         yield Clue(f"^{word.stem}", _saying("the title says", word))
@@ -70,7 +74,7 @@ def _letters(title: list[Word]) -> Iterator[Clue]:
 def _title_cues(title: list[Cue], tags: list[Cue]) -> Iterator[Clue]:
     """A title leads with its main point, so earlier cues count for more."""
     for name, (first, *_) in _grouped(title).items():
-        says = f"the title says {quoted(first.written)}"
+        says = _citing("the title says", first)
         yield Clue(f"title {name}", says, 0.6 + 0.6 / (1 + first.start))
         yield Clue(f"cue {name}", says, 0.7)
     for name, (first, *_) in _grouped(tags).items():
@@ -80,7 +84,7 @@ def _title_cues(title: list[Cue], tags: list[Cue]) -> Iterator[Clue]:
 def _body_cues(found: list[Cue]) -> Iterator[Clue]:
     for name, cues in _grouped(found).items():
         strength = sum(1 / (1 + cue.start / 80) for cue in cues)
-        yield Clue(f"cue {name}", f"says {quoted(cues[0].written)}", log1p(strength) * 2.5 / (8 + len(found)) ** 0.4)
+        yield Clue(f"cue {name}", _citing("says", cues[0]), log1p(strength) * 2.5 / (8 + len(found)) ** 0.4)
 
 
 def _complaints(cues: list[Cue]) -> Iterator[Clue]:

@@ -1,18 +1,15 @@
 """The CPU time that the classifier takes on a corpus's labelled threads, and on the worst text that GitHub allows.
 
-python benchmarks/classify.py CORPUS --clone OWNER/NAME=GIT_DIR ...
+python -m benchmarks.classify CORPUS --clone OWNER/NAME=GIT_DIR ...
 """
 
 import argparse
 import os
 import statistics
-import sys
 import time
 from pathlib import Path
 
 import django
-
-sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 from triage.classify import Classifier
 from triage.records import Thread

@@ -1,6 +1,6 @@
 """How much maintainers' decisions help on a project that the model has never seen.
 
-    python benchmarks/learning.py CORPUS --clone OWNER/NAME=GIT_DIR ...
+    python -m benchmarks.learning CORPUS --clone OWNER/NAME=GIT_DIR ...
 
 For each project, a model is trained on the others. Decisions are drawn from one half of the project's threads and go
 through the product's own learning, adoption included. The figures are from the other half, averaged over the draws.
@@ -8,15 +8,12 @@ through the product's own learning, adoption included. The figures are from the 
 
 import argparse
 import os
-import sys
 from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
 import django
 import numpy as np
-
-sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 from triage.classify.adaptation import predict, try_learning
 from triage.classify.corpus import Example, written_examples

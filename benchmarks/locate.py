@@ -1,6 +1,6 @@
 """How well and how quickly issues and pull requests are located.
 
-python benchmarks/locate.py CORPUS OWNER/NAME=GIT_DIR...
+python -m benchmarks.locate CORPUS OWNER/NAME=GIT_DIR...
 """
 
 import argparse

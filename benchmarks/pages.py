@@ -1,6 +1,6 @@
 """How long pages take, and in how many queries.
 
-    python benchmarks/pages.py DATA_FOLDER            # with DATABASE_URL set, that database is read instead
+    python -m benchmarks.pages DATA_FOLDER            # with DATABASE_URL set, that database is read instead
 
 Requests go through Django's test client, so they include middleware and rendering but no network. They are signed in
 as the first maintainer, if there is one. Filters, words, files and items are drawn from the data with a fixed seed.
@@ -140,7 +140,6 @@ def main() -> None:
     options = parser.parse_args()
     if not options.folder.is_dir():
         parser.error(f"{options.folder} is not a folder")
-    sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
     os.environ |= {"TRIAGE_DATA_DIR": str(options.folder), "DJANGO_SETTINGS_MODULE": "triage.settings"}
     importlib.import_module("triage.wsgi")  # sets Django up as the server does
     sys.exit(0 if report(options) else f"\nA p95 is over {TARGET_MS} ms.")

@@ -1,6 +1,6 @@
 """Replay a corpus's fixed issues as open, beside the open ones, and see which the docs alone show as fixed.
 
-python benchmarks/probably_fixed.py CORPUS --clone OWNER/NAME=GIT_DIR ...
+python -m benchmarks.probably_fixed CORPUS --clone OWNER/NAME=GIT_DIR ...
 
 Only an issue's title, body and date are used: no comment, and no pull request's "Fixes" line. A suggestion is right if
 the corpus knows of a merged fix; whether we name that fix's commit is counted too. Withheld threads are left out.

@@ -1,4 +1,4 @@
-"""How often the status rules agree with statuses.toml. Usage: python benchmarks/statuses.py CORPUS"""
+"""How often the status rules agree with statuses.toml. Usage: python -m benchmarks.statuses CORPUS"""
 
 import json
 import sys

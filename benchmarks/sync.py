@@ -1,7 +1,7 @@
 """Requests, time and memory of `sync`, against a GitHub stand-in that this script starts on loopback.
 
-    python benchmarks/sync.py STANDIN THREADS --clone OWNER/NAME=GIT_DIR ... [--repo OWNER/NAME] [--scale 10]
-    python benchmarks/sync.py STANDIN THREADS --clone ... --repo OWNER/NAME --latency 100 --perceval PROGRAM
+    python -m benchmarks.sync STANDIN THREADS --clone OWNER/NAME=GIT_DIR ... [--repo OWNER/NAME] [--scale 10]
+    python -m benchmarks.sync STANDIN THREADS --clone ... --repo OWNER/NAME --latency 100 --perceval PROGRAM
 
 STANDIN is the stand-in's `serve` script, and THREADS a corpus folder's threads. Options that this script does not know,
 such as --clone and --default-branch, go to the stand-in. Each first sync is into a new SQLite data folder, mirrors

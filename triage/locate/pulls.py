@@ -47,7 +47,7 @@ def _passages(change: FileDiff, docs: Docs, base: str, most: int) -> list[Locati
         return []
     tip = docs.tree() if document.parser in (CODE, PLAIN_TEXT) else None  # it knows who includes this file
     runs = sorted(_runs(change, document), key=lambda run: -sum(touch.removed + touch.added for touch in run[1]))
-    rows = document.text.split("\n", max(section.end_line for section, _ in runs))
+    rows = document.text.split("\n", max(section.end_line for section, _ in runs[:most]))
     found: list[Location] = []
     for section, touches in runs[:most]:
         start, end = _extent(section, touches[0].line, touches[-1].line)

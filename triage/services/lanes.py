@@ -1,5 +1,6 @@
 """Run jobs in this process, a thread or two to each lane."""
 
+import gc
 import logging
 import threading
 from collections.abc import Callable, Mapping, Sequence
@@ -21,6 +22,7 @@ def run(keys: Mapping[str, Sequence[str]], going_on: Callable[[list[Job]], bool]
 
     Only this thread polls: idle lanes sleep until it wakes them. A step that outlasts the grace is left to its lease.
     """
+    gc.set_threshold(100_000)  # analysis makes many small objects and few cycles
     stop = threading.Event()
     workers = [_Worker(lane, keys, stop) for lane in Lane for _ in range(THREADS.get(lane, 1))]
     for worker in workers:

@@ -28,6 +28,8 @@ def hub(origin):
     with GitHub() as github:
         for repo, count in THREADS.items():
             fill(github, repo, count)
+        for closed_and_open in (2, 4):
+            github.upsert(GUIDE, closed_and_open, body="A typo:\n\n> can recieve one message from the mailbox")
         github.serve_git(GUIDE, origin / ".git")
         yield github
 

@@ -4,13 +4,14 @@ A weak guess never counts, and an item counts once in a folder, file or section 
 Issues are the problems, and give the heat. Pull requests are counted beside them, since many fix those very issues.
 """
 
+import heapq
 import zlib
 from collections import defaultdict
 from dataclasses import dataclass
 from urllib.parse import quote
 
 from django.conf import settings
-from django.db.models import Q, QuerySet
+from django.db.models import Count, Q, QuerySet
 
 from triage.models import Place
 from triage.queries.filters import ItemFilter, at_or_under
@@ -80,7 +81,12 @@ class Spot:
 
 def hottest_sections(within: ItemFilter = QUEUE, limit: int = 10) -> list[Spot]:
     """The sections with the most issues among these items. The filter's `docs_repo` and `path` bound the sections."""
-    return [spot for spot in issue_spots(within) if spot.section][:limit]
+    sections = places(narrow(within, kind=["issue"])).filter(
+        weak=False, section__gt="", repo__in=list(settings.SOURCES)
+    )
+    counts = sections.values_list("repo", "path", "section").annotate(issues=Count("item", distinct=True))
+    hottest = heapq.nsmallest(limit, counts, key=lambda row: (-row[3], row))  # the databases would order ties apart
+    return [Spot(repo, path, section or "", issues, None, within) for repo, path, section, issues in hottest]
 
 
 def issue_spots(within: ItemFilter) -> list[Spot]:

@@ -10,6 +10,7 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
 from triage.models import Item
+from triage.queries.tally import Tally
 from triage.vocabulary import Category, Status
 from triage.web import links, markup
 
@@ -107,3 +108,10 @@ def _span(moment: datetime) -> str:
 def _time(moment: datetime, words: str) -> SafeString:
     exact = f"{moment:%Y-%m-%d %H:%M %Z}"
     return format_html('<time datetime="{}" title="{}">{}</time>', moment.isoformat(timespec="seconds"), exact, words)
+
+
+@register.filter
+def linked(tally: Tally) -> SafeString:
+    """A number as a link to its list. Home has over a hundred, which is too many for a template each."""
+    classes = "n" if tally.count else "n zero"
+    return format_html('<a class="{}" href="{}">{}</a>', classes, links.filter_url(tally.where), tally)

@@ -40,10 +40,8 @@ def main(url: str, token: str) -> None:
                 sys.exit(f"The decision on {item['repo']}#{item['number']} was not saved.")
         time.sleep(1)
     for name, taken in times.items():
-        p95 = statistics.quantiles(taken, n=20, method="inclusive")[-1]
-        print(
-            f"{name}: {len(taken)} times, median {statistics.median(taken):.0f} ms, p95 {p95:.0f}, slowest {max(taken):.0f}"
-        )
+        median, p95 = statistics.median(taken), statistics.quantiles(taken, n=20, method="inclusive")[-1]
+        print(f"{name}: {len(taken)} times, median {median:.0f} ms, p95 {p95:.0f}, slowest {max(taken):.0f}")
 
 
 if __name__ == "__main__":

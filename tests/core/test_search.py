@@ -65,3 +65,7 @@ def test_every_word_of_a_text_is_one_of_its_tokens(text):
 def test_a_reference_reads_back_in_each_of_its_forms(repo, number):
     forms = [f"{repo}#{number}", f" #{number} ", f"https://example.org/{repo}/pull/{number}/files"]
     assert {Ref.parse(form, home=repo) for form in forms} == {Ref(repo, number)}
+
+
+def test_a_time_may_have_any_offset(items):
+    assert ItemFilter(opened_before="2999-01-01T00:00:00-23:00").items().count() == 3

@@ -53,7 +53,7 @@ def _in_utc(given: object, parse: ValidatorFunctionWrapHandler) -> datetime:
         raise ValueError("Give a date or time, such as 2026-01-31 or 2026-01-31T09:00Z. In a URL, + is %2B.") from None
     if not 1970 <= moment.year < 9000:
         raise ValueError("The year must be from 1970 to 8999.")
-    return moment.replace(tzinfo=moment.tzinfo or UTC)
+    return moment.replace(tzinfo=moment.tzinfo or UTC).astimezone(UTC)  # PostgreSQL refuses offsets of 16 hours
 
 
 Words = Annotated[Storable, Field(max_length=500)]

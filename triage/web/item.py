@@ -1,6 +1,6 @@
 """One item: on a page of its own, or beside the queue."""
 
-from typing import Any, NamedTuple
+from typing import Any
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse
@@ -14,25 +14,17 @@ from triage.models.decisions import latest
 from triage.models.items import UNTIL_ACTIVITY
 from triage.queries.related import related
 from triage.queries.releases import delivery_of
-from triage.records import Post, Ref
+from triage.records import Ref
 from triage.services.effective import analysis_of
-from triage.status.conversation import is_bot, is_maintainer
 from triage.web.choices import choices
+from triage.web.conversation import conversation_context
 from triage.web.guards import from_htmx, refuse
 from triage.web.history import history
 from triage.web.passages import compared, shown_places
 
-LATEST_POSTS = 20
 FIRST_PLACES = 8
 MOST_LINKED = 50
 MOST_FILES = 100
-VERDICTS = {"APPROVED": "Approved", "CHANGES_REQUESTED": "Requested changes", "DISMISSED": "Review dismissed"}
-
-
-class ShownPost(NamedTuple):
-    post: Post
-    role: str
-    verdict: str
 
 
 @require_safe
@@ -45,9 +37,8 @@ def show(request: HttpRequest, owner: str, name: str, number: int) -> HttpRespon
         return redirect(item)
     log = list(item.decisions.select_related("user"))
     events = history(item, log, with_notes=request.user.is_authenticated)
-    analysis, posts = analysis_of(item), _conversation(item)
+    analysis = analysis_of(item)
     whole, places = "whole" in request.GET, list(item.places.all())
-    shown = posts if whole else posts[-LATEST_POSTS:]
     context: dict[str, Any] = {
         "item": item,
         "thread": item.thread,
@@ -56,8 +47,7 @@ def show(request: HttpRequest, owner: str, name: str, number: int) -> HttpRespon
         "places": shown_places(item, places if whole else places[:FIRST_PLACES]),
         "more_places": 0 if whole else len(places[FIRST_PLACES:]),
         "files": item.thread.files[:MOST_FILES],
-        "posts": shown,
-        "earlier": len(posts) - len(shown),
+        **conversation_context(request, item),
         "delivery": delivery_of(item),
         "related": related(item),
         "linked": _linked(item),
@@ -70,21 +60,6 @@ def show(request: HttpRequest, owner: str, name: str, number: int) -> HttpRespon
     if request.user.is_authenticated:
         context |= choices(item)
     return render(request, "item/detail.html" if from_htmx(request) else "item/item.html", context)
-
-
-def _conversation(item: Item) -> list[ShownPost]:
-    posts = sorted(item.thread.comments + item.thread.reviews, key=lambda post: post.created_at)
-    shown = [ShownPost(post, _role(item, post), VERDICTS.get(post.verdict, "")) for post in posts]
-    return [one for one in shown if one.post.body.strip() or one.verdict]
-
-
-def _role(item: Item, post: Post) -> str:
-    source = item.repository.source
-    if is_bot(post.author, source):
-        return "Bot"
-    if post.author and post.author == item.author:
-        return "Author"
-    return "Maintainer" if is_maintainer(post.author, post.association, source) else ""
 
 
 def _linked(item: Item) -> list[tuple[str, list[Item | str]]]:

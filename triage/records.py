@@ -41,6 +41,7 @@ class Post:
     body: str = ""
     association: str = "NONE"
     verdict: str = ""  # a review's: APPROVED, CHANGES_REQUESTED, COMMENTED or DISMISSED
+    hidden: str = ""  # why it is minimized on GitHub, in lower case: abuse, spam, off-topic, outdated and so on
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -27,6 +27,7 @@ class Repository(models.Model):
     aliases = models.JSONField(default=list)  # in lower case, `source_name` among them
     project = models.TextField()
     active = models.BooleanField(default=True)
+    private = models.BooleanField(null=True)  # None until GitHub has said
     analysis_stamp = models.CharField(max_length=64, blank=True)
 
     objects = RepositoryQuerySet.as_manager()

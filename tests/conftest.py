@@ -3,7 +3,7 @@ from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis
 
 from tests.standin.fixture import github  # noqa: F401
-from triage.models import User
+from triage.models import Repository, User
 from triage.services.setup import register_sources
 
 hypothesis.register_profile(
@@ -21,8 +21,9 @@ def data_dir(settings, tmp_path):
 
 @pytest.fixture
 def sources(db, data_dir):
-    """A database with the default sources, and a data folder of the test's own."""
+    """A database with the default sources, known to be public, and a data folder of the test's own."""
     register_sources()
+    Repository.objects.update(private=False)
 
 
 @pytest.fixture

@@ -2,6 +2,15 @@
 
 from django.db import models
 
+from triage.models.visibility import visible_places
+
+
+class VisibleSectionManager(models.Manager["Section"]):
+    """Leaves out the docs that the current reader may not see."""
+
+    def get_queryset(self) -> models.QuerySet["Section"]:
+        return super().get_queryset().filter(visible_places())
+
 
 class Section(models.Model):
     """A section of a source's docs at the tip of its branch."""
@@ -13,6 +22,8 @@ class Section(models.Model):
     anchor = models.TextField(blank=True)
     start_line = models.IntegerField()
     end_line = models.IntegerField()
+
+    objects = VisibleSectionManager()
 
     class Meta:
         indexes = [models.Index(fields=["repo", "path", "start_line"], name="section_place")]

@@ -11,6 +11,7 @@ from pydantic import TypeAdapter
 
 from triage.models.accounts import User
 from triage.models.repositories import Repository
+from triage.models.visibility import current_reader
 from triage.records import Ref, Thread
 from triage.vocabulary import Category
 
@@ -75,6 +76,17 @@ class ItemQuerySet(models.QuerySet["Item"]):
         return self.select_related("repository").filter(repository=repository, number=number).first()
 
 
+class VisibleItemManager(models.Manager["Item"]):
+    """Leaves out the items that the current reader may not see."""
+
+    def get_queryset(self) -> models.QuerySet["Item"]:
+        items, hidden = super().get_queryset(), current_reader().hidden
+        return items.exclude(repository__in=hidden) if hidden else items
+
+
+ItemManager = VisibleItemManager.from_queryset(ItemQuerySet)
+
+
 class Item(models.Model):
     """An issue or a pull request: what lists filter and sort by. Long text is in `Facts` and `Analysis`."""
 
@@ -114,7 +126,7 @@ class Item(models.Model):
     fixed_by = models.JSONField(default=list)
     changed_at = models.DateTimeField(default=timezone.now)
 
-    objects = ItemQuerySet.as_manager()
+    objects = ItemManager()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["repository", "number"], name="item_key")]

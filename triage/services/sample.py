@@ -16,6 +16,7 @@ from triage.services.store import store_threads
 
 def collect_sample(source_name: str) -> None:
     repository, script = Repository.objects.get(source_name=source_name), load_script(source_name)
+    Repository.objects.filter(id=repository.id).update(private=False)
     today = _midnight(timezone.now())
     branches = build_origin(settings.DATA_DIR / "origin" / f"{source_name}.git", script, today)
     snoozed = {item.number: item for item in repository.items.all() if item.snoozed}

@@ -1,0 +1,109 @@
+"""The one rule for who may see what.
+
+Somebody who has signed in sees every source. Everybody else sees only the repositories that GitHub has said are
+public, so one that it has not been asked about yet counts as private.
+
+Code runs on behalf of the current reader. A request's is set by `triage.web.readers`, and a job or a command has a
+signed-in one. `Item.objects` and `Section.objects` hold only what that reader may see, and so does every query that is
+built on them. A mail is composed on behalf of its recipient:
+
+    with reading_as(Reader(signed_in=False)):  # a list, or an address that belongs to no maintainer
+        items = redact(Item.objects.counted().open())  # from `triage.queries.redaction`
+        places = Place.objects.filter(visible_places(), item__in=items)
+        projects = visible_sources().projects
+
+Build and read the querysets inside the block, and save no item there. Four things need the caller's help:
+
+- `settings.SOURCES` and `Repository.objects` hold every source. Use `visible_sources` and `find_repository`.
+- A public item's place may lie in private docs. Filter places with `visible_places`.
+- A public item may name a private or deleted one. Pass items through `redact` before showing them.
+- Other tables are not filtered, nor is a join to the items. Add `item__in=Item.objects.present()`.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass
+from functools import cached_property
+
+from django.conf import settings
+from django.db.models import Q
+
+from triage.models.repositories import Repository
+from triage.sources import Sources
+
+
+@dataclass(frozen=True)
+class Reader:
+    """Make one for each request or mail: it remembers which repositories were private when it first asked."""
+
+    signed_in: bool
+
+    @cached_property
+    def hidden(self) -> list[Repository]:
+        """The repositories that this reader may not see."""
+        return [repository for repository in self._repositories if not self.may_see(repository)]
+
+    @cached_property
+    def public_names(self) -> set[str]:
+        return {repository.source_name for repository in self._repositories if self.may_see(repository)}
+
+    def may_see(self, repository: Repository) -> bool:
+        return self.signed_in or repository.private is False
+
+    def may_see_source(self, source_name: str) -> bool:
+        """Take the name as the sources file has it, as places, sections and jobs do."""
+        return self.signed_in or source_name in self.public_names
+
+    @cached_property
+    def _repositories(self) -> list[Repository]:
+        return [] if self.signed_in else list(Repository.objects.all())
+
+
+_reader: ContextVar[Reader] = ContextVar("reader")
+
+
+def current_reader() -> Reader:
+    return _reader.get(None) or Reader(signed_in=True)
+
+
+@contextmanager
+def reading_as(reader: Reader) -> Iterator[None]:
+    token = _reader.set(reader)
+    try:
+        yield
+    finally:
+        _reader.reset(token)
+
+
+def visible_sources() -> Sources:
+    reader = current_reader()
+    return Sources(*(source for source in settings.SOURCES.values() if reader.may_see_source(source.repo)))
+
+
+def visible_places() -> Q:
+    """Return the condition that a place or a section lies in docs that the reader may see."""
+    hidden = [repository.source_name for repository in current_reader().hidden]
+    return ~Q(repo__in=hidden) if hidden else Q()
+
+
+def find_project(name: str) -> str:
+    """Return the project's name as the sources file spells it, or raise a ValueError that lists the projects."""
+    projects = visible_sources().projects
+    for project in projects:
+        if project.casefold() == name.strip().casefold():
+            return project
+    raise ValueError(f"{name} is not a project. {_choices(projects)}")
+
+
+def find_repository(name: str) -> Repository:
+    """Return the source that has or had this name, or raise a ValueError that lists the sources."""
+    sources = visible_sources()
+    repositories = Repository.objects.filter(source_name__in=list(sources))
+    if repository := repositories.named(name.strip()):
+        return repository
+    raise ValueError(f"{name} is not a source. {_choices(list(sources))}")
+
+
+def _choices(names: list[str]) -> str:
+    return f"They are {', '.join(names)}." if names else "None can be read without signing in."

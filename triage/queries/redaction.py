@@ -1,0 +1,78 @@
+"""Take out of an item what it says of others that the reader may not see, or that are gone."""
+
+from collections.abc import Iterable
+
+from django.db.models import Q
+
+from triage.models import Analysis, Item, Repository
+from triage.models.visibility import current_reader
+from triage.records import Ref, TextFix
+
+WITHHELD_REASON = "The reason is in a repository that only those who have signed in may see."
+
+
+def redact(items: Iterable[Item]) -> list[Item]:
+    """Return the items, changed in memory so that they can be shown. They must not be saved afterwards."""
+    rows = list(items)
+    _drop_absent_fixes(rows)
+    _drop_absent_originals(rows)
+    if current_reader().hidden:
+        _withhold_reasons(rows)
+    return rows
+
+
+def may_see_docs(name: str) -> bool:
+    """Return whether the reader may see a repository that a stored result names, perhaps by a former name."""
+    return not any(name.lower() in _names(repository) for repository in current_reader().hidden)
+
+
+def visible_text_fix(analysis: Analysis | None) -> TextFix | None:
+    text_fix = analysis.text_fix if analysis else None
+    return text_fix if text_fix and may_see_docs(text_fix.repo) else None
+
+
+def _drop_absent_fixes(items: list[Item]) -> None:
+    """Keep a reference to an item that has not been collected, if its source is one that the reader may see."""
+    refs = {name: Ref.parse(name) for item in items for name in (*item.fixes, *item.fixed_by)}
+    if not refs:
+        return
+    reader, repositories = current_reader(), Repository.objects.by_name()
+    keys = {
+        name: (repository.id, ref.number)
+        for name, ref in refs.items()
+        if (repository := repositories.get(ref.repo.lower())) and repository.active and reader.may_see(repository)
+    }
+    gone = set(Item.objects.numbered(keys.values()).exclude(gone="").values_list("repository", "number"))
+    shown = {name for name, key in keys.items() if key not in gone}
+    for item in items:
+        item.fixes = [name for name in item.fixes if name in shown]
+        item.fixed_by = [name for name in item.fixed_by if name in shown]
+
+
+def _drop_absent_originals(items: list[Item]) -> None:
+    named = {key for item in items for key in (item.duplicate_of_id, item.original_id) if key}
+    shown = set(Item.objects.present().filter(id__in=named).values_list("id", flat=True))
+    for item in items:
+        if item.duplicate_of_id not in shown:
+            item.duplicate_of = None
+        if item.original_id not in shown:
+            item.original = None
+
+
+def _withhold_reasons(items: list[Item]) -> None:
+    """A status's reason may name an item of a private repository, or quote a commit to its docs."""
+    prefixes = [f"{name}#" for repository in current_reader().hidden for name in _names(repository)]
+    analyses = Analysis.objects.filter(~Q(text_fix_json=None), item__in=items).only("text_fix_json")
+    commits = {
+        analysis.item_id: text_fix.commit[:7]
+        for analysis in analyses
+        if (text_fix := analysis.text_fix) and not may_see_docs(text_fix.repo)
+    }
+    for item in items:
+        secrets = [*prefixes, commits[item.id]] if item.id in commits else prefixes
+        if any(secret in item.status_reason.lower() for secret in secrets):
+            item.status_reason = WITHHELD_REASON
+
+
+def _names(repository: Repository) -> set[str]:
+    return {repository.name.lower(), *repository.aliases}

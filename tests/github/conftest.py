@@ -1,9 +1,14 @@
+import hmac
+import json
+import uuid
 from datetime import timedelta
 
 import pytest
 from django.db import transaction
 from django.db.models import F
+from django.test import Client
 
+from tests.standin.sample import fill
 from triage.models import Item, Job, Repository
 from triage.models.github import Allowance, Sighting, Walk
 from triage.services import jobs
@@ -75,3 +80,23 @@ def site(db, settings, data_dir, github, monkeypatch):
     site = Site(settings, github)
     site.configure({"repo": DOCS, "docs": ["/docs/"]})
     return site
+
+
+@pytest.fixture
+def deliver(site, github, settings):
+    """Send a signed webhook delivery about acme/docs, whose four threads are collected."""
+    settings.WEBHOOK_SECRET = "s3cret"
+    fill(github, DOCS, 4)
+    site.run()
+
+    def deliver(event="issues", secret="s3cret", guid=None, body=None, **payload):
+        repository = {"id": github.repo(DOCS).id, "full_name": DOCS}
+        body = json.dumps({"repository": repository} | payload).encode() if body is None else body
+        headers = {
+            "X-GitHub-Event": event,
+            "X-GitHub-Delivery": str(uuid.uuid4()) if guid is None else guid,
+            "X-Hub-Signature-256": f"sha256={hmac.digest(secret.encode(), body, 'sha256').hex()}",
+        }
+        return Client(enforce_csrf_checks=True).post("/webhook/github", body, "application/json", headers=headers)
+
+    return deliver

@@ -1,37 +1,14 @@
-import hmac
 import json
-import uuid
 from urllib.parse import urlencode
 
 import pytest
-from django.test import Client
 
 from tests.standin import Fault
-from tests.standin.sample import fill
 from triage.models import Job
 from triage.models.github import Hint
 from triage.web.webhook import LARGEST_DELIVERY
 
 DOCS = "acme/docs"
-
-
-@pytest.fixture
-def deliver(site, github, settings):
-    settings.WEBHOOK_SECRET = "s3cret"
-    fill(github, DOCS, 4)
-    site.run()
-
-    def deliver(event="issues", secret="s3cret", guid=None, body=None, **payload):
-        repository = {"id": github.repo(DOCS).id, "full_name": DOCS}
-        body = json.dumps({"repository": repository} | payload).encode() if body is None else body
-        headers = {
-            "X-GitHub-Event": event,
-            "X-GitHub-Delivery": str(uuid.uuid4()) if guid is None else guid,
-            "X-Hub-Signature-256": f"sha256={hmac.digest(secret.encode(), body, 'sha256').hex()}",
-        }
-        return Client(enforce_csrf_checks=True).post("/webhook/github", body, "application/json", headers=headers)
-
-    return deliver
 
 
 @pytest.mark.parametrize("token", ["any", ""])

@@ -60,7 +60,7 @@ def test_a_part_too_long_for_the_budget_stays_unread_rather_than_cut(site, githu
     github.upsert(DOCS, 1, kind="pull", updated_at=START, files=[{"path": f"{n}.md"} for n in range(301)])
     site.run()
     assert (site.item(1).thread.unread, site.item(1).thread.files) == (("files",), ())
-    assert len(site.run()) == 1
+    assert not any(request.endswith("/files") for request in site.run())
 
 
 def test_a_later_pass_brings_comments_pushes_and_closures(site, github):

@@ -96,6 +96,7 @@ class Graph:
             "id": f"R_{repo.id}",
             "databaseId": repo.id,
             "nameWithOwner": repo.name,
+            "visibility": repo.visibility.upper(),
             "issues": partial(many, "issue"),
             "pullRequests": partial(many, "pull"),
             "issueOrPullRequest": one,

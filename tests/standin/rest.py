@@ -31,7 +31,7 @@ class Rest:
             case []:
                 count = sum(t["state"] == "open" for t in repo.threads.values())
                 about = {"id": repo.id, "node_id": f"R_{repo.id}", "full_name": repo.name, "open_issues_count": count}
-                return 200, about, {}
+                return 200, about | {"private": repo.visibility != "public", "visibility": repo.visibility}, {}
             case [family]:
                 return self.threads(family)
             case [_, number, *rest] if int(number) in repo.gone:

@@ -120,7 +120,7 @@ class GitHub(Store):
         elif token == "readonly" and verb != "GET":
             status, data, headers = 403, {"message": "Resource not accessible by personal access token"}, {}
         else:
-            status, data, headers = Rest(self, self.url, verb, path, query, body).answer()
+            status, data, headers = Rest(self.seen_with(token), self.url, verb, path, query, body).answer()
         meter = {"Limit": limit, "Remaining": limit - self._used[token, resource], "Reset": int(self._resets_at)}
         return status, data, headers | {f"X-RateLimit-{k}": v for k, v in (meter | {"Resource": resource}).items()}
 
@@ -131,7 +131,9 @@ class GitHub(Store):
             if fault.kind == "partial" and part in ("comments", "files") and number % 2:
                 raise graph.Problem("RESOURCE_LIMITS_EXCEEDED", "Resource limits for this query exceeded.")
 
-        return {"errors": [SCOPES]} if token == "noorg" and "on Team" in text else graph.answer(self, text, withheld)
+        if token == "noorg" and "on Team" in text:
+            return {"errors": [SCOPES]}
+        return graph.answer(self.seen_with(token), text, withheld)
 
 
 def _refusal(fault):

@@ -30,6 +30,7 @@ class Repo:
     name: str
     id: int
     git_dir: str = ""
+    visibility: str = "public"  # or private, or internal
     threads: dict = field(default_factory=dict)
     gone: dict = field(default_factory=dict)  # None if deleted, and the new repository and number if transferred
 
@@ -50,6 +51,12 @@ class Store:
             repo = Repo(name, zlib.crc32(name.lower().encode()) // 4)
             self.repos[name.lower()] = self.repos[str(repo.id)] = repo
         return self.repos[name.lower()]
+
+    def seen_with(self, token):
+        """The repositories that the token may read. Those that are not public take one, and not `stranger`."""
+        visible, is_member = Store(), token not in ("", "stranger")
+        visible.repos = {key: repo for key, repo in self.repos.items() if is_member or repo.visibility == "public"}
+        return visible
 
     def upsert(self, name, number, **fields):
         """Add a thread or change one. `updated_at` becomes now unless it is given."""

@@ -9,7 +9,17 @@ from github import Auth, Github
 from requests.exceptions import ReadTimeout, RequestException, SSLError
 from requests.utils import parse_header_links
 
-from triage.github.errors import GitHubError, NotFound, Overloaded, Paused, RateLimited, Refused, TooHeavy, Unavailable
+from triage.github.errors import (
+    Deleted,
+    GitHubError,
+    NotFound,
+    Overloaded,
+    Paused,
+    RateLimited,
+    Refused,
+    TooHeavy,
+    Unavailable,
+)
 from triage.text import storable
 
 Json = dict[str, Any]
@@ -105,6 +115,8 @@ class Client:
         if status == 401:
             advice = NEW_TOKEN if self.has_token else "Set GITHUB_TOKEN and restart."
             return GitHubError(f"GitHub rejects the token: it is wrong, expired or missing. {advice}")
+        if status == 410 and "deleted" in text:
+            return Deleted("The issue was deleted on GitHub.")
         if status in (404, 410):
             return NotFound("GitHub has no such repository or thread. Check its name, and that the token may read it.")
         if status >= 500:

@@ -11,6 +11,14 @@ class NotFound(GitHubError):
     pass
 
 
+class Deleted(NotFound):
+    """GitHub says in so many words that the issue was deleted."""
+
+
+class NoAccess(GitHubError):
+    """The repository itself cannot be read. GitHub does not say whether it is private, deleted or mistyped."""
+
+
 class RateLimited(GitHubError):
     def __init__(self, message: str, until: datetime) -> None:
         super().__init__(message)

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from triage.github import queries
 from triage.github.client import Client, Json
-from triage.github.errors import GitHubError, NotFound, TooHeavy, Unavailable
+from triage.github.errors import NoAccess, TooHeavy, Unavailable
 from triage.github.nodes import kind_of, rows, to_thread
 from triage.github.pages import LARGEST_PAGE, Identity, Page
 from triage.github.queries import LISTINGS, PARTS, TYPES, Listing
@@ -19,13 +19,14 @@ class GraphReader:
     def __init__(self, client: Client, repo: str, node_id: str = "", sees_teams: bool = True) -> None:
         self.client, self.repo, self.node_id = client, repo, node_id
         self.sees_teams = sees_teams
+        self.identity: Identity | None = None  # from the last answer
 
     def changes(self, since: datetime | None, cursor: str, size: int) -> Page:
         """Only which threads changed and when, newest first, and the length of each list. It costs one point."""
         cursors = json.loads(cursor) if cursor else dict.fromkeys(TYPES, "")
         lists = [queries.changes(kind, size, after) for kind, after in cursors.items()]
         data = self._ask([*lists, *map(queries.total, LISTINGS)], size)
-        page = Page(identity=_identity(data), totals={each.name: data[each.name]["totalCount"] for each in LISTINGS})
+        page = Page(totals={each.name: data[each.name]["totalCount"] for each in LISTINGS})
         further = {kind: _note_dates(page, data[kind], since) for kind in cursors}
         if since and any(further.values()):
             page.cursor = json.dumps({kind: after for kind, after in further.items() if after})
@@ -72,21 +73,22 @@ class GraphReader:
         reason = str(errors[0].get("message"))[:300] if errors else "an empty answer"
         repository: Json | None = data.get("repository")
         if not repository and "NOT_FOUND" in types:
-            raise NotFound(
+            raise NoAccess(
                 f"GitHub has no repository {self.repo}. Check its name in the sources file, "
                 "and that the token may read it."
             )
         if not repository and types & {"FORBIDDEN", "INSUFFICIENT_SCOPES"}:
-            raise GitHubError(f"The token may not read {self.repo}: {reason}")
+            raise NoAccess(f"The token may not read {self.repo}: {reason}")
         if not repository or (size > 1 and types.difference(LASTING)):
             raise TooHeavy(f"GitHub could not finish a query, which will be tried again: {reason}")
         if any(error.get("type") != "NOT_FOUND" and len(error.get("path") or ()) <= 2 for error in errors):
             raise Unavailable(f"GitHub left out part of its answer, which will be asked for again: {reason}")
+        self.identity = _identity(repository)
         return repository
 
 
 def _identity(data: Json) -> Identity:
-    return Identity(data["databaseId"], data["id"], data["nameWithOwner"])
+    return Identity(data["databaseId"], data["id"], data["nameWithOwner"], private=data["visibility"] != "PUBLIC")
 
 
 def _note_dates(page: Page, connection: Json, since: datetime | None) -> str:

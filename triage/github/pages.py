@@ -14,6 +14,7 @@ class Identity:
     id: int
     node_id: str
     name: str  # today's OWNER/NAME
+    private: bool  # true of an internal repository too
 
 
 @dataclass(kw_only=True)
@@ -25,7 +26,6 @@ class Page:
     updated: dict[int, datetime] = field(default_factory=dict)  # every thread listed, whether or not it was read
     cursor: str = ""  # empty at the end of a list
     totals: dict[str, int] = field(default_factory=dict)  # by the name of the list
-    identity: Identity | None = None
     home: str = ""  # the name that REST now gives the repository
 
 

@@ -56,7 +56,7 @@ LISTINGS = tuple(Listing(kind, is_open) for is_open in (True, False) for kind in
 
 def in_repository(name: str, node_id: str, selection: str) -> str:
     """By id once that is known, since an old name can be given to another repository."""
-    fields = f"databaseId id nameWithOwner {selection}"
+    fields = f"databaseId id nameWithOwner visibility {selection}"
     if node_id:
         return f"repository: node(id: {json.dumps(node_id)}) {{ ... on Repository {{ {fields} }} }}"
     owner, _, repo = name.partition("/")

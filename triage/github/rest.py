@@ -6,8 +6,8 @@ from datetime import datetime
 from typing import Any
 from urllib.parse import urlsplit
 
-from triage.github.client import Client, Json
-from triage.github.errors import NotFound
+from triage.github.client import Client, Json, Reply
+from triage.github.errors import Deleted, NoAccess, NotFound
 from triage.github.pages import LARGEST_PAGE, Identity, Page, moment
 from triage.records import ChangedFile, Part, Post, Ref, Thread
 
@@ -25,22 +25,18 @@ class RestReader:
 
     def about(self) -> tuple[Identity, int]:
         """The repository, and how many threads it has open."""
-        try:
-            data = self.client.get(self.root).data
-        except NotFound:
-            raise NotFound(
-                f"GitHub has no public repository {self.repo}. Check its name in the sources file, or set GITHUB_TOKEN."
-            ) from None
-        return Identity(data["id"], data["node_id"], data["full_name"]), data["open_issues_count"]
+        data = self._get_existing(self.root).data
+        private = data["private"] or data.get("visibility", "public") != "public"
+        return Identity(data["id"], data["node_id"], data["full_name"], private), data["open_issues_count"]
 
     def threads(self, path: str, since: datetime | None, cursor: str, **filters: str) -> Page:
         """A page of `issues`, which has pull requests too, or of `pulls`, which has their commits."""
         if since and path == "issues":
             filters["since"] = f"{since:%Y-%m-%dT%H:%M:%SZ}"
         if cursor:
-            reply = self.client.get(f"{self.root}/{path}?{cursor}")
+            reply = self._get_existing(f"{self.root}/{path}?{cursor}")
         else:
-            reply = self.client.get(f"{self.root}/{path}", per_page=LARGEST_PAGE, direction="desc", **filters)
+            reply = self._get_existing(f"{self.root}/{path}", per_page=LARGEST_PAGE, direction="desc", **filters)
         threads = [thread for thread in map(self._thread, reply.data) if not since or thread.updated_at >= since]
         # Only the query, since a cursor is stored and GITHUB_API_URL may change.
         cursor = urlsplit(reply.next_url).query if len(threads) == len(reply.data) else ""
@@ -50,7 +46,10 @@ class RestReader:
         """The thread, or where it was transferred to, or None if it is deleted or hidden."""
         try:
             data = self.client.get(f"{self.root}/issues/{number}").data
+        except Deleted:
+            return None
         except NotFound:
+            self.about()  # raises if it is the whole repository that is out of reach
             return None
         home = Ref(_home(data), data["number"])
         here = home.number == number and (home.repo == self.repo or home.repo == self.about()[0].name)
@@ -65,6 +64,16 @@ class RestReader:
             return thread
         read: Json = {part: tuple(shapes[part](row) for row in rows if row.get("state") != "PENDING")}
         return replace(thread, unread=tuple(other for other in thread.unread if other != part), **read)
+
+    def _get_existing(self, url: str, **parameters: str | int) -> Reply:
+        """Get something that every repository has, so that a 404 is about the repository."""
+        try:
+            return self.client.get(url, **parameters)
+        except NotFound:
+            advice = "and that the token may read it" if self.client.has_token else "or set GITHUB_TOKEN"
+            raise NoAccess(
+                f"GitHub has no public repository {self.repo}. Check its name in the sources file, {advice}."
+            ) from None
 
     def _rows(self, url: str) -> list[Json] | None:
         rows: list[Json] = []

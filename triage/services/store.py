@@ -46,6 +46,13 @@ def bury(repository: Repository, numbers: Collection[int], fate: str) -> None:
         settle(keys)
 
 
+def set_private(repository: Repository, private: bool | None) -> None:
+    """Record whether the repository is private. None means that GitHub does not say, and counts as private."""
+    if repository.private != private:
+        repository.private = private
+        repository.save(update_fields=["private"])
+
+
 def _is_news(item: Item, thread: Thread) -> bool:
     return thread.updated_at >= item.updated_at and (bool(item.gone) or thread != item.thread)
 

@@ -1,6 +1,7 @@
 """A delivery is only a hint to read a thread again, so a replayed, late or lost one can do no harm."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import timedelta
 from typing import Annotated
 
@@ -17,9 +18,10 @@ from triage.models.items import LARGEST_NUMBER
 from triage.services import jobs
 from triage.services.collect.connection import connected, pause
 from triage.services.collect.graph_walk import advance
-from triage.services.collect.keeping import look_up, read_parts
+from triage.services.collect.keeping import Adopted, look_up, read_parts
 from triage.services.collect.without_token import FOR_ONE_THREAD, for_updates
 from triage.services.jobs import Again
+from triage.services.store import set_private
 
 REMEMBERED = timedelta(days=7)  # GitHub can redeliver for three days
 
@@ -35,6 +37,7 @@ class Checks(BaseModel):
 class Home(BaseModel):
     id: Annotated[int, Field(ge=0, lt=2**63)] = 0
     full_name: str = ""
+    private: bool = False  # true of an internal repository too
 
 
 class Payload(BaseModel):
@@ -46,6 +49,10 @@ class Payload(BaseModel):
     pull_request: Numbered | None = None
     check_suite: Checks | None = None
     ref: str = ""
+
+    @property
+    def says_private(self) -> bool:
+        return self.action == "privatized" or bool(self.repository and self.repository.private)
 
     @property
     def numbers(self) -> list[int]:
@@ -65,7 +72,11 @@ def receive(guid: str, event: str, payload: Payload) -> str:
             hint(repository, payload.numbers)
         if _brings_commits(repository, event, payload):
             jobs.request("mirror", repository.source_name)
-        if event == "repository":
+        # Hiding is safe on a delivery's word. Only GitHub's own answer makes a repository public again.
+        turned_private = payload.says_private and not repository.private
+        if turned_private:
+            set_private(repository, True)
+        if turned_private or event in ("repository", "public"):
             jobs.request("collect", repository.source_name)
     return "Accepted."
 
@@ -99,9 +110,12 @@ def refresh(source_name: str) -> Again | None:
         return None
     if waiting := pause():
         return waiting
-    with connected() as client:
-        (advance if settings.GITHUB_TOKEN else _advance_without_token)(client, walk)
-    walk.save()
+    with suppress(Adopted), connected(repository) as client:
+        if settings.GITHUB_TOKEN:
+            advance(client, walk)
+        else:
+            _advance_without_token(client, walk)
+        walk.save()
     return Again()
 
 

@@ -43,7 +43,7 @@ def write_back(source_name: str) -> Again | None:
         return None
     if waiting := pause():
         return waiting
-    with connected() as client:
+    with connected(repository) as client:
         written = _update(client, Editor(client, repository.github_id, decision.item.number), decision)
     WrittenUpTo(item=decision.item, decision=decision, settings_stamp=stamp).save()
     return Again("Writing decisions to GitHub", timezone.now() + written * BETWEEN_WRITES, background=True)

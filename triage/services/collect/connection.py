@@ -10,11 +10,14 @@ from django.conf import settings
 from django.utils import timezone
 
 from triage.github.client import Client
-from triage.github.errors import GitHubError, Paused, RateLimited, Unavailable
+from triage.github.errors import GitHubError, NoAccess, Paused, RateLimited, Unavailable
+from triage.models import Repository
 from triage.models.github import Allowance, token_holder
 from triage.services.jobs import Again, JobError
+from triage.services.store import set_private
 
 AFTER_REFUSAL = timedelta(minutes=5)
+AFTER_REFUSAL_WITHOUT_TOKEN = timedelta(minutes=30)  # each try takes one of the hour's 60 requests
 USUAL_PAUSE = timedelta(minutes=1)
 
 
@@ -29,7 +32,7 @@ def pause() -> Again | None:
 
 
 @contextmanager
-def connected() -> Iterator[Client]:
+def connected(repository: Repository) -> Iterator[Client]:
     client = Client(settings.GITHUB_API_URL, settings.GITHUB_TOKEN)
     try:
         yield client
@@ -39,6 +42,10 @@ def connected() -> Iterator[Client]:
         raise JobError(str(error), error.until) from None
     except Unavailable as error:
         raise JobError(str(error)) from None
+    except NoAccess as error:
+        set_private(repository, None)  # it may have turned private
+        wait = AFTER_REFUSAL if client.has_token else AFTER_REFUSAL_WITHOUT_TOKEN
+        raise JobError(str(error), timezone.now() + wait) from None
     except GitHubError as error:
         raise JobError(str(error), timezone.now() + AFTER_REFUSAL) from None
     finally:

@@ -10,7 +10,7 @@ from triage.github.pages import LARGEST_PAGE, Page
 from triage.models import Repository
 from triage.models.github import Walk
 from triage.records import Thread
-from triage.services.collect.keeping import keep, look_up, redated
+from triage.services.collect.keeping import identify, keep, look_up, redated
 
 GROWTH = 1.06  # a halved page is whole again after twelve requests
 
@@ -36,6 +36,8 @@ def advance(client: Client, walk: Walk, next_page: Callable[[GraphReader, int], 
         if not _shrink(walk, error):
             raise
         return
+    if reader.identity:
+        identify(repository, reader.identity)
     threads = redated(repository.items.filter(sighting__lacking=True), page.threads)
     keep(repository, [_with_known_conflicts(repository, page, thread) for thread in threads])
     walk.missing = list(repository.items.filter(number__in=page.missing, gone="").values_list("number", flat=True))

@@ -19,7 +19,7 @@ def collect(source_name: str) -> Again | None:
     repository.collection, _ = Collection.objects.get_or_create(repository=repository)
     route = WithToken(repository) if settings.GITHUB_TOKEN else WithoutToken(repository)
     try:
-        with connected() as client:
+        with connected(repository) as client:
             route.step(client)
     except Adopted:
         return Again()

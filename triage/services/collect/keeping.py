@@ -18,7 +18,7 @@ from triage.records import Ref, Thread
 from triage.services import jobs
 from triage.services.locks import writing
 from triage.services.settle import settle
-from triage.services.store import bury, store_threads
+from triage.services.store import bury, set_private, store_threads
 
 
 def keep(repository: Repository, threads: Sequence[Thread]) -> None:
@@ -91,6 +91,7 @@ def identify(repository: Repository, identity: Identity) -> None:
     if twin := Repository.objects.filter(github_id=identity.id).exclude(id=repository.id).first():
         _adopt(twin, repository)
         raise Adopted
+    set_private(repository, identity.private)
     renamed = repository.name != identity.name
     if renamed or repository.github_id is None or not repository.collection.node_id:
         repository.aliases = sorted({*repository.aliases, repository.name.lower(), identity.name.lower()})
@@ -110,6 +111,7 @@ def _adopt(twin: Repository, newcomer: Repository) -> None:
             "Keep one in the sources file, with the other among its former_names."
         )
     twin.source_name, twin.project, twin.active = newcomer.source_name, newcomer.project, True
+    twin.private = None  # until the next step asks
     twin.aliases = sorted({*twin.aliases, *newcomer.aliases})
     with writing():
         newcomer.delete()

@@ -112,8 +112,6 @@ class WithToken(Route):
         return page
 
     def _note_first_page(self, page: Page) -> None:
-        if page.identity:
-            identify(self.repository, page.identity)
         latest = self.changes.started_at - OVERLAP
         dates = [*page.updated.values(), *filter(None, [self.changes.since, self.history_since])]
         self.changes.next_since = min(max(dates, default=latest), latest)

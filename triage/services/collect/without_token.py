@@ -24,6 +24,8 @@ REREAD_OPEN = timedelta(days=1)
 CROWDED = 5 * LARGEST_PAGE  # with more open threads, those labelled as docs are fetched ahead of the rest
 LARGEST_RESERVE = 15
 FOR_ONE_THREAD = 3
+PLENTY = 30  # half of the hour's requests
+ABOUT = "rest about"  # a walk of one request, for the repository itself
 log = logging.getLogger(__name__)
 
 
@@ -80,6 +82,7 @@ class WithoutToken(Route):
             changes.save()
         elif not changes.active and (self.collection.resting or changes.started_at + _pass_interval() <= now):
             changes.begin(changes.since)
+            self.walk(ABOUT).begin(None)
         for listing in (OPEN, OPEN_PULLS):
             self.begin_if_due(self.walk(listing.name), REREAD_OPEN, None)
         for listing in (CLOSED, CLOSED_PULLS):
@@ -92,7 +95,7 @@ class WithoutToken(Route):
     def _tasks(self) -> Iterator[Task]:
         """Most urgent first."""
         opened = self.walk(OPEN.name)
-        if opened.total is None:
+        if opened.total is None or self._should_ask_visibility():
             yield Task(self._identify, "Looking up the repository", 0)
         yield from self._list_tasks([CHANGES], 0)
         yield from self._list_tasks(self._labelled(), for_updates())
@@ -107,6 +110,12 @@ class WithoutToken(Route):
         history = sorted([CLOSED, CLOSED_PULLS], key=lambda listing: self.walk(listing.name).read)
         yield from self._list_tasks(history, reserve + FOR_ONE_THREAD, True)
         yield from self._part_tasks(self._lacking(), reserve + FOR_ONE_THREAD)
+
+    def _should_ask_visibility(self) -> bool:
+        """Ask once a pass. When requests are short, a public repository's 404 for its list of changes has to do."""
+        if self.repository.private is None:
+            return True
+        return self.walk(ABOUT).active and (self.repository.private or Allowance.current().exceeds(PLENTY))
 
     def _list_tasks(self, listings: list[RestList], reserve: int, background: bool = False) -> Iterator[Task]:
         for listing in listings:
@@ -131,8 +140,11 @@ class WithoutToken(Route):
     def _identify(self, client: Client) -> None:
         identity, open_count = rest_reader(client, self.repository).about()
         identify(self.repository, identity)
-        opened = self.walk(OPEN.name)
-        if open_count > CROWDED and not opened.finished_at and not self.repository.source.docs_only:
+        about, opened = self.walk(ABOUT), self.walk(OPEN.name)
+        about.end()
+        about.save()
+        is_first_look = opened.total is None and not opened.finished_at
+        if is_first_look and open_count > CROWDED and not self.repository.source.docs_only:
             for listing in self._labelled():
                 self.walk(listing.name).begin(None)
         opened.total = open_count

@@ -11,7 +11,7 @@ from triage.models.analysis import TEXT_FIX, passage_key
 from triage.records import ChangedFile, Location, TextFix
 from triage.services.decide import Changes, decide, undo
 from triage.services.settle import settle
-from triage.web.markup import LONGEST_MARKDOWN, markdown
+from triage.web.markup import MAX_MARKDOWN_LENGTH, markdown
 from triage.web.passages import compared, numbered
 
 MARKUP = '"><i onclick=x>boo</i>'
@@ -224,7 +224,7 @@ def test_markdown(text, html):
 
 
 def test_the_end_of_a_very_long_text_is_plain_and_whole():
-    rest = "![" * LONGEST_MARKDOWN + "\n*last* <b>"
+    rest = "![" * MAX_MARKDOWN_LENGTH + "\n*last* <b>"
     assert markdown(f"*first*\n{rest}") == f"<p><em>first</em></p>\n<pre>{rest.replace('<b>', '&lt;b&gt;')}</pre>"
 
 

@@ -61,7 +61,7 @@ def seconds_to_judge(unit: str, length: int) -> float:
     start = time.process_time()
     for kind in ("issue", "pull"):
         thread = Thread(repo="a/b", kind=kind, title="", body=text, author="bo", comments=(comment,))
-        judge(thread, SOURCE), fix_claims(thread), last_resolution(thread, SOURCE)
+        judge(thread, SOURCE), fix_claims(thread, SOURCE), last_resolution(thread, SOURCE)
     return time.process_time() - start
 
 

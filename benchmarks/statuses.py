@@ -34,7 +34,7 @@ def main(corpus: Path) -> None:
     lines = [line for path in corpus.glob("threads/*.jsonl") for line in path.read_bytes().splitlines()]
     threads = {thread.ref: thread for thread in map(read_thread, map(json.loads, lines))}
     fixes = defaultdict(list)
-    for claim in (claim for thread in threads.values() for claim in fix_claims(thread)):
+    for claim in (claim for thread in threads.values() for claim in fix_claims(thread, SOURCES[thread.repo])):
         if (pull := threads.get(current(claim.pull))) and pull.kind == "pull":
             fixes[current(claim.issue)].append(Fix(pull, judge(pull, SOURCES[pull.repo]), claim.partial))
     right, total = Counter[str](), Counter[str]()

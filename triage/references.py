@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 from triage.prose import sentences
 from triage.records import Ref, Thread
+from triage.sources import Source
+from triage.vocabulary import is_bot
 
 _NAME = r"[A-Za-z0-9][\w-]{0,38}/[\w.-]{1,100}"
 _NUMBER = r"[1-9]\d{0,8}(?!\w)"
@@ -55,15 +57,15 @@ class Claim:
     partial: bool
 
 
-def fix_claims(thread: Thread) -> list[Claim]:
-    """The issues that a pull request says it fixes, or the pull requests that an issue's comments name as its fix."""
+def fix_claims(thread: Thread, source: Source) -> list[Claim]:
+    """Return the issues that a pull request says it fixes, or the fixes that an issue's comments name."""
+    comments = [post for post in thread.comments if not post.hidden and not is_bot(post.author, source)]
     if thread.kind == "pull":
-        own = [post.body for post in thread.comments if post.author and post.author == thread.author]
+        own = [post.body for post in comments if post.author and post.author == thread.author]
         named = [(ref, False) for ref in thread.closes]
         named += [found for text in (thread.title, thread.body, *own) for found in _named(text, _FIXES, thread.repo)]
     else:
-        human = [post.body for post in thread.comments if not (post.author or "").endswith("[bot]")]
-        named = [found for text in human for found in _named(text, _FIXED_BY, thread.repo)]
+        named = [found for post in comments for found in _named(post.body, _FIXED_BY, thread.repo)]
     claims: dict[Ref, Claim] = {}
     for ref, partial in named:
         key = Ref(ref.repo.lower(), ref.number)

@@ -1,6 +1,10 @@
-"""The words that every part shares: categories, statuses, and whose turn a status is."""
+"""The words that every part shares: categories, statuses, whose turn a status is, and who is a bot."""
 
 from enum import StrEnum
+from typing import Protocol
+
+# GitHub gives these logins without "[bot]" in some places, such as reviews and commits.
+_GITHUB_BOTS = ("copilot", "copilot-pull-request-reviewer", "github-actions", "dependabot")
 
 
 class Term(StrEnum):
@@ -94,3 +98,16 @@ OPEN_STATUSES = {
     ),
     "pull": (Status.NEEDS_REVIEW, Status.READY_TO_MERGE, Status.CHANGES_REQUESTED, Status.DRAFT, *_DEFERRED),
 }
+
+
+class ListsBots(Protocol):
+    """A `Source`, which this module cannot import."""
+
+    @property
+    def bots(self) -> tuple[str, ...]: ...
+
+
+def is_bot(login: str | None, source: ListsBots) -> bool:
+    """Return whether the login is a GitHub app, one of GitHub's own bots, or listed in the source's `bots`."""
+    name = (login or "").casefold()
+    return name.endswith("[bot]") or name in _GITHUB_BOTS or name in source.bots

@@ -98,7 +98,8 @@ def test_a_snooze_ends_with_a_persons_activity_but_not_a_bots(choose):
     item = make_item(1)
     choose(item, snooze=timezone.now().date() + timedelta(days=7))
     assert make_item(1, comments=(post("stale[bot]", days=-1),), updated_at=days_ago(-1)).snoozed
-    assert not make_item(1, comments=(post("ana", days=-1),), updated_at=days_ago(-2)).snoozed
+    assert make_item(1, comments=(post("ana", days=-1, hidden="spam"),), updated_at=days_ago(-2)).snoozed
+    assert not make_item(1, comments=(post("ana", days=-1),), updated_at=days_ago(-3)).snoozed
 
 
 def test_a_duplicate_can_be_closed_and_never_forms_a_ring(choose):

@@ -276,3 +276,23 @@ def test_the_last_resolution_is_the_latest_note_of_a_call(words, counts):
     earlier, later = post("ana", "Discussed in the March meeting.", 3), post("bo", words, 2)
     found = last_resolution(thread(1, comments=(earlier, later, post("ana", "Any news?"))), SOURCE)
     assert found == (later if counts else earlier)
+
+
+@pytest.mark.parametrize(
+    ("words", "fields"),
+    [
+        ("Could you share a small reproducer?", {}),
+        ("This is still wrong.", {"text_fix": TEXT_FIX}),
+        ("This is fixed now.", {"state": "closed"}),
+        ("Closing as a duplicate of #3.", {"state": "closed", "kind": "pull"}),
+    ],
+)
+def test_a_hidden_comment_does_not_count(words, fields):
+    assert status(post("ana", words), **fields) != status(**fields)
+    assert status(post("ana", words, hidden="spam"), **fields) == status(**fields)
+
+
+def test_a_hidden_post_is_no_response_and_no_review():
+    hidden = post("ana", "Looks good.", verdict="APPROVED", hidden="abuse")
+    assert first_response(thread(1, comments=(hidden,)), SOURCE) is None
+    assert status(kind="pull", reviews=(hidden,)).status == "needs_review"

@@ -5,16 +5,20 @@ from hypothesis import strategies as st
 from tests.support import HIP, post, thread
 from triage.records import Ref
 from triage.references import Claim, fix_claims
+from triage.sources import Source
 
+SOURCE = Source(repo=HIP, project="HIP", bots=["ROCm-CI"])
 URL = f"https://github.com/{HIP}"
 
 
 def claimed(body, **fields):
-    return {claim.issue.number: claim.partial for claim in fix_claims(thread(99, kind="pull", body=body, **fields))}
+    pull = thread(99, kind="pull", body=body, **fields)
+    return {claim.issue.number: claim.partial for claim in fix_claims(pull, SOURCE)}
 
 
-def named(comment, author="ana"):
-    return {claim.pull.number: claim.partial for claim in fix_claims(thread(99, comments=(post(author, comment),)))}
+def named(comment, author="ana", **fields):
+    issue = thread(99, comments=(post(author, comment, **fields),))
+    return {claim.pull.number: claim.partial for claim in fix_claims(issue, SOURCE)}
 
 
 @pytest.mark.parametrize(
@@ -97,7 +101,7 @@ def test_a_pull_request_claims_nothing(body):
 
 def test_claims_cross_repositories_and_keep_the_name_as_written():
     pull = thread(9, kind="pull", body="Fixes Old-Org/HIP#4 and https://github.com/a/b.c/issues/5.")
-    assert [claim.issue for claim in fix_claims(pull)] == [Ref("Old-Org/HIP", 4), Ref("a/b.c", 5)]
+    assert [claim.issue for claim in fix_claims(pull, SOURCE)] == [Ref("Old-Org/HIP", 4), Ref("a/b.c", 5)]
 
 
 def test_the_title_and_the_authors_comments_count_but_not_other_peoples():
@@ -107,7 +111,7 @@ def test_the_title_and_the_authors_comments_count_but_not_other_peoples():
 
 def test_githubs_closing_reference_is_partial_if_the_text_says_so():
     pull = thread(9, kind="pull", body="Partially fixes #1", closes=(Ref(HIP.upper(), 1), Ref(HIP, 2)))
-    assert fix_claims(pull) == [Claim(Ref(HIP, 1), pull.ref, True), Claim(Ref(HIP, 2), pull.ref, False)]
+    assert fix_claims(pull, SOURCE) == [Claim(Ref(HIP, 1), pull.ref, True), Claim(Ref(HIP, 2), pull.ref, False)]
 
 
 @pytest.mark.parametrize(
@@ -153,3 +157,15 @@ def test_a_very_long_text_is_read_at_both_ends_and_around_its_logs():
     filler, log = "Some words.\n" * 1000, "```\n" + "Fixes #9\n" * 1000 + "```\n"
     assert list(claimed(f"Fixes #2\n\n{filler}\nFixes #3\n\n{filler}\nFixes #4")) == [2, 4]
     assert list(claimed(f"{log}Fixes #3\n{log}")) == [3]
+
+
+@pytest.mark.parametrize("bot", ["rocm-ci", "ROCM-CI", "Copilot", "github-actions", "helper[bot]"])
+def test_a_bots_comment_makes_no_claim_but_its_own_pull_request_does(bot):
+    assert named("Fixed by #2", bot) == {}
+    assert claimed("Fixes #1", author=bot, comments=(post(bot, "Also fixes #2"),)) == {1: False}
+
+
+def test_a_hidden_comment_makes_no_claim():
+    assert named("Fixed by #2") == {2: False}
+    assert named("Fixed by #2", hidden="outdated") == {}
+    assert claimed("", comments=(post("reporter", "Fixes #1", hidden="outdated"),)) == {}

@@ -10,7 +10,7 @@ from triage.models.analysis import LOCATION
 from triage.models.decisions import in_force, latest
 from triage.models.items import UNTIL_ACTIVITY
 from triage.records import Location, Standing
-from triage.status import Fix, first_response, is_bot, judge
+from triage.status import Conversation, Fix, first_response, judge
 from triage.vocabulary import OPEN_STATUSES, TURNS, Response, Status
 
 RESPONSE_DAYS = {Response.DAY: 1, Response.WEEK: 7, Response.MONTH: 30}
@@ -116,7 +116,7 @@ def _still_holds(line: Decision, item: Item) -> bool:
 def _wakes_at(line: Decision, item: Item) -> datetime | None:
     """None once a person has written or pushed since the snooze, or the item has been closed."""
     thread, source = item.thread, item.repository.source
-    activity = [post.created_at for post in thread.comments + thread.reviews if not is_bot(post.author, source)]
+    activity = [post.created_at for post in Conversation(thread, source).posts]
     if not _still_holds(line, item) or any(at and at > line.created_at for at in (*activity, thread.pushed_at)):
         return None
     return UNTIL_ACTIVITY if line.value == "activity" else datetime.fromisoformat(line.value).replace(tzinfo=UTC)

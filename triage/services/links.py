@@ -40,7 +40,7 @@ def relink(items: list[Item]) -> set[Key]:
 
 def _claims(item: Item, repositories: dict[str, Repository]) -> Iterator[FixLink]:
     try:
-        claims = fix_claims(item.thread)
+        claims = fix_claims(item.thread, item.repository.source)
     except Exception:  # it must not stop the page of threads that it is stored with
         log.exception("The references of %s could not be read", item)
         return

@@ -4,13 +4,14 @@ from collections.abc import Sequence
 
 from triage.records import Standing, TextFix, Thread
 from triage.sources import Source
-from triage.status.conversation import Conversation, first_response, is_bot, is_maintainer, last_resolution
+from triage.status.conversation import Conversation, first_response, last_resolution
 from triage.status.issues import Fix, judge_closed_issue, judge_open_issue
 from triage.status.pulls import judge_pull
+from triage.vocabulary import is_bot
 
-__all__ = ["VERSION", "Fix", "first_response", "is_bot", "is_maintainer", "judge", "last_resolution"]
+__all__ = ["VERSION", "Conversation", "Fix", "first_response", "is_bot", "judge", "last_resolution"]
 
-VERSION = 4  # raise it when a rule here or in triage.references changes, so that stored items are judged again
+VERSION = 5  # raise it when a rule here or in triage.references changes, so that stored items are judged again
 
 
 def judge(thread: Thread, source: Source, fixes: Sequence[Fix] = (), text_fix: TextFix | None = None) -> Standing:

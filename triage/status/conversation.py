@@ -9,15 +9,10 @@ from triage.records import Post, Standing, Thread
 from triage.sources import Source
 from triage.status import phrases
 from triage.vocabulary import OPEN_STATUSES, TURNS, Status
+from triage.vocabulary import is_bot as is_bot
 
 _WITH_ACCESS = ("OWNER", "MEMBER", "COLLABORATOR")
-_GITHUB_BOTS = ("copilot", "copilot-pull-request-reviewer", "github-actions", "dependabot")
 _LONGEST_QUOTE = 160
-
-
-def is_bot(login: str | None, source: Source) -> bool:
-    name = (login or "").casefold()
-    return name.endswith("[bot]") or name in _GITHUB_BOTS or name in source.bots
 
 
 def is_maintainer(login: str | None, association: str, source: Source) -> bool:
@@ -43,10 +38,16 @@ class Conversation:
         self.source = source
 
     @cached_property
+    def visible_comments(self) -> list[Post]:
+        """The comments that are not hidden on GitHub, including those of bots."""
+        return [post for post in self.thread.comments if not post.hidden]
+
+    @cached_property
     def posts(self) -> list[Post]:
-        """People's comments and reviews, oldest first."""
+        """People's comments and reviews that are not hidden on GitHub, oldest first."""
         posts = (*self.thread.comments, *self.thread.reviews)
-        return sorted((post for post in posts if not self.by_bot(post)), key=lambda p: p.created_at)
+        counted = [post for post in posts if not post.hidden and not self.by_bot(post)]
+        return sorted(counted, key=lambda post: post.created_at)
 
     @property
     def from_maintainer(self) -> bool:
@@ -81,6 +82,7 @@ class Conversation:
         return (post.author or "").casefold() == (self.thread.author or "").casefold()
 
     def by_maintainer(self, post: Post) -> bool:
+        """Return whether the post is by a maintainer of the repository, or by an assignee other than the author."""
         assigned = post.author in self.thread.assignees and not self.by_author(post)
         return assigned or is_maintainer(post.author, post.association, self.source)
 

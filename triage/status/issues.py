@@ -62,10 +62,10 @@ def judge_open_issue(talk: Conversation, fixes: Sequence[Fix], text_fix: TextFix
 def _closing_words(talk: Conversation) -> tuple[End, str]:
     """The latest comment that says why the issue ended, or else the one that only closes it."""
     closing = ""
-    for post in reversed(talk.thread.comments):
+    for post in reversed(talk.visible_comments):
         end = phrases.ending(post.body)
         if talk.by_bot(post):
-            if end and end.kind is End.STALE and post is talk.thread.comments[-1]:
+            if end and end.kind is End.STALE and post is talk.visible_comments[-1]:
                 return end.kind, says(post, "wrote", end.words)
         elif end and end.kind is not End.CLOSE:
             return end.kind, says(post, "wrote", end.words)

@@ -26,7 +26,7 @@ def judge_pull(talk: Conversation) -> Standing:
 
 
 def _closing_words(talk: Conversation) -> str:
-    for post in talk.thread.comments[-1:]:
+    for post in talk.visible_comments[-1:]:
         if (end := phrases.ending(post.body)) and end.kind is not End.CHANGED:
             return says(post, "wrote", end.words)
     return ""

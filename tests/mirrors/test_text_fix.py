@@ -49,6 +49,41 @@ def test_text_that_moved_and_was_fixed_later_names_the_fix(origin, ask):
     assert (fix.commit, fix.path, fix.before, fix.after) == (commit, "docs/flush.md", FAULTY, "")
 
 
+OUTSIDE = "manual/new page.md"
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        [{PAGE: prose("queue"), OUTSIDE: FAULTY}],
+        [{PAGE: "See the manual for what flush does.", OUTSIDE: textwrap.fill(FAULTY.upper(), 30)}],
+        [{OUTSIDE: FAULTY}, {PAGE: "See the manual."}],
+        [{PAGE: prose("queue")}, {"src/flush.c": textwrap.indent(FAULTY, "// ")}],
+        [{PAGE: None, OUTSIDE: FAULTY}, {OUTSIDE: None, "README": FAULTY}],
+    ],
+    ids=["at once", "reflowed", "copied first", "removed first", "twice"],
+)
+def test_text_that_moved_out_of_the_docs_is_not_fixed(origin, ask, changes):
+    for files in changes:
+        origin.commit(files)
+    assert ask() is None
+
+
+def test_text_that_was_fixed_after_it_left_the_docs_names_the_fix(origin, ask):
+    origin.commit({PAGE: prose("queue"), OUTSIDE: f"{FAULTY}\n"})
+    commit = origin.replace(OUTSIDE, FAULTY, RIGHT)
+    fix = ask()
+    assert (fix.commit, fix.path, fix.after) == (commit, OUTSIDE, RIGHT)
+
+
+@pytest.mark.parametrize(("new_text", "fixed"), [(f"{RIGHT}\n", True), ("", False)])
+def test_an_old_copy_outside_the_docs_undoes_a_removal_but_not_a_correction(origin, ask, new_text, fixed):
+    origin.commit({OUTSIDE: FAULTY})
+    filed = origin.now + timedelta(hours=1)
+    origin.replace(PAGE, f"{FAULTY}\n", new_text)
+    assert bool(ask(filed=filed)) == fixed
+
+
 def test_in_code_punctuation_counts(origin, ask):
     commit = origin.replace(PAGE, "flags;", "flags);")
     assert ask(f"This does not compile:\n```c\n{CODE}\n```").commit == commit

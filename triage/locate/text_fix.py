@@ -9,6 +9,7 @@ from functools import lru_cache
 from triage.doctree import Docs
 from triage.doctree.blame import Change, read_log
 from triage.doctree.docs import is_picture
+from triage.doctree.grep import files_containing
 from triage.doctree.history import commit_at
 from triage.doctree.markup import plain
 from triage.doctree.mirror import Mirror
@@ -23,6 +24,7 @@ MOST_MOVES = 5
 REWRITE_WORDS = 1000  # a commit that changes more restyles the docs, and carries their faults along
 SUBJECT_LETTERS = 6  # words that share so long a beginning are about the same thing
 LINES_SHOWN = 30
+GREP_WORDS = 3
 
 
 def find_text_fix(thread: Thread, docs: Sequence[Docs]) -> TextFix | None:
@@ -72,10 +74,28 @@ def _fixes(mirror: Mirror, thread: Thread, wordings: list[Wording]) -> Iterator[
         found, path = max(matches, key=lambda match: match[0].similarity)
         if any(map(found.wording.is_in, today)):
             continue
-        if (ending := _ending(mirror, found.wording, path, then, tip)) and (
-            fix := _describe(mirror, found.wording, *ending)
-        ):
+        ending = _ending(mirror, found.wording, path, then, tip)
+        fix = _describe(mirror, found.wording, *ending) if ending else None
+        if fix and not _moved_out_of_docs(mirror, found.wording, fix, then):
             yield found.wording, fix
+
+
+def _moved_out_of_docs(mirror: Mirror, wording: Wording, fix: TextFix, filed: str) -> bool:
+    """Return whether the wording lives on outside the docs, however many commits it took to get there.
+
+    A copy that was there when the issue was filed, say in a test, does not undo a correction of the docs. It counts
+    only if the docs lost the text and got nothing in its place.
+    """
+    copies = _copies_outside_docs(mirror, wording, mirror.tip())
+    return bool(copies - _copies_outside_docs(mirror, wording, filed) if fix.after else copies)
+
+
+def _copies_outside_docs(mirror: Mirror, wording: Wording, commit: str) -> set[str]:
+    """Return the files other than docs that have the wording at the commit."""
+    words = sorted(filter(str.isascii, plain(wording.text).split()), key=len, reverse=True)
+    candidates = files_containing(mirror, commit, words[:GREP_WORDS])
+    others = [path for path in candidates if not mirror.source.is_doc(path) and not is_picture(path)]
+    return {path for path in others if wording.is_in(_read(mirror, commit, path))}
 
 
 def _ending(mirror: Mirror, wording: Wording, path: str, start: str, tip: str) -> tuple[Change, str] | None:
@@ -86,12 +106,20 @@ def _ending(mirror: Mirror, wording: Wording, path: str, start: str, tip: str) -
         if index == len(log):
             return None
         change = log[index][0]
-        written = _changed(mirror, change.commit, change.parents[0])
-        moved_to = next((other for other, text in written.items() if wording.is_in(text)), None)
+        moved_to = _destination(mirror, wording, change)
         if moved_to is None:
             return change, path
         start, path = change.commit, moved_to
     return None
+
+
+def _destination(mirror: Mirror, wording: Wording, change: Change) -> str | None:
+    """Return the file that the commit moved the wording to, if any."""
+    written = _changed(mirror, change.commit, change.parents[0])
+    if in_docs := next((path for path, text in written.items() if wording.is_in(text)), None):
+        return in_docs
+    before, after = (_copies_outside_docs(mirror, wording, commit) for commit in (change.parents[0], change.commit))
+    return min(after - before, default=None)
 
 
 def _describe(mirror: Mirror, wording: Wording, change: Change, path: str) -> TextFix | None:
@@ -99,11 +127,8 @@ def _describe(mirror: Mirror, wording: Wording, change: Change, path: str) -> Te
     files = whole.files if whole else ()
     old = _read(mirror, change.parents[0], path)
     diff, found = next((diff for diff in files if diff.old_path == path), None), wording.find(old)
-    if (
-        not diff
-        or not found
-        or _words_changed([diff for diff in files if mirror.source.is_doc(diff.old_path)]) > REWRITE_WORDS
-    ):
+    relevant = [each for each in files if each is diff or mirror.source.is_doc(each.old_path)]
+    if not diff or not found or _words_changed(relevant) > REWRITE_WORDS:
         return None
     before, after = _before_and_after(old.source.split("\n"), diff.hunks, found)
     if before == after:

@@ -46,22 +46,14 @@ def test_history_waits_for_the_mirrors_first_try():
     assert analyze.analyze_due(HIP) is None
 
 
-def test_a_thread_that_breaks_the_analysis_is_shown_as_such_and_the_rest_go_on(monkeypatch):
-    examine = analyze.examine
-    monkeypatch.setattr(analyze, "examine", lambda thread, *rest: examine(thread if thread.number > 1 else None, *rest))
-    items = [store(thread(number, **TYPO)) for number in (1, 2)]
-    assert analyze.analyze_due(HIP) is None
-    assert [(fresh(item).analysis_state, fresh(item).doubtful) for item in items] == [("failed", True), ("done", False)]
-
-
 def test_an_edit_during_the_analysis_is_analysed_next(monkeypatch):
-    examine, item = analyze.examine, store(thread(1))
+    analyze_item, item = analyze.analyze_item, store(thread(1))
 
-    def edit_then_examine(*arguments):
+    def edit_then_analyze(*arguments):
         store(thread(1, updated_at=days_ago(1), **TYPO))
-        return examine(*arguments)
+        return analyze_item(*arguments)
 
-    monkeypatch.setattr(analyze, "examine", edit_then_examine)
+    monkeypatch.setattr(analyze, "analyze_item", edit_then_analyze)
     assert analyze.analyze_due(HIP)
     assert analyze.analyze_due(HIP) is None
     assert fresh(item).category == "syntax_error"
@@ -76,12 +68,12 @@ def test_a_thread_that_breaks_the_status_rules_is_stored_all_the_same(monkeypatc
 
 
 def test_an_item_is_analysed_again_if_the_mirror_arrives_meanwhile(monkeypatch, settings):
-    examine, item = analyze.examine, store(thread(1, kind="pull"))
+    analyze_item, item = analyze.analyze_item, store(thread(1, kind="pull"))
 
-    def examine_as_the_mirror_arrives(*arguments):
+    def analyze_as_the_mirror_arrives(*arguments):
         analyze.mirror_updated(settings.SOURCES[HIP], docs_changed=True)
-        return examine(*arguments)
+        return analyze_item(*arguments)
 
-    monkeypatch.setattr(analyze, "examine", examine_as_the_mirror_arrives)
+    monkeypatch.setattr(analyze, "analyze_item", analyze_as_the_mirror_arrives)
     analyze.analyze_due(HIP)
     assert fresh(item).analysis_due_at

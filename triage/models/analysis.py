@@ -21,7 +21,9 @@ class Analysis(models.Model):
     label_json = models.JSONField(null=True)
     locations_json = models.JSONField(default=list)
     text_fix_json = models.JSONField(null=True)
-    error = models.TextField(blank=True)
+    error = models.TextField(blank=True)  # which steps failed; their results are from an earlier analysis
+    failures = models.IntegerField(default=0)  # in a row
+    retry_at = models.DateTimeField(null=True, db_index=True)
     lacked_git = models.BooleanField(default=False, db_index=True)  # a mirror or a commit was missing
     analyzed_at = models.DateTimeField()
 

@@ -1,26 +1,21 @@
 """The job that analyses stored items, and the reasons for which they become due again."""
 
 import hashlib
-import logging
 import time
-from collections.abc import Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 from django.conf import settings
-from django.db.models import QuerySet
+from django.db.models import Min, Q, QuerySet
 from django.utils import timezone
 
 from triage import locate, status
 from triage.classify import Classifier
-from triage.doctree import Docs
-from triage.doctree.mirror import MirrorError
-from triage.locate.text_fix import find_text_fix
 from triage.models import Analysis, Item, Job, Repository
-from triage.models.analysis import LABEL, LOCATION, TEXT_FIX
-from triage.records import Diff
+from triage.records import NO_DATE
 from triage.services import jobs, library
-from triage.services.examine import diff_of, examine, has_commits
+from triage.services.analysis_steps import analyze_item
+from triage.services.examine import diff_of, has_commits
 from triage.services.learning import current_classifier
 from triage.services.locks import writing
 from triage.services.settle import settle
@@ -28,14 +23,16 @@ from triage.sources import Source
 
 STEP_ITEMS = 100
 STEP_SECONDS = 5
-RESULTS = ["label_json", "locations_json", "text_fix_json", "error", "lacked_git", "analyzed_at"]
-log = logging.getLogger(__name__)
+QUICK_RETRIES = 2  # the job waits for these; later ones are left to its next runs
+COLUMNS = [field.name for field in Analysis._meta.concrete_fields if not field.primary_key]
 
 
 def analyze_due(source_name: str) -> jobs.Again | None:
     repository, classifier = Repository.objects.get(source_name=source_name), current_classifier()
     _notice_new_rules(repository, classifier)
     due = repository.items.filter(analysis_due_at__isnull=False)
+    if not due.exists():
+        _retry_failed(repository)
     # Open items are classified as they arrive. History waits for the mirror, or it would all be done twice.
     batch = _first(due.filter(state="open")) or (_first(due) if _mirrors_tried(repository.source) else [])
     if batch:
@@ -46,7 +43,23 @@ def analyze_due(source_name: str) -> jobs.Again | None:
         return jobs.Again(f"{left:,} left to analyse", timezone.now() + pause, background)
     if batch:
         jobs.request("releases", source_name)
-    return None
+    quick = _failed(repository).filter(failures__lte=QUICK_RETRIES)
+    retry_at = quick.aggregate(first=Min("retry_at"))["first"]
+    return jobs.Again(at=retry_at, background=True) if retry_at else None
+
+
+def _failed(repository: Repository) -> QuerySet[Analysis]:
+    return Analysis.objects.filter(retry_at__isnull=False, item__repository=repository)
+
+
+def _retry_failed(repository: Repository) -> None:
+    """Make due the items whose pause is over. Past its quick retries an item gets one a run, so that every run ends."""
+    job = Job.objects.filter(name="analyze", key=repository.source_name).first()
+    last_run = (job and job.succeeded_at) or NO_DATE
+    allowed = Q(failures__lte=QUICK_RETRIES) | Q(analyzed_at__lte=last_run)
+    ready = _failed(repository).filter(allowed, retry_at__lte=timezone.now())
+    if ready.exists():
+        make_due(Item.objects.filter(id__in=ready.values("item")))
 
 
 def mirror_updated(source: Source, docs_changed: bool, rewritten: bool = False) -> None:
@@ -55,6 +68,7 @@ def mirror_updated(source: Source, docs_changed: bool, rewritten: bool = False) 
     items = Item.objects.filter(repository__source_name__in=readers)
     make_due(items.filter(analysis_due_at__isnull=False))  # some may be in the midst of an analysis without it
     if docs_changed:
+        make_due(items.filter(analysis__retry_at__isnull=False))  # the mirror may have been mended
         issues = items.filter(kind="issue")
         make_due(issues if rewritten else issues.open().docs() | issues.filter(analysis__lacked_git=True))
     make_due(_pulls_with_new_commits(source))
@@ -94,7 +108,7 @@ def _mirrors_tried(source: Source) -> bool:
 
 def _first(due: QuerySet[Item]) -> list[Item]:
     keys = list(due.order_by("id").values_list("id", flat=True)[:STEP_ITEMS])
-    return list(Item.objects.filter(id__in=keys).select_related("facts", "repository").order_by("id"))
+    return list(Item.objects.filter(id__in=keys).select_related("facts", "repository", "analysis").order_by("id"))
 
 
 def _analyze_some(batch: list[Item], source: Source, classifier: Classifier) -> list[Analysis]:
@@ -102,44 +116,18 @@ def _analyze_some(batch: list[Item], source: Source, classifier: Classifier) -> 
     with ThreadPoolExecutor(2) as ahead:  # git works on the next diffs meanwhile
         diffs = [ahead.submit(diff_of, item.thread, source, docs) for item in batch]
         for item, diff in zip(batch, diffs, strict=True):
-            done.append(_whatever_happens(item, diff, docs, classifier))
+            done.append(analyze_item(item, diff.result, docs, classifier))
             if time.monotonic() > deadline:
                 ahead.shutdown(cancel_futures=True)
                 break
     return done
 
 
-def _whatever_happens(item: Item, diff: Future[Diff | None], docs: Sequence[Docs], classifier: Classifier) -> Analysis:
-    try:
-        try:
-            return _analyze(item, diff.result(), docs, classifier)
-        except MirrorError as error:
-            log.warning("%s is analysed without its mirror: %s", item, error)
-            return _analyze(item, None, [Docs(home.source, None) for home in docs], classifier)
-    except Exception as error:
-        log.exception("The analysis of %s failed", item)
-        cause = f"The analysis failed with {type(error).__name__}. The log has the details."
-        return Analysis(item=item, error=cause, analyzed_at=timezone.now())
-
-
-def _analyze(item: Item, diff: Diff | None, docs: Sequence[Docs], classifier: Classifier) -> Analysis:
-    findings = examine(item.thread, diff, item.repository.source, docs, classifier)
-    may_be_fixed = item.kind == "issue" and item.state == "open" and findings.locations
-    return Analysis(
-        item=item,
-        label_json=LABEL.dump_python(findings.label, mode="json"),
-        locations_json=[LOCATION.dump_python(place, mode="json") for place in findings.locations],
-        text_fix_json=TEXT_FIX.dump_python(find_text_fix(item.thread, docs) if may_be_fixed else None, mode="json"),
-        lacked_git=findings.lacked_git,
-        analyzed_at=timezone.now(),
-    )
-
-
 def _save(analyses: list[Analysis]) -> None:
     """An item that became due again while it was being analysed stays due."""
     began = {analysis.item_id: analysis.item.analysis_due_at for analysis in analyses}
     with writing():
-        Analysis.objects.bulk_create(analyses, update_conflicts=True, unique_fields=["item"], update_fields=RESULTS)
+        Analysis.objects.bulk_create(analyses, update_conflicts=True, unique_fields=["item"], update_fields=COLUMNS)
         now_due = Item.objects.filter(id__in=began).values_list("id", "analysis_due_at")
         Item.objects.filter(id__in=[key for key, at in now_due if at == began[key]]).update(analysis_due_at=None)
         settle(began)

@@ -9,7 +9,7 @@ from triage.models import Analysis, Decision, Item, Repository
 from triage.models.analysis import LOCATION
 from triage.models.decisions import in_force, latest
 from triage.models.items import UNTIL_ACTIVITY
-from triage.records import Location, Standing
+from triage.records import Location, Standing, TextFix
 from triage.status import Conversation, Fix, first_response, judge
 from triage.vocabulary import OPEN_STATUSES, TURNS, Response, Status
 
@@ -85,15 +85,21 @@ def _standing(status: Status, reason: str, since: datetime | None) -> Standing:
 
 def _judged(item: Item, fixes: Sequence[Fix]) -> Standing:
     """A thread that breaks the rules must not stop the page of threads that it is stored with."""
-    analysis = analysis_of(item)
     try:
-        return judge(item.thread, item.repository.source, fixes, analysis.text_fix if analysis else None)
+        return judge(item.thread, item.repository.source, fixes, _text_fix(item))
     except Exception:
         log.exception("The status of %s could not be judged", item)
         reason = "Its conversation could not be read. The log has the details."
         if item.state == "open":
             return _standing(OPEN_STATUSES[item.kind][0], reason, item.created_at)
         return _standing(Status(item.thread.state), reason, None)
+
+
+def _text_fix(item: Item) -> TextFix | None:
+    """Return the commit that changed the quoted text, unless the issue was reopened in spite of it."""
+    analysis = analysis_of(item)
+    fix = analysis.text_fix if analysis else None
+    return None if fix and item.reopened_at and item.reopened_at > fix.committed_at else fix
 
 
 def _response(item: Item) -> Response:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
 
 from triage.records import Standing, TextFix, Thread
 from triage.status import phrases
@@ -47,7 +48,7 @@ def judge_closed_issue(talk: Conversation, fixes: Sequence[Fix], text_fix: TextF
         return standing(Status.FIXED, f"Closed, and {_name(partial, talk)} fixed at least a part of it.")
     if end in (End.FIXED, End.CHANGED):
         return standing(Status.FIXED, end.value, words)
-    if text_fix:
+    if text_fix and not _disputed(talk, text_fix.committed_at):
         return standing(Status.FIXED, _text_changed(text_fix))
     return standing(Status.CLOSED, end.value, words, talk.unread)
 
@@ -94,8 +95,12 @@ def _probably_fixed(talk: Conversation, fixes: Sequence[Fix], text_fix: TextFix 
         reason, since = _text_changed(text_fix), text_fix.committed_at
     else:
         return None
-    disputed = talk.reopened or any(phrases.objection(post.body) for post in talk.after(since))
-    return None if disputed else standing(Status.PROBABLY_FIXED, reason, since=since)
+    return None if _disputed(talk, since) else standing(Status.PROBABLY_FIXED, reason, since=since)
+
+
+def _disputed(talk: Conversation, fixed_at: datetime) -> bool:
+    """Return whether the issue was reopened, or somebody has said since the fix that it is still wrong."""
+    return talk.reopened or any(phrases.objection(post.body) for post in talk.after(fixed_at))
 
 
 def _last_word(talk: Conversation) -> Standing | None:

@@ -88,7 +88,7 @@ def test_verdicts_on_places_hold_when_the_lines_shift(choose):
     item = make_item(1, places=[INTRO, USAGE])
     choose(item, remove_place=vars(INTRO))
     choose(item, add_place=vars(USAGE))
-    make_item(1, places=[replace(INTRO, end_line=14), replace(USAGE, start_line=15)])
+    make_item(1, places=[replace(INTRO, end_line=14, commit="b" * 40), replace(USAGE, start_line=15, commit="b" * 40)])
     assert places(item) == [("Usage", 15, "person")]
     make_item(1, places=[])
     assert places(item) == [("Usage", 10, "person")]

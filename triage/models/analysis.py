@@ -11,6 +11,7 @@ from triage.records import Label, Location, TextFix
 
 LABEL: TypeAdapter[Label | None] = TypeAdapter(Label | None)
 LOCATION = TypeAdapter(Location)
+FOLLOWED = TypeAdapter(dict[str, Location | None])
 TEXT_FIX: TypeAdapter[TextFix | None] = TypeAdapter(TextFix | None)
 
 
@@ -21,6 +22,7 @@ class Analysis(models.Model):
     label_json = models.JSONField(null=True)
     locations_json = models.JSONField(default=list)
     text_fix_json = models.JSONField(null=True)
+    followed_json = models.JSONField(default=dict)
     error = models.TextField(blank=True)  # which steps failed; their results are from an earlier analysis
     failures = models.IntegerField(default=0)  # in a row
     retry_at = models.DateTimeField(null=True, db_index=True)
@@ -38,6 +40,18 @@ class Analysis(models.Model):
     @property
     def text_fix(self) -> TextFix | None:
         return TEXT_FIX.validate_python(self.text_fix_json)
+
+    @property
+    def followed(self) -> dict[str, Location | None]:
+        """Where each passage that somebody decided on is today, by its `lines_key`. None if it has been deleted."""
+        return FOLLOWED.validate_python(self.followed_json)
+
+
+def lines_key(location: Location) -> str:
+    """Return a key for the lines at their commit that outlasts a source's renaming. Empty if either is unknown."""
+    if not (location.commit and location.start_line):
+        return ""
+    return f"{location.commit}:{location.path}:{location.start_line}-{location.end_line}"
 
 
 def passage_key(location: Location) -> str:

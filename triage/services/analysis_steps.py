@@ -12,13 +12,15 @@ from triage.classify import Classifier, in_scope
 from triage.doctree import Docs
 from triage.doctree.mirror import MirrorError
 from triage.locate import locate
+from triage.locate.moved import follow_passage
 from triage.locate.text_fix import find_text_fix
-from triage.models import Analysis, Item
-from triage.models.analysis import LABEL, LOCATION, TEXT_FIX
+from triage.models import Analysis, Item, Repository
+from triage.models.analysis import FOLLOWED, LABEL, LOCATION, TEXT_FIX, lines_key
 from triage.models.docs import MirrorState
-from triage.records import Diff
+from triage.records import Diff, Location
 from triage.services.effective import analysis_of
 from triage.services.examine import lacks_git, own_mirror, with_changed_files
+from triage.services.places import place_decisions
 
 FIRST_RETRY_PAUSE = timedelta(seconds=1)
 MAX_RETRY_PAUSE = timedelta(hours=6)
@@ -107,7 +109,21 @@ class _Steps:
     def _locate_in(self, docs: Sequence[Docs]) -> None:
         found = locate(self.thread, docs, diff=self.diff) if in_scope(self.thread, self.source) else []
         self._require_mirrors({place.repo for place in self.analysis.locations if place.commit})
+        self.analysis.followed_json = FOLLOWED.dump_python(self._follow_decided(found, docs), mode="json")
         self.analysis.locations_json = [LOCATION.dump_python(place, mode="json") for place in found]
+
+    def _follow_decided(self, found: list[Location], docs: Sequence[Docs]) -> dict[str, Location | None]:
+        """Return where the passages that people decided on are, at the commits of the places that were found."""
+        commits = {place.repo: place.commit for place in found if place.commit}
+        homes = {home.source.repo: home for home in docs}
+        earlier, followed = self.analysis.followed, dict[str, Location | None]()
+        repositories = Repository.objects.by_name() if self.item.decisions.all() else {}
+        for _, place in place_decisions(self.item, repositories):
+            if key := lines_key(place):
+                last_seen = earlier.get(key) or place  # its first commit may be lost to a force push
+                commit = commits.get(place.repo)
+                followed[key] = follow_passage(last_seen, homes[place.repo], commit) if commit else last_seen
+        return followed
 
     def _require_mirrors(self, repos: set[str]) -> None:
         """Raise if a mirror that gave the last result is gone: a search without it finds little, but does not fail."""

@@ -108,7 +108,8 @@ def _mirrors_tried(source: Source) -> bool:
 
 def _first(due: QuerySet[Item]) -> list[Item]:
     keys = list(due.order_by("id").values_list("id", flat=True)[:STEP_ITEMS])
-    return list(Item.objects.filter(id__in=keys).select_related("facts", "repository", "analysis").order_by("id"))
+    items = Item.objects.filter(id__in=keys).select_related("facts", "repository", "analysis")
+    return list(items.prefetch_related("decisions").order_by("id"))
 
 
 def _analyze_some(batch: list[Item], source: Source, classifier: Classifier) -> list[Analysis]:

@@ -9,7 +9,7 @@ from django.conf import settings
 from django.utils import timezone
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
-from triage.models import Decision, Item, Repository, User
+from triage.models import Decision, Item, Place, Repository, User
 from triage.models.decisions import in_force
 from triage.models.items import LARGEST_NUMBER
 from triage.records import Ref
@@ -94,9 +94,9 @@ def _record(lines: list[Decision]) -> None:
     for repository in {line.item.repository for line in lines}:
         if repository.source.write_back.mode != "off":
             jobs.request("write_back", repository.source_name)
-    for line in (line.undoes or line for line in lines):
-        if line.field in ("add_place", "remove_place"):
-            jobs.request("passages", line.value["repo"])
+    moved = {line.item_id for line in lines if (line.undoes or line).field in ("add_place", "remove_place")}
+    for repo in set(Place.objects.filter(item__in=moved).values_list("repo", flat=True)):
+        jobs.request("passages", repo)
 
 
 def _line(user: User, item: Item, field: str, value: Any, batch: uuid.UUID) -> Decision:

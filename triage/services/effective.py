@@ -1,20 +1,17 @@
 """How decisions outrank analysis, for one item. Nothing here touches the database."""
 
 import logging
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 
-from triage.models import Analysis, Decision, Item, Repository
-from triage.models.analysis import LOCATION
-from triage.models.decisions import in_force, latest
+from triage.models import Analysis, Decision, Item
+from triage.models.decisions import latest
 from triage.models.items import UNTIL_ACTIVITY
-from triage.records import Location, Standing, TextFix
+from triage.records import Standing, TextFix
 from triage.status import Conversation, Fix, first_response, judge
 from triage.vocabulary import OPEN_STATUSES, TURNS, Response, Status
 
 RESPONSE_DAYS = {Response.DAY: 1, Response.WEEK: 7, Response.MONTH: 30}
-LONGEST_PATH = 2000  # in bytes: PostgreSQL cannot index a much longer one
 log = logging.getLogger(__name__)
 
 
@@ -55,30 +52,6 @@ def apply(item: Item, fixes: Sequence[Fix]) -> None:
     item.snoozed_until = _wakes_at(decided["snooze"], item) if "snooze" in decided else None
 
 
-def places(item: Item, homes: Mapping[str, Repository]) -> list[tuple[Location, str]]:
-    """Each place with its source. A verdict is on a section, so it holds when lines shift or a source is renamed."""
-
-    def at_home(location: Location) -> Location:
-        home = homes.get(location.repo.lower())
-        return replace(location, repo=home.source_name) if home else location
-
-    analysis = analysis_of(item)
-    located = analysis.locations if analysis else []
-    found = [at_home(location) for location in located if len(location.path.encode()) <= LONGEST_PATH]
-    verdicts = {
-        _section(location := at_home(LOCATION.validate_python(line.value))): (location, line)
-        for line in in_force(item.decisions.all())
-        if line.field in ("add_place", "remove_place")
-    }
-    current = {_section(location): location for location in reversed(found) if location.section is not None}
-    chosen = [
-        (replace(current.get(section, location), reason=f"chosen by {line.user}", weak=False), "person")
-        for section, (location, line) in verdicts.items()
-        if line.field == "add_place"
-    ]
-    return chosen + [(location, "model") for location in found if _section(location) not in verdicts]
-
-
 def _standing(status: Status, reason: str, since: datetime | None) -> Standing:
     return Standing(status=status, reason=reason, turn=TURNS[status], waiting_since=since)
 
@@ -109,10 +82,6 @@ def _response(item: Item) -> Response:
         return Response.NONE
     took = item.first_response_at - item.created_at
     return next((name for name, days in RESPONSE_DAYS.items() if took <= timedelta(days=days)), Response.LATER)
-
-
-def _section(location: Location) -> tuple[str, str, str]:
-    return location.repo.lower(), location.path, location.section or ""
 
 
 def _still_holds(line: Decision, item: Item) -> bool:

@@ -12,9 +12,10 @@ from triage.models.analysis import LOCATION, passage_key
 from triage.models.decisions import latest
 from triage.models.items import ItemQuerySet
 from triage.records import Ref
-from triage.services import effective, links
+from triage.services import effective, jobs, links
 from triage.services.links import Key, key_of
 from triage.services.locks import writing
+from triage.services.places import effective_places, needs_following
 from triage.status import Fix
 
 COLUMNS = [field.attname for field in Item._meta.concrete_fields if not field.primary_key]
@@ -97,13 +98,17 @@ def _resolve_references(items: list[Item]) -> None:
 
 
 def _rewrite_places(items: list[Item]) -> None:
-    homes = Repository.objects.by_name()
+    repositories = Repository.objects.by_name()
     Place.objects.filter(item__in=items).delete()
     Place.objects.bulk_create(
         Place(item=item, rank=rank, source=source, passage_key=passage_key(place), **LOCATION.dump_python(place))
         for item in items
-        for rank, (place, source) in enumerate(effective.places(item, homes))
+        for rank, (place, source) in enumerate(effective_places(item, repositories))
     )
+    for item in items:
+        if not item.analysis_due_at and needs_following(item, repositories):
+            Item.objects.filter(id=item.id).update(analysis_due_at=timezone.now())
+            jobs.request("analyze", item.repository.source_name)
 
 
 def _rewrite_assignments(items: list[Item]) -> None:

@@ -1,7 +1,7 @@
 """Record what maintainers decide. The dashboard and the API both come through here."""
 
 import uuid
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import date
 from typing import Annotated, Any, Literal
 
@@ -14,6 +14,7 @@ from triage.models.decisions import in_force
 from triage.models.items import LARGEST_NUMBER
 from triage.records import Ref
 from triage.services import effective, jobs
+from triage.services.duplicates import DuplicateMarks
 from triage.services.locks import writing
 from triage.services.settle import settle
 from triage.text import Storable
@@ -89,7 +90,10 @@ def undo(user: User, decisions: Sequence[Decision]) -> int:
 
 
 def _record(lines: list[Decision]) -> None:
+    marked = {line.item for line in lines if (line.undoes or line).field == "duplicate_of"}
+    before = DuplicateMarks(marked)
     Decision.objects.bulk_create(lines)
+    _refuse_new_rings(marked, before)
     settle({line.item_id for line in lines})
     for repository in {line.item.repository for line in lines}:
         if repository.source.write_back.mode != "off":
@@ -97,6 +101,16 @@ def _record(lines: list[Decision]) -> None:
     moved = {line.item_id for line in lines if (line.undoes or line).field in ("add_place", "remove_place")}
     for repo in set(Place.objects.filter(item__in=moved).values_list("repo", flat=True)):
         jobs.request("passages", repo)
+
+
+def _refuse_new_rings(items: Collection[Item], before: DuplicateMarks) -> None:
+    """Raise if an item has a new original that leads back to it. An undo can bring back such a mark, too."""
+    after = DuplicateMarks(Item.objects.filter(id__in=[item.id for item in items]).prefetch_related("decisions"))
+    for item in items:
+        mark = after.of(item)
+        if mark and mark != before.of(item) and after.in_ring(item):
+            through = f", through {mark.original}" if mark.original != item else ""
+            raise DecisionError(f"That would make {item} a duplicate of itself{through}.")
 
 
 def _line(user: User, item: Item, field: str, value: Any, batch: uuid.UUID) -> Decision:
@@ -149,13 +163,6 @@ def _original(item: Item, reference: str) -> str:
         raise DecisionError(str(error)) from None
     if not original:
         raise DecisionError(f"{reference} is not among the collected items.")
-    ancestor: Item | None = original
-    seen = set()
-    while ancestor and ancestor.id not in seen:
-        if ancestor == item:
-            raise DecisionError(f"That would make {item} a duplicate of itself.")
-        seen.add(ancestor.id)
-        ancestor = ancestor.duplicate_of
     return str(original)
 
 

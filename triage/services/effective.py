@@ -22,6 +22,8 @@ def analysis_of(item: Item) -> Analysis | None:
 def standing(item: Item, fixes: Sequence[Fix] = ()) -> tuple[Standing, str]:
     """The status, and whether it comes from a "person" or the "rules"."""
     decided = latest(item.decisions.all())
+    if not item.duplicate_of_id:
+        decided.pop("duplicate_of", None)  # the one mark of a ring that does not count
     lines = [decided[field] for field in ("status", "duplicate_of") if field in decided]
     line = max(lines, key=lambda line: line.created_at, default=None)
     if not line or not _still_holds(line, item):

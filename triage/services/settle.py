@@ -1,7 +1,7 @@
 """The one writer of an item's effective columns, places and assignments."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 from django.db.models import Prefetch
@@ -13,6 +13,7 @@ from triage.models.decisions import latest
 from triage.models.items import ItemQuerySet
 from triage.records import Ref
 from triage.services import effective, jobs, links
+from triage.services.duplicates import DuplicateMarks
 from triage.services.links import Key, key_of
 from triage.services.locks import writing
 from triage.services.places import effective_places, needs_following
@@ -25,6 +26,9 @@ def settle(item_ids: Collection[int]) -> None:
     """Call this in the transaction that changed the items' facts, analysis or decisions. Linked items follow."""
     with writing():
         changed = _load(Item.objects.filter(id__in=item_ids))
+        marks = DuplicateMarks(changed.values())
+        changed |= _load(Item.objects.filter(id__in=_outdated_originals(changed.values(), marks)))
+        _resolve_references(changed.values(), marks)
         affected = links.relink(list(changed.values())) | set(changed)
         claims = links.touching(affected)
         known = changed | _load(Item.objects.numbered((affected | links.ends(claims)) - set(changed)))
@@ -37,7 +41,6 @@ def settle(item_ids: Collection[int]) -> None:
             if key in changed or _row(item) != before:
                 item.changed_at = timezone.now()
                 news.append(item)
-        _resolve_references(list(changed.values()))
         save_items(news)
         _rewrite_places(list(changed.values()))
         _rewrite_assignments(list(changed.values()))
@@ -87,14 +90,22 @@ def _row(item: Item) -> list[Any]:
     return [getattr(item, column) for column in COLUMNS]
 
 
-def _resolve_references(items: list[Item]) -> None:
+def _outdated_originals(items: Iterable[Item], marks: DuplicateMarks) -> set[int]:
+    """Return the items whose own mark starts or stops counting, because these items close or open a ring."""
+    originals = set()
+    for item in items:
+        originals.update(marks.chain(item))
+        if former := item.duplicate_of:
+            originals.update([former, *marks.chain(former)])
+    return {original.id for original in originals if original.duplicate_of != marks.original_of(original)}
+
+
+def _resolve_references(items: Iterable[Item], marks: DuplicateMarks) -> None:
     """Decisions name people and items in words, so that they mean the same in a backup."""
     for item in items:
         decided = latest(item.decisions.all())
         item.owner = User.objects.filter(username=decided["owner"].value).first() if "owner" in decided else None
-        item.duplicate_of = (
-            Item.objects.find(*Ref.parse(decided["duplicate_of"].value)) if "duplicate_of" in decided else None
-        )
+        item.duplicate_of = marks.original_of(item)
 
 
 def _rewrite_places(items: list[Item]) -> None:

@@ -44,8 +44,7 @@ def make_site(tmp_path, hub):
 
     yield make_site
     for site in sites:
-        for process in site.processes:
-            site.kill(process)
+        site.stop()
 
 
 @pytest.fixture

@@ -3,11 +3,14 @@
 import json
 import os
 import signal
+import socket
+import sqlite3
 import subprocess
 import sys
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
+import psycopg
 import requests
 
 from tests.servers import free_port, until
@@ -66,8 +69,10 @@ class Site:
         return process
 
     def up(self, *flags):
+        (self.folder / "log").touch()
+        earlier = len(self.log)
         process = self.spawn(*self.program, "up", "--port", str(self.port), *flags)
-        until(lambda: process.poll() is not None or "is running at" in self.log)
+        until(lambda: process.poll() is not None or "is running at" in self.log[earlier:])
         assert process.poll() is None, self.log
         return process
 
@@ -95,7 +100,25 @@ class Site:
             subprocess.run([sys.executable, script], env=self.env, capture_output=True, check=True).stdout
         )
 
+    def sql(self, statement):
+        """Run a statement straight on the database, and return its rows."""
+        url = self.env.get("DATABASE_URL")
+        database = psycopg.connect(url) if url else sqlite3.connect(self.folder / "data/triage.sqlite3", timeout=30)
+        with closing(database), database:
+            cursor = database.execute(statement)
+            return cursor.fetchall() if cursor.description else []
+
     def kill(self, process):
         with suppress(ProcessLookupError):
             os.killpg(process.pid, signal.SIGKILL)
         process.wait()
+
+    def stop(self):
+        while self.processes:
+            self.kill(self.processes.pop())
+        until(lambda: not self.listening)
+
+    @property
+    def listening(self):
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", self.port)) == 0

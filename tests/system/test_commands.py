@@ -1,6 +1,5 @@
 import json
 import re
-import socket
 
 import pytest
 import requests
@@ -16,11 +15,6 @@ REPORT = {
 }
 
 
-def is_listening(site):
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", site.port)) == 0
-
-
 def test_up_syncs_serves_and_signs_in_by_its_link(site):
     up = site.up()
     until(lambda: sum(item["analysis"] == "done" for item in site.items()) == sum(THREADS.values()))
@@ -30,12 +24,12 @@ def test_up_syncs_serves_and_signs_in_by_its_link(site):
     assert site.env["GITHUB_TOKEN"] not in site.log + site.get("/sources").text
     assert "Cannot listen" in site.run("up", "--port", str(site.port), status=1).stderr
     up.terminate()
-    assert (up.wait(), is_listening(site)) == (0, False)
+    assert (up.wait(), site.listening) == (0, False)
 
 
 def test_the_server_does_not_outlive_a_killed_up(site):
     site.up().kill()
-    until(lambda: not is_listening(site))
+    until(lambda: not site.listening)
 
 
 @pytest.mark.parametrize(

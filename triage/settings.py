@@ -1,5 +1,6 @@
 """Django's settings, all from the environment. docs/configuration.md describes the variables."""
 
+from ipaddress import ip_network
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -111,7 +112,21 @@ if _base.scheme == "https":
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
     SECURE_REDIRECT_EXEMPT = [r"^healthz$"]
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
-    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+    # HSTS is for this host alone. Its subdomains and browsers' preload lists are for the domain's owner to decide.
+    SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
+
+# X-Forwarded-For is believed only from a proxy. Unless proxies are named, the base URL tells whether there is one.
+_LOOPBACK = ["127.0.0.0/8", "::1"]
+_proxies = env.words("TRIAGE_TRUSTED_PROXIES")
+MAX_PROXY_HOPS = 10 if _proxies else 1  # callers can be on a private network too, so only named proxies form a chain
+if not _proxies and _base.scheme == "https":  # the server itself speaks no TLS
+    _proxies = [*_LOOPBACK, "10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "fc00::/7"]
+elif not _proxies and _base.hostname not in ("localhost", "127.0.0.1", "::1"):  # a public name, reached on loopback
+    _proxies = _LOOPBACK
+try:
+    TRUSTED_PROXIES = [ip_network(proxy, strict=False) for proxy in _proxies]
+except ValueError as error:
+    raise ImproperlyConfigured(f"TRIAGE_TRUSTED_PROXIES: {error}.") from None
 
 AUTH_USER_MODEL = "triage.User"
 REQUIRE_SIGN_IN = env.flag("TRIAGE_REQUIRE_SIGN_IN")
@@ -125,8 +140,8 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 GITHUB_CLIENT_ID = "" if DEMO else env.text("TRIAGE_GITHUB_CLIENT_ID")
 GITHUB_CLIENT_SECRET = env.text("TRIAGE_GITHUB_CLIENT_SECRET")
-GITHUB_USERS = env.words("TRIAGE_GITHUB_USERS")
-GITHUB_ORGS = env.words("TRIAGE_GITHUB_ORGS")
+GITHUB_USERS = [login.removeprefix("@").lower() for login in env.words("TRIAGE_GITHUB_USERS")]
+GITHUB_ORGS = [name.removeprefix("@") for name in env.words("TRIAGE_GITHUB_ORGS")]
 if GITHUB_CLIENT_ID and not (GITHUB_CLIENT_SECRET and (GITHUB_USERS or GITHUB_ORGS)):
     raise ImproperlyConfigured(
         "TRIAGE_GITHUB_CLIENT_ID needs TRIAGE_GITHUB_CLIENT_SECRET, and TRIAGE_GITHUB_USERS or TRIAGE_GITHUB_ORGS "

@@ -1,5 +1,4 @@
 import pytest
-from django.core.cache import cache
 from django.test import Client
 
 from triage.models.tokens import Token
@@ -24,11 +23,6 @@ class Api(Client):
 
     def numbers(self, **query):
         return [item["number"] for item in self.read("/items", **query)["items"]]
-
-
-@pytest.fixture(autouse=True)
-def _fresh_rates():
-    cache.clear()
 
 
 @pytest.fixture

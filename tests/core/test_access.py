@@ -1,15 +1,14 @@
 import re
 
 import pytest
-from django.core.cache import cache
 from django.test import Client
 
 from tests.support import make_item
 from triage.models import Item, User
+from triage.models.digests import Subscription
 from triage.models.tokens import Token
 from triage.services import accounts
 from triage.services.decide import Changes, decide
-from triage.web.access import MOST_ATTEMPTS
 
 pytestmark = pytest.mark.usefixtures("sources")
 PASSWORD = "plum-tree-lantern"
@@ -17,6 +16,10 @@ PASSWORD = "plum-tree-lantern"
 
 def is_signed_in(client):
     return client.get("/account").status_code == 200
+
+
+def as_shown(client, path, form):
+    return form | {"csrfmiddlewaretoken": re.search(r'csrfmiddlewaretoken" value="(\w+)', client.get(path).text)[1]}
 
 
 @pytest.fixture
@@ -80,14 +83,46 @@ def test_only_an_admin_manages_accounts(signed_in):
     assert not User.objects.filter(username="eve").exists()
 
 
-def test_guessing_passwords_is_stopped(client, maintainer):
-    cache.clear()
-    maintainer.set_password(PASSWORD)
-    maintainer.save()
-    for _ in range(MOST_ATTEMPTS):
-        assert "do not match" in client.post("/sign-in", {"username": "mira", "password": "guess"}).text
-    assert "Too many attempts" in client.post("/sign-in", {"username": "MIRA", "password": PASSWORD}).text
+def test_a_link_expires(client, maintainer, settings):
+    link = accounts.sign_in_path(maintainer)
+    settings.PASSWORD_RESET_TIMEOUT = -1
+    client.get(link)
     assert not is_signed_in(client)
+
+
+@pytest.mark.parametrize("removed_by", ["the page", "the first release"])
+def test_restoring_access_revives_no_digest(admin_page, maintainer, removed_by):
+    Subscription.objects.create(user=maintainer, address="mira@example.org")
+    if removed_by == "the page":
+        admin_page(action="remove", person="mira")
+        assert Subscription.objects.get().state == "ended"
+    else:
+        User.objects.filter(id=maintainer.id).update(is_active=False)
+    admin_page(action="restore", person="mira")
+    assert not Subscription.objects.live().exists()
+
+
+@pytest.mark.parametrize(
+    ("path", "form", "secret"),
+    [
+        ("/tokens", {"name": "bot", "access": "read"}, "dtr_"),
+        ("/team", {"action": "add", "username": "ola"}, "/invitation/"),
+        ("/team", {"action": "invite", "person": "mira"}, "/invitation/"),
+    ],
+)
+def test_reloading_makes_no_second_secret(admin_page, client, maintainer, path, form, secret):
+    sent = as_shown(client, path, form)
+    assert secret in client.post(path, sent).text
+    reloaded = client.post(path, sent, follow=True)
+    assert secret not in reloaded.text
+    assert (reloaded.redirect_chain, "already" in reloaded.text) == ([(path, 302)], True)
+    assert Token.objects.count() == (path == "/tokens")
+
+
+def test_filling_in_the_form_again_makes_a_second_token(signed_in):
+    for _ in range(2):
+        signed_in.post("/tokens", as_shown(signed_in, "/tokens", {"name": "bot", "access": "read"}))
+    assert Token.objects.count() == 2
 
 
 def test_a_new_github_login_keeps_what_is_mine(signed_in, maintainer):

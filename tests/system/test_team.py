@@ -68,7 +68,7 @@ def test_compose_accepts_the_file():
 
 def test_the_deployment_checks_are_clean(team):
     team.site.env["TRIAGE_BASE_URL"] = "https://triage.example.org"
-    assert "no issues (0 silenced)" in team.site.run("check", "--deploy", "--fail-level", "WARNING").stdout
+    assert "no issues (2 silenced)" in team.site.run("check", "--deploy", "--fail-level", "WARNING").stdout
 
 
 def test_celery_syncs_through_a_killed_worker_and_restarted_servers(team, hub, redis, clean_results):

@@ -66,6 +66,6 @@ def _identify(request: HttpRequest) -> Caller:
         return Caller(request.user if request.method == "GET" and isinstance(request.user, User) else None)
     token = Token.objects.find(secret.strip()) if scheme.lower() == "bearer" else None
     if not token:
-        raise HttpError(401, f"That token is wrong or revoked. {HOW}")
+        raise HttpError(401, f"That token is wrong or revoked, or its owner has no access. {HOW}")
     token.note_use()
     return Caller(token.user, may_write=not token.read_only)

@@ -1,14 +1,14 @@
-"""Limits of size and rate. Each web process counts for itself."""
+"""The API's limits of size and rate."""
 
 import math
-import time
 from dataclasses import dataclass
 
-from django.core.cache import cache
 from django.http import HttpRequest
 from ninja.errors import HttpError
 
 from triage.models import User
+from triage.services import counters
+from triage.services.client_address import client_address
 
 LARGEST_BODY = 2_000_000
 LARGEST_PAGE = 100
@@ -23,19 +23,15 @@ class TooOften(HttpError):
 
 @dataclass
 class Rate:
-    """So many in the minute from a caller's first. Ninja's throttles keep every time, at a cost that grows."""
+    """A limit for each caller, in the minute from their first call. Ninja's throttles count in each process alone."""
 
     what: str
     most: int
 
     def spend(self, request: HttpRequest, user: User | None) -> None:
-        caller = user.id if user else request.META.get("REMOTE_ADDR")
-        key, now = f"rate:{self.what}:{caller}".replace(" ", "-"), time.time()
-        ends = cache.get_or_set(key, now + MINUTE, MINUTE) or now
-        counter = f"{key}:{ends}"
-        cache.add(counter, 0, 2 * MINUTE)
-        if cache.incr(counter) > self.most:
-            wait = max(1, math.ceil(ends - now))
+        """Count one call, or raise if the caller has reached the limit."""
+        caller = user.id if user else client_address(request)
+        if wait := math.ceil(counters.increment(counters.Counter(f"{self.what} by {caller}", self.most, MINUTE))):
             raise TooOften(f"The limit is {self.most:,} {self.what} a minute. Try again in {wait} s.", wait)
 
 

@@ -24,7 +24,7 @@ class TokenQuerySet(models.QuerySet["Token"]):
         return secret
 
     def live(self) -> "TokenQuerySet":
-        return self.filter(revoked_at=None, user__is_active=True)
+        return self.filter(revoked_at=None, user__in=User.objects.with_access())
 
     def find(self, secret: str) -> "Token | None":
         return self.live().select_related("user").filter(hash=_hashed(secret)).first()

@@ -48,5 +48,6 @@ JOBS = {
     "refresh": JobKind("triage.services.webhook.refresh", Lane.QUICK, None, in_sync=False),
     "write_back": JobKind("triage.services.write_back.write_back", Lane.QUICK, _OFTEN),
     "digest": JobKind("triage.digest.delivery.send_due", Lane.MAIL, _OFTEN, per="site", in_sync=False),
+    "access": JobKind("triage.services.github_access.check_access", Lane.GITHUB, _OFTEN, per="site", in_sync=False),
     "learn": JobKind("triage.services.learning.learn", Lane.ANALYSIS, timedelta(days=1), per="site", in_sync=False),
 }

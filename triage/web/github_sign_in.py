@@ -1,7 +1,6 @@
-"""Signing in with GitHub, for listed people and members of listed organisations. GitHub's token is not kept."""
+"""Signing in with GitHub, for listed people and members of listed organizations."""
 
 from typing import Any
-from urllib.parse import quote
 
 from authlib.integrations.django_client import OAuth, OAuthError
 from django.conf import settings
@@ -15,7 +14,8 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_GET, require_POST
 from requests import RequestException
 
-from triage.services import accounts
+from triage.github.errors import GitHubError
+from triage.services import github_access
 
 
 @login_not_required
@@ -36,16 +36,13 @@ def finish(request: HttpRequest) -> HttpResponse:
         profile = github.get("user", token=token)
         profile.raise_for_status()
         person = profile.json()
-        listed = _listed(person["login"]) or any(_is_member(github, token, org) for org in settings.GITHUB_ORGS)
+        user = github_access.admit(person["id"], person["login"], token["access_token"])
     except OAuthError:
         return _refuse(request, "GitHub did not confirm the sign-in. Try again.")
-    except RequestException:
+    except (RequestException, GitHubError):
         return _refuse(request, "GitHub could not be reached. Try again.")
-    if not listed:
-        return _refuse(request, f"{person['login']} is not among the people or organisations that may sign in here.")
-    user = accounts.from_github(person["id"], person["login"])
-    if not user.is_active:
-        return _refuse(request, f"An admin has removed {user}'s access.")
+    except github_access.NotAdmitted as error:
+        return _refuse(request, str(error))
     after = request.session.pop("after_github", "/")
     login(request, user)
     return HttpResponseRedirect(after)
@@ -68,19 +65,6 @@ def _github() -> Any:
             "default_timeout": 10,
         },
     )
-
-
-def _listed(name: str) -> bool:
-    return name.lower() in {listed.removeprefix("@").lower() for listed in settings.GITHUB_USERS}
-
-
-def _is_member(github: Any, token: Any, org: str) -> bool:
-    """Somebody who has only been invited is "pending"."""
-    membership = github.get(f"user/memberships/orgs/{quote(org.removeprefix('@'))}", token=token)
-    if membership.status_code in (403, 404):
-        return False
-    membership.raise_for_status()
-    return bool(membership.json()["state"] == "active")
 
 
 def _refuse(request: HttpRequest, why: str) -> HttpResponse:

@@ -12,17 +12,11 @@ from django.urls import path
 from django.views.decorators.cache import never_cache
 
 from triage.models import User
-from triage.models.tokens import Token
 from triage.services import accounts
-from triage.services.locks import writing
 from triage.text import storable
 from triage.web.guards import maintainer, maintainer_required, refuse
-
-ACCESS = {
-    "make_admin": {"is_staff": True},
-    "make_maintainer": {"is_staff": False},
-    "restore": {"is_active": True},
-}
+from triage.web.password_limits import remember_browser
+from triage.web.resubmission import is_resubmission
 
 
 class ProfileForm(forms.Form):
@@ -35,7 +29,7 @@ class ProfileForm(forms.Form):
 
 
 class NewAccountForm(forms.Form):
-    username = forms.CharField(label="Name", max_length=150, validators=[User.username_validator])
+    username = forms.CharField(label="Name", max_length=accounts.MAX_NAME_LENGTH, validators=[User.username_validator])
 
     def clean_username(self) -> str:
         name: str = self.cleaned_data["username"]
@@ -55,14 +49,13 @@ def account(request: HttpRequest) -> HttpResponse:
         field.help_text = ""
         field.widget.attrs.pop("autofocus", None)
     if profile.is_valid():
-        user.github_login = profile.cleaned_data["github_login"].removeprefix("@")
-        accounts.save_profile(user)
-    elif not user.github_id and password.is_valid():  # a password would outlast leaving the organisation
+        accounts.set_github_login(user, profile.cleaned_data["github_login"].removeprefix("@"))
+    elif not user.github_id and password.is_valid():
         update_session_auth_hash(request, password.save())
     else:
         return render(request, "access/account.html", {"profile": profile, "password": password})
     messages.success(request, "Saved.")
-    return redirect("account")
+    return remember_browser(request, redirect("account"))
 
 
 @never_cache
@@ -71,31 +64,37 @@ def team(request: HttpRequest) -> HttpResponse:
     if not maintainer(request).is_staff:
         return refuse(request, "Only an admin manages accounts.", 403)
     action, invited = request.POST.get("action", ""), None
+    if action in ("remove", "restore", "make_admin", "make_maintainer"):
+        _change_access(_colleague(request), action)
+        return redirect("team")
+    if action in ("add", "invite") and is_resubmission(request):
+        messages.info(request, "That form has been sent already. For another link, choose Password link.")
+        return redirect("team")
     form = NewAccountForm(request.POST if action == "add" else None)
     if form.is_valid():
         invited, form = accounts.named(form.cleaned_data["username"]), NewAccountForm()
     elif action == "invite":
         invited = _colleague(request)
-        if invited.github_id:  # a password would outlast leaving the organisation
+        if invited.github_id:
             return refuse(request, f"{invited} signs in with GitHub, and has no password.")
-    elif action == "remove":
-        _remove(_colleague(request))
-        return redirect("team")
-    elif action in ACCESS:
-        User.objects.filter(id=_colleague(request).id).update(**ACCESS[action])
-        return redirect("team")
-    link = invited and settings.BASE_URL + accounts.invitation_path(invited)
-    people = User.objects.order_by("-is_active", "username")
-    return render(request, "access/team.html", {"people": people, "form": form, "invited": invited, "link": link})
+    context = {
+        "people": User.objects.order_by("-is_active", "username"),
+        "with_access": set(User.objects.with_access()),
+        "with_github": bool(settings.GITHUB_CLIENT_ID),
+        "form": form,
+        "invited": invited,
+        "link": invited and settings.BASE_URL + accounts.invitation_path(invited),
+    }
+    return render(request, "access/team.html", context)
 
 
-def _remove(person: User) -> None:
-    """A session is tied to the password, so none of them comes back if the access is restored."""
-    with writing():
-        person.is_active = False
-        person.set_unusable_password()
-        person.save(update_fields=["is_active", "password"])
-        Token.objects.filter(user=person).revoke()
+def _change_access(person: User, action: str) -> None:
+    if action == "remove":
+        accounts.remove_access(person)
+    elif action == "restore":
+        accounts.restore_access(person)
+    else:
+        User.objects.filter(id=person.id).update(is_staff=action == "make_admin")
 
 
 def _colleague(request: HttpRequest) -> User:

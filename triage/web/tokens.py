@@ -11,6 +11,7 @@ from django.views.decorators.http import require_http_methods, require_POST
 from triage.models import User
 from triage.models.tokens import Token, TokenQuerySet
 from triage.web.guards import maintainer, maintainer_required
+from triage.web.resubmission import is_resubmission
 
 
 class TokenForm(forms.Form):
@@ -25,6 +26,9 @@ def tokens(request: HttpRequest) -> HttpResponse:
     """A new secret is in the answer to the POST, since a redirect would have to store it on the way."""
     user, form, secret = maintainer(request), TokenForm(request.POST or None), ""
     if form.is_valid():
+        if is_resubmission(request):
+            messages.info(request, "That token has been made already. If you did not copy it, revoke it.")
+            return redirect("tokens")
         secret = Token.objects.issue(user, form.cleaned_data["name"], form.cleaned_data["access"] == "read")
         form = TokenForm()
     listed = _managed_by(user).select_related("user").order_by("-created_at")

@@ -22,6 +22,8 @@ class Command(TriageCommand):
             raise CommandError(f"NAME: {' '.join(error.messages)}") from None
         if not user.is_active:
             raise CommandError(f"The account of {user} is switched off, so a token would not work.")
+        if not user.has_access:
+            raise CommandError(f"{user} must sign in with GitHub first, as a listed person or a member.")
         secret = Token.objects.issue(user, "create_token", read_only)
         self.stdout.write(f"A {'read-only' if read_only else 'writing'} token for {user}. It is shown only this once:")
         self.stdout.write(secret)

@@ -1,3 +1,4 @@
+from contextlib import redirect_stdout
 from pathlib import Path
 
 import pytest
@@ -6,7 +7,7 @@ from django.core.management import CommandError, call_command
 from django.utils import timezone
 
 from tests.support import HIP, fresh, make_item
-from triage.models import Decision, Item, User
+from triage.models import Decision, Item, Repository, User
 from triage.models.github import WrittenUpTo
 from triage.services.backup.format import TABLES
 from triage.services.decide import Changes, decide
@@ -54,10 +55,26 @@ def test_a_status_from_before_a_closure_stays_lapsed_in_a_database_that_never_sa
     assert (fresh(item).status, fresh(item).status_source) == ("needs_triage", "rules")
 
 
-def test_an_account_with_no_way_to_sign_in_takes_the_backups(restore):
-    User.objects.create_user("ola")
+def test_a_restore_makes_no_repository_public(restore):
+    Repository.objects.filter(source_name=HIP).update(private=True)
     restore(FIRST_RELEASE)
-    assert User.objects.get().password == "md5$salt$hash"
+    assert [Repository.objects.named(name).private for name in (HIP, "acme/docs")] == [True, None]
+
+
+def test_threads_do_not_move_to_a_public_repository_that_took_the_name(restore, capsys):
+    Repository.objects.filter(source_name=HIP).update(github_id=12345, private=False)
+    restore(FIRST_RELEASE)
+    restore(FIRST_RELEASE)
+    assert not Repository.objects.named(HIP).items.exists()
+    assert (Repository.objects.get(github_id=99).private, Decision.objects.count()) == (None, 4)
+    assert "is another repository" in capsys.readouterr().out
+
+
+def test_a_backup_that_the_shell_saves_is_private(tmp_path):
+    with (tmp_path / "saved").open("w") as saved, redirect_stdout(saved):
+        (tmp_path / "saved").chmod(0o644)
+        call_command("backup")
+    assert (tmp_path / "saved").stat().st_mode & 0o777 == 0o600
 
 
 def test_a_backup_is_private_and_restores_onto_its_own_database(restore, tmp_path):

@@ -1,3 +1,5 @@
+import os
+import stat
 import sys
 from pathlib import Path
 from tempfile import NamedTemporaryFile
@@ -18,11 +20,19 @@ class Command(TriageCommand):
     def handle(self, *, file: str, **options: Any) -> None:
         try:
             if file == "-":
-                sys.stdout.buffer.write(backup())
+                _write_to_stdout(backup())
             else:
                 _replace(Path(file).resolve(), backup())
         except OSError as error:
             raise CommandError(f"Cannot write {file}: {error.strerror}.") from None
+
+
+def _write_to_stdout(content: bytes) -> None:
+    """Make a file that the shell has opened, as in `backup > FILE`, readable only by its owner."""
+    status = os.fstat(sys.stdout.fileno())
+    if stat.S_ISREG(status.st_mode) and status.st_uid == os.getuid():
+        os.fchmod(sys.stdout.fileno(), 0o600)
+    sys.stdout.buffer.write(content)
 
 
 def _replace(path: Path, content: bytes) -> None:

@@ -13,12 +13,23 @@ class Command(TriageCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("file", help="or - for standard input")
+        parser.add_argument(
+            "--same-person",
+            action="append",
+            default=[],
+            metavar="NAME[=NAME_HERE]",
+            help="join the backup's NAME to the account here of that name, or of NAME_HERE; can be repeated",
+        )
 
-    def handle(self, *, file: str, **options: Any) -> None:
+    def handle(self, *, file: str, same_person: list[str], **options: Any) -> None:
+        pairs = (pair.partition("=") for pair in same_person)
+        same_people = {name.strip(): (name_here or name).strip() for name, _, name_here in pairs}
         try:
             with open(sys.stdin.fileno() if file == "-" else file, encoding="utf-8-sig") as lines:
-                added = +restore(lines)
+                report = restore(lines, same_people)
         except (BackupError, OSError, UnicodeDecodeError) as error:
             raise CommandError(f"Nothing was restored from {file}: {error}") from None
-        counts = ", ".join(f"{table}: {count:,}" for table, count in added.items())
-        self.stdout.write(f"Restored. New rows: {counts}." if added else "Everything in the backup was here already.")
+        counts = ", ".join(f"{table}: {count:,}" for table, count in report.added.items() if count > 0)
+        self.stdout.write(f"Restored. New rows: {counts}." if counts else "Everything in the backup was here already.")
+        for note in report.notes:
+            self.stdout.write(note)

@@ -1,8 +1,7 @@
 """The tables of a backup. The format is public: add to it, but never rename or drop a name."""
 
 from dataclasses import dataclass
-
-from django.db.models import Model
+from typing import Any
 
 from triage.models import Decision, Item, Repository, User
 from triage.models.calls import Call
@@ -13,6 +12,7 @@ from triage.models.views import SavedView
 
 FORMAT = "doc-triage backup"
 VERSION = 1
+Row = dict[str, Any]
 
 
 class BackupError(ValueError):
@@ -21,19 +21,23 @@ class BackupError(ValueError):
 
 @dataclass(frozen=True)
 class Table:
-    model: type[Model]
+    model: Any  # a model with an `objects` manager
     key: str  # the columns by which a row is known in any database
     others: str
+    optional: str = ""  # columns that an earlier release did not write
 
     @property
     def columns(self) -> list[str]:
-        return [*self.key.split(), *self.others.split()]
+        return [*self.key.split(), *self.others.split(), *self.optional.split()]
 
 
 # A row refers only to rows before it.
 TABLES = {
     "account": Table(
-        User, "username", "password email is_staff is_active github_login github_id date_joined last_login"
+        User,
+        "username date_joined",
+        "password email is_staff is_active github_login github_id last_login",
+        optional="github_member_until credentials_ended_at restored_identities",
     ),
     "repository": Table(Repository, "source_name", "name github_id aliases project"),
     "item": Table(Item, "repository number", "gone reopened_at"),
@@ -48,5 +52,5 @@ TABLES = {
         "user address projects categories paths weekday time_zone started_at ended_at "
         "confirm_secret confirmed_at asked_at",
     ),
-    "digest": Table(Digest, "subscription user due_at", "created_at outcome written_at read_until subject contents"),
+    "digest": Table(Digest, "user due_at created_at", "subscription outcome written_at read_until subject contents"),
 }

@@ -2,31 +2,44 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
 
 import pydantic
 from django.core.exceptions import ValidationError
 from django.db import DataError, IntegrityError
-from django.db.models import Model
+from django.db.models import Model, Q
+from django.utils import timezone
 
 from triage.models import Item, Repository, User
+from triage.models.digests import Digest, Outcome, Subscription
 from triage.models.items import THREAD
-from triage.services.backup.format import FORMAT, TABLES, VERSION, BackupError
+from triage.models.tokens import Token
+from triage.services import subscriptions
+from triage.services.backup.format import FORMAT, TABLES, VERSION, BackupError, Row, Table
+from triage.services.backup.people import AccountRestorer
 from triage.services.decide import Changes
 from triage.services.locks import writing
 from triage.services.settle import settle
 from triage.services.store import store_threads
 from triage.text import explain
 
-Row = dict[str, Any]
 SETTLED_AT_ONCE = 200
 
 
-def restore(lines: Iterable[str]) -> Counter[str]:
-    """Counts the rows that were new, by table."""
-    rows, restorer = _parse(lines), _Restorer()
+@dataclass
+class RestoreReport:
+    added: Counter[str]  # new rows, by table
+    notes: list[str]  # what was not restored as the backup has it
+
+
+def restore(lines: Iterable[str], same_people: Mapping[str, str]) -> RestoreReport:
+    """`same_people` maps names in the backup to accounts here that the admin says are the same person."""
+    rows = _parse(lines)
     with writing():
+        restorer = _Restorer([str(row.get("username")) for _, row in rows if row.get("table") == "account"])
         for number, row in rows:
             try:
                 restorer.add(row)
@@ -44,7 +57,8 @@ def restore(lines: Iterable[str]) -> Counter[str]:
         items = [stored.pk for stored in restorer.stored.values() if isinstance(stored, Item)]
         for start in range(0, len(items), SETTLED_AT_ONCE):
             settle(items[start : start + SETTLED_AT_ONCE])
-    return restorer.added
+        restorer.finish(same_people)
+    return restorer.report
 
 
 def _parse(lines: Iterable[str]) -> list[tuple[int, Row]]:
@@ -71,31 +85,100 @@ def _object(number: int, line: str) -> Row:
 
 
 class _Restorer:
-    def __init__(self) -> None:
+    def __init__(self, account_names: list[str]) -> None:
         self.stored: dict[tuple[Any, int], Model] = {}  # by model and the backup's id
-        self.added: Counter[str] = Counter()
+        self.report = RestoreReport(Counter(), [])
+        self.accounts = AccountRestorer(account_names)
+        self.subscribed_addresses = set(Subscription.objects.values_list("address", flat=True))
 
     def add(self, row: Row) -> None:
         table = TABLES[row["table"]]
-        values = {name: self._value(table.model._meta.get_field(name), row[name]) for name in table.columns}
-        if table.model is Repository:
-            stored, new = _repository(values)
-        elif table.model is Item:
-            stored, new = _item(values, row["thread"])
-        else:
-            if row["table"] == "decision" and values["field"] != "undo":
-                Changes.model_validate({values["field"]: values["value"]})
-            key = {name: values[name] for name in table.key.split()}
-            stored, new = table.model._default_manager.get_or_create(**key, defaults=values)
-        if isinstance(stored, User) and not stored.has_usable_password() and not stored.github_id:
-            # Such as the admin that a first start makes: the backup knows how its owner signs in.
-            User.objects.filter(id=stored.id).update(
-                password=values["password"],
-                github_id=values["github_id"],
-                github_login=stored.github_login or values["github_login"],
-            )
+        columns = [name for name in table.columns if name in row or name not in table.optional.split()]
+        values = {name: self._value(table.model._meta.get_field(name), row[name]) for name in columns}
+        stored, new = self._store(table, values, row)
         self.stored[table.model, row["id"]] = stored
-        self.added[row["table"]] += new
+        self.report.added[row["table"]] += new
+
+    def finish(self, same_people: Mapping[str, str]) -> None:
+        joins = self.accounts.finish(same_people)
+        self.report.added["account"] -= len(joins)
+        self.report.notes += [
+            f"The backup's {name} has been joined to the account {joins[user]}."
+            for name, user in self.accounts.by_name.items()
+            if user in joins
+        ]
+        self.report.notes += [
+            f"The backup's {name} is called {user} here, since nothing shows that they are the {name} who was here. "
+            f"If they are, restore again with --same-person {name}"
+            for name, user in self.accounts.kept_apart.items()
+        ]
+
+    def _store(self, table: Table, values: Row, row: Row) -> tuple[Model, bool]:
+        """Return the row as it is stored here, and whether it is new."""
+        match row["table"]:
+            case "account":
+                return self.accounts.add(values)
+            case "repository":
+                return self._repository(values)
+            case "item":
+                return _item(values, row["thread"])
+            case "decision":
+                self._prepare_decision(values)
+            case "token":
+                return _token(values)
+            case "subscription":
+                return self._subscription(values)
+            case "digest":
+                return _digest(values)
+        key = {name: values[name] for name in table.key.split()}
+        stored, new = table.model.objects.get_or_create(**key, defaults=values)
+        return stored, new
+
+    def _prepare_decision(self, values: Row) -> None:
+        """Check its value, and name an owner as they are called here."""
+        if values["field"] != "undo":
+            Changes.model_validate({values["field"]: values["value"]})
+        if values["field"] == "owner" and (owner := self.accounts.by_name.get(values["value"])):
+            values["value"] = owner.username
+
+    def _repository(self, values: Row) -> tuple[Model, bool]:
+        """One that the sources file lacks is out of sight until the file has it. Only GitHub can say it is public."""
+        if known := Repository.objects.exclude(github_id=None).filter(github_id=values["github_id"]).first():
+            return _add_names(known, values), False
+        names = Repository.objects.by_name()
+        known = next(
+            (names[name] for name in (values["source_name"].lower(), *values["aliases"]) if name in names), None
+        )
+        if known and not (known.github_id and values["github_id"]):
+            return _add_names(known, values), False
+        if known:  # its threads may be private, and must not be shown as the namesake's
+            self.report.notes.append(
+                f"The backup's {values['name']} is another repository than {known}, and is kept apart."
+            )
+            name = f"{values['source_name']}.{values['github_id']}"
+            values |= {"source_name": name, "name": name, "aliases": [name.lower()]}
+        return Repository.objects.create(**values, active=False), True
+
+    def _subscription(self, values: Row) -> tuple[Model, bool]:
+        """One that is here stands. A missing one comes back ended, unless it is certain that nobody ended it here."""
+        user, address, ended_at = values["user"], values["address"], values["ended_at"]
+        same = Subscription.objects.filter(unsubscribe_secret=values["unsubscribe_secret"])
+        if ended_at:
+            subscriptions.end(same.filter(started_at__lt=ended_at))
+        replacement = (
+            Subscription.objects.filter(user=user) if user else Subscription.objects.lists().filter(address=address)
+        )
+        if known := same.first() or replacement.first():
+            return known, False
+        # Removing a mailing list deletes its row, so that only its absence tells.
+        ended_here = _ended_since(user, values["started_at"]) if user else self.accounts.shares_history
+        if not ended_at and (ended_here or address in self.subscribed_addresses):
+            values["ended_at"] = timezone.now()
+            self.report.notes.append(
+                f"The subscription of {address} is restored as ended, since it may have been ended or replaced here. "
+                "Saving it on the Digest pages starts it again."
+            )
+        return Subscription.objects.create(**values), True
 
     def _value(self, field: Any, value: Any) -> Any:
         if value is not None and field.related_model:
@@ -108,20 +191,35 @@ class _Restorer:
             raise BackupError(f"{field.name}: {' '.join(error.messages)}") from None
 
 
-def _repository(values: Row) -> tuple[Model, bool]:
-    """One that the sources file lacks is kept out of sight until the file has it."""
-    known = Repository.objects.filter(github_id=values["github_id"]).exclude(github_id=None).first()
-    names = Repository.objects.by_name()
-    known = known or next(
-        (names[name] for name in (values["source_name"].lower(), *values["aliases"]) if name in names), None
-    )
-    if not known:
-        return Repository.objects.create(**values, active=False), True
+def _add_names(known: Repository, values: Row) -> Repository:
     if not known.github_id:
         known.github_id, known.name = values["github_id"], values["name"]
     known.aliases = sorted({*known.aliases, *values["aliases"]})
-    known.save()
-    return known, False
+    known.save(update_fields=["github_id", "name", "aliases"])
+    return known
+
+
+def _token(values: Row) -> tuple[Model, bool]:
+    """Revoke it if either side has, or if its owner's credentials have been ended here since it was made."""
+    token, new = Token.objects.get_or_create(hash=values["hash"], defaults=values)
+    if values["revoked_at"] or _ended_since(token.user, token.created_at):
+        Token.objects.filter(id=token.id).revoke()
+    return token, new
+
+
+def _ended_since(user: User, moment: datetime) -> bool:
+    return not user.is_active or (user.credentials_ended_at is not None and user.credentials_ended_at > moment)
+
+
+def _digest(values: Row) -> tuple[Model, bool]:
+    """Find it without its subscription too, which may have been removed since."""
+    same = Q(user=values["user"], created_at=values["created_at"])
+    if subscription := values["subscription"]:
+        same = Q(subscription=subscription) | (same & Q(subscription=None))
+        if values["outcome"] == Outcome.PENDING and subscription.ended_at:
+            return Digest(), False
+    known = Digest.objects.filter(same, due_at=values["due_at"]).first()
+    return known or Digest.objects.create(**values), not known
 
 
 def _item(values: Row, thread: Row) -> tuple[Model, bool]:

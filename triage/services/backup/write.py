@@ -22,7 +22,7 @@ def _rows() -> Iterator[dict[str, Any]]:
         if table.model is Item:
             yield from _items(table.columns)
         else:
-            rows = table.model._default_manager.order_by("id").values("id", *table.columns)
+            rows = table.model.objects.order_by("id").values("id", *table.columns)
             yield from ({"table": name, **row} for row in rows)
 
 

@@ -21,7 +21,7 @@ def test_a_bad_key_is_named(read_only, fault):
 
 
 def test_its_rate_is_its_own_and_higher_with_a_token(anyone, read_only, monkeypatch):
-    monkeypatch.setattr(limits.ANONYMOUS_ANALYSES, "most", 1)
+    monkeypatch.setattr(limits.ANONYMOUS_ANALYSES, "limit", 1)
     assert [anyone.call("post", "/analyze", REPORT).status_code for _ in range(2)] == [200, 429]
     assert [read_only.call("post", "/analyze", REPORT).status_code for _ in range(2)] == [200, 200]
     assert anyone.numbers() == []

@@ -49,6 +49,6 @@ def test_the_table_has_every_route():
 
 def test_the_stated_limits_are_the_real_ones():
     stated = set(re.findall(r"\d[\d,]*\d", PAGE.partition("## Errors and limits")[2]))
-    rates = (rate.most for rate in (limits.REQUESTS, limits.ANALYSES, limits.ANONYMOUS_ANALYSES))
+    rates = (rate.limit for rate in (limits.REQUESTS, limits.ANALYSES, limits.ANONYMOUS_ANALYSES))
     real = (*rates, limits.LARGEST_BODY, limits.LARGEST_PAGE, decide.MOST_ITEMS, decide.LONGEST_NOTE)
     assert {f"{limit:,}" for limit in real} <= stated

@@ -68,7 +68,7 @@ def test_a_body_past_the_limit_is_a_413(writer):
 
 
 def test_past_the_rate_a_caller_waits_and_others_do_not(anyone, writer, monkeypatch):
-    monkeypatch.setattr(limits.REQUESTS, "most", 2)
+    monkeypatch.setattr(limits.REQUESTS, "limit", 2)
     assert anyone.numbers() == anyone.numbers() == []
 
     response = anyone.call("get", "/items")

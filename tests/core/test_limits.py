@@ -146,7 +146,7 @@ def test_api_callers_have_their_own_limits_only_behind_a_proxy(
     configure, client, sources, monkeypatch, variables, statuses
 ):
     configure(variables)
-    monkeypatch.setattr(limits.REQUESTS, "most", 1)
+    monkeypatch.setattr(limits.REQUESTS, "limit", 1)
     callers = ["192.0.2.1", "192.0.2.1", "192.0.2.2"]
     assert [client.get("/api/v1/items", HTTP_X_FORWARDED_FOR=caller).status_code for caller in callers] == statuses
 

@@ -11,7 +11,9 @@ from triage.api import limits
 from triage.models import User
 from triage.models.tokens import Token
 
-HOW = "Send `Authorization: Bearer TOKEN`. Make a token on the API tokens page, or with the create_token command."
+TOKEN_HELP = (
+    "Send `Authorization: Bearer TOKEN`. Make a token on the API tokens page, or with the create_token command."
+)
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,7 @@ class Bearer(AuthBase):
         limits.REQUESTS.spend(request, caller.user)
         writes = self.writes(str(request.method))
         if not caller.user and (writes or self.private or settings.REQUIRE_SIGN_IN):
-            raise HttpError(401, f"This needs a maintainer's token. {HOW}")
+            raise HttpError(401, f"This needs a maintainer's token. {TOKEN_HELP}")
         if writes and not caller.may_write:
             raise HttpError(403, "This token is read-only.")
         return caller
@@ -53,7 +55,7 @@ def user_of(request: HttpRequest) -> User | None:
 
 
 def maintainer_of(request: HttpRequest) -> User:
-    """In a route that writes or is private."""
+    """Return the caller of a route that writes or is private, who is always a maintainer."""
     user = user_of(request)
     assert user
     return user
@@ -66,6 +68,6 @@ def _identify(request: HttpRequest) -> Caller:
         return Caller(request.user if request.method == "GET" and isinstance(request.user, User) else None)
     token = Token.objects.find(secret.strip()) if scheme.lower() == "bearer" else None
     if not token:
-        raise HttpError(401, f"That token is wrong or revoked, or its owner has no access. {HOW}")
-    token.note_use()
+        raise HttpError(401, f"That token is wrong or revoked, or its owner has no access. {TOKEN_HELP}")
+    token.record_use()
     return Caller(token.user, may_write=not token.read_only)

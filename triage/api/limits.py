@@ -25,14 +25,14 @@ class TooOften(HttpError):
 class Rate:
     """A limit for each caller, in the minute from their first call. Ninja's throttles count in each process alone."""
 
-    what: str
-    most: int
+    unit: str  # what is counted, in the plural
+    limit: int
 
     def spend(self, request: HttpRequest, user: User | None) -> None:
         """Count one call, or raise if the caller has reached the limit."""
         caller = user.id if user else client_address(request)
-        if wait := math.ceil(counters.increment(counters.Counter(f"{self.what} by {caller}", self.most, MINUTE))):
-            raise TooOften(f"The limit is {self.most:,} {self.what} a minute. Try again in {wait} s.", wait)
+        if wait := math.ceil(counters.increment(counters.Counter(f"{self.unit} by {caller}", self.limit, MINUTE))):
+            raise TooOften(f"The limit is {self.limit:,} {self.unit} a minute. Try again in {wait} s.", wait)
 
 
 REQUESTS = Rate("requests", 10_000)

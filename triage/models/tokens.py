@@ -8,26 +8,26 @@ from django.utils import timezone
 from triage.models.accounts import User
 
 PREFIX = "dtr_"  # lets a secret scanner, and a person, tell what it is
-USE_NOTED_EVERY = timedelta(hours=1)  # so that reads seldom write
+RECORD_USE_EVERY = timedelta(hours=1)  # so that reads seldom write
 
 
-def _hashed(secret: str) -> str:
-    """A secret of 256 random bits needs no salt or key, so a token outlives the site's secret key."""
+def _hash_secret(secret: str) -> str:
+    """Return the hash to store. 256 random bits need no salt or key, so a token outlives the site's secret key."""
     return hashlib.sha256(secret.encode()).hexdigest()
 
 
 class TokenQuerySet(models.QuerySet["Token"]):
     def issue(self, user: User, name: str, read_only: bool = False) -> str:
-        """Returns the secret, which is stored nowhere."""
+        """Create a token and return its secret, which is stored nowhere."""
         secret = PREFIX + secrets.token_hex(32)
-        self.create(user=user, name=name, read_only=read_only, hash=_hashed(secret), hint=secret[-4:])
+        self.create(user=user, name=name, read_only=read_only, hash=_hash_secret(secret), hint=secret[-4:])
         return secret
 
-    def live(self) -> "TokenQuerySet":
+    def usable(self) -> "TokenQuerySet":
         return self.filter(revoked_at=None, user__in=User.objects.with_access())
 
     def find(self, secret: str) -> "Token | None":
-        return self.live().select_related("user").filter(hash=_hashed(secret)).first()
+        return self.usable().select_related("user").filter(hash=_hash_secret(secret)).first()
 
     def revoke(self) -> int:
         return self.filter(revoked_at=None).update(revoked_at=timezone.now())
@@ -47,7 +47,7 @@ class Token(models.Model):
 
     objects = TokenQuerySet.as_manager()
 
-    def note_use(self) -> None:
+    def record_use(self) -> None:
         now = timezone.now()
-        if not self.used_at or now - self.used_at > USE_NOTED_EVERY:
+        if not self.used_at or now - self.used_at > RECORD_USE_EVERY:
             Token.objects.filter(id=self.id).update(used_at=now)

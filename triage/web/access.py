@@ -61,7 +61,7 @@ class PasswordForm(AuthenticationForm):
     error_messages = AuthenticationForm.error_messages | {"invalid_login": "That name and password do not match."}
 
 
-class SignIn(views.LoginView):
+class SignInView(views.LoginView):
     template_name = "access/sign_in.html"
     form_class = PasswordForm
 
@@ -72,7 +72,7 @@ class SignIn(views.LoginView):
         return password_limits.remember_browser(self.request, super().form_valid(form))
 
 
-class Invitation(views.PasswordResetConfirmView):
+class InvitationView(views.PasswordResetConfirmView):
     template_name = "access/invitation.html"
     post_reset_login = True
     success_url = "/"
@@ -88,7 +88,7 @@ class Invitation(views.PasswordResetConfirmView):
 @login_not_required
 @never_cache
 @require_GET
-def follow_link(request: HttpRequest, user_id: int, token: str) -> HttpResponse:
+def sign_in_by_link(request: HttpRequest, user_id: int, token: str) -> HttpResponse:
     with writing():
         user = User.objects.filter(id=user_id, is_active=True).first()
         if user and accounts.is_valid_sign_in_token(user, token):
@@ -103,10 +103,10 @@ def follow_link(request: HttpRequest, user_id: int, token: str) -> HttpResponse:
 
 
 urlpatterns = [
-    path("sign-in", SignIn.as_view(), name="sign-in"),
-    path("sign-in/github", github_sign_in.begin, name="github-sign-in"),
-    path("sign-in/github/callback", github_sign_in.finish, name="github-callback"),
-    path("sign-in/<int:user_id>/<token>", follow_link, name="sign-in-link"),
-    path("invitation/<uidb64>/<token>", Invitation.as_view(), name="invitation"),
+    path("sign-in", SignInView.as_view(), name="sign-in"),
+    path("sign-in/github", github_sign_in.redirect_to_github, name="github-sign-in"),
+    path("sign-in/github/callback", github_sign_in.callback, name="github-callback"),
+    path("sign-in/<int:user_id>/<token>", sign_in_by_link, name="sign-in-link"),
+    path("invitation/<uidb64>/<token>", InvitationView.as_view(), name="invitation"),
     path("sign-out", login_not_required(views.LogoutView.as_view()), name="sign-out"),
 ]

@@ -20,17 +20,17 @@ from triage.services import github_access
 
 @login_not_required
 @require_POST
-def begin(request: HttpRequest) -> HttpResponse:
+def redirect_to_github(request: HttpRequest) -> HttpResponse:
     wanted = request.POST.get("next", "")
     request.session["after_github"] = wanted if url_has_allowed_host_and_scheme(wanted, None) else "/"
-    response: HttpResponse = _github().authorize_redirect(request, settings.BASE_URL + reverse("github-callback"))
+    response: HttpResponse = _oauth_client().authorize_redirect(request, settings.BASE_URL + reverse("github-callback"))
     return response
 
 
 @login_not_required
 @require_GET
-def finish(request: HttpRequest) -> HttpResponse:
-    github = _github()
+def callback(request: HttpRequest) -> HttpResponse:
+    github = _oauth_client()
     try:
         token = github.authorize_access_token(request)
         profile = github.get("user", token=token)
@@ -48,7 +48,7 @@ def finish(request: HttpRequest) -> HttpResponse:
     return HttpResponseRedirect(after)
 
 
-def _github() -> Any:
+def _oauth_client() -> Any:
     if not settings.GITHUB_CLIENT_ID:
         raise Http404
     return OAuth().register(
@@ -67,6 +67,6 @@ def _github() -> Any:
     )
 
 
-def _refuse(request: HttpRequest, why: str) -> HttpResponse:
-    messages.error(request, why)
+def _refuse(request: HttpRequest, reason: str) -> HttpResponse:
+    messages.error(request, reason)
     return redirect("sign-in")

@@ -65,7 +65,7 @@ def team(request: HttpRequest) -> HttpResponse:
         return refuse(request, "Only an admin manages accounts.", 403)
     action, invited = request.POST.get("action", ""), None
     if action in ("remove", "restore", "make_admin", "make_maintainer"):
-        _change_access(_colleague(request), action)
+        _change_access(_chosen_person(request), action)
         return redirect("team")
     if action in ("add", "invite") and is_resubmission(request):
         messages.info(request, "That form has been sent already. For another link, choose Password link.")
@@ -74,7 +74,7 @@ def team(request: HttpRequest) -> HttpResponse:
     if form.is_valid():
         invited, form = accounts.named(form.cleaned_data["username"]), NewAccountForm()
     elif action == "invite":
-        invited = _colleague(request)
+        invited = _chosen_person(request)
         if invited.github_id:
             return refuse(request, f"{invited} signs in with GitHub, and has no password.")
     context = {
@@ -97,8 +97,8 @@ def _change_access(person: User, action: str) -> None:
         User.objects.filter(id=person.id).update(is_staff=action == "make_admin")
 
 
-def _colleague(request: HttpRequest) -> User:
-    """Never oneself, so that an admin always remains."""
+def _chosen_person(request: HttpRequest) -> User:
+    """Return the account that the form names. It is never the admin's own, so that an admin always remains."""
     others = User.objects.exclude(id=maintainer(request).id)
     return get_object_or_404(others, username=storable(request.POST.get("person", "")))
 

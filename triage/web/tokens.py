@@ -23,7 +23,7 @@ class TokenForm(forms.Form):
 @never_cache
 @require_http_methods(["GET", "POST"])
 def tokens(request: HttpRequest) -> HttpResponse:
-    """A new secret is in the answer to the POST, since a redirect would have to store it on the way."""
+    """List and make tokens. A new secret is in the answer to the POST, since a redirect would have to store it."""
     user, form, secret = maintainer(request), TokenForm(request.POST or None), ""
     if form.is_valid():
         if is_resubmission(request):
@@ -45,8 +45,8 @@ def revoke(request: HttpRequest, key: int) -> HttpResponse:
 
 
 def _managed_by(user: User) -> TokenQuerySet:
-    standing = Token.objects.filter(revoked_at=None)
-    return standing if user.is_staff else standing.filter(user=user)
+    unrevoked = Token.objects.filter(revoked_at=None)
+    return unrevoked if user.is_staff else unrevoked.filter(user=user)
 
 
 urlpatterns = [

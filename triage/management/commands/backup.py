@@ -22,7 +22,7 @@ class Command(TriageCommand):
             if file == "-":
                 _write_to_stdout(backup())
             else:
-                _replace(Path(file).resolve(), backup())
+                _write_to_file(Path(file).resolve(), backup())
         except OSError as error:
             raise CommandError(f"Cannot write {file}: {error.strerror}.") from None
 
@@ -35,8 +35,8 @@ def _write_to_stdout(content: bytes) -> None:
     sys.stdout.buffer.write(content)
 
 
-def _replace(path: Path, content: bytes) -> None:
-    """A failure leaves the last backup whole. Only the owner can read the new one."""
+def _write_to_file(path: Path, content: bytes) -> None:
+    """Replace the file with one that only its owner can read. A failure leaves the last backup whole."""
     if path.exists() and not path.is_file():
         raise CommandError(f"{path} is not a regular file.")
     with NamedTemporaryFile(dir=path.parent, prefix=f".{path.name}.", delete=False) as draft:

@@ -23,12 +23,12 @@ class BackupError(ValueError):
 class Table:
     model: Any  # a model with an `objects` manager
     key: str  # the columns by which a row is known in any database
-    others: str
+    required: str  # the other columns that every backup has
     optional: str = ""  # columns that an earlier release did not write
 
     @property
     def columns(self) -> list[str]:
-        return [*self.key.split(), *self.others.split(), *self.optional.split()]
+        return [*self.key.split(), *self.required.split(), *self.optional.split()]
 
 
 # A row refers only to rows before it.

@@ -26,7 +26,7 @@ from triage.services.settle import settle
 from triage.services.store import store_threads
 from triage.text import explain
 
-SETTLED_AT_ONCE = 200
+SETTLE_BATCH_SIZE = 200
 
 
 @dataclass
@@ -36,7 +36,7 @@ class RestoreReport:
 
 
 def restore(lines: Iterable[str], same_people: Mapping[str, str]) -> RestoreReport:
-    """`same_people` maps names in the backup to accounts here that the admin says are the same person."""
+    """Restore a backup. `same_people` maps names in it to the accounts here that the admin says are theirs."""
     rows = _parse(lines)
     with writing():
         restorer = _Restorer([str(row.get("username")) for _, row in rows if row.get("table") == "account"])
@@ -55,14 +55,14 @@ def restore(lines: Iterable[str], same_people: Mapping[str, str]) -> RestoreRepo
                     "If it is the latter, restore into an empty database."
                 ) from None
         items = [stored.pk for stored in restorer.stored.values() if isinstance(stored, Item)]
-        for start in range(0, len(items), SETTLED_AT_ONCE):
-            settle(items[start : start + SETTLED_AT_ONCE])
+        for start in range(0, len(items), SETTLE_BATCH_SIZE):
+            settle(items[start : start + SETTLE_BATCH_SIZE])
         restorer.finish(same_people)
     return restorer.report
 
 
 def _parse(lines: Iterable[str]) -> list[tuple[int, Row]]:
-    parsed = ((number, _object(number, line)) for number, line in enumerate(lines, 1) if line.strip())
+    parsed = ((number, _parse_line(number, line)) for number, line in enumerate(lines, 1) if line.strip())
     _, head = next(parsed, (0, {}))
     if head.get("format") != FORMAT:
         raise BackupError("this is not a backup of doc-triage.")
@@ -74,7 +74,7 @@ def _parse(lines: Iterable[str]) -> list[tuple[int, Row]]:
     return rows
 
 
-def _object(number: int, line: str) -> Row:
+def _parse_line(number: int, line: str) -> Row:
     try:
         row = json.loads(line)
     except (ValueError, RecursionError) as error:
@@ -94,7 +94,7 @@ class _Restorer:
     def add(self, row: Row) -> None:
         table = TABLES[row["table"]]
         columns = [name for name in table.columns if name in row or name not in table.optional.split()]
-        values = {name: self._value(table.model._meta.get_field(name), row[name]) for name in columns}
+        values = {name: self._column_value(table.model._meta.get_field(name), row[name]) for name in columns}
         stored, new = self._store(table, values, row)
         self.stored[table.model, row["id"]] = stored
         self.report.added[row["table"]] += new
@@ -119,17 +119,17 @@ class _Restorer:
             case "account":
                 return self.accounts.add(values)
             case "repository":
-                return self._repository(values)
+                return self._restore_repository(values)
             case "item":
-                return _item(values, row["thread"])
+                return _restore_item(values, row["thread"])
             case "decision":
                 self._prepare_decision(values)
             case "token":
-                return _token(values)
+                return _restore_token(values)
             case "subscription":
-                return self._subscription(values)
+                return self._restore_subscription(values)
             case "digest":
-                return _digest(values)
+                return _restore_digest(values)
         key = {name: values[name] for name in table.key.split()}
         stored, new = table.model.objects.get_or_create(**key, defaults=values)
         return stored, new
@@ -141,8 +141,8 @@ class _Restorer:
         if values["field"] == "owner" and (owner := self.accounts.by_name.get(values["value"])):
             values["value"] = owner.username
 
-    def _repository(self, values: Row) -> tuple[Model, bool]:
-        """One that the sources file lacks is out of sight until the file has it. Only GitHub can say it is public."""
+    def _restore_repository(self, values: Row) -> tuple[Model, bool]:
+        """Find or add a repository. A new one counts as private, and is hidden until the sources file has it."""
         if known := Repository.objects.exclude(github_id=None).filter(github_id=values["github_id"]).first():
             return _add_names(known, values), False
         names = Repository.objects.by_name()
@@ -159,8 +159,8 @@ class _Restorer:
             values |= {"source_name": name, "name": name, "aliases": [name.lower()]}
         return Repository.objects.create(**values, active=False), True
 
-    def _subscription(self, values: Row) -> tuple[Model, bool]:
-        """One that is here stands. A missing one comes back ended, unless it is certain that nobody ended it here."""
+    def _restore_subscription(self, values: Row) -> tuple[Model, bool]:
+        """Find or add a subscription. A missing one is added as ended if somebody may have ended it here."""
         user, address, ended_at = values["user"], values["address"], values["ended_at"]
         same = Subscription.objects.filter(unsubscribe_secret=values["unsubscribe_secret"])
         if ended_at:
@@ -180,7 +180,7 @@ class _Restorer:
             )
         return Subscription.objects.create(**values), True
 
-    def _value(self, field: Any, value: Any) -> Any:
+    def _column_value(self, field: Any, value: Any) -> Any:
         if value is not None and field.related_model:
             if (field.related_model, value) not in self.stored:
                 raise BackupError(f"its {field.name} {value} is not in the backup.")
@@ -199,8 +199,8 @@ def _add_names(known: Repository, values: Row) -> Repository:
     return known
 
 
-def _token(values: Row) -> tuple[Model, bool]:
-    """Revoke it if either side has, or if its owner's credentials have been ended here since it was made."""
+def _restore_token(values: Row) -> tuple[Model, bool]:
+    """Find or add a token, and revoke it if the backup has, or if its owner's credentials have ended since."""
     token, new = Token.objects.get_or_create(hash=values["hash"], defaults=values)
     if values["revoked_at"] or _ended_since(token.user, token.created_at):
         Token.objects.filter(id=token.id).revoke()
@@ -211,8 +211,8 @@ def _ended_since(user: User, moment: datetime) -> bool:
     return not user.is_active or (user.credentials_ended_at is not None and user.credentials_ended_at > moment)
 
 
-def _digest(values: Row) -> tuple[Model, bool]:
-    """Find it without its subscription too, which may have been removed since."""
+def _restore_digest(values: Row) -> tuple[Model, bool]:
+    """Find or add a past digest. Its subscription may have been removed since the backup."""
     same = Q(user=values["user"], created_at=values["created_at"])
     if subscription := values["subscription"]:
         same = Q(subscription=subscription) | (same & Q(subscription=None))
@@ -222,7 +222,7 @@ def _digest(values: Row) -> tuple[Model, bool]:
     return known or Digest.objects.create(**values), not known
 
 
-def _item(values: Row, thread: Row) -> tuple[Model, bool]:
+def _restore_item(values: Row, thread: Row) -> tuple[Model, bool]:
     item = Item.objects.filter(repository=values["repository"], number=values["number"])
     saved = THREAD.validate_python(thread | {"number": values["number"]})
     if new := not item.exists():

@@ -1,3 +1,5 @@
+"""Write a backup."""
+
 from collections.abc import Iterator
 from typing import Any
 
@@ -11,6 +13,7 @@ from triage.services.locks import writing
 
 
 def backup() -> bytes:
+    """Return the contents of a backup file."""
     with writing():  # so that no decision arrives between its item's line and its own
         rows = list(_rows())
     lines = [{"format": FORMAT, "version": VERSION, "rows": len(rows)}, *rows]
@@ -27,8 +30,8 @@ def _rows() -> Iterator[dict[str, Any]]:
 
 
 def _items(columns: list[str]) -> Iterator[dict[str, Any]]:
-    """Those that decisions speak of, each with its thread: GitHub may have deleted it by the time of the restore."""
-    spoken_of = Q(id__in=Decision.objects.values("item")) | Q(id__in=Item.objects.values("duplicate_of"))
-    for row in Item.objects.filter(spoken_of).order_by("id").values("id", *columns, "facts__thread"):
+    """Yield the items that decisions refer to, each with its thread, which GitHub may delete before a restore."""
+    referenced = Q(id__in=Decision.objects.values("item")) | Q(id__in=Item.objects.values("duplicate_of"))
+    for row in Item.objects.filter(referenced).order_by("id").values("id", *columns, "facts__thread"):
         thread = THREAD.dump_python(THREAD.validate_json(row.pop("facts__thread")), exclude_defaults=True)
         yield {"table": "item", **row, "thread": thread}

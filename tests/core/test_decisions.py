@@ -1,11 +1,13 @@
 from dataclasses import replace
 from datetime import timedelta
+from random import Random
 
 import pytest
 from django.utils import timezone
 
 from tests.support import HIP, days_ago, fresh, make_item, post, store
 from triage.models import Decision, Item, User
+from triage.models.decisions import in_force, latest
 from triage.records import Location
 from triage.services.decide import Changes, DecisionError, decide, undo
 from triage.services.store import bury
@@ -152,3 +154,19 @@ def test_the_later_of_a_status_and_a_duplicate_mark_gives_the_status(choose):
     assert fresh(item).status == "can_close"
     choose(item, status="parked")
     assert fresh(item).status == "parked"
+
+
+def test_the_query_and_the_loaded_log_agree_on_what_counts(maintainer):
+    items, random, values = [make_item(1), make_item(2)], Random(1), {"priority": "low", "skip_backport": False}
+    for _ in range(40):
+        line = {"user": maintainer, "created_at": days_ago(random.randrange(3))}  # with ties, and out of order
+        field, undoable = random.choice(list(values)), in_force(Decision.objects.all())
+        if undoable and random.random() < 0.3:
+            undone = random.choice(undoable)
+            Decision.objects.create(item=undone.item, field="undo", undoes=undone, **line)
+        else:
+            value = random.choice([None, values[field]])
+            Decision.objects.create(item=random.choice(items), field=field, value=value, **line)
+        assert list(Decision.objects.in_force()) == in_force(Decision.objects.all())
+        expected = {latest(item.decisions.all()).get(field) for item in items} - {None}
+        assert set(Decision.objects.current(field)) == expected

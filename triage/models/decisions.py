@@ -1,12 +1,27 @@
+"""The log of decisions, and the one rule for which of them count, both as a query and for a log in memory."""
+
 import uuid
 from collections.abc import Iterable
 from typing import Any
 
 from django.db import models
+from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
 from triage.models.accounts import User
 from triage.models.items import Item
+
+
+class DecisionQuerySet(models.QuerySet["Decision"]):
+    def in_force(self) -> "DecisionQuerySet":
+        """Leave out the undos, and what they have struck out."""
+        return self.filter(undoes=None, undone_by=None)
+
+    def current(self, field: str) -> "DecisionQuerySet":
+        """Keep each item's last decision in force on the field, unless that one withdraws it."""
+        later = Q(created_at__gt=OuterRef("created_at")) | Q(created_at=OuterRef("created_at"), id__gt=OuterRef("id"))
+        successors = Decision.objects.in_force().filter(later, item=OuterRef("item"), field=field)
+        return self.in_force().filter(~Exists(successors), field=field, value__isnull=False)
 
 
 class Decision(models.Model):
@@ -22,6 +37,8 @@ class Decision(models.Model):
     batch = models.UUIDField(default=uuid.uuid4, db_index=True)  # one gesture, on however many items
     created_at = models.DateTimeField(default=timezone.now)
 
+    objects = DecisionQuerySet.as_manager()
+
     class Meta:
         ordering = ["created_at", "id"]
 
@@ -32,13 +49,13 @@ class Decision(models.Model):
 
 
 def in_force(log: Iterable[Decision]) -> list[Decision]:
-    """The lines of a log that are neither undone nor undoings, oldest first."""
+    """Return what `DecisionQuerySet.in_force` would, from a whole log that is already loaded."""
     lines = list(log)
     undone = {line.undoes_id for line in lines}
     return [line for line in lines if line.id not in undone and not line.undoes_id]
 
 
 def latest(log: Iterable[Decision]) -> dict[str, Decision]:
-    """The last word on each field of one item, unless that withdrew it."""
+    """Return what `DecisionQuerySet.current` would for each field, from one item's log that is already loaded."""
     last = {line.field: line for line in in_force(log)}
     return {field: line for field, line in last.items() if line.value is not None}

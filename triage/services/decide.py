@@ -10,7 +10,6 @@ from django.utils import timezone
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from triage.models import Decision, Item, Place, Repository, User
-from triage.models.decisions import in_force
 from triage.models.items import LARGEST_NUMBER
 from triage.records import Ref
 from triage.services import effective, jobs
@@ -77,7 +76,8 @@ def undo(user: User, decisions: Sequence[Decision]) -> int:
     """Strike out decisions, and count them. What others have decided since stands."""
     batch = uuid.uuid4()
     with writing():
-        standing = {line.id for line in in_force(Decision.objects.filter(item__in={d.item_id for d in decisions}))}
+        log = Decision.objects.filter(item__in={decision.item_id for decision in decisions})
+        standing = set(log.in_force().values_list("id", flat=True))
         lines = [
             Decision(item=line.item, user=user, field="undo", undoes=line, batch=batch)
             for line in decisions

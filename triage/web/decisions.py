@@ -17,7 +17,6 @@ from django.views.decorators.http import require_POST
 from pydantic import Field, TypeAdapter, ValidationError
 
 from triage.models import Decision, Item, User
-from triage.models.decisions import in_force
 from triage.queries.sections import search_sections
 from triage.services import decide as service
 from triage.services.decide import Changes, DecisionError
@@ -38,7 +37,8 @@ def decide(request: HttpRequest) -> HttpResponse:
     try:
         with writing():
             seen = _selection(request.POST)
-            earlier = list(Decision.objects.filter(item__in=seen).select_related("user"))
+            field = _field(request.POST)
+            earlier = list(Decision.objects.filter(item__in=seen).current(field).select_related("user"))
             batches = _record(maintainer(request), seen, request.POST)
     except (ValidationError, DecisionError) as error:
         return _refused(request, error)
@@ -85,6 +85,12 @@ def _selection(form: QueryDict) -> dict[Item, str]:
     return {item: shown[item.id] for item in items}
 
 
+def _field(form: QueryDict) -> str:
+    """Return the field that the pressed button decides."""
+    name = storable(form.get("decision", "")).partition(":")[0]
+    return "category" if name == "confirm" else name
+
+
 def _record(user: User, seen: dict[Item, str], form: QueryDict) -> list[UUID]:
     if form.get("decision") != "confirm":
         return [service.decide(user, list(seen), _changes(form))]
@@ -128,13 +134,11 @@ def _replaced(earlier: list[Decision], lines: list[Decision]) -> str:
     """Names the colleagues who have been overruled, since the page may have been older than their decision."""
     if lines[0].field in ("note", "add_place", "remove_place"):  # these add up
         return ""
-    last = {(line.item_id, line.field): line for line in in_force(earlier)}
+    last = {line.item_id: line for line in earlier}
     overruled = {
         old.user.username
         for new in lines
-        if (old := last.get((new.item_id, new.field)))
-        and old.user_id != new.user_id
-        and old.value not in (None, new.value)
+        if (old := last.get(new.item_id)) and old.user_id != new.user_id and old.value != new.value
     }
     return f" This replaces what {' and '.join(sorted(overruled))} decided." if overruled else ""
 

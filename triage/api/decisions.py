@@ -17,6 +17,7 @@ from triage.api.schemas import ItemOut, listed
 from triage.models import Decision, Item
 from triage.queries.filters import Moment, Words
 from triage.services import decide
+from triage.services.decision_fields import PRIVATE_FIELDS, Changes
 
 router = Router(tags=["Decisions"])
 OLDEST_FIRST = Order("created_at")
@@ -53,7 +54,7 @@ class Bulk(BaseModel, extra="forbid"):
     items: list[Words] = Field(
         min_length=1, max_length=decide.MOST_ITEMS, description="OWNER/NAME#NUMBER, or URLs", examples=[["ROCm/hip#1"]]
     )
-    changes: decide.Changes
+    changes: Changes
 
 
 class Decided(BaseModel):
@@ -116,7 +117,7 @@ def _as_they_are(keys: set[int]) -> list[ItemOut]:
 
 def _page(request: HttpRequest, lines: QuerySet[Decision], paging: Paging) -> DecisionPage:
     if not user_of(request):
-        lines = lines.exclude(field="note").exclude(undoes__field="note")
+        lines = lines.exclude(field__in=PRIVATE_FIELDS).exclude(undoes__field__in=PRIVATE_FIELDS)
     page = paginate(request, lines.select_related("user", "item__repository", "undone_by"), paging, OLDEST_FIRST)
     return DecisionPage(count=page.count, next=page.next, items=[_shown(line) for line in page.rows])
 

@@ -29,7 +29,7 @@ class Decision(models.Model):
 
     item = models.ForeignKey(Item, models.PROTECT, related_name="decisions")
     user = models.ForeignKey(User, models.PROTECT, related_name="decisions")
-    field = models.CharField(max_length=20, db_index=True)  # one of `services.decide.Changes`, or "undo"
+    field = models.CharField(max_length=20, db_index=True)  # one of `decision_fields.FIELDS`, or "undo"
     value = models.JSONField(null=True)
     was = models.JSONField(null=True)  # the effective value that the person saw
     model_category = models.CharField(max_length=20, blank=True)  # what the classifier said at the time

@@ -3,59 +3,27 @@
 import uuid
 from collections.abc import Collection, Sequence
 from datetime import date
-from typing import Annotated, Any, Literal
+from typing import Any
 
 from django.conf import settings
 from django.utils import timezone
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from triage.models import Decision, Item, Place, Repository, User
-from triage.models.items import LARGEST_NUMBER
 from triage.records import Ref
 from triage.services import effective, jobs
+from triage.services.decision_fields import FIELDS, LONGEST_NOTE, PLACE_FIELDS, Changes
 from triage.services.duplicates import DuplicateMarks
 from triage.services.locks import writing
 from triage.services.settle import settle
-from triage.text import Storable
-from triage.vocabulary import OPEN_STATUSES, Category, Priority, Status
+from triage.vocabulary import OPEN_STATUSES
+
+__all__ = ["LONGEST_NOTE", "MOST_ITEMS", "Changes", "DecisionError", "decide", "undo"]
 
 MOST_ITEMS = 500
-LONGEST_NOTE = 10_000
-Line = Annotated[int, Field(ge=1, le=LARGEST_NUMBER)]
-Name = Annotated[Storable, Field(min_length=1, max_length=500)]
 
 
 class DecisionError(ValueError):
     """Why a decision cannot be recorded, in words for the person who made it."""
-
-
-class ChosenPlace(BaseModel):
-    """A passage or a whole file. Other keys are ignored, so that a place can be sent back as it was read."""
-
-    repo: Name
-    path: Name
-    commit: Annotated[str, Field(pattern=r"^[0-9a-f]{7,64}$")] | None = None
-    section: Annotated[Storable, Field(max_length=2000)] | None = None
-    anchor: Annotated[Storable, Field(max_length=500)] | None = None
-    start_line: Line | None = None
-    end_line: Line | None = None
-
-
-class Changes(BaseModel):
-    """What a person decides. Only the keys that are given count, and null withdraws an earlier decision."""
-
-    model_config = ConfigDict(extra="forbid")
-
-    category: Category | None = None
-    status: Status | None = None
-    priority: Priority | None = None
-    owner: Name | None = Field(None, description="A maintainer's user name")
-    duplicate_of: Name | None = Field(None, description="OWNER/NAME#NUMBER, #NUMBER, or the item's URL")
-    snooze: date | Literal["activity"] | None = Field(None, description="A date, or `activity`. Activity ends both")
-    note: Annotated[Storable, Field(max_length=LONGEST_NOTE), AfterValidator(str.strip)] | None = None
-    add_place: ChosenPlace | None = Field(None, description="Adds a place, or confirms one")
-    remove_place: ChosenPlace | None = None
-    skip_backport: bool | None = Field(None, description="True if no release branch needs this fix")
 
 
 def decide(user: User, items: Sequence[Item], changes: Changes) -> uuid.UUID:
@@ -98,7 +66,7 @@ def _record(lines: list[Decision]) -> None:
     for repository in {line.item.repository for line in lines}:
         if repository.source.write_back.mode != "off":
             jobs.request("write_back", repository.source_name)
-    moved = {line.item_id for line in lines if (line.undoes or line).field in ("add_place", "remove_place")}
+    moved = {line.item_id for line in lines if (line.undoes or line).field in PLACE_FIELDS}
     for repo in set(Place.objects.filter(item__in=moved).values_list("repo", flat=True)):
         jobs.request("passages", repo)
 
@@ -121,7 +89,7 @@ def _line(user: User, item: Item, field: str, value: Any, batch: uuid.UUID) -> D
         user=user,
         field=field,
         value=_checked(item, field, value),
-        was=getattr(item, field) or None if field in ("category", "status", "priority") else None,
+        was=getattr(item, field) or None if FIELDS[field].records_old_value else None,
         model_category=label.category if label else "",
         batch=batch,
     )
@@ -131,7 +99,7 @@ def _checked(item: Item, field: str, value: Any) -> Any:
     match field, value:
         case "note", None | "":
             raise DecisionError("A note needs some text. To take one back, undo it.")
-        case "add_place" | "remove_place", _:
+        case _ if field in PLACE_FIELDS:
             return _place(value)
         case _, None:
             return None

@@ -7,6 +7,7 @@ from triage.models import Decision, Item, Repository
 from triage.models.analysis import LOCATION, lines_key
 from triage.models.decisions import in_force
 from triage.records import Location
+from triage.services.decision_fields import PLACE_FIELDS
 from triage.services.effective import analysis_of
 
 MAX_PATH_BYTES = 2000  # PostgreSQL cannot index a much longer one
@@ -42,7 +43,7 @@ def place_decisions(item: Item, repositories: Repositories) -> list[tuple[Decisi
     return [
         (decision, _with_current_repo(LOCATION.validate_python(decision.value), repositories))
         for decision in in_force(item.decisions.all())
-        if decision.field in ("add_place", "remove_place")
+        if decision.field in PLACE_FIELDS and decision.value
     ]
 
 

@@ -7,7 +7,7 @@ from typing import Any
 from django.utils import timezone
 
 from triage.models import Item, Place, Section, User
-from triage.services.decide import LONGEST_NOTE, ChosenPlace
+from triage.services.decision_fields import LONGEST_NOTE, ChosenPlace
 from triage.vocabulary import OPEN_STATUSES, Category, Priority
 
 SNOOZES = {"Tomorrow": 1, "In a week": 7, "In four weeks": 28}

@@ -19,12 +19,12 @@ from pydantic import Field, TypeAdapter, ValidationError
 from triage.models import Decision, Item, User
 from triage.queries.sections import search_sections
 from triage.services import decide as service
-from triage.services.decide import Changes, DecisionError
+from triage.services.decide import DecisionError
+from triage.services.decision_fields import FIELDS, PLACE_FIELDS, Changes, ChosenPlace, describe
 from triage.services.locks import writing
 from triage.text import explain, storable
 from triage.web.choices import place_value
 from triage.web.guards import from_htmx, maintainer, maintainer_required, refuse
-from triage.web.history import described
 from triage.web.tags import label, short_ref
 
 MOST_SECTIONS = 12
@@ -116,23 +116,24 @@ def _changes(form: QueryDict) -> Changes:
     value: Any = (given or None) if colon else form.get(field, "").replace("\r\n", "\n").strip()
     if value == "":
         raise DecisionError("The field is empty.")
-    if value and field in ("add_place", "remove_place"):
-        value = service.ChosenPlace.model_validate_json(value)
+    if value and field in PLACE_FIELDS:
+        value = ChosenPlace.model_validate_json(value)
     return Changes.model_validate({field: value})
 
 
 def _summary(lines: list[Decision], items: Collection[Item]) -> str:
     subject = short_ref(next(iter(items))) if len(items) == 1 else f"{len(items)} items"
-    said = {described(line.field, line.value, line.was) for line in lines}
+    lines = [line for line in lines if not line.undoes_id]
+    said = {describe(line.field, line.value, line.was) for line in lines}
     if len(said) > 1:
         alike = all(line.value == lines[0].value for line in lines)
-        said = {described(lines[0].field, lines[0].value) if alike else "confirmed the categories"}
+        said = {describe(lines[0].field, lines[0].value) if alike else "confirmed the categories"}
     return f"{subject}: {said.pop()}."
 
 
 def _replaced(earlier: list[Decision], lines: list[Decision]) -> str:
     """Names the colleagues who have been overruled, since the page may have been older than their decision."""
-    if lines[0].field in ("note", "add_place", "remove_place"):  # these add up
+    if FIELDS[lines[0].field].cumulative:
         return ""
     last = {line.item_id: line for line in earlier}
     overruled = {

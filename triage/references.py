@@ -63,9 +63,11 @@ def fix_claims(thread: Thread, source: Source) -> list[Claim]:
     if thread.kind == "pull":
         own = [post.body for post in comments if post.author and post.author == thread.author]
         named = [(ref, False) for ref in thread.closes]
-        named += [found for text in (thread.title, thread.body, *own) for found in _named(text, _FIXES, thread.repo)]
+        named += [
+            found for text in (thread.title, thread.body, *own) for found in _references_in(text, _FIXES, thread.repo)
+        ]
     else:
-        named = [found for post in comments for found in _named(post.body, _FIXED_BY, thread.repo)]
+        named = [found for post in comments for found in _references_in(post.body, _FIXED_BY, thread.repo)]
     claims: dict[Ref, Claim] = {}
     for ref, partial in named:
         key = Ref(ref.repo.lower(), ref.number)
@@ -75,11 +77,11 @@ def fix_claims(thread: Thread, source: Source) -> list[Claim]:
     return list(claims.values())
 
 
-def _named(markdown: str, wording: re.Pattern[str], repo: str) -> Iterator[tuple[Ref, bool]]:
-    """Each reference in the wording, and whether the fix is only partial."""
+def _references_in(markdown: str, wording: re.Pattern[str], repo: str) -> Iterator[tuple[Ref, bool]]:
+    """Yield each reference that the wording matches, and whether the fix is only partial."""
     if not _REF.search(markdown):
         return
-    text, refs = _marked(markdown, repo)
+    text, refs = _replace_references(markdown, repo)
     read = 0
     for match in wording.finditer(text):
         before, read = text[max(read, match.start() - _CONTEXT) : match.start()], match.end()
@@ -91,8 +93,8 @@ def _named(markdown: str, wording: re.Pattern[str], repo: str) -> Iterator[tuple
         yield from ((refs[at], bool(partial)) for at in range(*match.span()) if at in refs)
 
 
-def _marked(markdown: str, repo: str) -> tuple[str, dict[int, Ref]]:
-    """A sentence a line, with a mark for each reference, and the references by their position."""
+def _replace_references(markdown: str, repo: str) -> tuple[str, dict[int, Ref]]:
+    """Return the text with a sentence on each line and a mark for each reference, and the references by position."""
     prose = "\n".join(sentence.said for sentence in sentences(markdown)).replace(_MARK, "")
     text, refs, read = "", {}, 0
     for match in _REF.finditer(prose):

@@ -61,7 +61,7 @@ def test_an_edit_during_the_analysis_is_analysed_next(monkeypatch):
 
 def test_a_thread_that_breaks_the_status_rules_is_stored_all_the_same(monkeypatch):
     monkeypatch.setattr("triage.services.effective.judge", None)
-    monkeypatch.setattr("triage.services.links.fix_claims", None)
+    monkeypatch.setattr("triage.services.fix_links.fix_claims", None)
     items = [store(thread(1)), store(thread(2, kind="pull")), store(thread(3, kind="pull", state="merged"))]
     assert [item.status for item in items] == ["needs_triage", "needs_review", "merged"]
     assert "could not be read" in items[0].status_reason

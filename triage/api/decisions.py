@@ -67,7 +67,7 @@ class Undo(BaseModel, extra="forbid"):
     decisions: Annotated[list[Key], Field(min_length=1, max_length=decide.MOST_ITEMS)] | None = None
 
     @model_validator(mode="after")
-    def _one_way(self) -> Self:
+    def _batch_or_decisions(self) -> Self:
         if (self.batch is None) == (self.decisions is None):
             raise ValueError("Give either batch or decisions.")
         return self
@@ -95,7 +95,7 @@ def decide_in_bulk(request: HttpRequest, bulk: Bulk) -> Decided:
     """Records the changes on all of the items or, if one refuses them, on none."""
     items = referred_to(bulk.items, "items")
     batch = decide.decide(maintainer_of(request), items, bulk.changes)
-    return Decided(batch=batch, items=_as_they_are({item.id for item in items}))
+    return Decided(batch=batch, items=_reloaded({item.id for item in items}))
 
 
 @router.post("/decisions/undo", response=Undone)
@@ -108,10 +108,10 @@ def undo_decisions(request: HttpRequest, undo: Undo) -> Undone:
     if not lines:
         raise Invalid({"batch": f"There is no batch {undo.batch}."})
     undone = decide.undo(maintainer_of(request), lines)
-    return Undone(undone=undone, items=_as_they_are({line.item_id for line in lines}))
+    return Undone(undone=undone, items=_reloaded({line.item_id for line in lines}))
 
 
-def _as_they_are(keys: set[int]) -> list[ItemOut]:
+def _reloaded(keys: set[int]) -> list[ItemOut]:
     return listed(Item.objects.filter(id__in=keys).order_by("repository", "number"))
 
 
@@ -119,10 +119,10 @@ def _page(request: HttpRequest, lines: QuerySet[Decision], paging: Paging) -> De
     if not user_of(request):
         lines = lines.exclude(field__in=PRIVATE_FIELDS).exclude(undoes__field__in=PRIVATE_FIELDS)
     page = paginate(request, lines.select_related("user", "item__repository", "undone_by"), paging, OLDEST_FIRST)
-    return DecisionPage(count=page.count, next=page.next, items=[_shown(line) for line in page.rows])
+    return DecisionPage(count=page.count, next=page.next, items=[_decision_out(line) for line in page.rows])
 
 
-def _shown(line: Decision) -> DecisionOut:
+def _decision_out(line: Decision) -> DecisionOut:
     named = {"item": str(line.item), "user": line.user.username}
     return DecisionOut.model_validate(
         vars(line) | named | {"undoes": line.undoes_id, "undone": hasattr(line, "undone_by")}

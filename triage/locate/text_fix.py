@@ -18,24 +18,24 @@ from triage.locate.report import read_report
 from triage.locate.wording import Found, Text, Wording
 from triage.records import FileDiff, Hunk, TextFix, Thread
 
-MOST_QUOTES = 30
-FEWEST_LETTERS = 12
-MOST_MOVES = 5
-REWRITE_WORDS = 1000  # a commit that changes more restyles the docs, and carries their faults along
+MAX_QUOTES = 30
+MIN_QUOTE_LETTERS = 12
+MAX_MOVES = 5
+MAX_CHANGED_WORDS = 1000  # a commit that changes more restyles the docs, and carries their faults along
 SUBJECT_LETTERS = 6  # words that share so long a beginning are about the same thing
-LINES_SHOWN = 30
+MAX_LINES_SHOWN = 30
 GREP_WORDS = 3
 
 
 def find_text_fix(thread: Thread, docs: Sequence[Docs]) -> TextFix | None:
-    """Of the commits that changed quoted text, the one that changed the most of it."""
-    wordings = _wordings(thread)
+    """Return the commit that changed the most of the text that the issue quotes, if any did."""
+    wordings = _quoted_wordings(thread)
     mirrors = [home.mirror for home in docs if home.mirror and home.mirrored and not home.source.shallow]
     fixes = [
         (fix, len(wording.text))
         for mirror in (mirrors if wordings else ())
         for wording, fix in _fixes(mirror, thread, wordings)
-        if _answers(fix, thread.title)
+        if _fits_title(fix, thread.title)
     ]
     weights: Counter[str] = Counter()
     for fix, length in fixes:
@@ -43,16 +43,17 @@ def find_text_fix(thread: Thread, docs: Sequence[Docs]) -> TextFix | None:
     return max(fixes, key=lambda pair: (weights[pair[0].commit], pair[1]))[0] if fixes else None
 
 
-def _wordings(thread: Thread) -> list[Wording]:
+def _quoted_wordings(thread: Thread) -> list[Wording]:
     report = read_report(thread.title, thread.body)
     quoted = [*pieces(report), *((span, "code") for span in report.code_spans)]
-    telling = [(text, kind) for text, kind in dict.fromkeys(quoted) if len(plain(text)) >= FEWEST_LETTERS][:MOST_QUOTES]
-    code = [Wording(text, literal=True) for text, kind in telling if kind == "code" and " " in text]
-    return [*dict.fromkeys(Wording(text) for text, _ in telling), *code]
+    long_enough = [(text, kind) for text, kind in dict.fromkeys(quoted) if len(plain(text)) >= MIN_QUOTE_LETTERS]
+    del long_enough[MAX_QUOTES:]
+    code = [Wording(text, literal=True) for text, kind in long_enough if kind == "code" and " " in text]
+    return [*dict.fromkeys(Wording(text) for text, _ in long_enough), *code]
 
 
-def _answers(fix: TextFix, title: str) -> bool:
-    """A question cites text without faulting it, so there the commit must also be on the same subject."""
+def _fits_title(fix: TextFix, title: str) -> bool:
+    """Return False for a question on another subject than the commit, since it cites text without faulting it."""
     asked, changed = (
         {word[:SUBJECT_LETTERS] for word in plain(text).split() if len(word) >= SUBJECT_LETTERS}
         for text in (title, fix.subject)
@@ -64,9 +65,9 @@ def _fixes(mirror: Mirror, thread: Thread, wordings: list[Wording]) -> Iterator[
     then, tip = commit_at(mirror, thread.created_at), mirror.tip()
     if then is None or then == tip:
         return
-    today = _today(mirror, tip)
+    today = _docs_at_tip(mirror, tip)
     absent = [wording for wording in wordings if not any(map(wording.is_in, today))]
-    old = _changed(mirror, then, tip) if absent else {}
+    old = _changed_docs(mirror, then, tip) if absent else {}
     for quoted in absent:
         matches = [(found, path) for path, text in old.items() if (found := quoted.find(text))]
         if not matches:
@@ -74,8 +75,8 @@ def _fixes(mirror: Mirror, thread: Thread, wordings: list[Wording]) -> Iterator[
         found, path = max(matches, key=lambda match: match[0].similarity)
         if any(map(found.wording.is_in, today)):
             continue
-        ending = _ending(mirror, found.wording, path, then, tip)
-        fix = _describe(mirror, found.wording, *ending) if ending else None
+        removal = _removing_commit(mirror, found.wording, path, then, tip)
+        fix = _describe(mirror, found.wording, *removal) if removal else None
         if fix and not _moved_out_of_docs(mirror, found.wording, fix, then):
             yield found.wording, fix
 
@@ -98,9 +99,9 @@ def _copies_outside_docs(mirror: Mirror, wording: Wording, commit: str) -> set[s
     return {path for path in others if wording.is_in(_read(mirror, commit, path))}
 
 
-def _ending(mirror: Mirror, wording: Wording, path: str, start: str, tip: str) -> tuple[Change, str] | None:
-    """Bisect the file's commits for the one that ended the wording, and go on wherever that only moved it."""
-    for _ in range(MOST_MOVES):
+def _removing_commit(mirror: Mirror, wording: Wording, path: str, start: str, tip: str) -> tuple[Change, str] | None:
+    """Return the commit that removed the wording and the file that last had it, following it through moves."""
+    for _ in range(MAX_MOVES):
         log = read_log(mirror.git, "--first-parent", "--reverse", f"{start}..{tip}", "--", path)
         index = bisect_left(log, True, key=lambda entry: not wording.is_in(_read(mirror, entry[0].commit, path)))
         if index == len(log):
@@ -115,7 +116,7 @@ def _ending(mirror: Mirror, wording: Wording, path: str, start: str, tip: str) -
 
 def _destination(mirror: Mirror, wording: Wording, change: Change) -> str | None:
     """Return the file that the commit moved the wording to, if any."""
-    written = _changed(mirror, change.commit, change.parents[0])
+    written = _changed_docs(mirror, change.commit, change.parents[0])
     if in_docs := next((path for path, text in written.items() if wording.is_in(text)), None):
         return in_docs
     before, after = (_copies_outside_docs(mirror, wording, commit) for commit in (change.parents[0], change.commit))
@@ -123,12 +124,13 @@ def _destination(mirror: Mirror, wording: Wording, change: Change) -> str | None
 
 
 def _describe(mirror: Mirror, wording: Wording, change: Change, path: str) -> TextFix | None:
+    """Return the commit as a fix, unless it is a rewrite."""
     whole = mirror.diff(change.parents[0], change.commit)
     files = whole.files if whole else ()
     old = _read(mirror, change.parents[0], path)
     diff, found = next((diff for diff in files if diff.old_path == path), None), wording.find(old)
     relevant = [each for each in files if each is diff or mirror.source.is_doc(each.old_path)]
-    if not diff or not found or _words_changed(relevant) > REWRITE_WORDS:
+    if not diff or not found or _words_changed(relevant) > MAX_CHANGED_WORDS:
         return None
     before, after = _before_and_after(old.source.split("\n"), diff.hunks, found)
     if before == after:
@@ -145,7 +147,7 @@ def _describe(mirror: Mirror, wording: Wording, change: Change, path: str) -> Te
 
 
 def _words_changed(files: list[FileDiff]) -> int:
-    """Net of the words that were only reflowed or moved."""
+    """Count the words that were added or removed, leaving out those that were only reflowed or moved."""
     words: Counter[str] = Counter()
     for hunk in (hunk for diff in files for hunk in diff.hunks):
         words.update(re.findall(r"\w+", " ".join(hunk.added)))
@@ -154,7 +156,7 @@ def _words_changed(files: list[FileDiff]) -> int:
 
 
 def _before_and_after(lines: list[str], hunks: Sequence[Hunk], found: Found) -> tuple[str, str]:
-    """The quoted lines, widened to the whole of each change that touches them."""
+    """Return the quoted lines before and after, widened to the whole of each hunk that touches them."""
     start, end = found.first_line - 1, found.last_line
     spans = ((hunk.old_start - bool(hunk.removed), hunk) for hunk in hunks)
     touching = [
@@ -165,14 +167,16 @@ def _before_and_after(lines: list[str], hunks: Sequence[Hunk], found: Found) -> 
     after = lines[start:end]
     for first, last, added in reversed(touching):
         after[first - start : last - start] = added
-    skipped = max(found.first_line - 1 - start - LINES_SHOWN // 2, 0)
-    return _excerpt(lines[start:end], skipped), _excerpt(after, min(skipped, max(len(after) - LINES_SHOWN, 0)))
+    skipped = max(found.first_line - 1 - start - MAX_LINES_SHOWN // 2, 0)
+    return _excerpt(lines[start:end], skipped), _excerpt(after, min(skipped, max(len(after) - MAX_LINES_SHOWN, 0)))
 
 
 def _excerpt(lines: list[str], skipped: int) -> str:
-    shown = (
-        ["…"] * bool(skipped) + lines[skipped : skipped + LINES_SHOWN] + ["…"] * (len(lines) > skipped + LINES_SHOWN)
-    )
+    shown = lines[skipped : skipped + MAX_LINES_SHOWN]
+    if skipped:
+        shown.insert(0, "…")
+    if len(lines) > skipped + MAX_LINES_SHOWN:
+        shown.append("…")
     return "\n".join(shown).strip("\n")
 
 
@@ -181,12 +185,12 @@ def _read(mirror: Mirror, commit: str, path: str) -> Text:
 
 
 @lru_cache(2)
-def _today(mirror: Mirror, tip: str) -> list[Text]:
-    return list(_changed(mirror, tip, None).values())
+def _docs_at_tip(mirror: Mirror, tip: str) -> list[Text]:
+    return list(_changed_docs(mirror, tip, None).values())
 
 
-def _changed(mirror: Mirror, commit: str, other: str | None) -> dict[str, Text]:
-    """The docs at a commit that are not the same at another."""
+def _changed_docs(mirror: Mirror, commit: str, other: str | None) -> dict[str, Text]:
+    """Return the docs at a commit that differ from those at the other one, or all of them."""
     same = mirror.files(other) if other else {}
     return {
         path: Text(mirror.read(blob))

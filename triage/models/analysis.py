@@ -55,7 +55,7 @@ def lines_key(location: Location) -> str:
 
 
 def passage_key(location: Location) -> str:
-    """Names the lines themselves, so that a `Passage` can be dropped and rebuilt. Empty when only a file is known."""
+    """Return the key of the `Passage` that holds these lines. It is empty when only a file is known."""
     lines = (location.repo, location.commit, location.path, location.start_line, location.end_line)
     return hashlib.sha256(repr(lines).encode()).hexdigest()[:32] if location.commit and location.start_line else ""
 

@@ -34,7 +34,7 @@ class Decision(models.Model):
     was = models.JSONField(null=True)  # the effective value that the person saw
     model_category = models.CharField(max_length=20, blank=True)  # what the classifier said at the time
     undoes = models.OneToOneField("self", models.PROTECT, null=True, related_name="undone_by")
-    batch = models.UUIDField(default=uuid.uuid4, db_index=True)  # one gesture, on however many items
+    batch = models.UUIDField(default=uuid.uuid4, db_index=True)  # shared by all that one click or request decided
     created_at = models.DateTimeField(default=timezone.now)
 
     objects = DecisionQuerySet.as_manager()

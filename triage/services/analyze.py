@@ -1,4 +1,4 @@
-"""The job that analyses stored items, and the reasons for which they become due again."""
+"""The job that analyses stored items, and what makes an item due for analysis again."""
 
 import hashlib
 import time
@@ -21,22 +21,23 @@ from triage.services.locks import writing
 from triage.services.settle import settle
 from triage.sources import Source
 
-STEP_ITEMS = 100
-STEP_SECONDS = 5
+MAX_STEP_ITEMS = 100
+MAX_STEP_SECONDS = 5
 QUICK_RETRIES = 2  # the job waits for these; later ones are left to its next runs
 COLUMNS = [field.name for field in Analysis._meta.concrete_fields if not field.primary_key]
 
 
 def analyze_due(source_name: str) -> jobs.Again | None:
+    """Analyse one batch of a source's due items, open ones first."""
     repository, classifier = Repository.objects.get(source_name=source_name), current_classifier()
-    _notice_new_rules(repository, classifier)
+    _make_due_if_rules_changed(repository, classifier)
     due = repository.items.filter(analysis_due_at__isnull=False)
     if not due.exists():
         _retry_failed(repository)
     # Open items are classified as they arrive. History waits for the mirror, or it would all be done twice.
-    batch = _first(due.filter(state="open")) or (_first(due) if _mirrors_tried(repository.source) else [])
+    batch = _next_batch(due.filter(state="open")) or (_next_batch(due) if _mirrors_tried(repository.source) else [])
     if batch:
-        _save(_analyze_some(batch, repository.source, classifier))
+        _save(_analyze_batch(batch, repository.source, classifier))
     if left := due.count():
         pause = timedelta(seconds=0 if batch else 0.5)
         background = not due.filter(state="open").exists()
@@ -64,16 +65,16 @@ def _retry_failed(repository: Repository) -> None:
 
 def mirror_updated(source: Source, docs_changed: bool, rewritten: bool = False) -> None:
     """Make due what the mirror can now tell more about. Closed issues keep their places unless history is rewritten."""
-    readers = [other.repo for other in settings.SOURCES.values() if source in settings.SOURCES.docs_for(other)]
-    items = Item.objects.filter(repository__source_name__in=readers)
+    dependents = [other.repo for other in settings.SOURCES.values() if source in settings.SOURCES.docs_for(other)]
+    items = Item.objects.filter(repository__source_name__in=dependents)
     make_due(items.filter(analysis_due_at__isnull=False))  # some may be in the midst of an analysis without it
     if docs_changed:
         make_due(items.filter(analysis__retry_at__isnull=False))  # the mirror may have been mended
         issues = items.filter(kind="issue")
         make_due(issues if rewritten else issues.open().docs() | issues.filter(analysis__lacked_git=True))
     make_due(_pulls_with_new_commits(source))
-    for reader in readers:
-        jobs.request("analyze", reader)
+    for dependent in dependents:
+        jobs.request("analyze", dependent)
 
 
 def _pulls_with_new_commits(source: Source) -> QuerySet[Item]:
@@ -87,8 +88,8 @@ def make_due(items: QuerySet[Item]) -> None:
         items.update(analysis_due_at=timezone.now())
 
 
-def _notice_new_rules(repository: Repository, classifier: Classifier) -> None:
-    """A new model, locator, status rule or configuration outdates all of the repository's analysis."""
+def _make_due_if_rules_changed(repository: Repository, classifier: Classifier) -> None:
+    """Make all of the repository's items due if the model, locator, status rules or configuration have changed."""
     homes = [
         home.model_dump_json(exclude={"write_back"})
         for home in (repository.source, *settings.SOURCES.docs_for(repository.source))
@@ -102,30 +103,32 @@ def _notice_new_rules(repository: Repository, classifier: Classifier) -> None:
 
 
 def _mirrors_tried(source: Source) -> bool:
+    """Return whether each mirror that the source needs has had its first try at a download."""
     homes = [home.repo for home in settings.SOURCES.docs_for(source)]
     return not Job.objects.filter(name="mirror", key__in=homes, tried_at=None).exists()
 
 
-def _first(due: QuerySet[Item]) -> list[Item]:
-    keys = list(due.order_by("id").values_list("id", flat=True)[:STEP_ITEMS])
+def _next_batch(due: QuerySet[Item]) -> list[Item]:
+    keys = list(due.order_by("id").values_list("id", flat=True)[:MAX_STEP_ITEMS])
     items = Item.objects.filter(id__in=keys).select_related("facts", "repository", "analysis")
     return list(items.prefetch_related("decisions").order_by("id"))
 
 
-def _analyze_some(batch: list[Item], source: Source, classifier: Classifier) -> list[Analysis]:
-    docs, deadline, done = library.docs_for(source), time.monotonic() + STEP_SECONDS, []
-    with ThreadPoolExecutor(2) as ahead:  # git works on the next diffs meanwhile
-        diffs = [ahead.submit(diff_of, item.thread, source, docs) for item in batch]
+def _analyze_batch(batch: list[Item], source: Source, classifier: Classifier) -> list[Analysis]:
+    """Analyse as much of the batch as fits into one step of the job."""
+    docs, deadline, done = library.docs_for(source), time.monotonic() + MAX_STEP_SECONDS, []
+    with ThreadPoolExecutor(2) as pool:  # git works on the next diffs meanwhile
+        diffs = [pool.submit(diff_of, item.thread, source, docs) for item in batch]
         for item, diff in zip(batch, diffs, strict=True):
             done.append(analyze_item(item, diff.result, docs, classifier))
             if time.monotonic() > deadline:
-                ahead.shutdown(cancel_futures=True)
+                pool.shutdown(cancel_futures=True)
                 break
     return done
 
 
 def _save(analyses: list[Analysis]) -> None:
-    """An item that became due again while it was being analysed stays due."""
+    """Store the analyses. An item that became due again while it was being analysed stays due."""
     began = {analysis.item_id: analysis.item.analysis_due_at for analysis in analyses}
     with writing():
         Analysis.objects.bulk_create(analyses, update_conflicts=True, unique_fields=["item"], update_fields=COLUMNS)

@@ -20,6 +20,7 @@ from triage.vocabulary import OPEN_STATUSES
 __all__ = ["LONGEST_NOTE", "MOST_ITEMS", "Changes", "DecisionError", "decide", "undo"]
 
 MOST_ITEMS = 500
+MAX_SNOOZE = date(3000, 1, 1)
 
 
 class DecisionError(ValueError):
@@ -27,7 +28,7 @@ class DecisionError(ValueError):
 
 
 def decide(user: User, items: Sequence[Item], changes: Changes) -> uuid.UUID:
-    """Record the changes on all of the items or, with a DecisionError, on none. Returns the batch, for `undo`."""
+    """Record the changes on all of the items, or raise a DecisionError and record none. Return the batch's id."""
     given = changes.model_dump(mode="json", include=changes.model_fields_set)
     if not given or not items:
         raise DecisionError("There is nothing to decide.")
@@ -36,20 +37,20 @@ def decide(user: User, items: Sequence[Item], changes: Changes) -> uuid.UUID:
     batch = uuid.uuid4()
     with writing():
         current = Item.objects.filter(id__in=[item.id for item in items]).select_related("repository", "analysis")
-        _record([_line(user, item, field, value, batch) for item in current for field, value in given.items()])
+        _record([_new_decision(user, item, field, value, batch) for item in current for field, value in given.items()])
     return batch
 
 
 def undo(user: User, decisions: Sequence[Decision]) -> int:
-    """Strike out decisions, and count them. What others have decided since stands."""
+    """Undo those of the decisions that are in force, and return how many. Later decisions are left alone."""
     batch = uuid.uuid4()
     with writing():
         log = Decision.objects.filter(item__in={decision.item_id for decision in decisions})
-        standing = set(log.in_force().values_list("id", flat=True))
+        in_force_ids = set(log.in_force().values_list("id", flat=True))
         lines = [
             Decision(item=line.item, user=user, field="undo", undoes=line, batch=batch)
             for line in decisions
-            if line.id in standing
+            if line.id in in_force_ids
         ]
         if not lines:
             raise DecisionError("There is nothing left to undo.")
@@ -58,6 +59,7 @@ def undo(user: User, decisions: Sequence[Decision]) -> int:
 
 
 def _record(lines: list[Decision]) -> None:
+    """Append to the log, update the items, and ask for the jobs that follow. Call it inside `writing`."""
     marked = {line.item for line in lines if (line.undoes or line).field == "duplicate_of"}
     before = DuplicateMarks(marked)
     Decision.objects.bulk_create(lines)
@@ -66,8 +68,8 @@ def _record(lines: list[Decision]) -> None:
     for repository in {line.item.repository for line in lines}:
         if repository.source.write_back.mode != "off":
             jobs.request("write_back", repository.source_name)
-    moved = {line.item_id for line in lines if (line.undoes or line).field in PLACE_FIELDS}
-    for repo in set(Place.objects.filter(item__in=moved).values_list("repo", flat=True)):
+    with_new_places = {line.item_id for line in lines if (line.undoes or line).field in PLACE_FIELDS}
+    for repo in set(Place.objects.filter(item__in=with_new_places).values_list("repo", flat=True)):
         jobs.request("passages", repo)
 
 
@@ -81,50 +83,49 @@ def _refuse_new_rings(items: Collection[Item], before: DuplicateMarks) -> None:
             raise DecisionError(f"That would make {item} a duplicate of itself{through}.")
 
 
-def _line(user: User, item: Item, field: str, value: Any, batch: uuid.UUID) -> Decision:
+def _new_decision(user: User, item: Item, field: str, value: Any, batch: uuid.UUID) -> Decision:
     analysis = effective.analysis_of(item)
     label = analysis.label if analysis else None
     return Decision(
         item=item,
         user=user,
         field=field,
-        value=_checked(item, field, value),
+        value=_validated(item, field, value),
         was=getattr(item, field) or None if FIELDS[field].records_old_value else None,
         model_category=label.category if label else "",
         batch=batch,
     )
 
 
-def _checked(item: Item, field: str, value: Any) -> Any:
+def _validated(item: Item, field: str, value: Any) -> Any:
+    """Return the value as the log stores it, or raise a DecisionError if it does not suit the item."""
     match field, value:
         case "note", None | "":
             raise DecisionError("A note needs some text. To take one back, undo it.")
         case _ if field in PLACE_FIELDS:
-            return _place(value)
+            return _validated_place(value)
         case _, None:
             return None
         case "status" | "snooze", _ if item.state != "open":
             raise DecisionError(f"{item} is closed on GitHub, so it cannot be snoozed or given a status.")
         case "status", _ if value not in OPEN_STATUSES[item.kind]:
             raise DecisionError(f"{item} can be {', '.join(OPEN_STATUSES[item.kind])}, but not {value}.")
-        case "snooze", _ if value != "activity" and not timezone.now().date() < date.fromisoformat(value) < date(
-            3000, 1, 1
-        ):
+        case "snooze", _ if value != "activity" and not timezone.now().date() < date.fromisoformat(value) < MAX_SNOOZE:
             raise DecisionError("Snooze until a day after today.")
         case "owner", _:
-            return _maintainer(value)
+            return _validated_owner(value)
         case "duplicate_of", _:
-            return _original(item, value)
+            return _validated_original(item, value)
     return value
 
 
-def _maintainer(name: str) -> str:
+def _validated_owner(name: str) -> str:
     if user := User.objects.filter(username__iexact=name.strip().removeprefix("@"), is_active=True).first():
         return user.username
     raise DecisionError(f"No maintainer is called {name}.")
 
 
-def _original(item: Item, reference: str) -> str:
+def _validated_original(item: Item, reference: str) -> str:
     try:
         original = Item.objects.find(*Ref.parse(reference, item.repository.name))
     except ValueError as error:
@@ -134,7 +135,7 @@ def _original(item: Item, reference: str) -> str:
     return str(original)
 
 
-def _place(place: dict[str, Any] | None) -> dict[str, Any]:
+def _validated_place(place: dict[str, Any] | None) -> dict[str, Any]:
     if place is None:
         raise DecisionError("Name the place. To take back a choice of place, undo it.")
     repository = Repository.objects.named(place["repo"])

@@ -1,4 +1,4 @@
-"""How decisions outrank analysis, for one item. Nothing here touches the database."""
+"""Work out one item's effective columns, in which decisions outrank analysis. Nothing here writes."""
 
 import logging
 from collections.abc import Sequence
@@ -19,47 +19,54 @@ def analysis_of(item: Item) -> Analysis | None:
     return getattr(item, "analysis", None)
 
 
-def standing(item: Item, fixes: Sequence[Fix] = ()) -> tuple[Standing, str]:
-    """The status, and whether it comes from a "person" or the "rules"."""
+def status_of(item: Item, fixes: Sequence[Fix] = ()) -> tuple[Standing, str]:
+    """Return the status, and whether it comes from a "person" or the "rules"."""
     decided = latest(item.decisions.all())
     if not item.duplicate_of_id:
         decided.pop("duplicate_of", None)  # the one mark of a ring that does not count
-    lines = [decided[field] for field in ("status", "duplicate_of") if field in decided]
-    line = max(lines, key=lambda line: line.created_at, default=None)
-    if not line or not _still_holds(line, item):
-        return _judged(item, fixes), "rules"
-    if line.field == "status":
-        return _standing(Status(line.value), f"Set by {line.user}.", line.created_at), "person"
-    reason = f"{line.user} marked it as a duplicate of {line.value}."
-    return _standing(Status.CAN_CLOSE, reason, line.created_at), "person"
+    candidates = [decided[field] for field in ("status", "duplicate_of") if field in decided]
+    decision = max(candidates, key=lambda decision: decision.created_at, default=None)
+    if not decision or not _still_holds(decision, item):
+        return _status_by_rules(item, fixes), "rules"
+    if decision.field == "status":
+        return _standing(Status(decision.value), f"Set by {decision.user}.", decision.created_at), "person"
+    reason = f"{decision.user} marked it as a duplicate of {decision.value}."
+    return _standing(Status.CAN_CLOSE, reason, decision.created_at), "person"
 
 
-def apply(item: Item, fixes: Sequence[Fix]) -> None:
+def set_columns(item: Item, fixes: Sequence[Fix]) -> None:
     """Set the effective columns that depend on no other row."""
     decided, analysis = latest(item.decisions.all()), analysis_of(item)
     label = analysis.label if analysis else None
-    item.analysis_state = "pending" if not analysis else "failed" if analysis.error else "done"
+    item.analysis_state = _analysis_state(analysis)
     item.confidence = label.confidence if label else None
     if "category" in decided:
         item.category, item.category_source, item.doubtful = decided["category"].value, "person", False
     else:
         item.category, item.category_source = label.category if label else "", "model"
         item.doubtful = label.doubtful if label else item.analysis_state == "failed"
-    now, item.status_source = standing(item, fixes)
-    item.status, item.status_reason, item.turn, item.waiting_since = now.status, now.reason, now.turn, now.waiting_since
+    standing, item.status_source = status_of(item, fixes)
+    item.status, item.status_reason = standing.status, standing.reason
+    item.turn, item.waiting_since = standing.turn, standing.waiting_since
     item.first_response_at = first_response(item.thread, item.repository.source)
-    item.response = _response(item)
+    item.response = _response_time(item)
     item.assignees = list(item.thread.assignees)
     item.priority = decided["priority"].value if "priority" in decided else ""
-    item.snoozed_until = _wakes_at(decided["snooze"], item) if "snooze" in decided else None
+    item.snoozed_until = _snoozed_until(decided["snooze"], item) if "snooze" in decided else None
+
+
+def _analysis_state(analysis: Analysis | None) -> str:
+    if not analysis:
+        return "pending"
+    return "failed" if analysis.error else "done"
 
 
 def _standing(status: Status, reason: str, since: datetime | None) -> Standing:
     return Standing(status=status, reason=reason, turn=TURNS[status], waiting_since=since)
 
 
-def _judged(item: Item, fixes: Sequence[Fix]) -> Standing:
-    """A thread that breaks the rules must not stop the page of threads that it is stored with."""
+def _status_by_rules(item: Item, fixes: Sequence[Fix]) -> Standing:
+    """Return the status that the rules give. An error in them must not stop other threads from being stored."""
     try:
         return judge(item.thread, item.repository.source, fixes, _text_fix(item))
     except Exception:
@@ -77,7 +84,7 @@ def _text_fix(item: Item) -> TextFix | None:
     return None if fix and item.reopened_at and item.reopened_at > fix.committed_at else fix
 
 
-def _response(item: Item) -> Response:
+def _response_time(item: Item) -> Response:
     if {"comments", "reviews"} & set(item.thread.unread):
         return Response.UNKNOWN
     if not item.first_response_at:
@@ -86,14 +93,17 @@ def _response(item: Item) -> Response:
     return next((name for name, days in RESPONSE_DAYS.items() if took <= timedelta(days=days)), Response.LATER)
 
 
-def _still_holds(line: Decision, item: Item) -> bool:
-    return item.state == "open" and not (item.reopened_at and item.reopened_at > line.created_at)
+def _still_holds(decision: Decision, item: Item) -> bool:
+    """Return whether the item has stayed open since the decision."""
+    return item.state == "open" and not (item.reopened_at and item.reopened_at > decision.created_at)
 
 
-def _wakes_at(line: Decision, item: Item) -> datetime | None:
-    """None once a person has written or pushed since the snooze, or the item has been closed."""
+def _snoozed_until(decision: Decision, item: Item) -> datetime | None:
+    """Return when the snooze ends, or None if a person has written or pushed since, or the item was closed."""
     thread, source = item.thread, item.repository.source
     activity = [post.created_at for post in Conversation(thread, source).posts]
-    if not _still_holds(line, item) or any(at and at > line.created_at for at in (*activity, thread.pushed_at)):
+    if not _still_holds(decision, item) or any(at and at > decision.created_at for at in (*activity, thread.pushed_at)):
         return None
-    return UNTIL_ACTIVITY if line.value == "activity" else datetime.fromisoformat(line.value).replace(tzinfo=UTC)
+    if decision.value == "activity":
+        return UNTIL_ACTIVITY
+    return datetime.fromisoformat(decision.value).replace(tzinfo=UTC)

@@ -1,4 +1,4 @@
-"""The job that gives each place its passage."""
+"""The job that reads each place's lines from git, with their last change and who to ask."""
 
 import time
 from typing import NamedTuple
@@ -14,11 +14,11 @@ from triage.services.library import mirror_of
 from triage.services.mirrors import reading
 
 STEP_PLACES = 1000
-STEP_SECONDS = 5
-_opened: dict[str, Excerpts] = {}
+MAX_STEP_SECONDS = 5
+_excerpts_by_repo: dict[str, Excerpts] = {}
 
 
-class _Wanted(NamedTuple):
+class _PlaceRow(NamedTuple):
     passage_key: str
     commit: str
     path: str
@@ -33,13 +33,13 @@ def fill_passages(source_name: str) -> jobs.Again | None:
     mirror = mirror_of(settings.SOURCES[source_name])
     if not mirror.exists:
         return None
-    deadline = time.monotonic() + STEP_SECONDS
+    deadline = time.monotonic() + MAX_STEP_SECONDS
     passages: dict[str, Passage] = {}
     with reading(mirror):
-        places, tip = _unfilled(mirror), mirror.tip()
+        places, tip = _places_without_passage(mirror), mirror.tip()
         for place in places:
             if place.passage_key not in passages:
-                passages[place.passage_key] = _passage(_excerpts(mirror, tip), place)
+                passages[place.passage_key] = _read_passage(_excerpts(mirror, tip), place)
             if time.monotonic() > deadline:
                 break
     Passage.objects.bulk_create(passages.values(), ignore_conflicts=True)
@@ -49,15 +49,15 @@ def fill_passages(source_name: str) -> jobs.Again | None:
     return None
 
 
-def _unfilled(mirror: Mirror) -> list[_Wanted]:
-    """Open items first, then in the order in which git reads fastest. A place waits if its commit is not here."""
+def _places_without_passage(mirror: Mirror) -> list[_PlaceRow]:
+    """Return places without a passage whose commit is mirrored: open items first, then as git reads fastest."""
     waiting = Place.objects.filter(repo=mirror.source.repo).exclude(passage_key="")
     waiting = waiting.exclude(Exists(Passage.objects.filter(key=OuterRef("passage_key"))))
     order = ("-item__state", "item__kind", "path", "item__number")
-    places: list[_Wanted] = []
+    places: list[_PlaceRow] = []
     present: dict[str, bool] = {}
-    for row in waiting.order_by(*order).values_list(*_Wanted._fields).iterator():
-        place = _Wanted._make(row)
+    for row in waiting.order_by(*order).values_list(*_PlaceRow._fields).iterator():
+        place = _PlaceRow._make(row)
         if place.commit not in present:
             present[place.commit] = bool(mirror.resolve(place.commit))
         if present[place.commit]:
@@ -68,17 +68,19 @@ def _unfilled(mirror: Mirror) -> list[_Wanted]:
 
 
 def _excerpts(mirror: Mirror, tip: str) -> Excerpts:
-    """The job's lease keeps each source's to one thread."""
-    known = _opened.get(mirror.source.repo)
+    """Return the source's cached reader. Only one thread uses it at a time, since the job has a lease."""
+    known = _excerpts_by_repo.get(mirror.source.repo)
     if not known or (known.mirror, known.tip) != (mirror, tip):
-        known = _opened[mirror.source.repo] = Excerpts(mirror, tip)
+        known = _excerpts_by_repo[mirror.source.repo] = Excerpts(mirror, tip)
     return known
 
 
-def _passage(excerpts: Excerpts, place: _Wanted) -> Passage:
-    """History is the costly part, and a finished pull request goes without."""
-    wanted = place.item__state == "open" or place.item__kind == "issue"
-    excerpt = excerpts.at(place.commit, place.path, place.start_line, place.end_line, place.anchor, with_history=wanted)
+def _read_passage(excerpts: Excerpts, place: _PlaceRow) -> Passage:
+    """Read one passage. Its history is slow to read, so that is skipped for a closed pull request."""
+    with_history = place.item__state == "open" or place.item__kind == "issue"
+    excerpt = excerpts.at(
+        place.commit, place.path, place.start_line, place.end_line, place.anchor, with_history=with_history
+    )
     ask = [vars(contact) for contact in excerpt.ask]
     passage = Passage(key=place.passage_key, text=excerpt.text, published_url=excerpt.published_url, ask=ask)
     if last := excerpt.last_change:

@@ -11,7 +11,7 @@ COLUMNS = ("path", "start_line", "end_line", "heading", "anchor", "commit")
 
 
 def store_sections(source_name: str) -> None:
-    """Without a mirror the last known sections stay."""
+    """Replace the source's stored sections. Without a mirror, the last known ones stay."""
     docs = docs_of(settings.SOURCES[source_name])
     if not docs.mirror or not docs.mirrored:
         return

@@ -1,4 +1,4 @@
-"""The one writer of an item's effective columns, places and assignments."""
+"""Combine items' facts, analysis and decisions, and write the result: their columns, places and assignments."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
@@ -12,9 +12,9 @@ from triage.models.analysis import LOCATION, passage_key
 from triage.models.decisions import latest
 from triage.models.items import ItemQuerySet
 from triage.records import Ref
-from triage.services import effective, jobs, links
+from triage.services import effective, fix_links, jobs
 from triage.services.duplicates import DuplicateMarks
-from triage.services.links import Key, key_of
+from triage.services.fix_links import Key, key_of
 from triage.services.locks import writing
 from triage.services.places import effective_places, needs_following
 from triage.status import Fix
@@ -23,25 +23,26 @@ COLUMNS = [field.attname for field in Item._meta.concrete_fields if not field.pr
 
 
 def settle(item_ids: Collection[int]) -> None:
-    """Call this in the transaction that changed the items' facts, analysis or decisions. Linked items follow."""
+    """Update these items, and those linked to them, in the transaction that changed their facts, analysis or log."""
     with writing():
         changed = _load(Item.objects.filter(id__in=item_ids))
         marks = DuplicateMarks(changed.values())
         changed |= _load(Item.objects.filter(id__in=_outdated_originals(changed.values(), marks)))
         _resolve_references(changed.values(), marks)
-        affected = links.relink(list(changed.values())) | set(changed)
-        claims = links.touching(affected)
-        known = changed | _load(Item.objects.numbered((affected | links.ends(claims)) - set(changed)))
-        ties = _Ties(claims, known)
-        news = []
+        affected = fix_links.relink(list(changed.values())) | set(changed)
+        claims = fix_links.touching(affected)
+        known = changed | _load(Item.objects.numbered((affected | fix_links.ends(claims)) - set(changed)))
+        linked = _LinkedFixes(claims, known)
+        to_save = []
         for key in sorted(affected & set(known)):
-            item, before = known[key], _row(known[key])
-            effective.apply(item, ties.fixes_of(item))
-            item.fixes, item.fixed_by = ties.issues_of(item), [str(fix.pull.ref) for fix in ties.live_fixes_of(item)]
-            if key in changed or _row(item) != before:
+            item, before = known[key], _column_values(known[key])
+            effective.set_columns(item, linked.fixes_of(item))
+            item.fixes = linked.issues_of(item)
+            item.fixed_by = [str(fix.pull.ref) for fix in linked.open_or_merged_fixes_of(item)]
+            if key in changed or _column_values(item) != before:
                 item.changed_at = timezone.now()
-                news.append(item)
-        save_items(news)
+                to_save.append(item)
+        save_items(to_save)
         _rewrite_places(list(changed.values()))
         _rewrite_assignments(list(changed.values()))
 
@@ -51,8 +52,8 @@ def save_items(items: Sequence[Item]) -> None:
     Item.objects.bulk_create(items, update_conflicts=True, unique_fields=["id"], update_fields=COLUMNS)
 
 
-class _Ties:
-    """Claims whose ends are of the right kinds. A fix is partial if anybody says so."""
+class _LinkedFixes:
+    """The links that really join a pull request to an issue. A fix is partial if any claim says so."""
 
     def __init__(self, claims: list[FixLink], known: dict[Key, Item]) -> None:
         self.known = known
@@ -69,11 +70,11 @@ class _Ties:
 
     def fixes_of(self, issue: Item) -> list[Fix]:
         return [
-            Fix(pull=self.known[key].thread, standing=effective.standing(self.known[key])[0], partial=partial)
+            Fix(pull=self.known[key].thread, standing=effective.status_of(self.known[key])[0], partial=partial)
             for key, partial in sorted(self.pulls[key_of(issue)].items())
         ]
 
-    def live_fixes_of(self, issue: Item) -> list[Fix]:
+    def open_or_merged_fixes_of(self, issue: Item) -> list[Fix]:
         return [fix for fix in self.fixes_of(issue) if fix.pull.state != "closed"]
 
     def issues_of(self, pull: Item) -> list[str]:
@@ -86,7 +87,7 @@ def _load(items: ItemQuerySet) -> dict[Key, Item]:
     return {key_of(item): item for item in loaded}
 
 
-def _row(item: Item) -> list[Any]:
+def _column_values(item: Item) -> list[Any]:
     return [getattr(item, column) for column in COLUMNS]
 
 
@@ -101,7 +102,7 @@ def _outdated_originals(items: Iterable[Item], marks: DuplicateMarks) -> set[int
 
 
 def _resolve_references(items: Iterable[Item], marks: DuplicateMarks) -> None:
-    """Decisions name people and items in words, so that they mean the same in a backup."""
+    """Set each item's owner and original. Decisions hold their names, which mean the same in any database."""
     for item in items:
         decided = latest(item.decisions.all())
         item.owner = User.objects.filter(username=decided["owner"].value).first() if "owner" in decided else None

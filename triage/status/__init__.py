@@ -15,9 +15,9 @@ VERSION = 5  # raise it when a rule here or in triage.references changes, so tha
 
 
 def judge(thread: Thread, source: Source, fixes: Sequence[Fix] = (), text_fix: TextFix | None = None) -> Standing:
-    talk = Conversation(thread, source)
+    conversation = Conversation(thread, source)
     if thread.kind == "pull":
-        return judge_pull(talk)
+        return judge_pull(conversation)
     if thread.state == "open":
-        return judge_open_issue(talk, fixes, text_fix)
-    return judge_closed_issue(talk, fixes, text_fix)
+        return judge_open_issue(conversation, fixes, text_fix)
+    return judge_closed_issue(conversation, fixes, text_fix)

@@ -1,6 +1,7 @@
 """Who spoke in a thread, and in which role."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
 
@@ -11,25 +12,25 @@ from triage.status import phrases
 from triage.vocabulary import OPEN_STATUSES, TURNS, Status
 from triage.vocabulary import is_bot as is_bot
 
-_WITH_ACCESS = ("OWNER", "MEMBER", "COLLABORATOR")
-_LONGEST_QUOTE = 160
+_MAINTAINER_ASSOCIATIONS = ("OWNER", "MEMBER", "COLLABORATOR")
+_MAX_QUOTE_LENGTH = 160
 
 
 def is_maintainer(login: str | None, association: str, source: Source) -> bool:
     listed = (login or "").casefold() in source.maintainers
-    return (listed or association.upper() in _WITH_ACCESS) and not is_bot(login, source)
+    return (listed or association.upper() in _MAINTAINER_ASSOCIATIONS) and not is_bot(login, source)
 
 
 def first_response(thread: Thread, source: Source) -> datetime | None:
-    """When a person other than the author first commented or reviewed."""
-    talk = Conversation(thread, source)
-    return next((post.created_at for post in talk.posts if not talk.by_author(post)), None)
+    """Return when a person other than the author first commented or reviewed."""
+    conversation = Conversation(thread, source)
+    return next((post.created_at for post in conversation.posts if not conversation.by_author(post)), None)
 
 
 def last_resolution(thread: Thread, source: Source) -> Post | None:
-    """The latest note of what a call made of the thread. Anybody's counts, since a secretary need not be a member."""
-    talk = Conversation(thread, source)
-    return next((post for post in reversed(talk.posts) if phrases.is_minutes(post.body)), None)
+    """Return the latest post with a call's minutes, whoever wrote it: a secretary need not be a member."""
+    conversation = Conversation(thread, source)
+    return next((post for post in reversed(conversation.posts) if phrases.is_minutes(post.body)), None)
 
 
 class Conversation:
@@ -67,7 +68,7 @@ class Conversation:
 
     @property
     def unread(self) -> str:
-        """The caveat that a reason needs when the conversation is unknown."""
+        """A sentence for the reason if the comments or reviews have not been read, or else nothing."""
         parts = [part for part in ("comments", "reviews") if part in self.thread.unread]
         return f"Its {' and '.join(parts)} have not been read." if parts else ""
 
@@ -90,7 +91,7 @@ class Conversation:
         return [post for post in self.posts if post.created_at > moment]
 
     def request_in(self, post: Post) -> str | None:
-        """What a maintainer's post asks of the thread's author."""
+        """Return the sentence in which a maintainer's post asks the thread's author for something."""
         if self.by_author(post) or not self.by_maintainer(post):
             return None
         others = (p for p in reversed(self.posts) if p.created_at < post.created_at and p.author != post.author)
@@ -100,7 +101,7 @@ class Conversation:
         )
 
     def labelled(self, *among: Status) -> Standing | None:
-        """What the source's workflow labels say. Of several, the first in the sources file wins."""
+        """Return the status that a workflow label gives. Of several, the first in the sources file wins."""
         labels = {label.casefold(): label for label in self.thread.labels}
         for label, status in self.source.status_labels.items():
             if label in labels and status in (among or OPEN_STATUSES[self.thread.kind]):
@@ -110,6 +111,11 @@ class Conversation:
 
 def standing(status: Status, *reason: str, since: datetime | None = None) -> Standing:
     return Standing(status=status, reason=" ".join(filter(None, reason)), turn=TURNS[status], waiting_since=since)
+
+
+def with_remarks(found: Standing, *remarks: str) -> Standing:
+    """Return the standing with these sentences after its reason. Empty ones are skipped."""
+    return replace(found, reason=" ".join(filter(None, (found.reason, *remarks))))
 
 
 def who(login: str | None, first: bool = False) -> str:
@@ -124,12 +130,12 @@ def names(logins: Iterable[str | None]) -> str:
 
 
 def quote(words: str) -> str:
-    if len(words) > _LONGEST_QUOTE:
-        words = words[:_LONGEST_QUOTE].rsplit(" ", 1)[0] + "…"
+    if len(words) > _MAX_QUOTE_LENGTH:
+        words = words[:_MAX_QUOTE_LENGTH].rsplit(" ", 1)[0] + "…"
     return f"“{words}”"
 
 
 def says(post: Post, verb: str, words: str = "", first: bool = True) -> str:
-    """Quotes the deciding words, or else the start of the post."""
+    """Return "@login verb: “words”". Without words, the start of the post is quoted."""
     words = words or gist(post.body)
     return f"{who(post.author, first)} {verb}{f': {quote(words)}' if words else '.'}"

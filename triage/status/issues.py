@@ -7,7 +7,7 @@ from datetime import datetime
 
 from triage.records import Standing, TextFix, Thread
 from triage.status import phrases
-from triage.status.conversation import Conversation, names, quote, says, standing, who
+from triage.status.conversation import Conversation, names, quote, says, standing, who, with_remarks
 from triage.status.phrases import End
 from triage.vocabulary import Status
 
@@ -34,39 +34,45 @@ class Fix:
     partial: bool
 
 
-def judge_closed_issue(talk: Conversation, fixes: Sequence[Fix], text_fix: TextFix | None) -> Standing:
-    """GitHub's "completed" is only the default of its button, so a fix needs other evidence."""
-    whole, partial = _merged(fixes, partial=False), _merged(fixes, partial=True)
-    end, words = _closing_words(talk)
-    if closed_as := _CLOSED_AS.get(talk.thread.state_reason.lower()):
+def judge_closed_issue(conversation: Conversation, fixes: Sequence[Fix], text_fix: TextFix | None) -> Standing:
+    """Return `fixed` or `closed`. GitHub's "completed" is only its button's default, so it is no evidence of a fix."""
+    whole, partial = _first_merged(fixes, partial=False), _first_merged(fixes, partial=True)
+    end, words = _closing_words(conversation)
+    if closed_as := _CLOSED_AS.get(conversation.thread.state_reason.lower()):
         return standing(Status.CLOSED, closed_as, words if end in _NO_FIX else "")
     if whole:
-        return standing(Status.FIXED, f"Fixed by {_name(whole, talk)}.")
+        return standing(Status.FIXED, f"Fixed by {_pull_name(whole, conversation)}.")
     if end in _NO_FIX:
         return standing(Status.CLOSED, end.value, words)
     if partial:
-        return standing(Status.FIXED, f"Closed, and {_name(partial, talk)} fixed at least a part of it.")
+        return standing(Status.FIXED, f"Closed, and {_pull_name(partial, conversation)} fixed at least a part of it.")
     if end in (End.FIXED, End.CHANGED):
         return standing(Status.FIXED, end.value, words)
-    if text_fix and not _disputed(talk, text_fix.committed_at):
+    if text_fix and not _disputed(conversation, text_fix.committed_at):
         return standing(Status.FIXED, _text_changed(text_fix))
-    return standing(Status.CLOSED, end.value, words, talk.unread)
+    return standing(Status.CLOSED, end.value, words, conversation.unread)
 
 
-def judge_open_issue(talk: Conversation, fixes: Sequence[Fix], text_fix: TextFix | None) -> Standing:
-    if not talk.deferred and (linked := _in_progress(talk, fixes) or _probably_fixed(talk, fixes, text_fix)):
+def judge_open_issue(conversation: Conversation, fixes: Sequence[Fix], text_fix: TextFix | None) -> Standing:
+    linked = _in_progress(conversation, fixes) or _probably_fixed(conversation, fixes, text_fix)
+    if linked and not conversation.deferred:
         return linked
-    found = talk.deferred or talk.labelled() or _last_word(talk) or _backlog(talk)
-    return replace(found, reason=" ".join(filter(None, (found.reason, _aside(talk, fixes), talk.unread))))
+    found = (
+        conversation.deferred
+        or conversation.labelled()
+        or _request_or_ending(conversation)
+        or _confirmed_or_needs_triage(conversation)
+    )
+    return with_remarks(found, _linked_pull_remark(conversation, fixes), conversation.unread)
 
 
-def _closing_words(talk: Conversation) -> tuple[End, str]:
-    """The latest comment that says why the issue ended, or else the one that only closes it."""
+def _closing_words(conversation: Conversation) -> tuple[End, str]:
+    """Return how the issue ended, from the latest comment that says why, or else one that only closes it."""
     closing = ""
-    for post in reversed(talk.visible_comments):
+    for post in reversed(conversation.visible_comments):
         end = phrases.ending(post.body)
-        if talk.by_bot(post):
-            if end and end.kind is End.STALE and post is talk.visible_comments[-1]:
+        if conversation.by_bot(post):
+            if end and end.kind is End.STALE and post is conversation.visible_comments[-1]:
                 return end.kind, says(post, "wrote", end.words)
         elif end and end.kind is not End.CLOSE:
             return end.kind, says(post, "wrote", end.words)
@@ -77,38 +83,40 @@ def _closing_words(talk: Conversation) -> tuple[End, str]:
     return End.CLOSE, closing
 
 
-def _in_progress(talk: Conversation, fixes: Sequence[Fix]) -> Standing | None:
+def _in_progress(conversation: Conversation, fixes: Sequence[Fix]) -> Standing | None:
     open_ones = [fix for fix in fixes if fix.pull.state == "open"]
-    if _merged(fixes, partial=False):
-        open_ones = [fix for fix in open_ones if fix.pull.base_ref not in talk.source.release_branches]
+    if _first_merged(fixes, partial=False):
+        open_ones = [fix for fix in open_ones if fix.pull.base_ref not in conversation.source.release_branches]
     if not open_ones:
         return None
     fix = min(open_ones, key=lambda fix: (fix.partial, fix.standing.status is not Status.READY_TO_MERGE))
-    reason = f"{_name(fix, talk)} would fix {'a part of ' * fix.partial}this, and {_PULL_IS[fix.standing.status]}."
+    what = "a part of this" if fix.partial else "this"
+    reason = f"{_pull_name(fix, conversation)} would fix {what}, and {_PULL_IS[fix.standing.status]}."
     return replace(fix.standing, status=Status.FIX_IN_PROGRESS, reason=reason)
 
 
-def _probably_fixed(talk: Conversation, fixes: Sequence[Fix], text_fix: TextFix | None) -> Standing | None:
-    if fix := _merged(fixes, partial=False):
-        reason, since = f"Its fix, {_name(fix, talk)}, has merged.", fix.pull.closed_at or fix.pull.updated_at
-    elif text_fix and not _merged(fixes, partial=True):
+def _probably_fixed(conversation: Conversation, fixes: Sequence[Fix], text_fix: TextFix | None) -> Standing | None:
+    if fix := _first_merged(fixes, partial=False):
+        reason = f"Its fix, {_pull_name(fix, conversation)}, has merged."
+        since = fix.pull.closed_at or fix.pull.updated_at
+    elif text_fix and not _first_merged(fixes, partial=True):
         reason, since = _text_changed(text_fix), text_fix.committed_at
     else:
         return None
-    return None if _disputed(talk, since) else standing(Status.PROBABLY_FIXED, reason, since=since)
+    return None if _disputed(conversation, since) else standing(Status.PROBABLY_FIXED, reason, since=since)
 
 
-def _disputed(talk: Conversation, fixed_at: datetime) -> bool:
+def _disputed(conversation: Conversation, fixed_at: datetime) -> bool:
     """Return whether the issue was reopened, or somebody has said since the fix that it is still wrong."""
-    return talk.reopened or any(phrases.objection(post.body) for post in talk.after(fixed_at))
+    return conversation.reopened or any(phrases.objection(post.body) for post in conversation.after(fixed_at))
 
 
-def _last_word(talk: Conversation) -> Standing | None:
-    """A request holds until the reporter or a maintainer speaks, and an ending while only thanks follow it."""
-    parties = [post for post in talk.posts if talk.by_maintainer(post) or talk.by_author(post)]
-    if parties and (asked := talk.request_in(parties[-1])):
+def _request_or_ending(conversation: Conversation) -> Standing | None:
+    """Return `needs_info` for an unanswered request, or `can_close` for an ending that only thanks follow."""
+    parties = [post for post in conversation.posts if conversation.by_maintainer(post) or conversation.by_author(post)]
+    if parties and (asked := conversation.request_in(parties[-1])):
         return standing(Status.NEEDS_INFO, says(parties[-1], "asked", asked), since=parties[-1].created_at)
-    for post in [] if talk.reopened else reversed(talk.posts):
+    for post in [] if conversation.reopened else reversed(conversation.posts):
         end = phrases.ending(post.body)
         if end and end.kind is not End.CHANGED and post in parties:
             return standing(Status.CAN_CLOSE, says(post, "wrote", end.words), since=post.created_at)
@@ -117,55 +125,56 @@ def _last_word(talk: Conversation) -> Standing | None:
     return None
 
 
-def _backlog(talk: Conversation) -> Standing:
-    thread, source = talk.thread, talk.source
-    answers = [post for post in talk.posts if talk.by_maintainer(post)]
+def _confirmed_or_needs_triage(conversation: Conversation) -> Standing:
+    thread, source = conversation.thread, conversation.source
+    answers = [post for post in conversation.posts if conversation.by_maintainer(post)]
     from_forms = (*source.category_labels, *(source.scope.labels if source.scope else ()))
     labels = [x for x in thread.labels if x.casefold() not in from_forms and not _AUTOMATIC_LABEL.search(x.casefold())]
-    if answers and talk.by_author(last := talk.posts[-1]) and not talk.from_maintainer:
+    if answers and conversation.by_author(last := conversation.posts[-1]) and not conversation.from_maintainer:
         reason = f"{who(answers[-1].author, first=True)} answered, and then {says(last, 'replied', first=False)}"
     elif answers:
-        reason = says(answers[-1], "wrote" if talk.by_author(answers[-1]) else "answered")
+        reason = says(answers[-1], "wrote" if conversation.by_author(answers[-1]) else "answered")
     elif thread.assignees:
         reason = f"Assigned to {names(thread.assignees)}."
-    elif talk.from_maintainer:
+    elif conversation.from_maintainer:
         reason = "Filed by a maintainer."
     elif thread.milestone:
         reason = f"Planned for {quote(thread.milestone)}."
     elif labels:
         reason = f"Labelled {quote(labels[0])}."
     else:
-        return standing(Status.NEEDS_TRIAGE, _unanswered(talk), since=thread.created_at)
-    return standing(Status.CONFIRMED, reason, since=talk.waiting_since)
+        return standing(Status.NEEDS_TRIAGE, _unanswered(conversation), since=thread.created_at)
+    return standing(Status.CONFIRMED, reason, since=conversation.waiting_since)
 
 
-def _unanswered(talk: Conversation) -> str:
-    if talk.unread:
+def _unanswered(conversation: Conversation) -> str:
+    if conversation.unread:
         return "An outside report."
-    if others := [post.author for post in talk.posts if not talk.by_author(post)]:
+    if others := [post.author for post in conversation.posts if not conversation.by_author(post)]:
         return f"No known maintainer has answered, only {names(others)}."
     return "Nobody has answered."
 
 
-def _aside(talk: Conversation, fixes: Sequence[Fix]) -> str:
-    """A linked pull request that did not decide the status."""
+def _linked_pull_remark(conversation: Conversation, fixes: Sequence[Fix]) -> str:
+    """Return a sentence on a linked pull request that did not decide the status."""
     if fix := next((fix for fix in fixes if fix.pull.state == "open"), None):
-        return f"{_name(fix, talk)} is open for it."
-    if fix := _merged(fixes, partial=False):
-        doubt = "the issue was reopened" if talk.reopened else "a later comment disputes it"
-        return f"Its fix, {_name(fix, talk)}, has merged{'' if talk.deferred else f', but {doubt}'}."
-    if fix := _merged(fixes, partial=True):
-        return f"{_name(fix, talk)} has merged, but does not claim to fix all of it."
-    return f"{_name(fixes[-1], talk)} was closed without merging." if fixes else ""
+        return f"{_pull_name(fix, conversation)} is open for it."
+    if fix := _first_merged(fixes, partial=False):
+        doubt = "the issue was reopened" if conversation.reopened else "a later comment disputes it"
+        merged = f"Its fix, {_pull_name(fix, conversation)}, has merged"
+        return f"{merged}." if conversation.deferred else f"{merged}, but {doubt}."
+    if fix := _first_merged(fixes, partial=True):
+        return f"{_pull_name(fix, conversation)} has merged, but does not claim to fix all of it."
+    return f"{_pull_name(fixes[-1], conversation)} was closed without merging." if fixes else ""
 
 
-def _merged(fixes: Sequence[Fix], partial: bool) -> Fix | None:
+def _first_merged(fixes: Sequence[Fix], partial: bool) -> Fix | None:
     merged = [fix for fix in fixes if fix.pull.state == "merged" and fix.partial == partial]
     return min(merged, key=lambda fix: fix.pull.closed_at or fix.pull.updated_at, default=None)
 
 
-def _name(fix: Fix, talk: Conversation) -> str:
-    return f"#{fix.pull.number}" if fix.pull.repo == talk.thread.repo else str(fix.pull.ref)
+def _pull_name(fix: Fix, conversation: Conversation) -> str:
+    return f"#{fix.pull.number}" if fix.pull.repo == conversation.thread.repo else str(fix.pull.ref)
 
 
 def _text_changed(fix: TextFix) -> str:

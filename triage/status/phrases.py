@@ -132,11 +132,11 @@ _MINUTES = _any(
     r"(?:wg|working group)(?: call| meeting)?(?:(?=:)| (?:has )?(?:agreed|decided|discussed|approved|resolved))",
 )
 _NOT_YET = re.compile(r"(?:\b(?:be|get|not|never)|n't)(?: yet| been)* $", re.IGNORECASE)
-_LONGEST_THANKS = 120
+_MAX_THANKS_LENGTH = 120
 
 
 def ending(comment: str) -> Ending | None:
-    """How the comment says that the thread is over, unless it also says that something is left."""
+    """Return how the comment says that the thread is over, unless it also says that something is left."""
     stated = [sentence for sentence in sentences(comment) if not sentence.said.endswith("?")]
     for kind, wording in _ENDINGS.items():
         for sentence in stated:
@@ -146,7 +146,7 @@ def ending(comment: str) -> Ending | None:
 
 
 def objection(comment: str) -> str | None:
-    """The sentence that says that the problem, or a part of it, is still there."""
+    """Return the sentence that says that the problem, or a part of it, is still there."""
     for sentence in sentences(comment):
         said = _REOPEN.sub("", sentence.said) if _CONDITION.search(sentence.said) else sentence.said
         match = _UNFINISHED.search(said)
@@ -156,7 +156,7 @@ def objection(comment: str) -> str | None:
 
 
 def request(comment: str, kind: str, author: str | None, replying_to_author: bool) -> str | None:
-    """The sentence that asks the thread's author for something, rather than a colleague or the group."""
+    """Return the sentence that asks the thread's author for something, rather than a colleague or the group."""
     for sentence, addressed in _addressed(comment):
         if addressed and (author or "").casefold() not in addressed:
             continue
@@ -171,7 +171,7 @@ def request(comment: str, kind: str, author: str | None, replying_to_author: boo
 
 def is_thanks(comment: str) -> bool:
     said = " ".join(sentence.said for sentence in sentences(comment))
-    return len(said) <= _LONGEST_THANKS and "?" not in said and bool(_THANKS.search(said) and not _BUT.search(said))
+    return len(said) <= _MAX_THANKS_LENGTH and "?" not in said and bool(_THANKS.search(said) and not _BUT.search(said))
 
 
 def is_minutes(comment: str) -> bool:
@@ -182,14 +182,14 @@ def is_minutes(comment: str) -> bool:
 
 
 def _asserted(match: re.Match[str]) -> bool:
-    """Not denied, wished for, or made to depend on something."""
+    """Return whether the words are stated as a fact: not denied, wished for, or under a condition."""
     before = _CLAUSE_END.split(match.string[: match.start()])[-1]
     after = _CLAUSE_END.split(_REOPEN.sub("", match.string[match.end() :]))[0]
     return not (_DENIAL.search(before.rpartition(",")[2]) or _CONDITION.search(before) or _CONDITION.search(after))
 
 
 def _addressed(comment: str) -> Iterator[tuple[Sentence, set[str]]]:
-    """Each sentence with whom it is for: those it mentions, or else those who were mentioned last."""
+    """Yield each sentence with whom it is for: those it mentions, or else those who were mentioned last."""
     addressed: set[str] = set()
     for sentence in sentences(comment):
         addressed = {login.casefold() for login in _MENTION.findall(sentence.said)} or addressed

@@ -14,7 +14,7 @@ SNOOZES = {"Tomorrow": 1, "In a week": 7, "In four weeks": 28}
 
 
 def choices(item: Item | None = None) -> dict[str, Any]:
-    """For one item, or for any selection."""
+    """Return the options of the menus for one item or, without one, for any selection."""
     today = timezone.now().date()
     statuses = OPEN_STATUSES[item.kind] if item else dict.fromkeys(OPEN_STATUSES["issue"] + OPEN_STATUSES["pull"])
     return {
@@ -29,6 +29,6 @@ def choices(item: Item | None = None) -> dict[str, Any]:
 
 
 def place_value(place: Place | Section) -> str:
-    """A place as a button sends it. It is spelled out, since both tables are rebuilt."""
+    """Return the place as JSON for a button. An id would not do, since both tables are rebuilt."""
     named = {"section": place.heading, "anchor": place.anchor or None} if isinstance(place, Section) else {}
     return json.dumps({name: getattr(place, name, None) for name in ChosenPlace.model_fields} | named)

@@ -27,7 +27,7 @@ from triage.web.choices import place_value
 from triage.web.guards import from_htmx, maintainer, maintainer_required, refuse
 from triage.web.tags import label, short_ref
 
-MOST_SECTIONS = 12
+MAX_SECTIONS = 12
 KEYS, BATCHES = TypeAdapter(list[Annotated[int, Field(ge=1, lt=2**63)]]), TypeAdapter(list[UUID])
 
 
@@ -41,42 +41,43 @@ def decide(request: HttpRequest) -> HttpResponse:
             earlier = list(Decision.objects.filter(item__in=seen).current(field).select_related("user"))
             batches = _record(maintainer(request), seen, request.POST)
     except (ValidationError, DecisionError) as error:
-        return _refused(request, error)
+        return _error_response(request, error)
     lines = list(Decision.objects.filter(batch__in=batches))
-    return _done(request, _summary(lines, seen) + _replaced(earlier, lines), lines, undo=",".join(map(str, batches)))
+    words = _summary(lines, seen) + _overruled_notice(earlier, lines)
+    return _success_response(request, words, lines, undo=",".join(map(str, batches)))
 
 
 @require_POST
 @maintainer_required
 def undo(request: HttpRequest) -> HttpResponse:
-    """Strikes out whole gestures, or one line of a history."""
+    """Undo whole batches, or single decisions from an item's history."""
     try:
         batches = BATCHES.validate_python(request.POST["batches"].split(",") if "batches" in request.POST else [])
         keys = KEYS.validate_python(request.POST.getlist("line"))
         lines = list(Decision.objects.filter(Q(batch__in=batches) | Q(id__in=keys)).select_related("item__repository"))
         service.undo(maintainer(request), lines)
     except (ValidationError, DecisionError) as error:
-        return _refused(request, error)
-    return _done(request, f"Undone. {_summary(lines, {line.item for line in lines})}", lines)
+        return _error_response(request, error)
+    return _success_response(request, f"Undone. {_summary(lines, {line.item for line in lines})}", lines)
 
 
 @require_POST
 @maintainer_required
 def pick_place(request: HttpRequest) -> HttpResponse:
-    """Searches the docs that the selected items' sources point at."""
+    """Search the docs that the selected items' sources point at."""
     try:
         seen = _selection(request.POST)
     except (ValidationError, DecisionError) as error:
-        return _refused(request, error)
+        return _error_response(request, error)
     repos = {docs.repo for item in seen for docs in settings.SOURCES.docs_for(item.repository.source)}
     words = storable(request.POST.get("words", ""))[:200].strip()
-    sections = [(section, place_value(section)) for section in search_sections(words, repos)[:MOST_SECTIONS]]
-    context = {"sections": sections, "words": words, "items": list(seen), "back": _back(request)}
+    sections = [(section, place_value(section)) for section in search_sections(words, repos)[:MAX_SECTIONS]]
+    context = {"sections": sections, "words": words, "items": list(seen), "back": _return_url(request)}
     return render(request, "item/sections.html" if from_htmx(request) else "item/picker.html", context)
 
 
 def _selection(form: QueryDict) -> dict[Item, str]:
-    """Each item, with the category that the page showed for it."""
+    """Return each selected item, with the category that the page showed for it."""
     sent = dict(value.partition(":")[::2] for value in form.getlist("item"))
     shown = dict(zip(KEYS.validate_python(list(sent)), sent.values(), strict=True))
     items = Item.objects.filter(id__in=shown).select_related("repository")
@@ -111,7 +112,7 @@ def _record(user: User, seen: dict[Item, str], form: QueryDict) -> list[UUID]:
 
 
 def _changes(form: QueryDict) -> Changes:
-    """A button sends `field:value`, `field:` to withdraw, or `field` for what was typed in the input of that name."""
+    """Read the button: `field:value`, `field:` to withdraw, or `field` for what is in the input of that name."""
     field, colon, given = form.get("decision", "").partition(":")
     value: Any = (given or None) if colon else form.get(field, "").replace("\r\n", "\n").strip()
     if value == "":
@@ -131,8 +132,8 @@ def _summary(lines: list[Decision], items: Collection[Item]) -> str:
     return f"{subject}: {said.pop()}."
 
 
-def _replaced(earlier: list[Decision], lines: list[Decision]) -> str:
-    """Names the colleagues who have been overruled, since the page may have been older than their decision."""
+def _overruled_notice(earlier: list[Decision], lines: list[Decision]) -> str:
+    """Return a sentence that names the overruled colleagues, whose decision may be newer than the page was."""
     if FIELDS[lines[0].field].cumulative:
         return ""
     last = {line.item_id: line for line in earlier}
@@ -144,20 +145,20 @@ def _replaced(earlier: list[Decision], lines: list[Decision]) -> str:
     return f" This replaces what {' and '.join(sorted(overruled))} decided." if overruled else ""
 
 
-def _done(request: HttpRequest, words: str, lines: list[Decision], undo: str = "") -> HttpResponse:
+def _success_response(request: HttpRequest, words: str, lines: list[Decision], undo: str = "") -> HttpResponse:
     messages.success(request, words, extra_tags=f"undo:{undo}" if undo else "")
     if not from_htmx(request):
-        return redirect(_back(request))
+        return redirect(_return_url(request))
     response = render(request, "partials/toasts.html")
     response["HX-Trigger-After-Swap"] = json.dumps({"decided": {"undo": undo, "item": lines[0].item_id}})
     return response
 
 
-def _refused(request: HttpRequest, error: ValidationError | DecisionError) -> HttpResponse:
+def _error_response(request: HttpRequest, error: ValidationError | DecisionError) -> HttpResponse:
     return refuse(request, explain(error) if isinstance(error, ValidationError) else str(error))
 
 
-def _back(request: HttpRequest) -> str:
+def _return_url(request: HttpRequest) -> str:
     back = request.POST.get("back", "")
     return back if back.startswith("/") and url_has_allowed_host_and_scheme(back, None) else "/queue"
 

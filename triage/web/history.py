@@ -20,7 +20,7 @@ class Event:
 
 
 def history(item: Item, log: list[Decision], with_notes: bool) -> list[Event]:
-    """Newest first. An undo is shown on the line that it struck out."""
+    """Return the item's events, newest first. An undo is shown on the decision that it undid."""
     undoings = {line.undoes_id: line for line in log}
     events = [
         Event(

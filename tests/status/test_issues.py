@@ -296,3 +296,8 @@ def test_a_hidden_post_is_no_response_and_no_review():
     hidden = post("ana", "Looks good.", verdict="APPROVED", hidden="abuse")
     assert first_response(thread(1, comments=(hidden,)), SOURCE) is None
     assert status(kind="pull", reviews=(hidden,)).status == "needs_review"
+
+
+@pytest.mark.parametrize(("days", "expected"), [(4, "fixed"), (2, "closed")])
+def test_a_refusal_outranks_a_change_of_the_quoted_text_only_if_it_came_later(days, expected):
+    assert status(post("ana", "We won't fix this.", days), text_fix=TEXT_FIX, state="closed").status == expected

@@ -37,7 +37,9 @@ class Fix:
 def judge_closed_issue(conversation: Conversation, fixes: Sequence[Fix], text_fix: TextFix | None) -> Standing:
     """Return `fixed` or `closed`. GitHub's "completed" is only its button's default, so it is no evidence of a fix."""
     whole, partial = _first_merged(fixes, partial=False), _first_merged(fixes, partial=True)
-    end, words = _closing_words(conversation)
+    if text_fix and _disputed(conversation, text_fix.committed_at):
+        text_fix = None
+    end, words = _closing_words(conversation, since=text_fix.committed_at if text_fix else None)
     if closed_as := _CLOSED_AS.get(conversation.thread.state_reason.lower()):
         return standing(Status.CLOSED, closed_as, words if end in _NO_FIX else "")
     if whole:
@@ -48,7 +50,7 @@ def judge_closed_issue(conversation: Conversation, fixes: Sequence[Fix], text_fi
         return standing(Status.FIXED, f"Closed, and {_pull_name(partial, conversation)} fixed at least a part of it.")
     if end in (End.FIXED, End.CHANGED):
         return standing(Status.FIXED, end.value, words)
-    if text_fix and not _disputed(conversation, text_fix.committed_at):
+    if text_fix:
         return standing(Status.FIXED, _text_changed(text_fix))
     return standing(Status.CLOSED, end.value, words, conversation.unread)
 
@@ -66,10 +68,12 @@ def judge_open_issue(conversation: Conversation, fixes: Sequence[Fix], text_fix:
     return with_remarks(found, _linked_pull_remark(conversation, fixes), conversation.unread)
 
 
-def _closing_words(conversation: Conversation) -> tuple[End, str]:
+def _closing_words(conversation: Conversation, since: datetime | None) -> tuple[End, str]:
     """Return how the issue ended, from the latest comment that says why, or else one that only closes it."""
     closing = ""
     for post in reversed(conversation.visible_comments):
+        if since and post.created_at < since:  # a refusal from before the fix is out of date
+            break
         end = phrases.ending(post.body)
         if conversation.by_bot(post):
             if end and end.kind is End.STALE and post is conversation.visible_comments[-1]:

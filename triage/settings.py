@@ -69,6 +69,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "triage.web.access.SignInMiddleware",
+    "triage.web.readers.ReaderMiddleware",
 ]
 ROOT_URLCONF = "triage.urls"
 TEMPLATES = [

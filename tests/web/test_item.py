@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support import HIP, NOW, make_item, post, store, thread
-from triage.models import Analysis, Item, Passage, Section
+from triage.models import Analysis, Passage, Section
 from triage.models.analysis import TEXT_FIX, passage_key
 from triage.records import ChangedFile, Location, TextFix
 from triage.services.decide import Changes, decide, undo
@@ -149,9 +149,8 @@ def test_what_is_missing_is_said(client, sources):
     assert "its comments, files" in shown(client, make_item(2, unread=("comments", "files")))
     item = make_item(3)
     Analysis.objects.filter(item=item).update(error="It was too long.", label_json=None)
-    Item.objects.filter(id=item.id).update(gone="deleted")
     settle([item.id])
-    assert all(words in shown(client, item) for words in ("It was too long.", "was deleted on GitHub"))
+    assert "It was too long." in shown(client, item)
 
 
 def test_a_long_conversation_shows_its_end_and_offers_the_rest(client, sources):

@@ -5,8 +5,11 @@ from functools import wraps
 from typing import Any
 
 from django.conf import settings
+from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse
+from django.urls import reverse
 from ninja import NinjaAPI
+from ninja.errors import HttpError
 from ninja.openapi.schema import OpenAPISchema
 from ninja.operation import Operation
 from ninja.parser import Parser
@@ -14,8 +17,9 @@ from ninja.renderers import BaseRenderer
 from pydantic_core import from_json, to_json
 
 from triage.api import errors
-from triage.api.access import BY_METHOD, Bearer
+from triage.api.access import BY_METHOD, ONLY_READS, Bearer
 from triage.api.limits import LARGEST_BODY
+from triage.models.visibility import visible_sources
 
 View = Callable[..., Any]
 DESCRIPTION = f"""
@@ -55,11 +59,12 @@ def _offer_choices(parameter: dict[str, Any]) -> None:
     """Projects and sources come from the sources file, so no type lists them."""
     match parameter["name"], parameter["in"]:
         case "project", _:
-            names = {"type": "string", "enum": list(settings.SOURCES.projects)}
+            choices = visible_sources().projects
         case "repo" | "docs_repo", "query":
-            names = {"type": "string", "enum": list(settings.SOURCES)}
+            choices = list(visible_sources())
         case _:
             return
+    names = {"type": "string", "enum": choices} if choices else {"type": "string"}
     parameter["schema"] = {"type": "array", "items": names} if parameter["schema"].get("type") == "array" else names
 
 
@@ -73,6 +78,7 @@ class Api(NinjaAPI):
             auth=BY_METHOD,
             parser=JsonParser(),
             renderer=JsonRenderer(),
+            docs_decorator=_for_readers,
         )
         self.add_decorator(_known_parameters_only)
 
@@ -103,6 +109,22 @@ def guarded(view: View) -> View:
         return response
 
     return guard
+
+
+def _for_readers(view: View) -> View:
+    """The schema lists the sources, so it and its page take the same sign-in or token as any other reading."""
+
+    @wraps(view)
+    def checked(request: HttpRequest, **arguments: Any) -> Any:
+        try:
+            request.auth = ONLY_READS(request)  # type: ignore[attr-defined]
+        except HttpError as error:
+            if error.status_code == 401 and request.path == reverse("api:openapi-view"):
+                return redirect_to_login(request.path)
+            return errors.answer(request, error)
+        return view(request, **arguments)
+
+    return checked
 
 
 def _known_parameters_only(view: View) -> View:

@@ -11,6 +11,8 @@ from triage.api.schemas import ItemOut, PlaceOut, listed
 from triage.models import Item, Passage, Place, User
 from triage.models.decisions import in_force
 from triage.models.github import Write
+from triage.models.visibility import visible_places
+from triage.queries.redaction import redact_reason, visible_text_fix
 from triage.queries.related import Relation, related
 from triage.queries.releases import Delivery, delivery_of
 from triage.records import ChangedFile, Part, Post, TextFix
@@ -90,15 +92,15 @@ class ItemDetail(ItemOut):
 def detailed(item: Item, reader: User | None) -> ItemDetail:
     thread, analysis = item.thread, analysis_of(item)
     more = {
-        "places": _places(list(item.places.all())),
+        "places": _places(list(item.places.filter(visible_places()))),
         "milestone": thread.milestone or None,
-        "text_fix": analysis and analysis.text_fix,
+        "text_fix": visible_text_fix(analysis),
         "release": delivery_of(item),
-        "backports": _names(item.backports.all()),
-        "duplicates": _names(item.duplicates.all()),
+        "backports": _names(item.backports.present()),
+        "duplicates": _names(item.duplicates.present()),
         "related": {kind: [_related(each) for each in some] for kind, some in vars(related(item)).items()},
         "write_back": list(item.writes.all()),
-        "analysis_error": (analysis and analysis.error) or None,
+        "analysis_error": (analysis and redact_reason(analysis.error)) or None,
         "notes": _notes(item) if reader else None,
     }
     return ItemDetail.model_validate(vars(thread) | vars(listed([item])[0]) | more)
@@ -110,7 +112,7 @@ def _places(places: list[Place]) -> list[dict[str, Any]]:
 
 
 def _names(items: QuerySet[Item]) -> list[str]:
-    return [str(item) for item in items.filter(gone="").select_related("repository").order_by("created_at", "id")]
+    return [str(item) for item in items.select_related("repository").order_by("created_at", "id")]
 
 
 def _related(relation: Relation) -> RelatedItem:

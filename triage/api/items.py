@@ -43,7 +43,7 @@ def list_items(request: HttpRequest, filters: Query[ItemFilter], paging: Query[I
 
 @router.get(ITEM, response=ItemDetail)
 def get_item(request: HttpRequest, address: Path[ItemPath]) -> ItemDetail:
-    """The item with its conversation and passages. One that GitHub has deleted or transferred is a 410."""
+    """The item with its conversation and passages. One that has left GitHub or the sources is a 410."""
     return detailed(address.item(), user_of(request))
 
 

@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field
 from triage.api.errors import Invalid
 from triage.models import Item, Repository
 from triage.models.items import LARGEST_NUMBER
+from triage.queries.gone import why_gone
 from triage.records import Ref
 from triage.text import Storable
 
@@ -29,12 +30,8 @@ class ItemPath(BaseModel):
 
     def item(self) -> Item:
         item = self.ever_seen()
-        if item.gone:
-            sighting = getattr(item, "sighting", None)
-            where = f"to {sighting.moved_to}" if sighting and sighting.moved_to else "on GitHub"
-            raise HttpError(410, f"{item} was {item.gone} {where}. Its decisions are kept.")
-        if not item.repository.active:
-            raise HttpError(410, f"{item.repository} is no longer a source. Its decisions are kept.")
+        if reason := why_gone(item):
+            raise HttpError(410, reason)
         return item
 
 

@@ -85,7 +85,7 @@ def list_missing_backports(request: HttpRequest, query: Query[BackportQuery]) ->
     missing = queries.missing_backports(*query.project, dismissed=query.dismissed)
     page = paginate(request, missing, query, Order("merged_at"))
     rows = [
-        BackportOut(branch=row.branch, merged_at=row.merged_at, open_pick=str(row.open_pick or "") or None, item=item)
+        BackportOut(branch=row.branch, merged_at=row.merged_at, open_pick=str(row.pick or "") or None, item=item)
         for row, item in zip(page.rows, listed(row.item for row in page.rows), strict=True)
     ]
     return BackportPage(count=page.count, next=page.next, items=rows)

@@ -11,6 +11,8 @@ from pydantic import BaseModel, Field, SkipValidation
 
 from triage.models import Analysis, Item, Place
 from triage.models.items import UNTIL_ACTIVITY
+from triage.models.visibility import visible_places
+from triage.queries.redaction import redact
 from triage.records import Kind
 from triage.vocabulary import Category, Priority, Status, Turn
 
@@ -70,12 +72,13 @@ class ItemOut(BaseModel):
 
 def listed(items: Iterable[Item]) -> list[ItemOut]:
     """Any items, in their order, in a number of queries that does not grow with them."""
-    rows = list(items)
+    rows = redact(items)
     prefetch_related_objects(rows, "repository", "owner", "duplicate_of__repository", "original__repository")
     labels = dict(Analysis.objects.filter(item__in=rows).values_list("item", "label_json"))
     places = defaultdict(list)
     keys = [field.name for field in fields(PlaceOut)]
-    for row in Place.objects.filter(item__in=rows).order_by("item", "rank").values_list("item", *keys):
+    visible = Place.objects.filter(visible_places(), item__in=rows)
+    for row in visible.order_by("item", "rank").values_list("item", *keys):
         places[row[0]].append(PlaceOut(*row[1:]))
     return [ItemOut.model_validate(_fields(item, labels.get(item.id) or {}, places[item.id])) for item in rows]
 

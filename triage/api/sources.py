@@ -53,6 +53,7 @@ class SourcesOut(BaseModel):
     rate_limit: RateLimit
     faults: list[Fault] = Field(description="Of the jobs that belong to no source")
     sources: list[SourceOut]
+    hidden_sources: int = Field(description="Left out for want of a token: private, or not yet known to be public")
 
 
 class SyncFilter(BaseModel):
@@ -69,6 +70,7 @@ def list_sources(request: HttpRequest) -> SourcesOut:
         rate_limit=RateLimit(left=allowance.left, limit=allowance.limit, resets_at=allowance.resets_at),
         faults=[_fault(job) for job in now.site_faults],
         sources=[_source(each) for each in now.sources],
+        hidden_sources=len(now.hidden),
     )
 
 

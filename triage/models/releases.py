@@ -11,6 +11,7 @@ from pydantic import TypeAdapter
 from triage.models.decisions import Decision
 from triage.models.items import Item
 from triage.models.repositories import Repository
+from triage.models.visibility import visible_repositories
 from triage.vocabulary import Category
 
 
@@ -49,8 +50,7 @@ class Shipment(models.Model):
 class MissingBackportQuerySet(models.QuerySet["MissingBackport"]):
     def wanted(self) -> "MissingBackportQuerySet":
         """Corrections and clarifications. New content and maintenance stay on the docs branch."""
-        repositories = Repository.objects.active()
-        return self.filter(item__category__in=BACKPORTED, item__gone="", item__repository__in=repositories)
+        return self.filter(item__category__in=BACKPORTED, item__gone="", item__repository__in=visible_repositories())
 
     def dismissed(self, dismissed: bool = True) -> "MissingBackportQuerySet":
         words = Decision.objects.filter(field="skip_backport", undone_by=None)
@@ -69,3 +69,8 @@ class MissingBackport(models.Model):
     open_pick = models.ForeignKey(Item, models.SET_NULL, null=True, related_name="+")
 
     objects = MissingBackportQuerySet.as_manager()
+
+    @property
+    def pick(self) -> Item | None:
+        """The open pick, unless GitHub has deleted it."""
+        return self.open_pick if self.open_pick and not self.open_pick.gone else None

@@ -14,7 +14,8 @@ built on them. A mail is composed on behalf of its recipient:
 
 Build and read the querysets inside the block, and save no item there. Four things need the caller's help:
 
-- `settings.SOURCES` and `Repository.objects` hold every source. Use `visible_sources` and `find_repository`.
+- `settings.SOURCES` and `Repository.objects` hold every source. Use `visible_sources`, `visible_repositories`
+  and the `find_` functions.
 - A public item's place may lie in private docs. Filter places with `visible_places`.
 - A public item may name a private or deleted one. Pass items through `redact` before showing them.
 - Other tables are not filtered, nor is a join to the items. Add `item__in=Item.objects.present()`.
@@ -29,8 +30,8 @@ from functools import cached_property
 from django.conf import settings
 from django.db.models import Q
 
-from triage.models.repositories import Repository
-from triage.sources import Sources
+from triage.models.repositories import Repository, RepositoryQuerySet
+from triage.sources import Source, Sources
 
 
 @dataclass(frozen=True)
@@ -81,6 +82,11 @@ def visible_sources() -> Sources:
     return Sources(*(source for source in settings.SOURCES.values() if reader.may_see_source(source.repo)))
 
 
+def visible_repositories() -> RepositoryQuerySet:
+    """Return the rows of the sources that the reader may see."""
+    return Repository.objects.active().exclude(id__in=[repository.id for repository in current_reader().hidden])
+
+
 def visible_places() -> Q:
     """Return the condition that a place or a section lies in docs that the reader may see."""
     hidden = [repository.source_name for repository in current_reader().hidden]
@@ -98,11 +104,14 @@ def find_project(name: str) -> str:
 
 def find_repository(name: str) -> Repository:
     """Return the source that has or had this name, or raise a ValueError that lists the sources."""
-    sources = visible_sources()
-    repositories = Repository.objects.filter(source_name__in=list(sources))
-    if repository := repositories.named(name.strip()):
+    if repository := visible_repositories().named(name.strip()):
         return repository
-    raise ValueError(f"{name} is not a source. {_choices(list(sources))}")
+    raise ValueError(f"{name} is not a source. {_choices(list(visible_sources()))}")
+
+
+def find_source(name: str) -> Source:
+    """Like `find_repository`, but a name from the sources file takes no query."""
+    return visible_sources().get(name.strip()) or find_repository(name).source
 
 
 def _choices(names: list[str]) -> str:

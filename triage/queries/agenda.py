@@ -5,16 +5,17 @@ from datetime import datetime
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from django.conf import settings
 from django.db.models import prefetch_related_objects
 from django.utils import timezone
 
 from triage.models import Item, Passage, Place
 from triage.models.calls import Call
 from triage.models.items import ItemQuerySet
+from triage.models.visibility import visible_places, visible_sources
 from triage.queries.filters import NEW_FOR
 from triage.queries.places import source_url
 from triage.queries.queue import Queue
+from triage.queries.redaction import redact
 from triage.records import Post
 from triage.status import is_bot, last_resolution
 from triage.vocabulary import Status
@@ -100,7 +101,8 @@ class Agenda:
 
 def to_settle(project: str) -> tuple[Queue, Queue]:
     """What is for discussion, and what is ready to merge: in the working group's sources, if the project has one."""
-    groups = [source.repo for source in settings.SOURCES.values() if source.project == project and source.working_group]
+    sources = visible_sources().values()
+    groups = [source.repo for source in sources if source.project == project and source.working_group]
     waiting = Queue(project=[project], sort="waiting")
     # Somebody put these on the agenda, so they stay there whatever the classifier thinks of them.
     discussion = waiting.but(status=[Status.FOR_DISCUSSION], category=["all"])
@@ -140,9 +142,9 @@ def _part(title: str, query: Queue, since: datetime) -> Part:
 
 
 def _entries(ordered: ItemQuerySet, since: datetime) -> list[Entry]:
-    items = list(ordered[:MOST_ENTRIES])
+    items = redact(ordered[:MOST_ENTRIES])
     prefetch_related_objects(items, "repository", "facts")
-    places = {place.item_id: place for place in Place.objects.filter(item__in=items, rank=0)}
+    places = {place.item_id: place for place in Place.objects.filter(visible_places(), item__in=items, rank=0)}
     passages = Passage.objects.in_bulk({place.passage_key for place in places.values()})
     passage_of = {key: passages.get(place.passage_key) for key, place in places.items()}
     return [Entry(item, places.get(item.id), passage_of.get(item.id), since) for item in items]

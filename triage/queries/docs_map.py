@@ -7,12 +7,14 @@ from dataclasses import dataclass, replace
 from urllib.parse import unquote
 
 from django.conf import settings
-from django.db.models import Count, Max, Q, QuerySet, TextField, Value
+from django.db.models import Count, Exists, Max, OuterRef, Q, QuerySet, TextField, Value
 from django.db.models.functions import Concat, StrIndex, Substr
 
 from triage.models import Item, Place, Section
+from triage.models.visibility import visible_sources
 from triage.queries.filters import at_or_under
 from triage.queries.heat import Spot, issue_spots, issues_at, places, ranked
+from triage.queries.redaction import may_see_docs
 from triage.queries.tally import QUEUE, Tally, narrow
 from triage.sources import Source
 
@@ -29,6 +31,11 @@ class Tree:
     spot: Spot
     files: int  # none without a mirror
     hottest: list[Spot]
+
+    @property
+    def moved_to(self) -> str:
+        move = self.source.moved_to
+        return move.repo if move and may_see_docs(move.repo) else ""
 
 
 @dataclass(frozen=True)
@@ -76,7 +83,8 @@ def trees(spots: list[Spot]) -> list[Tree]:
     """Each source that has docs, by project, with its share of these `issue_spots`."""
     files = dict(Section.objects.values_list("repo").annotate(Count("path", distinct=True)))
     wholes = {spot.repo: spot for spot in spots if not spot.path}
-    sources = sorted(settings.SOURCES.values(), key=lambda source: settings.SOURCES.projects.index(source.project))
+    visible = visible_sources()
+    sources = sorted(visible.values(), key=lambda source: visible.projects.index(source.project))
     return [
         Tree(
             source,
@@ -92,7 +100,8 @@ def trees(spots: list[Spot]) -> list[Tree]:
 def look_up(repo: str, path: str) -> Folder | File | None:
     """None if neither the tip nor any item, open or closed, has such a path."""
     here = Q(repo=repo) & (at_or_under(path) if path else Q())
-    at_tip, named = Section.objects.filter(here), Place.objects.filter(here).order_by()
+    at_tip = Section.objects.filter(here)
+    named = Place.objects.filter(here, Exists(Item.objects.present().filter(id=OuterRef("item")))).order_by()
     example = next(iter(at_tip.values_list("path", flat=True)[:1] or named.values_list("path", flat=True)[:1]), None)
     if path and example is None:
         return None

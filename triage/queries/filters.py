@@ -4,7 +4,6 @@ import re
 from datetime import UTC, datetime, timedelta
 from typing import Annotated, Any, Literal
 
-from django.conf import settings
 from django.db import connection
 from django.db.models import BooleanField, Exists, Func, OuterRef, Q, Subquery
 from django.db.models.expressions import RawSQL
@@ -21,6 +20,7 @@ from pydantic import (
 
 from triage.models import Assignment, Item, Place, Repository, search
 from triage.models.items import STALE_AFTER, ItemQuerySet
+from triage.models.visibility import find_project, find_source, visible_places
 from triage.records import Kind, Ref
 from triage.text import Storable
 from triage.vocabulary import Category, Priority, Response, Status, Turn
@@ -30,19 +30,8 @@ MOST_PATHS = 20
 _SHOWN = ["", *(category for category in Category if category != Category.NOT_DOCS)]  # a list, for the index
 
 
-def _project(name: str) -> str:
-    for project in settings.SOURCES.projects:
-        if project.casefold() == name.casefold():
-            return project
-    raise ValueError(f"{name} is not a project. They are {', '.join(settings.SOURCES.projects)}.")
-
-
 def _source_name(name: str) -> str:
-    if source := settings.SOURCES.get(name):
-        return source.repo
-    if repository := Repository.objects.active().named(name):
-        return repository.source_name
-    raise ValueError(f"{name} is not a source. They are {', '.join(settings.SOURCES)}.")
+    return find_source(name).repo
 
 
 def _in_utc(given: object, parse: ValidatorFunctionWrapHandler) -> datetime:
@@ -57,7 +46,7 @@ def _in_utc(given: object, parse: ValidatorFunctionWrapHandler) -> datetime:
 
 
 Words = Annotated[Storable, Field(max_length=500)]
-ProjectName = Annotated[Words, AfterValidator(_project)]
+ProjectName = Annotated[Words, AfterValidator(find_project)]
 SourceName = Annotated[Words, AfterValidator(_source_name)]
 Moment = Annotated[datetime, WrapValidator(_in_utc)]
 
@@ -154,11 +143,14 @@ class ItemFilter(BaseModel):
         if path := self.path.strip("/"):
             place &= at_or_under(path)
         place &= under_any(self.paths)
-        if place and not self.guesses:
+        if not place:
+            return Q()
+        place &= visible_places()
+        if not self.guesses:
             place &= Q(weak=False)
-        if place and self.state == "open":  # open items are far fewer than the places of a busy folder
+        if self.state == "open":  # open items are far fewer than the places of a busy folder
             return Q(Exists(Place.objects.filter(place, item=OuterRef("id"))))
-        return self._among(Subquery(Place.objects.filter(place).order_by().values("item").distinct())) if place else Q()
+        return self._among(Subquery(Place.objects.filter(place).order_by().values("item").distinct()))
 
     def _text(self) -> Q:
         query = self.q.strip()

@@ -9,6 +9,8 @@ from django.utils import timezone
 
 from triage.models import Job, Repository
 from triage.models.github import Walk
+from triage.models.visibility import current_reader, visible_repositories
+from triage.queries.redaction import redact_reason
 from triage.records import NO_DATE
 from triage.sources import Source
 from triage.vocabulary import Term
@@ -92,8 +94,18 @@ class SourceHealth:
 
 @dataclass(frozen=True)
 class Health:
-    sources: list[SourceHealth]
+    sources: list[SourceHealth]  # those that the reader may see
+    hidden: list[SourceHealth]  # the others, which must not be named
     jobs: list[Job]
+
+    @property
+    def unconfirmed(self) -> list[SourceHealth]:
+        """The hidden sources of which GitHub has yet to say whether they are public."""
+        return [source for source in self.hidden if source.repository.private is None]
+
+    @property
+    def unconfirmed_causes(self) -> list[str]:
+        return list(dict.fromkeys(source.collect.error for source in self.unconfirmed if source.collect.error))
 
     @property
     def out_of_date(self) -> list[SourceHealth]:
@@ -152,15 +164,24 @@ class Health:
 
 
 def health() -> Health:
-    """Two small queries, since every page asks."""
+    """A few small queries, since every page asks."""
     repositories = {each.source_name: each for each in Repository.objects.active().select_related("collection")}
     jobs = list(Job.objects.filter(key__in=["", *settings.SOURCES]).order_by("id"))
-    return Health([_source_health(repositories[name], jobs) for name in settings.SOURCES if name in repositories], jobs)
+    for job in jobs:
+        job.error = redact_reason(job.error)
+    reader = current_reader()
+    sources = [_source_health(repositories[name], jobs) for name in settings.SOURCES if name in repositories]
+    return Health(
+        sources=[source for source in sources if reader.may_see(source.repository)],
+        hidden=[source for source in sources if not reader.may_see(source.repository)],
+        jobs=jobs,
+    )
 
 
 def lacks_history() -> bool:
     """Whether some list of closed threads has yet to be read to its end."""
-    return Walk.objects.filter(repository__active=True, name__contains="closed", finished_at=None).exists()
+    unfinished = Walk.objects.filter(name__contains="closed", finished_at=None)
+    return unfinished.filter(repository__in=visible_repositories()).exists()
 
 
 def _source_health(repository: Repository, jobs: list[Job]) -> SourceHealth:

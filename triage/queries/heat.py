@@ -14,6 +14,7 @@ from django.conf import settings
 from django.db.models import Count, Q, QuerySet
 
 from triage.models import Place
+from triage.models.visibility import visible_places
 from triage.queries.filters import ItemFilter, at_or_under
 from triage.queries.tally import QUEUE, Tally, narrow
 
@@ -112,5 +113,5 @@ def ranked(issues: dict[Address, set[int]], within: ItemFilter) -> list[Spot]:
 def places(within: ItemFilter) -> QuerySet[Place]:
     """Of the filter's items, in its `docs_repo` and `path`. Guesses are among them."""
     items, path = narrow(within, docs_repo=None, path="", section="").items(), within.path.strip("/")
-    found = Place.objects.filter(at_or_under(path) if path else Q(), item__in=items).order_by()
+    found = Place.objects.filter(at_or_under(path) if path else Q(), visible_places(), item__in=items).order_by()
     return found.filter(repo=within.docs_repo) if within.docs_repo else found

@@ -1,14 +1,16 @@
-"""Take out of an item what it says of others that the reader may not see, or that are gone."""
+"""Take out what an item, a decision or a message says of things that the reader may not see, or that are gone."""
 
+import re
 from collections.abc import Iterable
 
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
-from triage.models import Analysis, Item, Repository
+from triage.models import Analysis, Decision, Item, Repository
 from triage.models.visibility import current_reader
 from triage.records import Ref, TextFix
 
-WITHHELD_REASON = "The reason is in a repository that only those who have signed in may see."
+REDACTED_FIELDS = ("fixes", "fixed_by", "duplicate_of", "original", "status_reason")
+WITHHELD_REASON = "Sign in to see why."
 
 
 def redact(items: Iterable[Item]) -> list[Item]:
@@ -21,9 +23,27 @@ def redact(items: Iterable[Item]) -> list[Item]:
     return rows
 
 
+def redact_reason(text: str) -> str:
+    """Return a reason or an error message, unless it names a repository that the reader may not see."""
+    names = "|".join(map(re.escape, _hidden_names()))
+    return WITHHELD_REASON if names and re.search(rf"(?<![\w.-])({names})(?![\w-])", text, re.IGNORECASE) else text
+
+
+def visible_decisions(decisions: QuerySet[Decision]) -> QuerySet[Decision]:
+    """Leave out the decisions on private items, and those that name a private item or place."""
+    if not (hidden := current_reader().hidden):
+        return decisions
+    naming = Q()
+    for name in _hidden_names():
+        naming |= Q(field="duplicate_of", value__icontains=f'"{name}#')
+        naming |= Q(field__in=("add_place", "remove_place"), value__repo__iexact=name)
+    secret = Decision.objects.filter(naming)
+    return decisions.exclude(item__repository__in=hidden).exclude(id__in=secret).exclude(undoes__in=secret)
+
+
 def may_see_docs(name: str) -> bool:
     """Return whether the reader may see a repository that a stored result names, perhaps by a former name."""
-    return not any(name.lower() in _names(repository) for repository in current_reader().hidden)
+    return name.lower() not in _hidden_names()
 
 
 def visible_text_fix(analysis: Analysis | None) -> TextFix | None:
@@ -61,7 +81,6 @@ def _drop_absent_originals(items: list[Item]) -> None:
 
 def _withhold_reasons(items: list[Item]) -> None:
     """A status's reason may name an item of a private repository, or quote a commit to its docs."""
-    prefixes = [f"{name}#" for repository in current_reader().hidden for name in _names(repository)]
     analyses = Analysis.objects.filter(~Q(text_fix_json=None), item__in=items).only("text_fix_json")
     commits = {
         analysis.item_id: text_fix.commit[:7]
@@ -69,10 +88,10 @@ def _withhold_reasons(items: list[Item]) -> None:
         if (text_fix := analysis.text_fix) and not may_see_docs(text_fix.repo)
     }
     for item in items:
-        secrets = [*prefixes, commits[item.id]] if item.id in commits else prefixes
-        if any(secret in item.status_reason.lower() for secret in secrets):
-            item.status_reason = WITHHELD_REASON
+        quotes_commit = item.id in commits and commits[item.id] in item.status_reason
+        item.status_reason = WITHHELD_REASON if quotes_commit else redact_reason(item.status_reason)
 
 
-def _names(repository: Repository) -> set[str]:
-    return {repository.name.lower(), *repository.aliases}
+def _hidden_names() -> set[str]:
+    """Return every name that a hidden repository has had, in lower case."""
+    return {name.lower() for repository in current_reader().hidden for name in (repository.name, *repository.aliases)}

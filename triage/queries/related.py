@@ -13,6 +13,7 @@ from triage.doctree.markup import plain
 from triage.doctree.postings import whole_terms_of
 from triage.locate.text import TALK
 from triage.models import Item, Place, Section, search
+from triage.models.visibility import current_reader, visible_places
 from triage.tokenizer import words
 
 MOST_SHOWN = 5
@@ -64,7 +65,7 @@ class Meeting(NamedTuple):
 
 
 def related(item: Item) -> Related:
-    places = list(item.places.filter(section__isnull=False, weak=False)[:MOST_PLACES])
+    places = list(item.places.filter(visible_places(), section__isnull=False, weak=False)[:MOST_PLACES])
     overlaps = _overlaps(item, places) if item.kind == "pull" and item.state == "open" else []
     meetings = _same_passage(item, places) if len(places) <= SWEEPING else []
     duplicates = _duplicates(item, meetings) if item.kind == "issue" else []
@@ -86,6 +87,7 @@ def _meetings(item: Item, places: list[Place], condition: Q) -> list[Meeting]:
     others = Place.objects.alias(size=Length("section")).filter(
         sections, condition, weak=False, item__gone="", item__repository__active=True
     )
+    others = others.exclude(item__repository__in=current_reader().hidden)
     newest = others.exclude(item=item).select_related("item__repository").order_by("item__kind", "-item__created_at")
     return [
         Meeting(ours, theirs)

@@ -9,7 +9,9 @@ from django.db.models import Q
 
 from triage.models import FixLink, Item, Repository
 from triage.models.releases import MissingBackport, MissingBackportQuerySet, Release, ReleaseLine, Shipment
+from triage.models.visibility import visible_repositories
 from triage.queries.minutes import literal
+from triage.queries.redaction import REDACTED_FIELDS, redact
 from triage.vocabulary import Category, Status
 
 MOST_CHANGES = 1000
@@ -54,7 +56,8 @@ class Delivery:
 def delivery_of(item: Item) -> Delivery:
     """An issue is released when the last of its fixes is."""
     fixes = _fixes(item) if item.status in FINISHED else []
-    shipments = list(Shipment.objects.filter(item__in=fixes).select_related("repository__release_line"))
+    shipped = Shipment.objects.filter(item__in=fixes, repository__in=visible_repositories())
+    shipments = list(shipped.select_related("repository__release_line"))
     lacking = MissingBackport.objects.wanted().filter(item=item)
     branches = sorted(lacking.values_list("branch", flat=True)) if item.status == Status.MERGED else []
     backports = branches, bool(branches) and lacking.dismissed().exists()
@@ -77,14 +80,14 @@ def _fixes(item: Item) -> list[int]:
     if item.kind == "pull":
         return [item.id]
     links = FixLink.objects.filter(issue_repository=item.repository_id, issue_number=item.number)
-    pulls = Item.objects.numbered(links.values_list("pull_repository", "pull_number")).filter(
-        status=Status.MERGED, gone=""
-    )
+    keys = links.values_list("pull_repository", "pull_number")
+    pulls = Item.objects.present().numbered(keys).filter(status=Status.MERGED)
     return list({original or key for key, original in pulls.values_list("id", "original")}) or [item.id]
 
 
 def release_lines() -> list[ReleaseLine]:
-    return list(ReleaseLine.objects.filter(repository__active=True).select_related("repository").order_by("repository"))
+    lines = ReleaseLine.objects.filter(repository__in=visible_repositories())
+    return list(lines.select_related("repository").order_by("repository"))
 
 
 @dataclass(frozen=True)
@@ -144,8 +147,8 @@ def change_log(line: ReleaseLine, since: str = "", until: str = "") -> ChangeLog
     merged = merged.filter(category__in=HEADINGS)
     listed = merged.filter(shipment__tag__in=names[start:end] + [""] * (not until))
     in_time = (Q(closed_at__gt=first.tagged_at) if first else Q()) & (Q(closed_at__lte=last.tagged_at) if last else Q())
-    columns = ("number", "kind", "title", "category", "closed_at", "fixes", "repository", "shipment__tag")
-    items = list(listed.select_related("shipment").only(*columns).order_by("-closed_at", "-id")[:MOST_CHANGES])
+    columns = ("number", "kind", "title", "category", "closed_at", "repository", "shipment__tag", *REDACTED_FIELDS)
+    items = redact(listed.select_related("shipment").only(*columns).order_by("-closed_at", "-id")[:MOST_CHANGES])
     by_category = defaultdict(list)
     for item in reversed(items):
         item.repository = line.repository

@@ -3,12 +3,12 @@
 from collections import Counter
 from dataclasses import dataclass, fields
 
-from django.conf import settings
 from django.db.models import Count, Q
 from django.utils import timezone
 
 from triage.models import Item, Repository
 from triage.models.items import FACETS
+from triage.models.visibility import visible_sources
 from triage.queries.filters import NEW_FOR, ItemFilter
 from triage.queries.tally import QUEUE, Tally, narrow
 from triage.vocabulary import OPEN_STATUSES, Category, Status
@@ -69,7 +69,7 @@ def workloads(handle: str = "") -> tuple[Workload, list[Workload]]:
             [group for group in mine if projects[group.repository] == project],
             handle,
         )
-        for project in settings.SOURCES.projects
+        for project in visible_sources().projects
     ]
     return _workload(QUEUE, groups, mine, handle), parts
 

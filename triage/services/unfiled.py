@@ -3,10 +3,10 @@
 import threading
 from typing import Annotated
 
-from django.conf import settings
 from pydantic import BaseModel, BeforeValidator, Field
 
-from triage.models import Repository
+from triage.models.visibility import find_source
+from triage.queries.redaction import may_see_docs
 from triage.records import ChangedFile, Kind, Location, Thread
 from triage.services import library
 from triage.services.examine import diff_of, examine
@@ -44,11 +44,10 @@ class Unfiled(BaseModel):
 
     @property
     def source(self) -> Source:
-        if source := settings.SOURCES.get(self.repo.strip()):
-            return source
-        if renamed := Repository.objects.active().named(self.repo.strip()):
-            return renamed.source
-        raise UnfiledError(f"repo: {self.repo} is not a source. They are {', '.join(settings.SOURCES)}.")
+        try:
+            return find_source(self.repo)
+        except ValueError as error:
+            raise UnfiledError(f"repo: {error}") from None
 
 
 class Verdict(BaseModel):
@@ -73,7 +72,7 @@ def analyze_unfiled(unfiled: Unfiled) -> Verdict:
         head_sha=unfiled.head_sha,
     )
     with _one_at_a_time:
-        docs = library.docs_for(source)
+        docs = [home for home in library.docs_for(source) if may_see_docs(home.source.repo)]
         mirrors = [home.mirror for home in docs if home.mirror]
         if unfiled.ref and mirrors and not any(mirror.resolve(unfiled.ref) for mirror in mirrors):
             raise UnfiledError(f"ref: the docs of {source.repo} have no commit {unfiled.ref}.")

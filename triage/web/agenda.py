@@ -1,6 +1,5 @@
 """A project's agenda, and marking its call as held."""
 
-from django.conf import settings
 from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -8,23 +7,26 @@ from django.urls import path, re_path
 from django.views.decorators.http import require_POST, require_safe
 
 from triage.models.calls import Call
+from triage.models.visibility import find_project, visible_sources
 from triage.queries.agenda import Entry, agenda
 from triage.queries.minutes import minutes
 from triage.services.calls import hold_call, undo_call
 from triage.services.decide import DecisionError
-from triage.web.guards import maintainer, maintainer_required, refuse
+from triage.web.guards import maintainer, maintainer_required, refuse, source_required
 from triage.web.passages import Line, numbered
 
 
 @require_safe
+@source_required
 def first_agenda(request: HttpRequest) -> HttpResponse:
     """The one that this browser saw last, or else that of the first project with a working group."""
     seen = request.session.get("agenda")
-    by_need = sorted(settings.SOURCES.values(), key=lambda source: (source.project != seen, not source.working_group))
+    by_need = sorted(visible_sources().values(), key=lambda source: (source.project != seen, not source.working_group))
     return redirect("agenda", by_need[0].project)
 
 
 @require_safe
+@source_required
 def agenda_page(request: HttpRequest, project: str) -> HttpResponse:
     found = agenda(_project(project))
     if request.user.is_authenticated and request.session.get("agenda") != found.project:
@@ -32,7 +34,7 @@ def agenda_page(request: HttpRequest, project: str) -> HttpResponse:
     context = {
         "agenda": found,
         "parts": [(part, [(entry, _lines(entry)) for entry in part.entries]) for part in found.parts],
-        "projects": settings.SOURCES.projects,
+        "projects": visible_sources().projects,
         "minutes": minutes(found),
     }
     return render(request, "agenda/page.html", context)
@@ -64,10 +66,10 @@ def call_not_held(request: HttpRequest, key: str) -> HttpResponse:
 
 
 def _project(name: str) -> str:
-    for project in settings.SOURCES.projects:
-        if project.casefold() == name.casefold():
-            return project
-    raise Http404("There is no such project.")
+    try:
+        return find_project(name)
+    except ValueError as error:
+        raise Http404(error) from None
 
 
 def _lines(entry: Entry) -> list[Line]:

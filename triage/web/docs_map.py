@@ -8,18 +8,19 @@ from django.shortcuts import redirect, render
 from django.urls import path as route
 from django.views.decorators.http import require_safe
 
-from triage.models import Repository
+from triage.models.visibility import visible_repositories
 from triage.queries import docs_map, heat
 from triage.queries.heat import Spot
 from triage.queries.tally import QUEUE
 from triage.text import storable
 from triage.web import charts
-from triage.web.guards import refuse
+from triage.web.guards import refuse, source_required
 
 LONGEST_PATH = 500
 
 
 @require_safe
+@source_required
 def overview(request: HttpRequest) -> HttpResponse:
     if wanted := storable(request.GET.get("file", "")).strip()[:LONGEST_PATH]:
         found = docs_map.find_files(wanted)
@@ -33,7 +34,7 @@ def overview(request: HttpRequest) -> HttpResponse:
 
 @require_safe
 def browse(request: HttpRequest, owner: str, name: str, path: str = "") -> HttpResponse:
-    repository, path = Repository.objects.active().named(f"{owner}/{name}"), storable(path).strip("/")
+    repository, path = visible_repositories().named(f"{owner}/{name}"), storable(path).strip("/")
     if not repository:
         return refuse(request, "That repository is not a source.", 404)
     found = docs_map.look_up(repository.source_name, path) if len(path) <= LONGEST_PATH else None

@@ -9,6 +9,8 @@ from typing import Any
 
 from triage.models import Item, Place
 from triage.models.items import ItemQuerySet
+from triage.models.visibility import visible_places
+from triage.queries.redaction import redact
 
 CHUNK = 500
 FIELDS = (
@@ -26,8 +28,8 @@ def lines(items: ItemQuerySet) -> Iterator[str]:
     keys = iter(items.values_list("id", flat=True))
     while chunk := list(islice(keys, CHUNK)):
         rows = Item.objects.select_related("repository", "owner").in_bulk(chunk)
-        places = {place.item_id: place for place in Place.objects.filter(item__in=chunk, rank=0)}
-        yield _written(_row(rows[key], places.get(key)) for key in chunk)
+        places = {place.item_id: place for place in Place.objects.filter(visible_places(), item__in=chunk, rank=0)}
+        yield _written(_row(item, places.get(item.id)) for item in redact(rows[key] for key in chunk))
 
 
 def _row(item: Item, place: Place | None) -> list[Any]:

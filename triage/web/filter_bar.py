@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from django.conf import settings
-
 from triage.models import User
 from triage.models.items import STALE_AFTER
+from triage.models.visibility import visible_sources
 from triage.queries.facets import Facets
 from triage.queries.filters import NEW_FOR
 from triage.queries.queue import DEFAULTS, Queue
@@ -67,14 +66,15 @@ class Menu:
 
 
 def filter_bar(queue: Queue, facets: Facets) -> dict[str, Any]:
+    sources = visible_sources()
     menus = [
-        _menu(queue, facets, "project", "Project", {name: name for name in settings.SOURCES.projects}),
+        _menu(queue, facets, "project", "Project", {name: name for name in sources.projects}),
         _menu(queue, facets, "category", "Category", _labelled(Category)),
         _menu(queue, facets, "status", "Status", _labelled(Status)),
         _menu(queue, facets, "kind", "Kind", {"issue": "Issues", "pull": "Pull requests"}),
         _menu(queue, facets, "turn", "Turn", _labelled(Turn)),
         _menu(queue, facets, "priority", "Priority", _labelled(Priority)),
-        _menu(queue, facets, "repo", "Source", {name: name for name in settings.SOURCES}),
+        _menu(queue, facets, "repo", "Source", {name: name for name in sources}),
     ]
     toggled = queue.but(doubtful=None if queue.doubtful else True)
     shown = {(menu.name, option.value) for menu in menus for option in menu.options} | {("doubtful", True)}

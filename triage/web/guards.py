@@ -10,6 +10,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
 
 from triage.models import User
+from triage.models.visibility import visible_sources
 
 View = Callable[..., HttpResponseBase]
 SIGNED_OUT = "You are not signed in. Sign in, and try again."
@@ -37,6 +38,18 @@ def maintainer_required(view: View) -> View:
         if request.method == "GET" and not from_htmx(request):
             return redirect_to_login(request.get_full_path())
         return refuse(request, SIGNED_OUT, 403)
+
+    return guarded
+
+
+def source_required(view: View) -> View:
+    """For a list, which would look finished to a reader who may see no source."""
+
+    @wraps(view)
+    def guarded(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        if visible_sources():
+            return view(request, *args, **kwargs)
+        return render(request, "overview/nothing_public.html")
 
     return guarded
 

@@ -9,21 +9,24 @@ from django.urls import path
 from django.views.decorators.http import require_safe
 
 from triage.models import Item, User
+from triage.models.visibility import find_project
 from triage.queries import heat, trends, workload
 from triage.queries.filters import NEW_FOR
 from triage.queries.health import SourceState, health, lacks_history
 from triage.web import charts
-from triage.web.guards import refuse
+from triage.web.guards import refuse, source_required
 
 SHOWN = 5
 
 
 @require_safe
+@source_required
 def home(request: HttpRequest) -> HttpResponse:
     project = request.GET.get("project", "")
-    named = [name for name in settings.SOURCES.projects if name.casefold() == project.casefold()]
-    if project and not named:
-        return refuse(request, f"There is no such project. They are {', '.join(settings.SOURCES.projects)}.", 404)
+    try:
+        named = [find_project(project)] if project else []
+    except ValueError as error:
+        return refuse(request, str(error), 404)
     now = health()
     context: dict[str, Any] = {"health": now, "has_token": bool(settings.GITHUB_TOKEN)}
     if now.never_read and not Item.objects.present().exists():

@@ -12,6 +12,9 @@ from django.views.decorators.http import require_safe
 from triage.models import Item, Repository
 from triage.models.decisions import latest
 from triage.models.items import UNTIL_ACTIVITY
+from triage.models.visibility import visible_places
+from triage.queries.gone import new_home, why_gone
+from triage.queries.redaction import redact, redact_reason, visible_decisions, visible_text_fix
 from triage.queries.related import related
 from triage.queries.releases import delivery_of
 from triage.records import Ref
@@ -33,22 +36,29 @@ def show(request: HttpRequest, owner: str, name: str, number: int) -> HttpRespon
     item = Item.objects.find(f"{owner}/{name}", number)
     if not item:
         return refuse(request, f"{owner}/{name}#{number} is not among the collected items.", 404)
+    if reason := why_gone(item):
+        return _gone(request, item, reason)
     if request.path != item.get_absolute_url():
         return redirect(item)
-    log = list(item.decisions.select_related("user"))
+    [item] = redact([item])
+    log = list(visible_decisions(item.decisions.select_related("user")))
     events = history(item, log, with_notes=request.user.is_authenticated)
     analysis = analysis_of(item)
-    whole, places = "whole" in request.GET, list(item.places.all())
+    text_fix = visible_text_fix(analysis)
+    whole, places = "whole" in request.GET, list(item.places.filter(visible_places()))
     context: dict[str, Any] = {
         "item": item,
         "thread": item.thread,
         "analysis": analysis,
-        "change": compared(fix.before, fix.after) if analysis and (fix := analysis.text_fix) else None,
+        "analysis_error": redact_reason(analysis.error) if analysis else "",
+        "text_fix": text_fix,
+        "change": compared(text_fix.before, text_fix.after) if text_fix else None,
         "places": shown_places(item, places if whole else places[:FIRST_PLACES]),
         "more_places": 0 if whole else len(places[FIRST_PLACES:]),
         "files": item.thread.files[:MOST_FILES],
         **conversation_context(request, item),
         "delivery": delivery_of(item),
+        "picks": item.backports.present(),
         "related": related(item),
         "linked": _linked(item),
         "decided": latest(line for line in log if line.field != "note"),
@@ -62,13 +72,24 @@ def show(request: HttpRequest, owner: str, name: str, number: int) -> HttpRespon
     return render(request, "item/detail.html" if from_htmx(request) else "item/item.html", context)
 
 
+def _gone(request: HttpRequest, item: Item, reason: str) -> HttpResponse:
+    if from_htmx(request) or not (home := new_home(item)):
+        return refuse(request, reason, 410)
+    if successor := Item.objects.present().find(*home):
+        url = successor.get_absolute_url()
+    else:
+        url = f"{settings.GITHUB_SERVER_URL}/{home.repo}/issues/{home.number}"
+    context = {"heading": "Transferred", "words": reason, "onward_url": url, "onward_name": str(home)}
+    return render(request, "error.html", context, status=410)
+
+
 def _linked(item: Item) -> list[tuple[str, list[Item | str]]]:
     """Items that are tied to this one, by the kind of tie. One that is not collected is only its name."""
     groups: dict[str, list[Item | str]] = {
         "Fixed by": _found(item.fixed_by),
         "Fixes": _found(item.fixes),
         "Duplicate of": [item.duplicate_of] if item.duplicate_of else [],
-        "Duplicates": list(item.duplicates.select_related("repository")[:MOST_LINKED]),
+        "Duplicates": list(item.duplicates.present().select_related("repository")[:MOST_LINKED]),
     }
     return [(title, items) for title, items in groups.items() if items]
 

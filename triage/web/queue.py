@@ -22,7 +22,7 @@ from triage.text import explain
 from triage.web import export
 from triage.web.choices import choices
 from triage.web.filter_bar import extras, filter_bar
-from triage.web.guards import View, from_htmx, maintainer, maintainer_required, refuse
+from triage.web.guards import View, from_htmx, maintainer, maintainer_required, refuse, source_required
 from triage.web.links import filter_url
 
 PAGE_SIZE = 50
@@ -46,6 +46,7 @@ def with_queue(view: Callable[[HttpRequest, Queue], HttpResponseBase]) -> View:
 
 
 @never_cache  # the Back button must not show what has been decided since
+@source_required
 @with_queue
 def show(request: HttpRequest, queue: Queue) -> HttpResponse:
     found = facets(queue)

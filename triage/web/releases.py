@@ -1,6 +1,5 @@
 """The Backports and Releases pages."""
 
-from django.conf import settings
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
@@ -8,20 +7,23 @@ from django.urls import path
 from django.views.decorators.http import require_safe
 
 from triage.models import Job
+from triage.models.visibility import find_project, visible_sources
 from triage.queries import releases as queries
-from triage.web.guards import refuse
+from triage.web.guards import refuse, source_required
 from triage.web.links import with_query
 
 PAGE_ROWS = 100
 
 
 @require_safe
+@source_required
 def backports(request: HttpRequest) -> HttpResponse:
     project, dismissed = request.GET.get("project", ""), request.GET.get("dismissed") == "true"
-    if project and project not in settings.SOURCES.projects:
-        return refuse(request, "There is no such project.", 404)
-    projects = [project] if project else []
-    sources = [s for s in settings.SOURCES.values() if s.release_branches and project in ("", s.project)]
+    try:
+        projects = [find_project(project)] if project else []
+    except ValueError as error:
+        return refuse(request, str(error), 404)
+    sources = [s for s in visible_sources().values() if s.release_branches and (not projects or s.project in projects)]
     found = {line.repository.source_name: line.branches for line in queries.release_lines()}
     rows = {side: queries.missing_backports(*projects, dismissed=side) for side in (False, True)}
     context = {
@@ -39,10 +41,11 @@ def backports(request: HttpRequest) -> HttpResponse:
 
 
 @require_safe
+@source_required
 def releases(request: HttpRequest) -> HttpResponse:
-    sources = [source for source in settings.SOURCES.values() if source.release_tags]
+    sources = [source for source in visible_sources().values() if source.release_tags]
     name = request.GET.get("repo", "")
-    source = settings.SOURCES.get(name) if name else next(iter(sources), None)
+    source = visible_sources().get(name) if name else next(iter(sources), None)
     if name and source not in sources:
         return refuse(request, "That repository has no release_tags in the sources file.", 404)
     lines = [line for line in queries.release_lines() if source and line.repository.source_name == source.repo]

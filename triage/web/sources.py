@@ -16,12 +16,13 @@ from triage.models import Repository
 from triage.models.github import Allowance
 from triage.queries.health import health
 from triage.services.sync_now import request_sync
-from triage.web.guards import maintainer_required, refuse
+from triage.web.guards import maintainer_required, refuse, source_required
 
 log = logging.getLogger(__name__)
 
 
 @require_safe
+@source_required
 def sources(request: HttpRequest) -> HttpResponse:
     context = {"health": health(), "allowance": Allowance.current(), "has_token": bool(settings.GITHUB_TOKEN)}
     return render(request, "overview/sources.html", context)
@@ -58,15 +59,16 @@ def healthz(request: HttpRequest) -> HttpResponse:
 @never_cache
 @require_safe
 def freshness(request: HttpRequest) -> HttpResponse:
-    """503 when a person should look. Where reading takes a sign-in, strangers do not learn the sources' names."""
+    """503 when a person should look. Every source counts, but only those that the caller may read are named."""
     try:
         now, may_read = health(), request.user.is_authenticated or not settings.REQUIRE_SIGN_IN
     except Error as error:
         return _database_away(error)
-    ok = now.worker_running and not now.out_of_date
+    sources, named = now.sources + now.hidden, now.sources if may_read else []
+    ok = now.worker_running and not any(each.out_of_date for each in sources)
     ages = [
-        {"repo": each.source.repo if may_read else None, "state": each.state, "age_seconds": each.age_seconds}
-        for each in now.sources
+        {"repo": each.source.repo if each in named else None, "state": each.state, "age_seconds": each.age_seconds}
+        for each in sources
     ]
     return JsonResponse({"ok": ok, "worker_running": now.worker_running, "sources": ages}, status=200 if ok else 503)
 

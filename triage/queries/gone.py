@@ -1,0 +1,24 @@
+"""What is said of an item that has left GitHub, or whose source was removed. None of its text is shown."""
+
+from triage.models import Item
+from triage.models.visibility import current_reader, visible_repositories
+from triage.records import Ref
+
+
+def why_gone(item: Item) -> str:
+    """Return the reason, or nothing for an item that is still there."""
+    if item.gone:
+        where = f"to {home}" if (home := new_home(item)) else "on GitHub"
+        return f"{item} was {item.gone} {where}. Its decisions are kept."
+    if not item.repository.active:
+        return f"{item.repository} is no longer a source. Its decisions are kept."
+    return ""
+
+
+def new_home(item: Item) -> Ref | None:
+    """Return where the item was transferred to, if the reader may know. Only a source is known to be public."""
+    sighting, reader = getattr(item, "sighting", None), current_reader()
+    if not sighting or not sighting.moved_to:
+        return None
+    home = Ref.parse(sighting.moved_to)
+    return home if reader.signed_in or visible_repositories().named(home.repo) else None

@@ -7,6 +7,7 @@ import pytest
 from django.db import transaction
 from django.db.models import F
 from django.test import Client
+from django.utils import timezone
 
 from tests.standin.sample import fill
 from triage.models import Item, Job, Repository
@@ -48,6 +49,9 @@ class Site:
         span = timedelta(**span)
         Walk.objects.update(started_at=F("started_at") - span, finished_at=F("finished_at") - span)
         Sighting.objects.update(read_at=F("read_at") - span)
+
+    def days_ago(self, days):
+        return timezone.now().replace(microsecond=0) - timedelta(days=days)
 
     def job(self, name="collect", key=DOCS):
         return Job.objects.get(name=name, key=key)

@@ -182,8 +182,8 @@ def test_a_date_in_the_future_does_not_hide_later_changes(site, github):
 def test_changes_that_move_no_date_are_found_by_the_slower_readings(site, github):
     fill(github, DOCS, 9)
     site.run()
-    threads = github.repo(DOCS).threads
-    threads[3]["checks"], threads[2]["author"] = "FAILURE", None
+    github.change_quietly(DOCS, 3, checks="FAILURE")
+    github.change_quietly(DOCS, 2, author=None)
     site.pass_time(hours=1)
     site.run()
     assert (site.item(3).thread.checks_failing, site.item(2).author) == (True, "reporter")
@@ -213,6 +213,16 @@ def test_a_deleted_issue_becomes_a_tombstone_at_the_next_pass(site, github, main
     github.upsert(DOCS, 50, state=site.item(number).state, updated_at=START + timedelta(days=5))
     site.run()
     assert site.item(number + 6).gone == "deleted"
+    assert len(site.run()) == 1
+
+
+def test_a_deleted_closed_issue_is_noticed_at_the_next_pass_under_history_since_too(site, github):
+    site.configure({"repo": DOCS, "history_since": date(2024, 1, 2)})
+    fill(github, DOCS, 30)
+    site.run()
+    github.delete(DOCS, 26)
+    site.run()
+    assert site.item(26).gone == "deleted"
     assert len(site.run()) == 1
 
 

@@ -49,7 +49,7 @@ def test_a_hint_outlasts_a_fault(site, github, deliver):
 
 def test_a_deletion_and_a_failed_check_arrive_though_they_move_no_date(site, github, deliver):
     github.delete(DOCS, 4)
-    github.repo(DOCS).threads[3]["checks"] = "FAILURE"
+    github.change_quietly(DOCS, 3, checks="FAILURE")
     deliver(action="deleted", issue={"number": 4})
     deliver("check_suite", check_suite={"pull_requests": [{"number": 3}]})
     site.run("refresh", ask=False)

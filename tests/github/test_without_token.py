@@ -3,8 +3,9 @@ import pytest
 from tests.standin.sample import START, fill
 from tests.support import make_item
 from triage.github import rest
-from triage.models import Item, Job
-from triage.models.github import Collection
+from triage.models import Item, Job, Repository
+from triage.models.github import Collection, Walk
+from triage.queries.health import lacks_history
 from triage.services.collect import without_token
 
 DOCS = "acme/docs"
@@ -79,6 +80,8 @@ def test_the_daily_reading_finds_deleted_and_transferred_issues(site, github):
     site.run()
     github.delete(DOCS, 4)
     github.delete(DOCS, 10, transfer_to="acme/tools")
+    github.limit = 25  # too few to count the open items at each pass
+    github.next_hour()
     site.pass_time(days=1)
     site.run()
     assert (site.item(4).gone, site.item(10).gone) == ("deleted", "transferred")
@@ -137,3 +140,52 @@ def test_a_restored_item_that_github_has_deleted_does_not_wait_for_the_daily_lis
     make_item(1, repo=DOCS)
     site.run()
     assert site.item(1).gone == "deleted"
+
+
+@pytest.mark.parametrize("tokens", [("", "any"), ("any", "")], ids=["added", "removed"])
+@pytest.mark.parametrize("steps", [1, 4, 2000])
+def test_history_is_whole_after_the_token_changes_at_any_point(site, github, settings, tokens, steps):
+    fill(github, DOCS, 6)
+    settings.GITHUB_TOKEN = tokens[0]
+    site.run(steps=steps)
+    assert lacks_history() == (steps < 2000)
+    settings.GITHUB_TOKEN = tokens[1]
+    site.run(steps=1)
+    assert lacks_history() == (steps < 2000)
+    site.run()
+    assert (lacks_history(), Item.objects.count()) == (False, 6)
+
+
+def test_history_that_was_left_missing_beside_a_whole_one_is_mended(site, settings):
+    settings.GITHUB_TOKEN = "any"
+    site.run()
+    Walk(repository=Repository.objects.get(source_name=DOCS), name="rest closed").begin(None)
+    site.run()
+    assert not lacks_history()
+
+
+def test_without_the_token_changes_are_read_from_where_it_left_off(site, github, settings):
+    settings.GITHUB_TOKEN = "any"
+    site.run()
+    Collection.objects.update(current_at=site.days_ago(3))
+    github.upsert(DOCS, 1, state="closed", updated_at=site.days_ago(2))
+    settings.GITHUB_TOKEN = ""
+    site.run()
+    assert site.item(1).state == "closed"
+
+
+def test_a_deleted_open_issue_is_noticed_at_the_next_pass_while_requests_are_plenty(site, github):
+    fill(github, DOCS, 4)
+    site.run()
+    github.delete(DOCS, 4)
+    site.run()
+    assert site.item(4).gone == "deleted"
+    assert len(site.run()) == 2
+
+
+def test_a_retired_api_version_is_not_taken_for_a_missing_repository(site, github):
+    site.run()
+    github.api_versions = {"2030-01-01"}
+    site.run(steps=1)
+    assert "Upgrade doc-triage" in site.job().error
+    assert Repository.objects.get(source_name=DOCS).private is False

@@ -61,6 +61,20 @@ def _written(row):
     }
 
 
+def _post(row):
+    return _written(row) | {"isMinimized": row["hidden"] is not None, "minimizedReason": row["hidden"] or None}
+
+
+def _check(row):
+    return {
+        "__typename": row["type"],
+        "isRequired": row["required"],
+        **dict.fromkeys(["name", "context"], row["name"]),
+        **dict.fromkeys(["conclusion", "state"], row["state"]),
+        **dict.fromkeys(["startedAt", "createdAt"], row["at"]),
+    }
+
+
 def _file(row):
     return row | {"changeType": row["status"].upper().replace("REMOVED", "DELETED")}
 
@@ -79,9 +93,12 @@ class Graph:
         if not (repo := self.store.repos.get(name.lower())):
             raise Problem("NOT_FOUND", f"Could not resolve to a Repository with the name '{name}'.")
 
-        def many(kind, states=None, orderBy=None, first=0, after=None):
+        def many(kind, states=None, filterBy=None, orderBy=None, first=0, after=None):
+            filters = {"states": states, "since": ""} | (filterBy or {})
+
             def wanted(thread):
-                return thread["kind"] == kind and (not states or thread["state"].upper() in states)
+                in_state = not filters["states"] or thread["state"].upper() in filters["states"]
+                return thread["kind"] == kind and in_state and thread["updated_at"] >= filters["since"]
 
             rows, total, cursor = repo.page(wanted, orderBy["field"].lower() if orderBy else "created_at", first, after)
             return _connection([self.thread(repo, row) for row in rows], total, cursor)
@@ -111,10 +128,13 @@ class Graph:
 
             return page
 
+        failing = any(check["state"] != "SUCCESS" for check in t["checks"])
+        rollup = {"state": "FAILURE" if failing else "SUCCESS", "contexts": paged("checks", _check)}
+        reopenings = [{"__typename": "ReopenedEvent", "createdAt": at} for at in t["reopenings"]]
         head = {
             "oid": t["head_sha"],
             "committedDate": t["pushed_at"] or t["created_at"],
-            "statusCheckRollup": t["checks"] and {"state": t["checks"]},
+            "statusCheckRollup": rollup if t["checks"] else None,
         }
         return _written(t) | {
             "__typename": "PullRequest" if t["kind"] == "pull" else "Issue",
@@ -127,7 +147,9 @@ class Graph:
             "milestone": t["milestone"] and {"title": t["milestone"]},
             "labels": paged("labels", lambda name: {"name": name}),
             "assignees": paged("assignees", _actor),
-            "comments": paged("comments", _written),
+            "comments": paged("comments", _post),
+            "timelineItems": lambda last, itemTypes: {"nodes": reopenings[-last:]},
+            "statusCheckRollup": head["statusCheckRollup"],
             "isDraft": t["draft"],
             "baseRefName": t["base_ref"],
             "baseRefOid": t["base_sha"],
@@ -136,7 +158,7 @@ class Graph:
             "mergeable": t["mergeable"],
             "reviewDecision": t["review_decision"],
             "commits": lambda last: {"nodes": [{"commit": head}]},
-            "reviews": paged("reviews", _written),
+            "reviews": paged("reviews", _post),
             "reviewRequests": paged("review_requests", lambda who: {"requestedReviewer": _actor(who)}),
             "files": paged("files", _file),
             "closingIssuesReferences": paged(

@@ -59,12 +59,15 @@ class Rest:
         match parts:
             case []:
                 return 200, self.issue(t), {}
-            case ["comments" | "reviews" as key]:
-                return self.numbered([_written(post) | _verdict(post) for post in t[key]])
+            case ["comments"]:
+                return self.numbered([_written(post) | _minimized(post) for post in t["comments"]])
+            case ["reviews"]:
+                return self.numbered([_written(post) | _verdict(post) for post in t["reviews"]])
             case ["files"]:
                 return self.numbered([file | {"filename": file["path"]} for file in t["files"][:3000]])
             case ["timeline"]:
-                return self.numbered([_event(*event) for event in t["events"]])
+                reopenings = [{"event": "reopened", "created_at": at} for at in t["reopenings"]]
+                return self.numbered([*(_event(*event) for event in t["events"]), *reopenings])
         return NOT_FOUND
 
     def write(self, t, parts):
@@ -127,6 +130,10 @@ def _written(row):
         "body": row["body"] or None,
         "created_at": row["created_at"],
     }
+
+
+def _minimized(post):
+    return {"minimized": None if post["hidden"] is None else {"reason": post["hidden"] or None}}
 
 
 def _verdict(post):

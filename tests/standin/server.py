@@ -51,6 +51,7 @@ class GitHub(Store):
         self.faults, self.struck = [], Counter()
         self.limit = None  # replaces 60 requests without a token and 5,000 with
         self.latency = 0
+        self.api_versions = {"2022-11-28"}  # a request must name one, since the default is not modelled
         self.hidden = set()  # (part, number) that the token may not see
         self._used, self._resets_at, self._planned = Counter(), time.time() + 3600, []
         self._lock = threading.RLock()
@@ -155,6 +156,8 @@ class Handler(BaseHTTPRequestHandler):
         url, body = urlsplit(self.path), self.rfile.read(int(self.headers.get("Content-Length", 0)))
         if found := re.fullmatch(r"/([^/]+/[^/]+?)(?:\.git)?(/info/refs|/git-upload-pack)", url.path):
             return self.reply(*self.git(self.github.repos.get(found[1].lower()), found[2], url.query, body))
+        if url.path.startswith("/repos") and self.headers.get("X-GitHub-Api-Version") not in self.github.api_versions:
+            return self.reply(410, {"message": "This API version is not supported."}, {})
         token, query = self.headers.get("Authorization", "").partition(" ")[2], dict(parse_qsl(url.query))
         return self.reply(*self.github.answer(self.command, url.path, query, token, json.loads(body or "{}")))
 

@@ -16,7 +16,9 @@ DEFAULTS = {
     "base_sha": "a" * 40,
     "head_sha": "b" * 40,
     "mergeable": "MERGEABLE",
-    **dict.fromkeys(["state_reason", "milestone", "review_decision", "checks", "closed_at", "pushed_at"]),
+    **dict.fromkeys(["state_reason", "milestone", "review_decision", "closed_at", "pushed_at"]),
+    "checks": (),
+    "reopenings": (),
     **dict.fromkeys(["labels", "assignees", "comments", "reviews", "review_requests", "files", "closes", "events"], ()),
 }
 
@@ -67,10 +69,18 @@ class Store:
         new["closed_at"] = None if new["state"] == "open" else stamp(new["closed_at"] or now)
         new["comments"], new["reviews"] = ([_post(post, now) for post in new[key]] for key in ("comments", "reviews"))
         new["files"] = [{"status": "modified", "additions": 1, "deletions": 1} | file for file in new["files"]]
+        new["checks"] = _checks(new["checks"], now)
+        if (old["state"], new["state"]) == ("closed", "open"):
+            new["reopenings"] = [*old["reopenings"], now]
+            new["state_reason"] = "reopened" if new["kind"] == "issue" else None
         new["events"] = [*old["events"], *_events(old, new)]
         repo.threads[number] = new
         repo.gone.pop(number, None)
         return new
+
+    def change_quietly(self, name, number, **fields):
+        """Change a thread without moving its date, as a check or a hidden comment does."""
+        return self.upsert(name, number, updated_at=self.repo(name).threads[number]["updated_at"], **fields)
 
     def delete(self, name, number, transfer_to=None):
         repo = self.repo(name)
@@ -91,8 +101,21 @@ class Store:
 
 
 def _post(post, now):
-    whole = {"author": "reporter", "association": "NONE", "body": "", "state": None, "created_at": now} | post
+    whole = {
+        "author": "reporter",
+        "association": "NONE",
+        "body": "",
+        "state": None,
+        "hidden": None,
+        "created_at": now,
+    } | post
     return whole | {"created_at": stamp(whole["created_at"])}
+
+
+def _checks(checks, now):
+    """A bare state stands for one required check."""
+    rows = [{"state": checks}] if isinstance(checks, str) else checks
+    return [{"type": "CheckRun", "name": "build", "required": True, "at": now} | row for row in rows]
 
 
 def _events(old, new):

@@ -24,6 +24,7 @@ from triage.text import storable
 
 Json = dict[str, Any]
 TIMEOUT = 30
+API_VERSION = "2022-11-28"  # unpinned, REST's fields would change whenever GitHub retires a version
 NEW_TOKEN = "Make a new one at github.com/settings/tokens, set GITHUB_TOKEN to it and restart."
 
 
@@ -48,6 +49,7 @@ class Client:
             auth=Auth.Token(token) if token else None,
             base_url=api_url.rstrip("/"),
             user_agent="doc-triage",
+            api_version=API_VERSION,
             timeout=TIMEOUT,
             retry=None,
             seconds_between_requests=None,
@@ -115,6 +117,8 @@ class Client:
         if status == 401:
             advice = NEW_TOKEN if self.has_token else "Set GITHUB_TOKEN and restart."
             return GitHubError(f"GitHub rejects the token: it is wrong, expired or missing. {advice}")
+        if status in (400, 410) and "version" in _reason(text).lower():
+            return GitHubError(f"GitHub has retired version {API_VERSION} of its API. Upgrade doc-triage.")
         if status == 410 and "deleted" in text:
             return Deleted("The issue was deleted on GitHub.")
         if status in (404, 410):

@@ -1,17 +1,18 @@
 """Read a repository with a token. Every method makes one request, of at most `size` threads."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime
 
-from triage.github import queries
+from triage.github import follow_up, queries
 from triage.github.client import Client, Json
 from triage.github.errors import NoAccess, TooHeavy, Unavailable
-from triage.github.nodes import kind_of, rows, to_thread
+from triage.github.nodes import last_reopened_at, next_cursor, rows, to_thread
 from triage.github.pages import LARGEST_PAGE, Identity, Page
-from triage.github.queries import LISTINGS, PARTS, TYPES, Listing
+from triage.github.queries import LISTINGS, TYPES, Listing
 
 FEW = 10
+MAX_FOLLOW_UPS = 25  # threads in one request: GitHub is slow to say which checks are required
 LASTING = ("NOT_FOUND", "FORBIDDEN")  # errors on a field that a smaller page would not cure
 
 
@@ -19,13 +20,15 @@ class GraphReader:
     def __init__(self, client: Client, repo: str, node_id: str = "", sees_teams: bool = True) -> None:
         self.client, self.repo, self.node_id = client, repo, node_id
         self.sees_teams = sees_teams
+        self.never_mergeable: Collection[int] = ()  # pull requests for which asking twice has proved useless
         self.identity: Identity | None = None  # from the last answer
 
-    def changes(self, since: datetime | None, cursor: str, size: int) -> Page:
+    def changes(self, since: datetime | None, cursor: str, size: int, history_since: datetime | None) -> Page:
         """Only which threads changed and when, newest first, and the length of each list. It costs one point."""
         cursors = json.loads(cursor) if cursor else dict.fromkeys(TYPES, "")
         lists = [queries.changes(kind, size, after) for kind, after in cursors.items()]
-        data = self._ask([*lists, *map(queries.total, LISTINGS)], size)
+        totals = [queries.total(listing, history_since) for listing in LISTINGS]
+        data = self._ask([*lists, *totals], size)
         page = Page(totals={each.name: data[each.name]["totalCount"] for each in LISTINGS})
         further = {kind: _note_dates(page, data[kind], since) for kind in cursors}
         if since and any(further.values()):
@@ -40,27 +43,33 @@ class GraphReader:
         return self._sort(page, (node for node in rows(found) if node["number"] in page.updated))
 
     def numbered(self, numbers: Sequence[int], size: int) -> Page:
-        fragments = " ".join(queries.fragment(kind, size, readiness=True) for kind in TYPES)
+        fragments = " ".join(queries.fragment(kind, size, readiness=True, reopening=True) for kind in TYPES)
         data = self._ask([queries.numbered(number, "...issue ...pull") for number in numbers], size, fragments)
         nodes = {number: _at_home(data, number) for number in numbers}
         page = Page(missing=[number for number, node in nodes.items() if not node])
         return self._sort(page, filter(None, nodes.values()))
 
     def finish(self, unfinished: Sequence[Json], size: int) -> Page:
-        """The next page of every long list of these threads, all in one request."""
-        now, later = unfinished[:size], unfinished[size:]
-        data = self._ask([_follow_up(node, size) for node in now], size)
-        nodes = [_extended(node, more) for node in now if (more := _at_home(data, node["number"]))]
+        """Fetch what these threads still lack, such as the next page of a long list, all in one request."""
+        count = min(size, MAX_FOLLOW_UPS)
+        now, later = unfinished[:count], unfinished[count:]
+        data = self._ask([follow_up.selection(node, size) for node in now], size)
+        nodes = [follow_up.extend(node, more) for node in now if (more := _at_home(data, node["number"]))]
         return self._sort(Page(), [*nodes, *later])
 
     def _sort(self, page: Page, nodes: Iterable[Json]) -> Page:
         for node in nodes:
-            if _cursors(node):
+            if node["number"] in self.never_mergeable:
+                node = follow_up.without_asking_mergeable(node)
+            if follow_up.is_needed(node):
                 page.unfinished.append(node)
-            else:
-                page.threads.append(to_thread(self.repo, node))
-                if node.get("pullState") == "OPEN" and node["mergeable"] == "UNKNOWN":
-                    page.undecided.append(node["number"])
+                continue
+            thread = to_thread(self.repo, node)
+            page.threads.append(thread)
+            if follow_up.mergeable_is_unknown(node):
+                page.unknown_mergeable.append(thread.number)
+            if thread.state == "open" and "timelineItems" in node:
+                page.reopened[thread.number] = last_reopened_at(node)
         return page
 
     def _ask(self, selections: Iterable[str], size: int, fragments: str = "") -> Json:
@@ -96,31 +105,10 @@ def _note_dates(page: Page, connection: Json, since: datetime | None) -> str:
     dates = {node["number"]: datetime.fromisoformat(node["updatedAt"]) for node in rows(connection)}
     page.updated |= {number: date for number, date in dates.items() if not since or date >= since}
     passed = bool(dates) and next(reversed(dates)) not in page.updated
-    return "" if passed else _next_cursor(connection)
-
-
-def _next_cursor(connection: Json | None) -> str:
-    return connection["pageInfo"]["endCursor"] if connection and connection["pageInfo"]["hasNextPage"] else ""
-
-
-def _cursors(node: Json) -> dict[str, str]:
-    return {name: cursor for name in PARTS[kind_of(node)] if (cursor := _next_cursor(node[name]))}
+    return "" if passed else next_cursor(connection)
 
 
 def _at_home(data: Json, number: int) -> Json | None:
     """A transferred issue may answer from its new repository."""
     node: Json | None = data[f"n{number}"]
     return node if node and node["repository"]["databaseId"] == data["databaseId"] else None
-
-
-def _follow_up(node: Json, size: int) -> str:
-    kind = kind_of(node)
-    parts = " ".join(queries.part(kind, name, size, cursor) for name, cursor in _cursors(node).items())
-    return queries.numbered(node["number"], f"... on {TYPES[kind]} {{ {parts} }}")
-
-
-def _extended(node: Json, more: Json) -> Json:
-    """A list whose next page GitHub withholds becomes unknown, rather than short."""
-    return node | {
-        name: more[name] and {**more[name], "nodes": rows(node[name]) + rows(more[name])} for name in _cursors(node)
-    }

@@ -5,10 +5,11 @@ from datetime import datetime
 from typing import get_args
 
 from triage.github.client import Json
-from triage.github.pages import moment
+from triage.github.pages import hidden_reason, moment
 from triage.records import ChangedFile, Kind, Part, Post, Ref, Thread
 
 FILE_STATUSES = {"ADDED": "added", "COPIED": "added", "DELETED": "removed", "RENAMED": "renamed"}
+FAILURES = ("FAILURE", "ERROR", "TIMED_OUT", "STARTUP_FAILURE")
 
 
 def kind_of(node: Json) -> Kind:
@@ -43,6 +44,20 @@ def rows(connection: Json | None) -> list[Json]:
     return [node for node in (connection or {}).get("nodes") or () if node]
 
 
+def any_check_fails(node: Json) -> bool:
+    """Return whether a check of the pull request fails, be it required or optional."""
+    return (_head_commit(node).get("statusCheckRollup") or {}).get("state") in FAILURES
+
+
+def last_reopened_at(node: Json) -> datetime | None:
+    return next((moment(event["createdAt"]) for event in rows(node["timelineItems"])), None)
+
+
+def next_cursor(connection: Json | None) -> str:
+    """Return where the connection goes on, or nothing at its end."""
+    return connection["pageInfo"]["endCursor"] if connection and connection["pageInfo"]["hasNextPage"] else ""
+
+
 def _with_pull(thread: Thread, node: Json) -> Thread:
     reviewers = (request["requestedReviewer"] or {} for request in rows(node["reviewRequests"]))
     thread = replace(
@@ -65,14 +80,27 @@ def _with_pull(thread: Thread, node: Json) -> Thread:
 
 
 def _with_readiness(thread: Thread, node: Json) -> Thread:
-    head: Json = next((row["commit"] for row in rows(node.get("commits"))), {})
     return replace(
         thread,
         review_decision=node.get("reviewDecision") or "",
         conflicts=node.get("mergeable") == "CONFLICTING",
-        checks_failing=(head.get("statusCheckRollup") or {}).get("state") in ("FAILURE", "ERROR"),
-        pushed_at=moment(head.get("committedDate")),
+        checks_failing=_required_check_fails(rows(node.get("checks"))),
+        pushed_at=moment(_head_commit(node).get("committedDate")),
     )
+
+
+def _head_commit(node: Json) -> Json:
+    return next((row["commit"] for row in rows(node.get("commits"))), {})
+
+
+def _required_check_fails(checks: list[Json]) -> bool:
+    """Only the latest run of each check counts. One that has yet to start is the latest."""
+    required = [check for check in checks if check["isRequired"]]
+    required.sort(key=lambda check: check.get("startedAt") or check.get("createdAt") or "9999")
+    outcomes = {
+        check.get("name") or check["context"]: check.get("conclusion") or check.get("state") for check in required
+    }
+    return any(outcome in FAILURES for outcome in outcomes.values())
 
 
 def _post(node: Json) -> Post:
@@ -82,6 +110,7 @@ def _post(node: Json) -> Post:
         body=node["body"] or "",
         association=node["authorAssociation"],
         verdict=node.get("state", ""),
+        hidden=hidden_reason(node["minimizedReason"]) if node.get("isMinimized") else "",
     )
 
 

@@ -6,21 +6,23 @@ GitHub charges a point for every 100 connections fetched, so no connection here 
 
 import json
 from dataclasses import dataclass
+from datetime import datetime
 
 from triage.records import Kind
 
 PAGE_INFO = "pageInfo { hasNextPage endCursor }"
 WRITTEN = "author { __typename login } authorAssociation createdAt body"
+POST = f"{WRITTEN} isMinimized minimizedReason"
 TEAM = "... on Team { combinedSlug }"
 TYPES: dict[Kind, str] = {"issue": "Issue", "pull": "PullRequest"}
 CONNECTIONS: dict[Kind, str] = {"issue": "issues", "pull": "pullRequests"}
 
-ISSUE_PARTS = {"labels": "name", "assignees": "login", "comments": WRITTEN}
+ISSUE_PARTS = {"labels": "name", "assignees": "login", "comments": POST}
 PARTS: dict[Kind, dict[str, str]] = {
     "issue": ISSUE_PARTS,
     "pull": {
         **ISSUE_PARTS,
-        "reviews": f"{WRITTEN} state submittedAt",
+        "reviews": f"{POST} state submittedAt",
         "reviewRequests": f"requestedReviewer {{ __typename ... on User {{ login }} ... on Bot {{ login }} {TEAM} }}",
         "files": "path changeType additions deletions",
         "closingIssuesReferences": "number repository { nameWithOwner }",
@@ -35,6 +37,8 @@ FIELDS: dict[Kind, str] = {
 READINESS = (
     "mergeable reviewDecision commits(last: 1) { nodes { commit { committedDate statusCheckRollup { state } } } }"
 )
+# Asked only of threads that are read by number, as changed ones are. On every list it would be slow.
+LAST_REOPENING = "timelineItems(last: 1, itemTypes: [REOPENED_EVENT]) { nodes { ... on ReopenedEvent { createdAt } } }"
 
 
 @dataclass(frozen=True)
@@ -63,10 +67,21 @@ def in_repository(name: str, node_id: str, selection: str) -> str:
     return f"repository(owner: {json.dumps(owner)}, name: {json.dumps(repo)}) {{ {fields} }}"
 
 
-def fragment(kind: Kind, part_size: int, readiness: bool) -> str:
-    parts = " ".join(part(kind, name, part_size) for name in PARTS[kind])
-    extra = READINESS if readiness and kind == "pull" else ""
-    return f"fragment {kind} on {TYPES[kind]} {{ {FIELDS[kind]} {parts} {extra} }}"
+def fragment(kind: Kind, part_size: int, readiness: bool, reopening: bool = False) -> str:
+    selections = [FIELDS[kind], *(part(kind, name, part_size) for name in PARTS[kind])]
+    if readiness and kind == "pull":
+        selections.append(READINESS)
+    if reopening:
+        selections.append(LAST_REOPENING)
+    return f"fragment {kind} on {TYPES[kind]} {{ {' '.join(selections)} }}"
+
+
+def checks(number: int, size: int, cursor: str) -> str:
+    """Select a pull request's checks. Whether one is required takes the number, so a list cannot ask."""
+    required = f"isRequired(pullRequestNumber: {number})"
+    run = f"... on CheckRun {{ name conclusion startedAt {required} }}"
+    status = f"... on StatusContext {{ context state createdAt {required} }}"
+    return f"statusCheckRollup {{ contexts({_window(size, cursor)}) {{ {PAGE_INFO} nodes {{ {run} {status} }} }} }}"
 
 
 def part(kind: Kind, name: str, size: int, cursor: str = "") -> str:
@@ -85,8 +100,12 @@ def changes(kind: Kind, size: int, cursor: str) -> str:
     return f"{kind}: {CONNECTIONS[kind]}({arguments}) {{ {PAGE_INFO} nodes {{ number updatedAt }} }}"
 
 
-def total(listing: Listing) -> str:
-    return f"{listing.name}: {CONNECTIONS[listing.kind]}(states: {listing.states}) {{ totalCount }}"
+def total(listing: Listing, history_since: datetime | None) -> str:
+    """Select a list's length. Closed issues are counted from `history_since`; pull requests have no such filter."""
+    arguments = f"states: {listing.states}"
+    if history_since and listing.kind == "issue" and not listing.open:
+        arguments = f'filterBy: {{{arguments}, since: "{history_since:%Y-%m-%dT%H:%M:%SZ}"}}'
+    return f"{listing.name}: {CONNECTIONS[listing.kind]}({arguments}) {{ totalCount }}"
 
 
 def numbered(number: int, selection: str) -> str:

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from triage.github.client import Client, Json, Reply
 from triage.github.errors import Deleted, NoAccess, NotFound
-from triage.github.pages import LARGEST_PAGE, Identity, Page, moment
+from triage.github.pages import LARGEST_PAGE, Identity, Page, hidden_reason, moment
 from triage.records import ChangedFile, Part, Post, Ref, Thread
 
 MOST_PAGES = 3  # of one part of one thread; a longer part stays unread rather than eat the hour
@@ -63,7 +63,15 @@ class RestReader:
         if rows is None:
             return thread
         read: Json = {part: tuple(shapes[part](row) for row in rows if row.get("state") != "PENDING")}
+        if part == "reviews":
+            read[part] = _still_hidden(read[part], thread.reviews)
         return replace(thread, unread=tuple(other for other in thread.unread if other != part), **read)
+
+    def last_reopened_at(self, number: int) -> datetime | None:
+        """Return when the thread was last reopened, or None if it never was or its timeline is too long."""
+        events = self._rows(f"{self.root}/issues/{number}/timeline") or []
+        times = [datetime.fromisoformat(event["created_at"]) for event in events if event.get("event") == "reopened"]
+        return max(times, default=None)
 
     def _get_existing(self, url: str, **parameters: str | int) -> Reply:
         """Get something that every repository has, so that a 404 is about the repository."""
@@ -144,7 +152,14 @@ def _post(row: Json) -> Post:
         body=row["body"] or "",
         association=row["author_association"],
         verdict=row.get("state", ""),
+        hidden=hidden_reason(row["minimized"].get("reason")) if row.get("minimized") else "",
     )
+
+
+def _still_hidden(reviews: tuple[Post, ...], stored: tuple[Post, ...]) -> tuple[Post, ...]:
+    """REST does not say that a review is hidden, so what GraphQL once said stands."""
+    reasons = {(review.author, review.created_at): review.hidden for review in stored if review.hidden}
+    return tuple(replace(review, hidden=reasons.get((review.author, review.created_at), "")) for review in reviews)
 
 
 def _file(row: Json) -> ChangedFile:

@@ -1,7 +1,8 @@
 """Where collection stands, and what has passed between us and GitHub."""
 
 import hashlib
-from datetime import datetime
+from collections.abc import Sequence
+from datetime import datetime, timedelta
 
 from django.conf import settings
 from django.db import models
@@ -71,9 +72,12 @@ class Walk(models.Model):
     class Meta:
         constraints = [models.UniqueConstraint(fields=["repository", "name"], name="walk_key")]
 
-    def begin(self, since: datetime | None) -> None:
+    def is_due(self, every: timedelta) -> bool:
+        return not self.active and (not self.finished_at or self.finished_at + every <= timezone.now())
+
+    def begin(self, since: datetime | None, wanted: Sequence[int] = ()) -> None:
         self.active, self.started_at, self.since, self.sees_teams = True, timezone.now(), since, True
-        self.cursor, self.wanted, self.unfinished, self.missing, self.read = "", [], [], [], 0
+        self.cursor, self.wanted, self.unfinished, self.missing, self.read = "", list(wanted), [], [], 0
         self.save()
 
     @property
@@ -95,6 +99,8 @@ class Sighting(models.Model):
     read_at = models.DateTimeField()
     lacking = models.BooleanField(default=False)  # has unread parts that are worth a request
     moved_to = models.CharField(max_length=220, blank=True)  # OWNER/NAME#NUMBER, after a transfer
+    maybe_reopened = models.BooleanField(default=False)  # its timeline is to be read, to learn whether and when
+    unknown_mergeable = models.IntegerField(default=0)  # readings in a row in which GitHub could not tell
 
 
 class Delivery(models.Model):

@@ -1,6 +1,7 @@
 """Keep what GitHub says."""
 
 from collections.abc import Collection, Iterable
+from datetime import datetime
 
 from django.utils import timezone
 
@@ -53,6 +54,20 @@ def set_private(repository: Repository, private: bool | None) -> None:
         repository.save(update_fields=["private"])
 
 
+def set_reopened_at(item: Item, moment: datetime) -> None:
+    """Replace our estimate of when the item was last reopened by GitHub's own time."""
+    if item.reopened_at and item.reopened_at.replace(microsecond=0) == moment:
+        return
+    with writing():
+        Item.objects.filter(id=item.id).update(reopened_at=_end_of_second(moment))
+        settle([item.id])
+
+
+def _end_of_second(moment: datetime) -> datetime:
+    """GitHub's times are rounded down. A reopening must still come after a decision of the same second."""
+    return min(moment.replace(microsecond=999_999), timezone.now())
+
+
 def _is_news(item: Item, thread: Thread) -> bool:
     return thread.updated_at >= item.updated_at and (bool(item.gone) or thread != item.thread)
 
@@ -62,6 +77,8 @@ def _take(item: Item, thread: Thread) -> Item:
         item.analysis_due_at = timezone.now()
     if item.state == "closed" and thread.state == "open":
         item.reopened_at = timezone.now()
+    elif item.id and thread.state_reason == "reopened" and item.thread.state_reason != "reopened":
+        item.reopened_at = _end_of_second(thread.updated_at)  # at the latest, until the timeline is read
     item.thread, item.kind, item.title, item.author = thread, thread.kind, thread.title, thread.author or ""
     item.state, item.gone = "open" if thread.state == "open" else "closed", ""
     item.created_at, item.updated_at, item.closed_at = thread.created_at, thread.updated_at, thread.closed_at
@@ -70,4 +87,5 @@ def _take(item: Item, thread: Thread) -> Item:
 
 def _searchable(thread: Thread) -> str:
     about = (str(thread.number), thread.title, thread.author or "", *thread.labels, thread.body)
-    return "\n".join([*about, *(post.body for post in thread.comments), *(file.path for file in thread.files)])
+    comments = [post.body for post in thread.comments if not post.hidden]
+    return "\n".join([*about, *comments, *(file.path for file in thread.files)])

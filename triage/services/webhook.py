@@ -16,12 +16,14 @@ from triage.models import Repository
 from triage.models.github import Allowance, Collection, Delivery, Hint, Walk
 from triage.models.items import LARGEST_NUMBER
 from triage.services import jobs
+from triage.services.collect import reopenings
 from triage.services.collect.connection import connected, pause
 from triage.services.collect.graph_walk import advance
-from triage.services.collect.keeping import Adopted, look_up, read_parts
+from triage.services.collect.keeping import Adopted, look_up, read_parts, read_reopening, read_unread_parts
 from triage.services.collect.without_token import FOR_ONE_THREAD, for_updates
 from triage.services.jobs import Again
 from triage.services.store import set_private
+from triage.services.transfers import follow_transfers
 
 REMEMBERED = timedelta(days=7)  # GitHub can redeliver for three days
 
@@ -116,6 +118,7 @@ def refresh(source_name: str) -> Again | None:
         else:
             _advance_without_token(client, walk)
         walk.save()
+    follow_transfers()
     return Again()
 
 
@@ -132,8 +135,17 @@ def _take_hints(walk: Walk) -> bool:
 def _advance_without_token(client: Client, walk: Walk) -> None:
     """A busy tracker must not use up what polling needs, and polling will bring the change anyway."""
     if walk.wanted and Allowance.current().exceeds(for_updates() + FOR_ONE_THREAD):
-        number = walk.wanted[0]
-        look_up(client, walk.repository, number)
-        if item := walk.repository.items.docs().open().filter(number=number, gone="").first():
-            read_parts(client, item)
+        _read_by_rest(client, walk.repository, walk.wanted[0])
     walk.wanted, walk.unfinished, walk.missing = walk.wanted[1:], [], []
+
+
+def _read_by_rest(client: Client, repository: Repository, number: int) -> None:
+    look_up(client, repository, number)
+    if reopened := reopenings.unchecked(repository).filter(number=number).first():
+        read_reopening(client, reopened)
+    if not (item := repository.items.docs().filter(number=number, gone="").first()):
+        return
+    if item.state == "open" and item.thread.unread:
+        read_unread_parts(client, item)
+    elif item.thread.comments:  # editing or hiding one moves no date
+        read_parts(client, item, ["comments"])

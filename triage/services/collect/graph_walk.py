@@ -3,16 +3,21 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+from django.db.models import F, Q
+
 from triage.github.client import Client
 from triage.github.errors import Overloaded, TooHeavy
 from triage.github.graphql import GraphReader
 from triage.github.pages import LARGEST_PAGE, Page
 from triage.models import Repository
-from triage.models.github import Walk
+from triage.models.github import Sighting, Walk
 from triage.records import Thread
+from triage.services.collect import reopenings
 from triage.services.collect.keeping import identify, keep, look_up, redated
+from triage.services.locks import writing
 
 GROWTH = 1.06  # a halved page is whole again after twelve requests
+MAX_UNKNOWN_MERGEABLE = 3  # after so many readings in a row, a pull request is asked about once a reading, not twice
 
 
 def advance(client: Client, walk: Walk, next_page: Callable[[GraphReader, int], Page] | None = None) -> None:
@@ -23,6 +28,8 @@ def advance(client: Client, walk: Walk, next_page: Callable[[GraphReader, int], 
         return
     repository, size = walk.repository, int(walk.size)
     reader = GraphReader(client, repository.name, repository.collection.node_id, walk.sees_teams)
+    hopeless = repository.items.open().filter(sighting__unknown_mergeable__gte=MAX_UNKNOWN_MERGEABLE)
+    reader.never_mergeable = set(hopeless.values_list("number", flat=True))
     asked = 0
     try:
         if walk.unfinished:
@@ -31,24 +38,40 @@ def advance(client: Client, walk: Walk, next_page: Callable[[GraphReader, int], 
             page, asked = reader.numbered(walk.wanted[:size], size), size
         else:
             page = next_page(reader, size)
-            walk.wanted += page.undecided  # asking has set GitHub to work on them
     except Overloaded as error:
         if not _shrink(walk, error):
             raise
         return
     if reader.identity:
         identify(repository, reader.identity)
-    threads = redated(repository.items.filter(sighting__lacking=True), page.threads)
-    keep(repository, [_with_known_conflicts(repository, page, thread) for thread in threads])
-    walk.missing = list(repository.items.filter(number__in=page.missing, gone="").values_list("number", flat=True))
+    _store_page(repository, page)
+    walk.missing += list(repository.items.filter(number__in=page.missing, gone="").values_list("number", flat=True))
     walk.wanted, walk.unfinished = walk.wanted[asked:], page.unfinished
     walk.size, walk.stumbled = min(walk.size * GROWTH + 0.1, LARGEST_PAGE), False
     walk.sees_teams = reader.sees_teams
 
 
+def _store_page(repository: Repository, page: Page) -> None:
+    if not page.threads:
+        return
+    with writing():
+        threads = redated(repository.items.filter(sighting__lacking=True), page.threads)
+        keep(repository, [_with_known_conflicts(repository, page, thread) for thread in threads])
+        reopenings.record(repository, page.reopened)
+        _count_unknown_mergeable(repository, page)
+
+
+def _count_unknown_mergeable(repository: Repository, page: Page) -> None:
+    items = repository.items.filter(number__in=[thread.number for thread in page.threads])
+    unknown = Q(item__number__in=page.unknown_mergeable)
+    sightings = Sighting.objects.filter(item__in=items)
+    sightings.filter(unknown).update(unknown_mergeable=F("unknown_mergeable") + 1)
+    sightings.exclude(unknown).exclude(unknown_mergeable=0).update(unknown_mergeable=0)
+
+
 def _with_known_conflicts(repository: Repository, page: Page, thread: Thread) -> Thread:
     """GitHub forgets a conflict whenever the base branch moves, which does not resolve it."""
-    if thread.number in page.undecided and (item := repository.items.filter(number=thread.number).first()):
+    if thread.number in page.unknown_mergeable and (item := repository.items.filter(number=thread.number).first()):
         return replace(thread, conflicts=item.thread.conflicts and item.thread.head_sha == thread.head_sha)
     return thread
 

@@ -8,8 +8,9 @@ from triage.models.github import Collection, Walk
 from triage.services.collect.connection import connected, pause
 from triage.services.collect.keeping import Adopted
 from triage.services.collect.with_token import WithToken
-from triage.services.collect.without_token import CLOSED, CLOSED_PULLS, OPEN, OPEN_PULLS, WithoutToken
+from triage.services.collect.without_token import CLOSED, CLOSED_PULLS, COMMENTS, OPEN, OPEN_PULLS, WithoutToken
 from triage.services.jobs import Again
+from triage.services.transfers import follow_transfers
 
 
 def collect(source_name: str) -> Again | None:
@@ -23,6 +24,8 @@ def collect(source_name: str) -> Again | None:
             route.step(client)
     except Adopted:
         return Again()
+    route.share_history()
+    follow_transfers()
     return route.outlook()
 
 
@@ -36,3 +39,4 @@ def read_all_again(source_names: Iterable[str]) -> None:
     names = [*(each.name for each in LISTINGS), *(each.name for each in (OPEN, OPEN_PULLS, CLOSED, CLOSED_PULLS))]
     for walk in Walk.objects.filter(repository__source_name__in=source_names, name__in=names):
         walk.begin(walk.since)
+    Walk.objects.filter(repository__source_name__in=source_names, name=COMMENTS).update(active=False, finished_at=None)

@@ -1,6 +1,6 @@
 """Store what a reader found: threads, their absence, and who the repository is."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import islice
 
@@ -14,8 +14,9 @@ from triage.github.pages import Identity
 from triage.models import FixLink, Item, Repository
 from triage.models.github import Collection, Sighting
 from triage.models.items import ItemQuerySet
-from triage.records import Ref, Thread
+from triage.records import Part, Ref, Thread
 from triage.services import jobs
+from triage.services.collect import reopenings
 from triage.services.locks import writing
 from triage.services.settle import settle
 from triage.services.store import bury, set_private, store_threads
@@ -27,6 +28,7 @@ def keep(repository: Repository, threads: Sequence[Thread]) -> None:
     threads = [replace(thread, repo=repository.name) for thread in threads]
     lacking, now = {thread.number for thread in threads if thread.unread}, timezone.now()
     with writing():
+        maybe_reopened = reopenings.suspects(repository, threads)
         store_threads(repository, threads)
         keys = repository.items.filter(number__in=[thread.number for thread in threads]).values_list("id", "number")
         Sighting.objects.bulk_create(
@@ -35,6 +37,9 @@ def keep(repository: Repository, threads: Sequence[Thread]) -> None:
             unique_fields=["item"],
             update_fields=["read_at", "lacking", "moved_to"],
         )
+        if maybe_reopened:
+            sightings = Sighting.objects.filter(item__in=repository.items.filter(number__in=maybe_reopened))
+            sightings.update(maybe_reopened=True)
 
 
 def keep_listed(repository: Repository, threads: Sequence[Thread]) -> list[Thread]:
@@ -60,23 +65,43 @@ def look_up(client: Client, repository: Repository, number: int) -> None:
         case Thread() as thread:
             keep_listed(repository, [thread])
         case Ref() as home:
-            with writing():
-                bury(repository, [number], "transferred")
-                Sighting.objects.filter(item__in=repository.items.filter(number=number)).update(moved_to=str(home))
+            _record_absence(repository, number, "transferred", moved_to=str(home))
         case None:
-            bury(repository, [number], "deleted")
+            _record_absence(repository, number, "deleted")
 
 
-def read_parts(client: Client, item: Item) -> None:
-    """Read by REST what a list left out. A part that is too long is not tried again until the thread is listed anew."""
+def _record_absence(repository: Repository, number: int, fate: str, **details: str) -> None:
+    with writing():
+        bury(repository, [number], fate)
+        if item := repository.items.filter(number=number).first():
+            Sighting.objects.update_or_create(item=item, defaults={"read_at": timezone.now(), **details})
+
+
+def read_parts(client: Client, item: Item, parts: Iterable[Part]) -> None:
+    """Read an item's comments, reviews or files by REST."""
     reader, thread = rest_reader(client, item.repository), item.thread
     try:
-        for part in thread.unread:
+        for part in parts:
             thread = reader.with_part(thread, part)
             keep(item.repository, [thread])
     except NotFound:
         look_up(client, item.repository, item.number)
+
+
+def read_unread_parts(client: Client, item: Item) -> None:
+    """Read what a list left out. A part that is too long is not tried again until the thread is listed anew."""
+    read_parts(client, item, item.thread.unread)
     Sighting.objects.filter(item=item).update(lacking=False)
+
+
+def read_reopening(client: Client, item: Item) -> None:
+    """Read by REST when the item was last reopened."""
+    try:
+        moment = rest_reader(client, item.repository).last_reopened_at(item.number)
+    except NotFound:
+        moment = None
+        look_up(client, item.repository, item.number)
+    reopenings.record(item.repository, {item.number: moment})
 
 
 def rest_reader(client: Client, repository: Repository) -> rest.RestReader:

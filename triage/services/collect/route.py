@@ -6,6 +6,7 @@ from datetime import UTC, datetime, time, timedelta
 from django.utils import timezone
 
 from triage.github.client import Client
+from triage.github.queries import LISTINGS
 from triage.models import Item, Repository
 from triage.models.github import Walk
 from triage.models.items import ItemQuerySet
@@ -13,6 +14,9 @@ from triage.services.jobs import Again
 
 OVERLAP = timedelta(minutes=10)  # for changes that GitHub's lists show late, and for our clock
 REREAD_CLOSED = timedelta(days=30)
+GRAPHQL_HISTORY = tuple(listing.name for listing in LISTINGS if not listing.open)
+REST_HISTORY = ("rest closed", "rest closed pulls")
+RECENT = timedelta(days=7)  # spam is hidden soon after it is posted, which moves no date
 
 
 class Route(ABC):
@@ -36,8 +40,7 @@ class Route(ABC):
         return self._walks[name]
 
     def begin_if_due(self, walk: Walk, every: timedelta, since: datetime | None) -> None:
-        overdue = not walk.active and (not walk.finished_at or walk.finished_at + every <= timezone.now())
-        if overdue or walk.since != since:
+        if walk.is_due(every) or walk.since != since:
             walk.begin(since)
 
     def rest(self, resting: bool, note: str = "") -> None:
@@ -52,6 +55,24 @@ class Route(ABC):
 
     def items(self, is_open: bool) -> ItemQuerySet:
         return Item.objects.filter(repository=self.repository, gone="", state="open" if is_open else "closed")
+
+    def recently_active_closed_items(self) -> ItemQuerySet:
+        return self.items(is_open=False).docs().filter(updated_at__gte=timezone.now() - RECENT)
+
+    def share_history(self) -> None:
+        """Once history is whole, with a token or without, the other way's walks do not count as missing history."""
+        for names in (GRAPHQL_HISTORY, REST_HISTORY):
+            walks = [self.walk(name) for name in names]
+            ends = [walk.finished_at for walk in walks if walk.finished_at and walk.since == self.history_since]
+            if len(ends) == len(walks):
+                break
+        else:
+            return
+        for name in (*GRAPHQL_HISTORY, *REST_HISTORY):
+            if (walk := self.walk(name)).pk and not walk.finished_at:
+                # GraphQL goes on, for the conversations that REST leaves out. REST has nothing to add.
+                walk.finished_at, walk.active = min(ends), name in GRAPHQL_HISTORY
+                walk.save()
 
 
 def unmet(walk: Walk, items: ItemQuerySet, most: int) -> list[int]:

@@ -11,10 +11,13 @@ from triage.github.pages import LARGEST_PAGE, Page
 from triage.github.queries import LISTINGS, Listing
 from triage.models import Repository
 from triage.models.github import Allowance, Walk
+from triage.records import NO_DATE
+from triage.services.collect import reopenings
 from triage.services.collect.graph_walk import advance
 from triage.services.collect.keeping import identify, rest_reader
 from triage.services.collect.route import OVERLAP, REREAD_CLOSED, Route, progress, unmet
 from triage.services.jobs import Again, JobError
+from triage.services.transfers import untraced
 
 ASK_FOR_CHANGES = timedelta(minutes=2)  # while a long walk lasts
 REREAD_OPEN = timedelta(hours=1)
@@ -105,10 +108,13 @@ class WithToken(Route):
 
     def _changes_page(self, reader: GraphReader, size: int) -> Page:
         walk = self.changes
-        page = reader.changes(walk.since, walk.cursor or "", size)
+        page = reader.changes(walk.since, walk.cursor or "", size, self.history_since)
+        wanted = self._outdated(page.updated) if walk.since else []
         if not walk.cursor:
             self._note_first_page(page)
-        walk.cursor, walk.wanted = page.cursor or None, self._outdated(page.updated) if walk.since else []
+            wanted += [number for number in self._due_without_new_date() if number not in wanted]
+            walk.missing = list(untraced(self.repository).values_list("number", flat=True))
+        walk.cursor, walk.wanted = page.cursor or None, wanted
         return page
 
     def _note_first_page(self, page: Page) -> None:
@@ -129,17 +135,28 @@ class WithToken(Route):
         }
         return [number for number in updated if number not in fresh]
 
+    def _due_without_new_date(self) -> list[int]:
+        """Return the threads whose timelines are wanted, and recently active closed ones once an hour."""
+        recent = self.recently_active_closed_items().filter(sighting__read_at__lte=timezone.now() - REREAD_OPEN)
+        numbers: list[int] = []
+        for items in (reopenings.unchecked(self.repository), recent):
+            numbers += items.values_list("number", flat=True)[:LARGEST_PAGE]
+        return numbers
+
     def _compare_counts(self) -> None:
         """Lists just omit a deleted thread, but their lengths give it away."""
         for listing in LISTINGS:
             walk = self.walk(listing.name)
-            if walk.active or walk.since or walk.total is None or not walk.finished_at:
+            if walk.active or walk.total is None or not walk.finished_at:
+                continue
+            if walk.since and listing.kind == "pull":  # GitHub cannot count these from a date, and deletes none
                 continue
             if walk.total > LONG_LIST and timezone.now() < walk.finished_at + RECOUNT_LONG_LIST:
                 continue
-            surplus = walk.total - self.items(listing.open).filter(kind=listing.kind).count()
+            items = self.items(listing.open).filter(kind=listing.kind, updated_at__gte=walk.since or NO_DATE)
+            surplus = walk.total - items.count()
             if surplus != walk.surplus:
                 walk.surplus = surplus
                 walk.save()
                 if surplus:
-                    walk.begin(None)
+                    walk.begin(walk.since)

@@ -16,9 +16,19 @@ from triage.models import Job, Repository
 from triage.models.github import Allowance, Walk
 from triage.models.items import ItemQuerySet
 from triage.services.catalogue import JOBS
-from triage.services.collect.keeping import identify, keep_listed, look_up, read_parts, rest_reader
+from triage.services.collect import reopenings
+from triage.services.collect.keeping import (
+    identify,
+    keep_listed,
+    look_up,
+    read_parts,
+    read_reopening,
+    read_unread_parts,
+    rest_reader,
+)
 from triage.services.collect.route import OVERLAP, REREAD_CLOSED, Route, progress, unmet
 from triage.services.jobs import Again
+from triage.services.transfers import untraced
 
 REREAD_OPEN = timedelta(days=1)
 CROWDED = 5 * LARGEST_PAGE  # with more open threads, those labelled as docs are fetched ahead of the rest
@@ -26,6 +36,7 @@ LARGEST_RESERVE = 15
 FOR_ONE_THREAD = 3
 PLENTY = 30  # half of the hour's requests
 ABOUT = "rest about"  # a walk of one request, for the repository itself
+COMMENTS = "rest comments"  # a walk over stored conversations, for comments that were hidden or edited since
 log = logging.getLogger(__name__)
 
 
@@ -60,10 +71,12 @@ class WithoutToken(Route):
             return
         resuming = self.walk(CHANGES.name).active
         self._begin_due_walks()
+        self.share_history()
         if not resuming:
             self.rest(False, self.collection.note)
         if task := self._next_task():
             task.run(client)
+        self._compare_open_count()
 
     def outlook(self) -> Again | None:
         if self.collection.resting:
@@ -78,8 +91,7 @@ class WithoutToken(Route):
     def _begin_due_walks(self) -> None:
         changes, now = self.walk(CHANGES.name), timezone.now()
         if not changes.since:
-            changes.since, changes.finished_at = now - OVERLAP, now
-            changes.save()
+            self._start_following_changes()
         elif not changes.active and (self.collection.resting or changes.started_at + _pass_interval() <= now):
             changes.begin(changes.since)
             self.walk(ABOUT).begin(None)
@@ -87,6 +99,38 @@ class WithoutToken(Route):
             self.begin_if_due(self.walk(listing.name), REREAD_OPEN, None)
         for listing in (CLOSED, CLOSED_PULLS):
             self.begin_if_due(self.walk(listing.name), REREAD_CLOSED, self.history_since)
+        if (comments := self.walk(COMMENTS)).is_due(REREAD_OPEN):
+            comments.begin(None, wanted=self._with_stored_comments())
+
+    def _start_following_changes(self) -> None:
+        """On the first step without a token, go on from where collecting with one has left off, if it has."""
+        changes, comments = self.walk(CHANGES.name), self.walk(COMMENTS)
+        if self.collection.current_at:
+            changes.begin(self.collection.current_at - OVERLAP)
+        else:
+            changes.since = timezone.now() - OVERLAP
+            changes.end()
+            changes.save()
+        comments.end()
+        comments.save()
+
+    def _with_stored_comments(self) -> list[int]:
+        items = self.items(is_open=True).docs() | self.recently_active_closed_items()
+        newest_first = items.select_related("facts", "repository").order_by("-updated_at")
+        return [item.number for item in newest_first.iterator() if item.thread.comments]
+
+    def _compare_open_count(self) -> None:
+        """List the open items again if GitHub counts fewer than we have, and the list is short."""
+        about, changes, opened = self.walk(ABOUT), self.walk(CHANGES.name), self.walk(OPEN.name)
+        counted_this_pass = about.finished_at and about.finished_at >= changes.started_at
+        if not counted_this_pass or changes.active or opened.active or opened.total is None or opened.total > CROWDED:
+            return
+        surplus = opened.total - self.items(is_open=True).count()
+        if surplus != opened.surplus:
+            opened.surplus = surplus
+            opened.save()
+            if surplus < 0:
+                opened.begin(None)
 
     def _next_task(self) -> Task | None:
         task = next(self._tasks(), None)
@@ -106,7 +150,16 @@ class WithoutToken(Route):
         if not opened.active and (restored := self.items(True).filter(sighting=None).first()):
             check = partial(look_up, repository=self.repository, number=restored.number)
             yield Task(check, "Checking restored items", reserve + FOR_ONE_THREAD, True)
+        if transferred := untraced(self.repository).first():
+            trace = partial(look_up, repository=self.repository, number=transferred.number)
+            yield Task(trace, "Following transferred issues", reserve + FOR_ONE_THREAD, True)
+        if reopened := reopenings.unchecked(self.repository).first():
+            yield Task(
+                partial(read_reopening, item=reopened), "Checking reopened items", reserve + FOR_ONE_THREAD, True
+            )
         yield from self._part_tasks(self._lacking().docs(), reserve + FOR_ONE_THREAD)
+        if self.walk(COMMENTS).active:
+            yield Task(self._reread_comments, "Looking for hidden and edited comments", reserve + FOR_ONE_THREAD, True)
         history = sorted([CLOSED, CLOSED_PULLS], key=lambda listing: self.walk(listing.name).read)
         yield from self._list_tasks(history, reserve + FOR_ONE_THREAD, True)
         yield from self._part_tasks(self._lacking(), reserve + FOR_ONE_THREAD)
@@ -124,7 +177,7 @@ class WithoutToken(Route):
 
     def _part_tasks(self, items: ItemQuerySet, reserve: int) -> Iterator[Task]:
         if item := items.order_by("-updated_at").first():
-            yield Task(partial(read_parts, item=item), "Reading the conversations of open items", reserve, True)
+            yield Task(partial(read_unread_parts, item=item), "Reading the conversations of open items", reserve, True)
 
     def _lacking(self) -> ItemQuerySet:
         return self.items(True).filter(sighting__lacking=True)
@@ -149,6 +202,15 @@ class WithoutToken(Route):
                 self.walk(listing.name).begin(None)
         opened.total = open_count
         opened.save()
+
+    def _reread_comments(self, client: Client) -> None:
+        walk = self.walk(COMMENTS)
+        for item in self.repository.items.filter(number__in=walk.wanted[:1], gone=""):
+            read_parts(client, item, ["comments"])
+        walk.wanted = walk.wanted[1:]
+        if not walk.wanted:
+            walk.end()
+        walk.save()
 
     def _follow(self, listing: RestList, client: Client) -> None:
         walk = self.walk(listing.name)

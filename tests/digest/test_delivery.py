@@ -169,7 +169,19 @@ def test_weeks_of_failure_end_in_one_digest(monday, smtp):
     assert ["1 new" in mail["Subject"] for mail in smtp.take()] == [True, True]
 
 
-@pytest.mark.parametrize("reply", ["450 a@example.org is busy", "550 5.7.1 Relaying denied", "530 Sign in first"])
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "450 a@example.org is busy",
+        "550 5.7.1 Relaying denied",
+        "530 Sign in first",
+        "550 relay not permitted",
+        "550 5.1.1 Relaying mail to example.org is not allowed",
+        "553 sorry, that domain isn't in my list of allowed rcpthosts (#5.7.1)",
+        "550 5.1.0 <docs@example.org>: Sender address rejected: User unknown",
+        "550 Administrative prohibition",
+    ],
+)
 def test_a_passing_refusal_is_tried_again_and_the_public_error_names_nobody(monday, smtp, reply):
     smtp.refusals["a@example.org"] = reply
     with pytest.raises(JobError) as failure:
@@ -182,11 +194,20 @@ def test_a_passing_refusal_is_tried_again_and_the_public_error_names_nobody(mond
     assert smtp.recipients() == ["a@example.org"]
 
 
-def test_a_refused_address_stops_no_other_and_waits_for_next_week(monday, smtp):
-    smtp.refusals["a@example.org"] = "550 No such user"
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "550 No such user",
+        "550 Unrouteable address",
+        "550 5.1.1 <relay@example.org>: Recipient address rejected: User unknown in relay recipient table",
+        "550 5.1.10 Null MX",
+    ],
+)
+def test_a_refused_address_stops_no_other_and_waits_for_next_week(monday, smtp, reply):
+    smtp.refusals["a@example.org"] = reply
     send_due()
     assert smtp.recipients() == ["b@example.org"]
-    assert "550 No such user" in Subscription.objects.get(address="a@example.org").error
+    assert reply in Subscription.objects.get(address="a@example.org").error
 
     smtp.refusals.clear()
     send_due()
@@ -264,6 +285,24 @@ def test_a_closed_account_gets_nothing(monday, smtp):
 def test_without_a_mail_server_digests_are_files(monday, data_dir):
     send_due(), send_due()
     assert ["Report 1000" in file.read_text() for file in (data_dir / "outbox").glob("*.eml")] == [True, True]
+
+
+def modes(outbox):
+    return [path.stat().st_mode & 0o777 for path in (outbox, *outbox.iterdir())]
+
+
+def test_saved_mails_are_readable_by_their_owner_alone(monday, data_dir):
+    send_due()
+    assert modes(data_dir / "outbox") == [0o700, 0o600, 0o600]
+
+
+def test_an_old_outbox_is_made_private_even_when_nothing_is_due(world, data_dir):
+    outbox = data_dir / "outbox"
+    outbox.mkdir()
+    (outbox / "old.eml").touch()
+    outbox.chmod(0o755), (outbox / "old.eml").chmod(0o644)
+    send_due()
+    assert modes(outbox) == [0o700, 0o600]
 
 
 @pytest.fixture

@@ -16,7 +16,7 @@ from triage.digest import schedule
 from triage.digest.compose import compose
 from triage.digest.contents import Contents
 from triage.digest.letters import confirmation_letter, digest_letter
-from triage.digest.post import AddressRefused, NoPost, PostError, post
+from triage.digest.post import AddressRefused, NoPost, PostError, post, protect_outbox
 from triage.digest.scope import Scope
 from triage.models.digests import Digest, Outcome, Subscription
 from triage.services.jobs import JobError
@@ -37,6 +37,10 @@ class Report:
 def send_due() -> None:
     """The job's step. Its error is public, so it names no address."""
     failures = [error for _, error in deliver(wait_for_sync=True).failures if not isinstance(error, AddressRefused)]
+    try:
+        protect_outbox()  # also when nothing is due, since it may hold old mails
+    except NoPost as error:
+        failures.append(error)
     if failures and isinstance(failures[-1], NoPost):
         raise JobError(str(failures[-1]))
     if failures:

@@ -1,5 +1,6 @@
 """Hand a mail to the SMTP server or, without one, save it as a file."""
 
+import re
 import smtplib
 from contextlib import suppress
 from pathlib import Path
@@ -12,7 +13,15 @@ from django.utils import timezone
 from triage.digest.letters import wire_form
 from triage.text import storable
 
-NO_SUCH_MAILBOX = (501, 550, 551, 553)
+PERMANENT_CODES = (501, 550, 551, 553)
+ENHANCED_CODE = re.compile(r"#?(5\.\d{1,3}\.\d{1,3})\b")
+BAD_RECIPIENT_CODES = ("5.1.1", "5.1.2", "5.1.3", "5.1.6", "5.1.10", "5.2.1")  # RFC 3463 and RFC 7505
+ABOUT_THE_SENDER = re.compile(r"\brelay(?! recipient)|\bsender|\bauthenticat|\brcpthosts", re.IGNORECASE)
+NO_SUCH_MAILBOX = re.compile(
+    r"no such|unknown (user|recipient|mailbox|address)|(user|recipient|mailbox|address) (unknown|not found|unavailable)"
+    r"|(not|n't) exist|invalid (user|recipient|mailbox|address)|unroute?able|no mailbox",
+    re.IGNORECASE,
+)
 
 
 class PostError(Exception):
@@ -44,9 +53,10 @@ def post(letter: EmailMultiAlternatives) -> Path | None:
         connection.send_messages([letter])
     except smtplib.SMTPRecipientsRefused as error:
         code, reply = next(iter(error.recipients.values()))
-        # A refusal by policy (5.7.x), such as to relay, is about our set-up, which somebody may yet mend.
-        refusal = AddressRefused if code in NO_SUCH_MAILBOX and not reply.startswith(b"5.7.") else PostError
-        raise refusal(f"The mail server refused the address: {_reply(code, reply)}") from error
+        words = _reply(code, reply)
+        if _is_dead_address(code, reply.decode(errors="replace")):
+            raise AddressRefused(f"The mail server refused the address: {words}") from error
+        raise PostError(f"The mail server would not pass it on: {words}") from error
     except (OSError, ValueError) as error:
         raise PostError(f"The mail server did not take it: {_words(error)}") from error
     finally:
@@ -55,10 +65,36 @@ def post(letter: EmailMultiAlternatives) -> Path | None:
     return None
 
 
+def protect_outbox() -> None:
+    """Make an existing outbox and its mails readable by their owner alone."""
+    if not outbox().is_dir():
+        return
+    try:
+        outbox().chmod(0o700)
+        for file in outbox().glob("*.eml"):
+            if file.stat().st_mode & 0o077:
+                file.chmod(0o600)
+    except OSError as error:
+        raise NoPost(f"The outbox in the data folder cannot be made private: {error.strerror}") from error
+
+
+def _is_dead_address(code: int, reply: str) -> bool:
+    """Return whether the reply blames the recipient. Any other refusal, such as to relay, may yet be mended."""
+    words = " ".join(word for word in reply.split() if "@" not in word)  # an address may hold any word
+    if code not in PERMANENT_CODES or ABOUT_THE_SENDER.search(words):
+        return False
+    enhanced = match[1] if (match := ENHANCED_CODE.match(words)) else ""
+    if enhanced.startswith("5.7."):  # a refusal by policy
+        return False
+    return enhanced in BAD_RECIPIENT_CODES or bool(NO_SUCH_MAILBOX.search(words))
+
+
 def _save(letter: EmailMultiAlternatives) -> Path:
     file = outbox() / f"{timezone.now():%Y-%m-%d-%H%M%S}-{uuid4().hex[:8]}.eml"
+    protect_outbox()
     try:
-        file.parent.mkdir(exist_ok=True)
+        file.parent.mkdir(mode=0o700, exist_ok=True)
+        file.touch(mode=0o600)
         file.write_bytes(wire_form(letter))
     except OSError as error:
         raise NoPost(f"The digest cannot be saved in the data folder: {error.strerror}") from error

@@ -1,7 +1,7 @@
 import pytest
 
-from tests.support import make_item
-from triage.models import User
+from tests.support import HIP, make_item
+from triage.models import Section, User
 from triage.models.digests import Subscription
 
 ME, LIST = "/subscriptions/me", "/subscriptions/lists/docs@example.org"
@@ -33,6 +33,19 @@ def test_a_maintainer_subscribes_reads_and_unsubscribes(writer, anyone, settings
 )
 def test_a_bad_wish_is_named(writer, fault):
     assert list(writer.call("put", ME, {"address": "mira@example.org"} | fault).json()["fields"]) == list(fault)
+
+
+def test_a_path_is_understood_or_refused_with_the_nearest(writer):
+    Section.objects.create(repo=HIP, path="docs/how-to/memory.rst", start_line=1, end_line=2)
+    User.objects.update(is_staff=True)
+    for route, body in ((ME, {"address": "mira@example.org", "projects": ["HIP"]}), (LIST, {"projects": ["HIP"]})):
+        refused = writer.call("put", route, body | {"paths": ["docs/howto"]})
+        assert refused.status_code == 422
+        assert refused.json()["fields"]["paths"].endswith("The nearest is docs/how-to.")
+
+        saved = writer.call("put", route, body | {"paths": ["./Docs/how-to/, projects/hip/docs"]}).json()
+        assert saved["paths"] == ["docs/how-to", "projects/hip/docs"]
+        assert saved["warnings"] == ["projects/hip/docs cannot be checked until its docs have been fetched."]
 
 
 def test_mailing_lists_are_for_admins(writer):

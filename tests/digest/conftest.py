@@ -9,6 +9,7 @@ from aiosmtpd.controller import Controller
 from django.utils import timezone
 
 from tests.support import make_item
+from triage.digest.delivery import send_due
 from triage.models import Repository
 from triage.models.digests import Subscription
 from triage.models.github import Collection
@@ -102,6 +103,22 @@ def world(sources, monkeypatch):
     Collection.objects.bulk_create(Collection(repository=repository) for repository in Repository.objects.all())
     world.at("2027-03-03 12:00")  # a Wednesday
     return world
+
+
+@pytest.fixture
+def next_monday(world, smtp):
+    """Moves on to it, with news unless told otherwise, and returns the mails."""
+    mondays = (datetime(2027, 3, 8, 7, tzinfo=UTC) + timedelta(weeks=weeks) for weeks in count())
+
+    def arrive(news=True, weeks=1):
+        for _ in range(weeks):
+            world.at(next(mondays))
+        if news:
+            world.item()
+        send_due()
+        return smtp.take()
+
+    return arrive
 
 
 @pytest.fixture

@@ -18,20 +18,6 @@ def stranger():
     return Client(enforce_csrf_checks=True)
 
 
-@pytest.fixture
-def next_monday(world, smtp):
-    """Moves on to it, with news, and returns the mails."""
-    days = iter(["08", "15", "22"])
-
-    def arrive():
-        world.at(f"2027-03-{next(days)} 07:00")
-        world.item()
-        send_due()
-        return smtp.take()
-
-    return arrive
-
-
 def confirmation_link(smtp):
     send_due()
     (mail,) = smtp.take()
@@ -172,7 +158,9 @@ def test_the_preview_is_a_subscribers_own_and_invites_the_others(signed_in, main
     page = signed_in.get("/digest").text
     assert "Subscribe</a>" not in page
     assert "<h1>SYCL docs</h1>" in page
-    assert "<h1>HIP docs</h1>" in signed_in.get("/digest?project=HIP").text
+    assert "<h1>HIP docs</h1>" in signed_in.get("/digest?project=hip").text
+    unknown = signed_in.get("/digest?project=cuda")
+    assert (unknown.status_code, "cuda is not a project" in unknown.text) == (404, True)
 
 
 def test_past_digests_show_no_address_no_secret_and_nobody_elses(signed_in, maintainer, stranger, world, next_monday):

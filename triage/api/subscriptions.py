@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field
 from triage.api.access import PRIVATE, maintainer_of, user_of
 from triage.api.lookup import Key
 from triage.api.paging import Order, Paged, Paging, paginate
+from triage.digest.archive import DigestArchive
 from triage.digest.compose import compose
 from triage.digest.contents import Contents
 from triage.digest.schedule import next_time
@@ -35,13 +36,14 @@ class SubscriptionOut(BaseModel):
     time_zone: str
     next_at: datetime | None
     error: str | None = Field(description="Why the last mail did not go out")
+    warnings: list[str] = Field(description="Projects and paths that match nothing, or that cannot be checked yet")
 
 
 class Subscriptions(BaseModel):
     items: list[SubscriptionOut]
 
 
-class PastDigest(BaseModel, from_attributes=True):
+class PastDigest(BaseModel):
     id: int
     subject: str
     written_at: datetime
@@ -95,15 +97,17 @@ def preview_digest(request: HttpRequest, project: Query[ProjectName | None] = No
 @router.get("/digests", response=PastDigests)
 def list_digests(request: HttpRequest, paging: Query[Paging]) -> PastDigests:
     """Those that went to you or to a mailing list, newest first."""
-    digests = Digest.objects.past(user_of(request)).defer("contents")
+    digests = Digest.objects.past(user_of(request))
     page = paginate(request, digests, paging, Order("written_at", descending=True))
-    return PastDigests(count=page.count, next=page.next, items=[PastDigest.model_validate(row) for row in page.rows])
+    archive = DigestArchive()
+    items = [PastDigest.model_validate(vars(row) | {"subject": archive.subject(row)}) for row in page.rows]
+    return PastDigests(count=page.count, next=page.next, items=items)
 
 
 @router.get("/digests/{key}", response=Contents)
 def get_digest(request: HttpRequest, key: Path[Key]) -> Contents:
     if digest := Digest.objects.past(user_of(request)).filter(id=key).first():
-        return Contents.model_validate(digest.contents)
+        return DigestArchive().contents(digest)
     raise HttpError(404, f"No digest {key} went to you or to a mailing list.")
 
 
@@ -125,5 +129,6 @@ def _shown(subscription: Subscription) -> SubscriptionOut:
         "state": subscription.state,
         "next_at": next_time(subscription, timezone.now()) if subscription.state == "active" else None,
         "error": subscription.error or None,
+        "warnings": subscriptions.warnings(subscription),
     }
     return SubscriptionOut.model_validate(vars(subscription) | more)

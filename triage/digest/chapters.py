@@ -1,17 +1,20 @@
 """The chapters of a digest, each as its lists."""
 
 from collections.abc import Iterator
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any
 from urllib.parse import quote, urlencode
 
-from django.db.models import Case, F, Q, When
+from django.db.models import Case, F, When
 
 from triage.digest import lines
 from triage.digest.contents import MOST_LINES, Line, Listing
 from triage.digest.lines import Describe, line, listing
+from triage.digest.news import Event, News
 from triage.digest.scope import Scope
 from triage.models import Item
+from triage.models.items import ItemQuerySet
+from triage.models.visibility import current_reader
 from triage.queries.agenda import to_settle
 from triage.queries.filters import ItemFilter
 from triage.queries.heat import hottest_sections
@@ -50,8 +53,8 @@ def needs_you(scope: Scope) -> Iterator[Listing]:
     def with_reason(item: Item) -> Line:
         return line(item, lines.waited(item, scope.until), note=item.status_reason)
 
-    if scope.reader:
-        yield waiting(ASSIGNED, "blue", with_status, assignee=scope.reader.handle)
+    if scope.user:
+        yield waiting(ASSIGNED, "blue", with_status, assignee=scope.user.handle)
     yield waiting(READY, "green", with_reason, status=[Status.READY_TO_MERGE])
     yield waiting(CLOSABLE, "green", with_reason, status=[Status.PROBABLY_FIXED, Status.CAN_CLOSE])
     unanswered = [Status.NEEDS_TRIAGE, Status.NEEDS_REVIEW]
@@ -85,39 +88,41 @@ def backports(scope: Scope) -> Iterator[Listing]:
             yield listing(scope, title, items.order_by("-closed_at"), url, describe, "amber")
 
 
-def new(scope: Scope) -> Iterator[Listing]:
+def new(scope: Scope, news: News) -> Iterator[Listing]:
     def describe(item: Item) -> Line:
-        return line(item, lines.by(item), lines.status(item), with_place=True)
+        late = f"opened {lines.span(item.created_at, scope.until)} ago" if item.created_at < scope.since else ""
+        return line(item, lines.by(item), late, lines.status(item), with_place=True)
 
-    def opened(title: str, tone: str, where: ItemFilter, condition: Q) -> Listing:
-        items = (
-            scope.items(where).filter(condition, scope.recent("created_at")).order_by("-state", "kind", "-created_at")
-        )
-        return listing(scope, title, items, queue_url(where, opened_since=scope.earliest), describe, tone)
+    def opened(title: str, tone: str, category: str, where: ItemFilter) -> Listing:
+        events = [event for event in news.opened if event.category == category]
+        items = _items_of(events).order_by("-state", "kind", "-created_at")
+        return listing(scope, title, items, queue_url(where, opened_since=_earliest(scope, events)), describe, tone)
 
     for category, (title, tone) in NEW.items():
-        yield opened(title, tone, scope.where(HISTORY, category=[category]), Q())
-    yield opened("No category yet", "", scope.where(HISTORY, analysis=["pending", "failed"]), Q(category=""))
+        yield opened(title, tone, category, scope.where(HISTORY, category=[category]))
+    yield opened("No category yet", "", "", scope.where(HISTORY, analysis=["pending", "failed"]))
 
 
-def fixed(scope: Scope) -> Iterator[Listing]:
+def fixed(scope: Scope, news: News) -> Iterator[Listing]:
     def describe(item: Item) -> Line:
         others = lines.in_words(map(lines.short, item.fixed_by or item.fixes))
         return line(item, others and f"{'fixed by' if item.fixed_by else 'fixes'} {others}", with_place=True)
 
     for title, status in ((ISSUES_FIXED, Status.FIXED), (MERGED, Status.MERGED)):
-        where = scope.where(HISTORY, status=[status])
-        items = scope.items(where).filter(scope.recent("closed_at")).order_by("-closed_at")
-        yield listing(scope, title, items, queue_url(where, closed_since=scope.earliest), describe, "purple")
+        events = [event for event in news.fixed if event.status == status]
+        url = queue_url(scope.where(HISTORY, status=[status]), closed_since=_earliest(scope, events))
+        yield listing(scope, title, _items_of(events).order_by("-closed_at"), url, describe, "purple")
 
 
 def hottest(scope: Scope) -> Iterator[Listing]:
     """One open issue does not make a section hot."""
+    if scope.is_empty:
+        return
     found = {
         (spot.repo, spot.path, spot.section): spot
-        for path in scope.subscription.paths or [""]
+        for path in scope.paths or [""]
         for spot in hottest_sections(scope.where(QUEUE, path=path), MOST_LINES)
-        if spot.issue_count > 1
+        if spot.issue_count > 1 and current_reader().may_see_source(spot.repo)
     }
     shown = [
         Line(
@@ -128,3 +133,12 @@ def hottest(scope: Scope) -> Iterator[Listing]:
         for spot in sorted(found.values(), key=lambda spot: -spot.issue_count)[:MOST_LINES]
     ]
     yield Listing(title="", total=len(shown), url="/map", lines=shown)
+
+
+def _items_of(events: list[Event]) -> ItemQuerySet:
+    return Item.objects.filter(id__in=[event.item_id for event in events])
+
+
+def _earliest(scope: Scope, events: list[Event]) -> datetime:
+    """Return the time from which a list of the queue must run to hold all of the events."""
+    return min([scope.since, *(event.happened_at for event in events)])

@@ -1,6 +1,6 @@
 """Gather one subscriber's digest."""
 
-from collections.abc import Callable, Iterator
+from collections import Counter
 from datetime import timedelta
 
 from django.db.models import Count, Q
@@ -8,26 +8,41 @@ from django.db.models import Count, Q
 from triage.digest import chapters
 from triage.digest.contents import MOST_GROUPS, Change, Chapter, Contents, Listing
 from triage.digest.lines import clipped, in_words, span
+from triage.digest.news import News
 from triage.digest.scope import Scope
-from triage.models import Decision
+from triage.models import Decision, Repository
+from triage.models.visibility import reading_as
 from triage.queries.health import SourceHealth
 from triage.queries.tally import HISTORY, QUEUE
 from triage.vocabulary import Category, Status
 
 BLIND_AFTER = timedelta(days=1)  # with a source so far behind, a week may only look quiet
 CALLS_FOR_ACTION = [Status.READY_TO_MERGE, Status.PROBABLY_FIXED, Status.CAN_CLOSE, Status.FOR_DISCUSSION]
-CHAPTERS: dict[str, Callable[[Scope], Iterator[Listing]]] = {
-    "Needs you": chapters.needs_you,
-    "On the coming agenda": chapters.agendas,
-    "Missing backports": chapters.backports,
-    "New": chapters.new,
-    "Fixed": chapters.fixed,
-    "Hottest sections": chapters.hottest,
-}
+LIST_NOTICE = (
+    "This list follows a project or folder that is not in the public docs. "
+    "An admin can see which on the Digest page, under Mailing lists."
+)
 
 
-def compose(scope: Scope) -> Contents:
-    lists = {title: [each for each in gather(scope) if each.total] for title, gather in CHAPTERS.items()}
+def compose(scope: Scope, news: News | None = None) -> Contents:
+    """Return the digest, with only what its recipient may see. Pass `news` to mark it as reported afterwards."""
+    with reading_as(scope.subscription.reader):
+        return _compose(scope, news or News.of(scope))
+
+
+def _compose(scope: Scope, news: News) -> Contents:
+    gathered = {
+        "Needs you": chapters.needs_you(scope),
+        "On the coming agenda": chapters.agendas(scope),
+        "Missing backports": chapters.backports(scope),
+        "New": chapters.new(scope, news),
+        "Fixed": chapters.fixed(scope, news),
+        "Hottest sections": chapters.hottest(scope),
+    }
+    lists = {title: [each for each in listings if each.total] for title, listings in gathered.items()}
+    notices = _notices(scope)
+    already_told = scope.previous.contents.get("notices", []) if scope.previous and scope.previous.contents else []
+    has_new_notice = not set(notices) <= set(already_told)
     zone = scope.subscription.zone
     blind = any(not source.current_at or scope.until - source.current_at > BLIND_AFTER for source in scope.sources)
     return Contents(
@@ -36,10 +51,11 @@ def compose(scope: Scope) -> Contents:
         since=scope.since.astimezone(zone).date(),
         until=scope.until.astimezone(zone).date(),
         figures=_figures(lists),
-        quiet=not (blind or lists["New"] or lists["Fixed"] or _has_new_work(scope)),
+        quiet=not (blind or has_new_notice or lists["New"] or lists["Fixed"] or _has_new_work(scope)),
         warnings=_warnings(scope),
         chapters=[Chapter(title=title, listings=some[:MOST_GROUPS]) for title, some in lists.items() if some],
-        changes=_changes(scope),
+        changes=_changes(scope, news),
+        notices=notices,
     )
 
 
@@ -50,7 +66,7 @@ def _has_new_work(scope: Scope) -> bool:
     if waiting.filter(moved, status__in=CALLS_FOR_ACTION).exists():
         return True
     given = Q(id__in=Decision.objects.filter(field="owner", created_at__gte=scope.since).values("item"))
-    return scope.reader is not None and waiting.assigned_to(scope.reader.handle).filter(moved | given).exists()
+    return scope.user is not None and waiting.assigned_to(scope.user.handle).filter(moved | given).exists()
 
 
 def _figures(lists: dict[str, list[Listing]]) -> dict[str, int]:
@@ -68,9 +84,9 @@ def _figures(lists: dict[str, list[Listing]]) -> dict[str, int]:
 
 
 def _narrowed_to(scope: Scope) -> str:
-    chosen = scope.subscription
-    categories = in_words(Category(category).label.lower() for category in chosen.categories)
-    return " ".join(filter(None, [categories, chosen.paths and f"in {in_words(chosen.paths)}"]))
+    categories = in_words(Category(category).label.lower() for category in scope.subscription.categories)
+    paths = f"in {in_words(scope.paths)}" if scope.paths else ""
+    return f"{categories} {paths}".strip()
 
 
 def _warnings(scope: Scope) -> list[str]:
@@ -82,20 +98,27 @@ def _warnings(scope: Scope) -> list[str]:
     return behind[:MOST_GROUPS] + [f"And {len(behind) - MOST_GROUPS} more."] * (len(behind) > MOST_GROUPS)
 
 
-def _changes(scope: Scope) -> list[Change]:
+def _notices(scope: Scope) -> list[str]:
+    """Return what is wrong with the subscription. A list is not told which choice, since it may be a private one."""
+    if scope.user:
+        return [clipped(problem, 300) for problem in scope.choices.problems.values()][:MOST_GROUPS]
+    visibility_is_known = not Repository.objects.active().filter(private=None).exists()
+    return [LIST_NOTICE] if scope.choices.problems and visibility_is_known else []
+
+
+def _changes(scope: Scope, news: News) -> list[Change]:
     """Snoozed items count as open here, or the figures would not add up."""
-    is_open, opened, closed = Q(state="open"), scope.recent("created_at"), Q(state="closed") & scope.recent("closed_at")
-    rows = scope.items(scope.where(HISTORY)).filter(is_open | closed).values_list("repository__project")
-    counted = rows.annotate(
-        open=Count("id", filter=is_open), opened=Count("id", filter=opened), closed=Count("id", filter=closed)
-    )
+    rows = scope.items(scope.where(HISTORY, state="open")).values_list("repository__project")
+    open_now = Counter(dict(rows.annotate(Count("id"))))
+    opened, closed = Counter(each.project for each in news.opened), Counter(each.project for each in news.closed)
+    projects = sorted({*open_now, *opened, *closed}, key=lambda project: (-open_now[project], project))
     return [
         Change(
             project=clipped(project, 60),
             url=chapters.queue_url(scope.where(HISTORY, project=[project], state="open")),
-            open=open_now,
-            opened=came,
-            closed=went,
+            open=open_now[project],
+            opened=opened[project],
+            closed=closed[project],
         )
-        for project, open_now, came, went in counted.order_by("-open", "repository__project")[:MOST_GROUPS]
+        for project in projects[:MOST_GROUPS]
     ]

@@ -60,6 +60,16 @@ class Contents(BaseModel):
     warnings: list[str]
     chapters: list[Chapter]
     changes: list[Change]
+    notices: list[str] = []  # about choices of the subscription that match nothing
+    abridged: bool = False  # a past digest without its figures, which count a private or removed source
+
+    @property
+    def listings(self) -> list[Listing]:
+        return [listing for chapter in self.chapters for listing in chapter.listings]
+
+    @property
+    def lines(self) -> list[Line]:
+        return [line for listing in self.listings for line in listing.lines]
 
     @property
     def headline(self) -> str:
@@ -67,17 +77,28 @@ class Contents(BaseModel):
 
     @property
     def subject(self) -> str:
-        return f"{self.scope} docs: {self.headline}{' (some data is out of date)' if self.warnings else ''}"
+        if self.abridged:
+            return f"{self.scope} docs (in part)"
+        remarks = {" (some data is out of date)": self.warnings, " (check the subscription)": self.notices}
+        return f"{self.scope} docs: {self.headline}" + "".join(remark for remark, due in remarks.items() if due)
+
+    def remove_lines(self, urls: set[str]) -> None:
+        """Remove the lines with these URLs, and the lists and chapters that this leaves empty."""
+        for listing in self.listings:
+            kept = [line for line in listing.lines if line.url not in urls]
+            listing.total, listing.lines = listing.more + len(kept), kept
+        for chapter in self.chapters:
+            chapter.listings = [listing for listing in chapter.listings if listing.total]
+        self.chapters = [chapter for chapter in self.chapters if chapter.listings]
 
     def ever_shorter(self) -> Iterator["Contents"]:
         """Itself, then with fewer and fewer lines, and at last with links that carry no filter."""
         shorter = self.model_copy(deep=True)
-        listings = [listing for chapter in shorter.chapters for listing in chapter.listings]
         for most in range(MOST_LINES, -1, -1):
-            for listing in listings:
+            for listing in shorter.listings:
                 del listing.lines[most:]
             yield shorter
-        linked: list[Listing | Change] = [*listings, *shorter.changes]
+        linked: list[Listing | Change] = [*shorter.listings, *shorter.changes]
         for each in linked:
             each.url = each.url.partition("?")[0]
         yield shorter

@@ -16,9 +16,11 @@ from triage.digest import schedule
 from triage.digest.compose import compose
 from triage.digest.contents import Contents
 from triage.digest.letters import confirmation_letter, digest_letter
+from triage.digest.news import News
 from triage.digest.post import AddressRefused, NoPost, PostError, post, protect_outbox
 from triage.digest.scope import Scope
 from triage.models.digests import Digest, Outcome, Subscription
+from triage.queries.health import health
 from triage.services.jobs import JobError
 from triage.services.locks import writing
 
@@ -69,7 +71,7 @@ def send_now(address: str) -> Path | None:
     scope = Scope.of(Subscription.objects.at(address))
     contents = compose(scope)
     file = post(digest_letter(contents, scope.subscription))
-    _record(Digest(user=scope.reader, due_at=scope.until), scope, contents, Outcome.SAVED if file else Outcome.SENT)
+    _record(Digest(user=scope.user, due_at=scope.until), scope, contents, Outcome.SAVED if file else Outcome.SENT)
     return file
 
 
@@ -128,20 +130,32 @@ def _send(key: int, wait_for_sync: bool) -> str | None:
 
 def _write_and_post(digest: Digest, wait_for_sync: bool) -> Outcome | None:
     assert digest.subscription
-    scope = Scope.of(digest.subscription)
-    catching_up = any(source.out_of_date and source.busy and not source.collect.error for source in scope.sources)
-    if wait_for_sync and catching_up and scope.until - digest.created_at < LONGEST_WAIT_FOR_SYNC:
+    can_wait = wait_for_sync and timezone.now() - digest.created_at < LONGEST_WAIT_FOR_SYNC
+    if can_wait and _is_catching_up(digest.subscription):
         return None
-    contents, outcome = compose(scope), Outcome.QUIET
+    scope = Scope.of(digest.subscription)
+    news = News.of(scope)
+    contents, outcome = compose(scope, news), Outcome.QUIET
     if not contents.quiet:
         identity = f"{digest.subscription.unsubscribe_secret} {digest.due_at}"
         outcome = Outcome.SAVED if post(digest_letter(contents, digest.subscription, identity)) else Outcome.SENT
-    _record(digest, scope, contents, outcome)
+    with writing():
+        _record(digest, scope, contents, outcome)
+        news.mark_reported(digest)
     return outcome
+
+
+def _is_catching_up(subscription: Subscription) -> bool:
+    """Return whether a running sync is about to bring one of its sources up to date, or to say if it is public."""
+    return any(
+        (each.out_of_date or each.repository.private is None) and each.busy and not each.collect.error
+        for each in health().sources
+        if subscription.follows(each.source.project)
+    )
 
 
 def _record(digest: Digest, scope: Scope, contents: Contents, outcome: Outcome) -> None:
     digest.outcome, digest.written_at, digest.leased_until = outcome, scope.until, None
     digest.subject, digest.contents = contents.subject, contents.model_dump(mode="json")
-    digest.read_until = scope.read_now()
+    digest.read_until, digest.tracked_since = scope.read_until(), scope.tracked_since()
     digest.save()

@@ -11,6 +11,7 @@ from triage.digest.scope import Scope
 from triage.models import Item, Passage, Place
 from triage.models.items import ItemQuerySet
 from triage.queries.heat import SEPARATOR
+from triage.queries.redaction import redact
 from triage.text import one_line
 from triage.vocabulary import Status
 
@@ -29,7 +30,7 @@ def span(since: datetime, until: datetime) -> str:
 def listing(scope: Scope, title: str, items: ItemQuerySet, url: str, describe: Describe, tone: str = "") -> Listing:
     places = Prefetch("places", Place.objects.filter(scope.places))
     first = items.select_related("repository").prefetch_related(places)[:MOST_LINES]
-    lines = [describe(item) for item in first]
+    lines = [describe(item) for item in redact(first)]
     total = items.count() if len(lines) == MOST_LINES else len(lines)
     return Listing(title=title, total=total, url=url, lines=lines, tone=tone)
 

@@ -1,8 +1,7 @@
 """Whom a digest is for, and which items and days it covers."""
 
-from dataclasses import dataclass, field
-from datetime import datetime
-from functools import cached_property
+from dataclasses import dataclass
+from datetime import datetime, timedelta
 from typing import Any
 
 from django.conf import settings
@@ -11,75 +10,115 @@ from django.utils import timezone
 
 from triage.digest.schedule import WEEK
 from triage.models import Place, User
-from triage.models.digests import Outcome, Subscription
+from triage.models.digests import Digest, Subscription
 from triage.models.items import ItemQuerySet
+from triage.models.visibility import reading_as, visible_places
 from triage.queries.filters import ItemFilter, under_any
 from triage.queries.health import SourceHealth, health
 from triage.queries.tally import narrow
+from triage.services.subscriptions import ResolvedChoices, resolve_choices
+
+MAX_LATENESS = timedelta(days=90)  # an item that turns out to match only after this long is no news
 
 
 @dataclass(frozen=True)
 class Scope:
     subscription: Subscription  # for a preview, one that is not stored
+    previous: Digest | None
     since: datetime
     until: datetime
-    read_until: dict[str, str] = field(default_factory=dict)
+    choices: ResolvedChoices
+    sources: list[SourceHealth]  # those of the chosen projects that the recipient may see
 
     @classmethod
     def of(cls, subscription: Subscription) -> "Scope":
-        """From the last digest to now, so that a missed week loses nothing."""
+        """Return the scope from the last digest to now, so that a missed week loses nothing."""
         now = timezone.now()
-        if subscription.id:
-            written = subscription.digests.filter(written_at__range=(subscription.started_at, now))
-            last = written.exclude(outcome=Outcome.REFUSED).order_by("written_at").last()
-            if last and last.written_at:
-                return cls(subscription, last.written_at, now, last.read_until)
-        return cls(subscription, min(subscription.started_at, now - WEEK), now)
+        previous = subscription.written_digests(now).last() if subscription.id else None
+        since = previous.written_at if previous and previous.written_at else min(subscription.started_at, now - WEEK)
+        reader = subscription.reader
+        with reading_as(reader):
+            choices = resolve_choices(subscription)
+            sources = [
+                each
+                for each in health().sources
+                if each.source.project in choices.projects and reader.may_see(each.repository)
+            ]
+        return cls(subscription, previous, since, now, choices, sources)
 
     @property
-    def reader(self) -> User | None:
+    def user(self) -> User | None:
         return self.subscription.user
 
     @property
     def projects(self) -> list[str]:
-        chosen = self.subscription.projects
-        return [project for project in settings.SOURCES.projects if not chosen or project in chosen]
+        return self.choices.projects
 
-    @cached_property
-    def sources(self) -> list[SourceHealth]:
-        return [source for source in health().sources if source.source.project in self.projects]
+    @property
+    def paths(self) -> list[str]:
+        return self.choices.paths
+
+    @property
+    def is_empty(self) -> bool:
+        """Whether none of the chosen projects or paths exists, which must not be taken for having chosen all."""
+        return not self.projects or bool(self.subscription.paths and self.choices.problems and not self.paths)
 
     def where(self, base: ItemFilter, **more: Any) -> ItemFilter:
-        chosen = self.subscription
-        return narrow(base, **{"project": chosen.projects, "category": chosen.categories, "paths": chosen.paths} | more)
+        projects = self.projects if self.subscription.projects else []
+        chosen = {"project": projects, "category": self.subscription.categories, "paths": self.paths}
+        return narrow(base, **chosen | more)
 
     def items(self, where: ItemFilter) -> ItemQuerySet:
         return self.among(where.items())
 
     def among(self, items: ItemQuerySet) -> ItemQuerySet:
+        """Narrow the items to the chosen categories and paths."""
+        if self.is_empty:
+            return items.none()
         if categories := self.subscription.categories:
             items = items.filter(category__in=categories)
-        return items.filter(id__in=Place.objects.filter(self.places).values("item")) if self.places else items
+        return items.filter(id__in=Place.objects.filter(self.places).values("item")) if self.paths else items
 
     @property
     def places(self) -> Q:
-        return under_any(self.subscription.paths)
+        return under_any(self.paths) & visible_places()
 
-    @property
-    def earliest(self) -> datetime:
-        """From when a list of the queue must run to hold all that is `recent`."""
-        return min([self.since, *map(datetime.fromisoformat, self.read_until.values())])
+    def recent(self, column: str) -> Q:
+        """Match dates since the last digest or, in a source that was behind then, since it had last been read."""
+        return self._after(column, self._last_read)
 
-    def read_now(self) -> dict[str, str]:
-        """Where the next digest takes up each source. One that is still unread keeps its place."""
+    def reportable(self, column: str) -> Q:
+        """Match the dates for which `ReportedEvent` says what the subscriber has been told."""
+        return self._after(column, self._last_tracked)
+
+    def read_until(self) -> dict[str, str]:
+        """Return how current each source is. One that is still unread keeps its last time."""
         return {
-            each.source.repo: each.current_at.isoformat()
-            if each.current_at
-            else self.read_until.get(each.source.repo, self.since.isoformat())
+            each.source.repo: (each.current_at or self._last_read.get(each.source.repo, self.since)).isoformat()
             for each in self.sources
         }
 
-    def recent(self, column: str) -> Q:
-        """Since the last digest or, in a source that was behind then, since it had last been read."""
-        behind = (Q(repository__source_name=name, **{f"{column}__gte": at}) for name, at in self.read_until.items())
-        return Q(Q(**{f"{column}__gte": self.since}), *behind, _connector=Q.OR)
+    def tracked_since(self) -> dict[str, str]:
+        """Return where the next digest starts to look. A source that is private for now keeps its start."""
+        read, horizon = _times(self.read_until()), self.until - MAX_LATENESS
+        chosen = [name for name, source in settings.SOURCES.items() if self.subscription.follows(source.project)]
+        return {
+            name: max(self._last_tracked.get(name, self.since), min(horizon, read.get(name, horizon))).isoformat()
+            for name in {*chosen, *read}
+        }
+
+    @property
+    def _last_read(self) -> dict[str, datetime]:
+        return _times(self.previous.read_until) if self.previous else {}
+
+    @property
+    def _last_tracked(self) -> dict[str, datetime]:
+        return self._last_read | _times(self.previous.tracked_since) if self.previous else {}
+
+    def _after(self, column: str, starts: dict[str, datetime]) -> Q:
+        earlier = (Q(repository__source_name=name, **{f"{column}__gte": at}) for name, at in starts.items())
+        return Q(Q(**{f"{column}__gte": self.since}), *earlier, _connector=Q.OR)
+
+
+def _times(stored: dict[str, str]) -> dict[str, datetime]:
+    return {name: datetime.fromisoformat(time) for name, time in stored.items()}

@@ -1,4 +1,5 @@
 import secrets
+from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from django.conf import settings
@@ -7,6 +8,8 @@ from django.db.models import Q
 from django.utils import timezone
 
 from triage.models.accounts import User
+from triage.models.items import Item
+from triage.models.visibility import Reader
 from triage.vocabulary import Term
 
 
@@ -31,6 +34,12 @@ class Outcome(Term):
     SAVED = "saved"
     QUIET = "quiet"
     REFUSED = "refused"
+
+
+class EventKind(Term):
+    OPENED = "opened"
+    CLOSED = "closed"
+    FIXED = "fixed"
 
 
 class SubscriptionQuerySet(models.QuerySet["Subscription"]):
@@ -90,6 +99,19 @@ class Subscription(models.Model):
     def zone(self) -> ZoneInfo:
         return ZoneInfo(self.time_zone)
 
+    @property
+    def reader(self) -> Reader:
+        """A maintainer sees what they would on the dashboard. A list or a stranger sees only what is public."""
+        return Reader(signed_in=self.user_id is not None)
+
+    def written_digests(self, now: datetime) -> "DigestQuerySet":
+        """Return the digests whose news the subscriber has had, oldest first."""
+        written = Digest.objects.filter(subscription=self, written_at__range=(self.started_at, now))
+        return written.exclude(outcome=Outcome.REFUSED).order_by("written_at")
+
+    def follows(self, project: str) -> bool:
+        return not self.projects or project.casefold() in map(str.casefold, self.projects)
+
 
 class DigestQuerySet(models.QuerySet["Digest"]):
     def past(self, reader: User | None) -> "DigestQuerySet":
@@ -107,7 +129,8 @@ class Digest(models.Model):
     leased_until = models.DateTimeField(null=True)
     outcome = models.CharField(max_length=7, default=Outcome.PENDING.value)
     written_at = models.DateTimeField(null=True)
-    read_until = models.JSONField(default=dict)  # by source: how current its data was, where the next digest takes up
+    read_until = models.JSONField(default=dict)  # by source: how current its data was
+    tracked_since = models.JSONField(default=dict)  # by source: since when `ReportedEvent` has all that was reported
     subject = models.TextField(blank=True)
     contents = models.JSONField(null=True)  # a `digest.contents.Contents`, which has no address and no secret
 
@@ -118,3 +141,15 @@ class Digest(models.Model):
 
     def get_absolute_url(self) -> str:
         return f"/digest/past/{self.id}"
+
+
+class ReportedEvent(models.Model):
+    """A digest said that an item was opened, closed or fixed, so that the subscriber's later ones do not."""
+
+    digest = models.ForeignKey(Digest, models.CASCADE, related_name="reported", db_index=False)
+    item = models.ForeignKey(Item, models.CASCADE, related_name="+")
+    kind = models.CharField(max_length=6)
+    happened_at = models.DateTimeField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["digest", "item", "kind"], name="reported_once")]

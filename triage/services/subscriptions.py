@@ -1,5 +1,6 @@
 """Start, confirm and end subscriptions to the digest. No address gets one until its holder has confirmed it."""
 
+from dataclasses import dataclass
 from datetime import timedelta
 from functools import cache
 from typing import Annotated
@@ -8,10 +9,12 @@ from zoneinfo import available_timezones
 from django.core.exceptions import ValidationError
 from django.core.validators import validate_email
 from django.utils import timezone
-from pydantic import AfterValidator, BaseModel, Field
+from pydantic import AfterValidator, BaseModel, Field, ValidationInfo
 
 from triage.models import User
 from triage.models.digests import Digest, Outcome, Subscription, SubscriptionQuerySet, Weekday, new_secret
+from triage.models.visibility import reading_as, visible_sources
+from triage.queries.doc_paths import resolve_paths
 from triage.queries.filters import MOST_PATHS, ProjectName
 from triage.services import jobs
 from triage.services.locks import writing
@@ -54,12 +57,15 @@ def _of_docs(categories: list[Category]) -> list[Category]:
     return categories
 
 
-def _tidy(values: list[str]) -> list[str]:
-    return list(dict.fromkeys(filter(None, (value.strip().strip("/") for value in values))))
+def _existing_paths(entries: list[str], info: ValidationInfo) -> list[str]:
+    resolved = resolve_paths(entries, info.data.get("projects", []))
+    if resolved.problems:
+        raise ValueError(" ".join(resolved.problems.values()))
+    return resolved.paths
 
 
 Address = Annotated[str, Field(max_length=254, json_schema_extra={"format": "email"}), AfterValidator(plain_address)]
-DocsPath = Annotated[Storable, Field(max_length=200)]
+DocsPath = Annotated[Storable, Field(max_length=4000)]  # room for a link, or for a list on one line
 
 
 class Wishes(BaseModel, extra="forbid"):
@@ -67,13 +73,46 @@ class Wishes(BaseModel, extra="forbid"):
 
     projects: Annotated[list[ProjectName], Field(max_length=100), AfterValidator(lambda names: sorted(set(names)))] = []
     categories: Annotated[list[Category], Field(max_length=len(Category)), AfterValidator(_of_docs)] = []
-    paths: Annotated[list[DocsPath], Field(max_length=MOST_PATHS), AfterValidator(_tidy)] = []
+    paths: Annotated[list[DocsPath], Field(max_length=MOST_PATHS), AfterValidator(_existing_paths)] = []
     weekday: AnyCase[Weekday] = Weekday.MONDAY
     time_zone: Annotated[Storable, Field(max_length=64), AfterValidator(_time_zone)] = "UTC"
 
 
 class Application(Wishes):
     address: Address
+
+
+@dataclass(frozen=True)
+class ResolvedChoices:
+    """A subscription's projects and paths, as far as they exist today and the current reader may see them."""
+
+    projects: list[str]
+    paths: list[str]
+    unchecked_paths: list[str]
+    problems: dict[str, str]  # a choice that matches nothing -> why
+
+
+def resolve_choices(subscription: Subscription) -> ResolvedChoices:
+    """Look the stored choices up again, since folders get renamed and sources removed."""
+    projects = [project for project in visible_sources().projects if subscription.follows(project)]
+    known = [project.casefold() for project in projects]
+    problems = {name: f"{name} is not a project." for name in subscription.projects if name.casefold() not in known}
+    if not projects:
+        return ResolvedChoices([], [], [], problems)
+    found = resolve_paths(subscription.paths, projects if subscription.projects else [])
+    return ResolvedChoices(projects, found.paths, found.unchecked, problems | found.problems)
+
+
+def warnings(subscription: Subscription) -> list[str]:
+    """Return what the subscription's owner should know about choices that may bring no mail."""
+    choices = resolve_choices(subscription)
+    with reading_as(subscription.reader):
+        private = [name for name in resolve_choices(subscription).problems if name not in choices.problems]
+    return [
+        *choices.problems.values(),
+        *(f"{name} is not known to be public, and a mailing list gets only what is." for name in private),
+        *(f"{path} cannot be checked until its docs have been fetched." for path in choices.unchecked_paths),
+    ]
 
 
 def subscribe(user: User | None, application: Application) -> Subscription:
@@ -87,6 +126,8 @@ def subscribe(user: User | None, application: Application) -> Subscription:
             _restart(subscription, address)
         if subscription.state == "unconfirmed" and not _ask(subscription) and afresh:
             raise SubscriptionError(f"You have asked for {MOST_ASKS_A_DAY} confirmations in a day. Try again tomorrow.")
+        if _changes_selection(subscription, application):
+            subscription.digests.update(tracked_since={})  # or months of items would match and be called new
         for name, value in application.model_dump(mode="json").items():
             setattr(subscription, name, value)
         subscription.save()
@@ -113,6 +154,11 @@ def remove_list(subscription: Subscription) -> None:
     with writing():
         end(Subscription.objects.filter(id=subscription.id))
         subscription.delete()
+
+
+def _changes_selection(subscription: Subscription, application: Application) -> bool:
+    same_categories = set(subscription.categories) == set(application.categories)
+    return not (same_categories and set(subscription.paths) == set(application.paths))
 
 
 def _restart(subscription: Subscription, address: str) -> None:

@@ -7,12 +7,14 @@ from django.shortcuts import get_object_or_404, render
 from django.urls import path
 from django.views.decorators.http import require_safe
 
+from triage.digest.archive import DigestArchive
 from triage.digest.compose import compose
-from triage.digest.contents import Contents
 from triage.digest.post import outbox
 from triage.digest.scope import Scope
 from triage.models import User
 from triage.models.digests import Digest, Subscription
+from triage.models.visibility import find_project, visible_sources
+from triage.web.guards import refuse
 
 PAGE_SIZE = 50
 
@@ -24,8 +26,11 @@ def digest_page(request: HttpRequest, template: str, status: int = 200, **contex
 
 @require_safe
 def preview(request: HttpRequest) -> HttpResponse:
-    projects, asked = settings.SOURCES.projects, request.GET.get("project")
-    chosen = asked if asked in projects else None
+    projects, asked = visible_sources().projects, request.GET.get("project")
+    try:
+        chosen = find_project(asked) if asked else None
+    except ValueError as error:
+        return refuse(request, str(error), 404)
     reader = _reader(request)
     contents = compose(Scope.of(Subscription.objects.for_preview(reader, chosen)))
     subscribed = reader and Subscription.objects.live().filter(user=reader).exists()
@@ -34,14 +39,15 @@ def preview(request: HttpRequest) -> HttpResponse:
 
 @require_safe
 def past(request: HttpRequest) -> HttpResponse:
-    digests = Digest.objects.past(_reader(request)).defer("contents").order_by("-written_at", "-id")
-    return digest_page(request, "past", page=Paginator(digests, PAGE_SIZE).get_page(request.GET.get("page")))
+    digests = Digest.objects.past(_reader(request)).order_by("-written_at", "-id")
+    page, archive = Paginator(digests, PAGE_SIZE).get_page(request.GET.get("page")), DigestArchive()
+    return digest_page(request, "past", page=page, rows=[(row, archive.subject(row)) for row in page])
 
 
 @require_safe
 def one(request: HttpRequest, key: int) -> HttpResponse:
     row = get_object_or_404(Digest.objects.past(_reader(request)), id=key)
-    return digest_page(request, "one", row=row, digest=Contents.model_validate(row.contents))
+    return digest_page(request, "one", row=row, digest=DigestArchive().contents(row))
 
 
 def _reader(request: HttpRequest) -> User | None:

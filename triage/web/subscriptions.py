@@ -44,7 +44,7 @@ class SubscriptionForm(forms.Form):
     paths = forms.CharField(
         widget=forms.Textarea({"rows": 2, "placeholder": "docs/how-to"}),
         required=False,
-        help_text="Files or folders of the docs, one a line. Leave it empty to get all.",
+        help_text="Files or folders of the docs, or links to them on GitHub, one a line. Leave it empty to get all.",
     )
     weekday = forms.ChoiceField(choices={day: day.label for day in Weekday})
     time_zone = forms.ChoiceField(choices=lambda: {zone: zone for zone in subscriptions.time_zones().values()})
@@ -52,7 +52,8 @@ class SubscriptionForm(forms.Form):
     def save_for(self, user: User | None) -> Subscription | None:
         if not self.is_valid():
             return None
-        given = self.cleaned_data | {"paths": self.cleaned_data["paths"].split("\n")}
+        lines = [line for line in self.cleaned_data["paths"].splitlines() if line.strip()]
+        given = self.cleaned_data | {"paths": lines}
         try:
             return subscriptions.subscribe(user, Application.model_validate(given))
         except ValidationError as error:
@@ -95,7 +96,8 @@ def lists(request: HttpRequest, key: int | None = None) -> HttpResponse:
     if saved := form.save_for(None):
         _say_saved(request, saved)
         return redirect("mailing-lists")
-    return _form_page(request, "lists", form, subscription, lists=Subscription.objects.lists())
+    rows = [] if subscription else [(each, subscriptions.warnings(each)) for each in Subscription.objects.lists()]
+    return _form_page(request, "lists", form, subscription, lists=rows)
 
 
 # The secret in these two links stands in for a session and a CSRF token. A GET only asks: scanners follow links.
@@ -130,7 +132,9 @@ def _form_page(
 ) -> HttpResponse:
     due_at = subscription and next_time(subscription, timezone.now())
     status = 400 if form.errors else 200
-    return digest_page(request, template, status, form=form, subscription=subscription, due_at=due_at, **more)
+    warnings = subscriptions.warnings(subscription) if subscription and not subscription.ended_at else []
+    context = {"form": form, "subscription": subscription, "due_at": due_at, "warnings": warnings}
+    return digest_page(request, template, status, **context, **more)
 
 
 def _say_saved(request: HttpRequest, subscription: Subscription) -> None:

@@ -9,9 +9,9 @@ ME, LIST = "/subscriptions/me", "/subscriptions/lists/docs@example.org"
 
 def test_a_maintainer_subscribes_reads_and_unsubscribes(writer, anyone, settings):
     settings.EMAIL_CONFIGURED = True
-    wishes = {"address": "Mira@example.org", "projects": ["sycl"], "weekday": "Friday", "time_zone": "europe/paris"}
+    choices = {"address": "Mira@example.org", "projects": ["sycl"], "weekday": "Friday", "time_zone": "europe/paris"}
 
-    made = writer.call("put", ME, wishes)
+    made = writer.call("put", ME, choices)
 
     expected = {
         "address": "mira@example.org",
@@ -31,7 +31,7 @@ def test_a_maintainer_subscribes_reads_and_unsubscribes(writer, anyone, settings
     "fault",
     [{"address": "mira"}, {"time_zone": "../UTC"}, {"categories": ["not_docs"]}, {"confirmed_at": "2020-01-01"}],
 )
-def test_a_bad_wish_is_named(writer, fault):
+def test_a_bad_choice_is_named(writer, fault):
     assert list(writer.call("put", ME, {"address": "mira@example.org"} | fault).json()["fields"]) == list(fault)
 
 

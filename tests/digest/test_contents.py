@@ -7,7 +7,7 @@ import pytest
 from tests.support import HIP, OPENCL, SYCL
 from triage.digest.compose import compose
 from triage.digest.delivery import send_now
-from triage.digest.scope import Scope
+from triage.digest.scope import DigestScope
 from triage.models import Passage, Repository
 from triage.models.analysis import passage_key
 from triage.models.digests import Subscription
@@ -28,7 +28,7 @@ PLACE = Location(
 
 
 def digest(**choices):
-    return compose(Scope.of(Subscription(**choices)))
+    return compose(DigestScope.of(Subscription(**choices)))
 
 
 def titles(contents):

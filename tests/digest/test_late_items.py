@@ -13,7 +13,7 @@ from triage.models.github import Collection
 from triage.records import Location
 from triage.services.decide import Changes, decide
 from triage.services.settle import settle
-from triage.services.subscriptions import Application, subscribe
+from triage.services.subscriptions import SubscriptionRequest, subscribe
 
 PLACE = Location(repo=HIP, path="docs/how-to/memory.rst")
 CHOICES = [{"paths": ["docs/how-to"]}, {"categories": ["syntax_error"]}]
@@ -103,7 +103,7 @@ def test_a_wider_choice_brings_no_backlog(world, next_monday):
     world.subscriber(paths=["docs/how-to"])
     world.item(places=[replace(PLACE, path="docs/faq.rst")])
     next_monday(news=False)
-    subscribe(None, Application(address="team@example.org"))
+    subscribe(None, SubscriptionRequest(address="team@example.org"))
     assert next_monday(news=False) == []
 
 

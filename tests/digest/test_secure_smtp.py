@@ -13,7 +13,7 @@ from django.core.mail import EmailMultiAlternatives
 from tests.digest.conftest import Mailbox, unused_port
 from tests.support import missing
 from triage import environment
-from triage.digest.post import NoPost, post
+from triage.digest.transport import MailUnavailable, send_or_save
 
 LOGIN = "me%40example.org:p%40ss%2Fword"
 pytestmark = pytest.mark.filterwarnings("ignore:Session.login_data")
@@ -55,7 +55,9 @@ def send(tls, read, settings):
             setattr(settings, name, value)
         server.start()
         try:
-            post(EmailMultiAlternatives("Hello", "Hello", to=["a@example.org"], alternatives=[("Hello", "text/html")]))
+            send_or_save(
+                EmailMultiAlternatives("Hello", "Hello", to=["a@example.org"], alternatives=[("Hello", "text/html")])
+            )
         finally:
             server.stop()
         return server.handler.recipients()
@@ -69,13 +71,13 @@ def test_mail_goes_out_over_tls_with_a_login(send, scheme):
 
 
 def test_a_wrong_password_gets_the_servers_reply(send):
-    with pytest.raises(NoPost, match="535"):
+    with pytest.raises(MailUnavailable, match="535"):
         send("smtp+tls", "me:wrong")
 
 
 def test_a_certificate_that_is_not_trusted_stops_the_mail(send, monkeypatch):
     monkeypatch.delenv("SSL_CERT_FILE")
-    with pytest.raises(NoPost, match="certificate verify failed"):
+    with pytest.raises(MailUnavailable, match="certificate verify failed"):
         send("smtp+tls")
 
 

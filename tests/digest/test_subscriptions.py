@@ -7,7 +7,7 @@ from triage.digest.delivery import send_due
 from triage.models import User
 from triage.models.digests import Digest, Subscription
 from triage.services.jobs import JobError
-from triage.services.subscriptions import MOST_ASKS_A_DAY
+from triage.services.subscriptions import MAX_CONFIRMATIONS_A_DAY
 
 MINE, LISTS = "/digest/subscription", "/digest/lists"
 FORM = {"address": "mira@example.org", "weekday": "monday", "time_zone": "UTC"}
@@ -66,10 +66,10 @@ def test_the_form_keeps_the_chosen_time_zone(signed_in):
 
 
 def test_requests_to_confirm_cannot_pester_anybody(signed_in, world, smtp):
-    for attempt in range(3 * MOST_ASKS_A_DAY):
+    for attempt in range(3 * MAX_CONFIRMATIONS_A_DAY):
         response = signed_in.post(MINE, FORM | {"address": f"stranger{attempt // 2}@example.org"})
         send_due()
-    assert len(smtp.take()) == MOST_ASKS_A_DAY
+    assert len(smtp.take()) == MAX_CONFIRMATIONS_A_DAY
     assert "Try again tomorrow" in response.text
 
 

@@ -14,12 +14,12 @@ from triage.digest.archive import DigestArchive
 from triage.digest.compose import compose
 from triage.digest.contents import Contents
 from triage.digest.schedule import next_time
-from triage.digest.scope import Scope
+from triage.digest.scope import DigestScope
 from triage.models import User
 from triage.models.digests import Digest, Subscription, Weekday
 from triage.queries.filters import ProjectName
 from triage.services import subscriptions
-from triage.services.subscriptions import Address, Application, SubscriptionError, Wishes
+from triage.services.subscriptions import MailAddress, SubscriptionChoices, SubscriptionError, SubscriptionRequest
 from triage.vocabulary import Category
 
 router = Router(tags=["Digest"])
@@ -63,9 +63,9 @@ def list_subscriptions(request: HttpRequest) -> Subscriptions:
 
 
 @router.put("/subscriptions/me", response=SubscriptionOut)
-def subscribe(request: HttpRequest, application: Application) -> SubscriptionOut:
+def subscribe(request: HttpRequest, wanted: SubscriptionRequest) -> SubscriptionOut:
     """A new address is mailed a link, and gets no digest until its holder has confirmed by it."""
-    return _subscribed(maintainer_of(request), application)
+    return _subscribed(maintainer_of(request), wanted)
 
 
 @router.delete("/subscriptions/me", response={204: None})
@@ -74,14 +74,16 @@ def unsubscribe(request: HttpRequest) -> None:
 
 
 @router.put("/subscriptions/lists/{address}", response=SubscriptionOut)
-def subscribe_mailing_list(request: HttpRequest, address: Path[Address], wishes: Wishes) -> SubscriptionOut:
+def subscribe_mailing_list(
+    request: HttpRequest, address: Path[MailAddress], choices: SubscriptionChoices
+) -> SubscriptionOut:
     """For admins. The list is mailed a link, by which any member confirms."""
     _require_admin(request)
-    return _subscribed(None, Application(address=address, **dict(wishes)))
+    return _subscribed(None, SubscriptionRequest(address=address, **dict(choices)))
 
 
 @router.delete("/subscriptions/lists/{address}", response={204: None})
-def remove_mailing_list(request: HttpRequest, address: Path[Address]) -> None:
+def remove_mailing_list(request: HttpRequest, address: Path[MailAddress]) -> None:
     _require_admin(request)
     if not (subscription := Subscription.objects.lists().filter(address=address).first()):
         raise HttpError(404, f"{address} is not a subscribed mailing list.")
@@ -91,7 +93,7 @@ def remove_mailing_list(request: HttpRequest, address: Path[Address]) -> None:
 @router.get("/digests/preview", response=Contents)
 def preview_digest(request: HttpRequest, project: Query[ProjectName | None] = None) -> Contents:
     """A subscriber's next digest, or else the last seven days. Its URLs are paths of the dashboard."""
-    return compose(Scope.of(Subscription.objects.for_preview(user_of(request), project)))
+    return compose(DigestScope.of(Subscription.objects.for_preview(user_of(request), project)))
 
 
 @router.get("/digests", response=PastDigests)
@@ -116,9 +118,9 @@ def _require_admin(request: HttpRequest) -> None:
         raise HttpError(403, "Only an admin manages mailing lists.")
 
 
-def _subscribed(user: User | None, application: Application) -> SubscriptionOut:
+def _subscribed(user: User | None, wanted: SubscriptionRequest) -> SubscriptionOut:
     try:
-        return _shown(subscriptions.subscribe(user, application))
+        return _shown(subscriptions.subscribe(user, wanted))
     except SubscriptionError as error:
         raise HttpError(409, str(error)) from None
 

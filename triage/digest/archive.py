@@ -5,8 +5,8 @@ from urllib.parse import unquote
 
 from django.conf import settings
 
-from triage.digest.contents import Contents, Line
-from triage.digest.lines import in_words, short
+from triage.digest.contents import Contents, DigestLine
+from triage.digest.lines import in_words, without_owner
 from triage.models import Item, Place, Repository
 from triage.models.digests import Digest
 from triage.models.visibility import current_reader
@@ -69,15 +69,15 @@ class DigestArchive:
     def _is_withheld(self, name: str) -> bool:
         return name.lower() in self.withheld or name.lower() not in self.repositories
 
-    def _item_key(self, line: Line) -> tuple[int, int] | None:
+    def _item_key(self, line: DigestLine) -> tuple[int, int] | None:
         url = LINE_URL.match(line.url)
         return (self.repositories[url["repo"].lower()].id, int(url["number"])) if url and url["number"] else None
 
     def _names_withheld_item(self, text: str) -> bool:
         named = {name.lower() for name in re.findall(r"([\w.-]+)#", text)}
-        return any(short(name) in named for name in self.withheld)
+        return any(without_owner(name) in named for name in self.withheld)
 
 
-def _repository_name(line: Line) -> str:
+def _repository_name(line: DigestLine) -> str:
     url = LINE_URL.match(line.url)
     return unquote(url["repo"] or url["docs"]) if url else ""

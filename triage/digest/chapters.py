@@ -1,4 +1,4 @@
-"""The chapters of a digest, each as its lists."""
+"""One function for each chapter of a digest, which yields the chapter's lists."""
 
 from collections.abc import Iterator
 from datetime import datetime, timedelta
@@ -8,10 +8,10 @@ from urllib.parse import quote, urlencode
 from django.db.models import Case, F, When
 
 from triage.digest import lines
-from triage.digest.contents import MOST_LINES, Line, Listing
+from triage.digest.contents import MAX_LINES, DigestLine, DigestList
 from triage.digest.lines import Describe, line, listing
-from triage.digest.news import Event, News
-from triage.digest.scope import Scope
+from triage.digest.news import ItemEvent, News
+from triage.digest.scope import DigestScope
 from triage.models import Item
 from triage.models.items import ItemQuerySet
 from triage.models.visibility import current_reader
@@ -23,7 +23,7 @@ from triage.queries.releases import missing_backports
 from triage.queries.tally import HISTORY, QUEUE
 from triage.vocabulary import Category, Priority, Status
 
-TOO_LONG = timedelta(days=14)
+MAX_WAIT_FOR_ANSWER = timedelta(days=14)
 ASSIGNED, READY, ISSUES_FIXED, MERGED = "Assigned to you", "Ready to merge", "Issues fixed", "Pull requests merged"
 CLOSABLE = "Probably fixed, or can be closed"
 NEW = {
@@ -33,24 +33,24 @@ NEW = {
     Category.NEW_CONTENT: ("New content", "green"),
     Category.MAINTENANCE: ("Maintenance", "purple"),
 }
-PRESSING = Case(When(priority=Priority.URGENT, then=0), When(priority=Priority.HIGH, then=1), default=2)
+BY_PRIORITY = Case(When(priority=Priority.URGENT, then=0), When(priority=Priority.HIGH, then=1), default=2)
 
 
 def queue_url(where: ItemFilter, **more: Any) -> str:
     return f"/queue?{Queue.of(where).but(**more).query_string()}".removesuffix("?")
 
 
-def needs_you(scope: Scope) -> Iterator[Listing]:
-    def waiting(title: str, tone: str, describe: Describe, **filters: Any) -> Listing:
-        """Those that began to wait last come first, or every week would show the same five."""
+def needs_you(scope: DigestScope) -> Iterator[DigestList]:
+    def waiting(title: str, tone: str, describe: Describe, **filters: Any) -> DigestList:
+        """List the latest to begin waiting first, or every week would show the same five."""
         where = scope.where(QUEUE, **filters)
-        items = scope.items(where).order_by(PRESSING, F("waiting_since").desc(nulls_last=True), "-id")
+        items = scope.items(where).order_by(BY_PRIORITY, F("waiting_since").desc(nulls_last=True), "-id")
         return listing(scope, title, items, queue_url(where), describe, tone)
 
-    def with_status(item: Item) -> Line:
+    def with_status(item: Item) -> DigestLine:
         return line(item, lines.status(item), lines.waited(item, scope.until))
 
-    def with_reason(item: Item) -> Line:
+    def with_reason(item: Item) -> DigestLine:
         return line(item, lines.waited(item, scope.until), note=item.status_reason)
 
     if scope.user:
@@ -58,13 +58,15 @@ def needs_you(scope: Scope) -> Iterator[Listing]:
     yield waiting(READY, "green", with_reason, status=[Status.READY_TO_MERGE])
     yield waiting(CLOSABLE, "green", with_reason, status=[Status.PROBABLY_FIXED, Status.CAN_CLOSE])
     unanswered = [Status.NEEDS_TRIAGE, Status.NEEDS_REVIEW]
-    yield waiting("Waiting too long", "amber", with_status, status=unanswered, waiting_before=scope.until - TOO_LONG)
+    yield waiting(
+        "Waiting too long", "amber", with_status, status=unanswered, waiting_before=scope.until - MAX_WAIT_FOR_ANSWER
+    )
 
 
-def agendas(scope: Scope) -> Iterator[Listing]:
-    """What only a call can settle. The rest of an agenda is in the other chapters."""
+def agendas(scope: DigestScope) -> Iterator[DigestList]:
+    """Yield the items that only a call can settle. The rest of an agenda is in the other chapters."""
 
-    def describe(item: Item) -> Line:
+    def describe(item: Item) -> DigestLine:
         why = "For discussion" if item.status == Status.FOR_DISCUSSION else "Needs the group’s consent"
         return line(item, why, lines.waited(item, scope.until), with_place=True)
 
@@ -75,9 +77,9 @@ def agendas(scope: Scope) -> Iterator[Listing]:
         yield listing(scope, lines.clipped(project, 60), ordered, f"/agenda/{quote(project)}", describe, "blue")
 
 
-def backports(scope: Scope) -> Iterator[Listing]:
-    def describe(item: Item) -> Line:
-        merged = f"merged {lines.span(item.closed_at, scope.until)} ago" if item.closed_at else ""
+def backports(scope: DigestScope) -> Iterator[DigestList]:
+    def describe(item: Item) -> DigestLine:
+        merged = f"merged {lines.duration(item.closed_at, scope.until)} ago" if item.closed_at else ""
         return line(item, Category(item.category).label if item.category else "", merged)
 
     for project in scope.projects:
@@ -88,12 +90,12 @@ def backports(scope: Scope) -> Iterator[Listing]:
             yield listing(scope, title, items.order_by("-closed_at"), url, describe, "amber")
 
 
-def new(scope: Scope, news: News) -> Iterator[Listing]:
-    def describe(item: Item) -> Line:
-        late = f"opened {lines.span(item.created_at, scope.until)} ago" if item.created_at < scope.since else ""
-        return line(item, lines.by(item), late, lines.status(item), with_place=True)
+def new(scope: DigestScope, news: News) -> Iterator[DigestList]:
+    def describe(item: Item) -> DigestLine:
+        late = f"opened {lines.duration(item.created_at, scope.until)} ago" if item.created_at < scope.since else ""
+        return line(item, lines.kind_and_author(item), late, lines.status(item), with_place=True)
 
-    def opened(title: str, tone: str, category: str, where: ItemFilter) -> Listing:
+    def opened(title: str, tone: str, category: str, where: ItemFilter) -> DigestList:
         events = [event for event in news.opened if event.category == category]
         items = _items_of(events).order_by("-state", "kind", "-created_at")
         return listing(scope, title, items, queue_url(where, opened_since=_earliest(scope, events)), describe, tone)
@@ -103,10 +105,11 @@ def new(scope: Scope, news: News) -> Iterator[Listing]:
     yield opened("No category yet", "", "", scope.where(HISTORY, analysis=["pending", "failed"]))
 
 
-def fixed(scope: Scope, news: News) -> Iterator[Listing]:
-    def describe(item: Item) -> Line:
-        others = lines.in_words(map(lines.short, item.fixed_by or item.fixes))
-        return line(item, others and f"{'fixed by' if item.fixed_by else 'fixes'} {others}", with_place=True)
+def fixed(scope: DigestScope, news: News) -> Iterator[DigestList]:
+    def describe(item: Item) -> DigestLine:
+        others = lines.in_words(map(lines.without_owner, item.fixed_by or item.fixes))
+        relation = "fixed by" if item.fixed_by else "fixes"
+        return line(item, f"{relation} {others}" if others else "", with_place=True)
 
     for title, status in ((ISSUES_FIXED, Status.FIXED), (MERGED, Status.MERGED)):
         events = [event for event in news.fixed if event.status == status]
@@ -114,31 +117,31 @@ def fixed(scope: Scope, news: News) -> Iterator[Listing]:
         yield listing(scope, title, _items_of(events).order_by("-closed_at"), url, describe, "purple")
 
 
-def hottest(scope: Scope) -> Iterator[Listing]:
-    """One open issue does not make a section hot."""
+def hottest(scope: DigestScope) -> Iterator[DigestList]:
+    """Yield the sections with the most open issues, if they have two or more."""
     if scope.is_empty:
         return
     found = {
         (spot.repo, spot.path, spot.section): spot
         for path in scope.paths or [""]
-        for spot in hottest_sections(scope.where(QUEUE, path=path), MOST_LINES)
+        for spot in hottest_sections(scope.where(QUEUE, path=path), MAX_LINES)
         if spot.issue_count > 1 and current_reader().may_see_source(spot.repo)
     }
     shown = [
-        Line(
+        DigestLine(
             title=lines.clipped(spot.title, 140),
             url=spot.get_absolute_url(),
-            facts=[f"{spot.issue_count} open issues", f"{lines.short(spot.repo)}: {lines.passage(spot.path)}"],
+            facts=[f"{spot.issue_count} open issues", f"{lines.without_owner(spot.repo)}: {lines.passage(spot.path)}"],
         )
-        for spot in sorted(found.values(), key=lambda spot: -spot.issue_count)[:MOST_LINES]
+        for spot in sorted(found.values(), key=lambda spot: -spot.issue_count)[:MAX_LINES]
     ]
-    yield Listing(title="", total=len(shown), url="/map", lines=shown)
+    yield DigestList(title="", total=len(shown), url="/map", lines=shown)
 
 
-def _items_of(events: list[Event]) -> ItemQuerySet:
+def _items_of(events: list[ItemEvent]) -> ItemQuerySet:
     return Item.objects.filter(id__in=[event.item_id for event in events])
 
 
-def _earliest(scope: Scope, events: list[Event]) -> datetime:
+def _earliest(scope: DigestScope, events: list[ItemEvent]) -> datetime:
     """Return the time from which a list of the queue must run to hold all of the events."""
     return min([scope.since, *(event.happened_at for event in events)])

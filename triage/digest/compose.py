@@ -6,17 +6,17 @@ from datetime import timedelta
 from django.db.models import Count, Q
 
 from triage.digest import chapters
-from triage.digest.contents import MOST_GROUPS, Change, Chapter, Contents, Listing
-from triage.digest.lines import clipped, in_words, span
+from triage.digest.contents import MAX_GROUPS, Chapter, Contents, DigestList, ProjectChange
+from triage.digest.lines import clipped, duration, in_words
 from triage.digest.news import News
-from triage.digest.scope import Scope
+from triage.digest.scope import DigestScope
 from triage.models import Decision, Repository
 from triage.models.visibility import reading_as
 from triage.queries.health import SourceHealth
 from triage.queries.tally import HISTORY, QUEUE
 from triage.vocabulary import Category, Status
 
-BLIND_AFTER = timedelta(days=1)  # with a source so far behind, a week may only look quiet
+MAX_LAG_FOR_QUIET = timedelta(days=1)  # with a source so far behind, a week may only look quiet
 CALLS_FOR_ACTION = [Status.READY_TO_MERGE, Status.PROBABLY_FIXED, Status.CAN_CLOSE, Status.FOR_DISCUSSION]
 LIST_NOTICE = (
     "This list follows a project or folder that is not in the public docs. "
@@ -24,13 +24,13 @@ LIST_NOTICE = (
 )
 
 
-def compose(scope: Scope, news: News | None = None) -> Contents:
+def compose(scope: DigestScope, news: News | None = None) -> Contents:
     """Return the digest, with only what its recipient may see. Pass `news` to mark it as reported afterwards."""
     with reading_as(scope.subscription.reader):
         return _compose(scope, news or News.of(scope))
 
 
-def _compose(scope: Scope, news: News) -> Contents:
+def _compose(scope: DigestScope, news: News) -> Contents:
     gathered = {
         "Needs you": chapters.needs_you(scope),
         "On the coming agenda": chapters.agendas(scope),
@@ -44,23 +44,24 @@ def _compose(scope: Scope, news: News) -> Contents:
     already_told = scope.previous.contents.get("notices", []) if scope.previous and scope.previous.contents else []
     has_new_notice = not set(notices) <= set(already_told)
     zone = scope.subscription.zone
-    blind = any(not source.current_at or scope.until - source.current_at > BLIND_AFTER for source in scope.sources)
+    read_times = [source.current_at for source in scope.sources]
+    far_behind = any(not time or scope.until - time > MAX_LAG_FOR_QUIET for time in read_times)
     return Contents(
         scope=in_words(scope.projects) or "No project’s",
         narrowed_to=_narrowed_to(scope),
         since=scope.since.astimezone(zone).date(),
         until=scope.until.astimezone(zone).date(),
         figures=_figures(lists),
-        quiet=not (blind or has_new_notice or lists["New"] or lists["Fixed"] or _has_new_work(scope)),
+        quiet=not (far_behind or has_new_notice or lists["New"] or lists["Fixed"] or _has_new_work(scope)),
         warnings=_warnings(scope),
-        chapters=[Chapter(title=title, listings=some[:MOST_GROUPS]) for title, some in lists.items() if some],
+        chapters=[Chapter(title=title, listings=some[:MAX_GROUPS]) for title, some in lists.items() if some],
         changes=_changes(scope, news),
         notices=notices,
     )
 
 
-def _has_new_work(scope: Scope) -> bool:
-    """A backlog that has not moved is no news."""
+def _has_new_work(scope: DigestScope) -> bool:
+    """Return whether an item that calls for action, or that is assigned to the reader, has changed."""
     waiting = scope.items(scope.where(QUEUE))
     moved = scope.recent("waiting_since") | scope.recent("updated_at")
     if waiting.filter(moved, status__in=CALLS_FOR_ACTION).exists():
@@ -69,8 +70,8 @@ def _has_new_work(scope: Scope) -> bool:
     return scope.user is not None and waiting.assigned_to(scope.user.handle).filter(moved | given).exists()
 
 
-def _figures(lists: dict[str, list[Listing]]) -> dict[str, int]:
-    """What is new is always among them, so that a reader sees when nothing is."""
+def _figures(lists: dict[str, list[DigestList]]) -> dict[str, int]:
+    """Return the headline figures that are not zero, and always the number of new items."""
     totals = {each.title: each.total for each in lists["Needs you"] + lists["Fixed"]}
     figures = {
         "assigned to you": totals.get(chapters.ASSIGNED, 0),
@@ -83,42 +84,45 @@ def _figures(lists: dict[str, list[Listing]]) -> dict[str, int]:
     return {words: count for words, count in figures.items() if count or words == "new"}
 
 
-def _narrowed_to(scope: Scope) -> str:
+def _narrowed_to(scope: DigestScope) -> str:
     categories = in_words(Category(category).label.lower() for category in scope.subscription.categories)
     paths = f"in {in_words(scope.paths)}" if scope.paths else ""
     return f"{categories} {paths}".strip()
 
 
-def _warnings(scope: Scope) -> list[str]:
+def _warnings(scope: DigestScope) -> list[str]:
     def warning(source: SourceHealth) -> str:
-        age = f"was last read {span(source.current_at, scope.until)} ago" if source.current_at else "has not been read"
-        return f"{source.source.repo} {age}."
+        if not source.current_at:
+            return f"{source.source.repo} has not been read."
+        return f"{source.source.repo} was last read {duration(source.current_at, scope.until)} ago."
 
     behind = [warning(source) for source in scope.sources if source.out_of_date]
-    return behind[:MOST_GROUPS] + [f"And {len(behind) - MOST_GROUPS} more."] * (len(behind) > MOST_GROUPS)
+    if len(behind) > MAX_GROUPS:
+        return [*behind[:MAX_GROUPS], f"And {len(behind) - MAX_GROUPS} more."]
+    return behind
 
 
-def _notices(scope: Scope) -> list[str]:
+def _notices(scope: DigestScope) -> list[str]:
     """Return what is wrong with the subscription. A list is not told which choice, since it may be a private one."""
     if scope.user:
-        return [clipped(problem, 300) for problem in scope.choices.problems.values()][:MOST_GROUPS]
+        return [clipped(problem, 300) for problem in scope.choices.problems.values()][:MAX_GROUPS]
     visibility_is_known = not Repository.objects.active().filter(private=None).exists()
     return [LIST_NOTICE] if scope.choices.problems and visibility_is_known else []
 
 
-def _changes(scope: Scope, news: News) -> list[Change]:
-    """Snoozed items count as open here, or the figures would not add up."""
+def _changes(scope: DigestScope, news: News) -> list[ProjectChange]:
+    """Return each project's figures. Snoozed items count as open here, or they would not add up."""
     rows = scope.items(scope.where(HISTORY, state="open")).values_list("repository__project")
     open_now = Counter(dict(rows.annotate(Count("id"))))
     opened, closed = Counter(each.project for each in news.opened), Counter(each.project for each in news.closed)
     projects = sorted({*open_now, *opened, *closed}, key=lambda project: (-open_now[project], project))
     return [
-        Change(
+        ProjectChange(
             project=clipped(project, 60),
             url=chapters.queue_url(scope.where(HISTORY, project=[project], state="open")),
             open=open_now[project],
             opened=opened[project],
             closed=closed[project],
         )
-        for project in projects[:MOST_GROUPS]
+        for project in projects[:MAX_GROUPS]
     ]

@@ -8,11 +8,11 @@ from datetime import date
 
 from pydantic import BaseModel
 
-MOST_LINES = 5
-MOST_GROUPS = 12  # of lists in a chapter, warnings and rows: there are as many as the sources file makes
+MAX_LINES = 5
+MAX_GROUPS = 12  # of lists in a chapter, warnings and rows: there are as many as the sources file makes
 
 
-class Line(BaseModel):
+class DigestLine(BaseModel):
     title: str
     url: str  # on the dashboard, without its address
     facts: list[str] = []
@@ -21,11 +21,11 @@ class Line(BaseModel):
     quote: str = ""
 
 
-class Listing(BaseModel):
+class DigestList(BaseModel):
     title: str
     total: int
     url: str
-    lines: list[Line]
+    lines: list[DigestLine]
     tone: str = ""
 
     @property
@@ -35,10 +35,10 @@ class Listing(BaseModel):
 
 class Chapter(BaseModel):
     title: str
-    listings: list[Listing]
+    listings: list[DigestList]
 
 
-class Change(BaseModel):
+class ProjectChange(BaseModel):
     project: str
     url: str
     open: int
@@ -59,16 +59,16 @@ class Contents(BaseModel):
     quiet: bool
     warnings: list[str]
     chapters: list[Chapter]
-    changes: list[Change]
+    changes: list[ProjectChange]
     notices: list[str] = []  # about choices of the subscription that match nothing
     abridged: bool = False  # a past digest without its figures, which count a private or removed source
 
     @property
-    def listings(self) -> list[Listing]:
+    def listings(self) -> list[DigestList]:
         return [listing for chapter in self.chapters for listing in chapter.listings]
 
     @property
-    def lines(self) -> list[Line]:
+    def lines(self) -> list[DigestLine]:
         return [line for listing in self.listings for line in listing.lines]
 
     @property
@@ -91,14 +91,14 @@ class Contents(BaseModel):
             chapter.listings = [listing for listing in chapter.listings if listing.total]
         self.chapters = [chapter for chapter in self.chapters if chapter.listings]
 
-    def ever_shorter(self) -> Iterator["Contents"]:
-        """Itself, then with fewer and fewer lines, and at last with links that carry no filter."""
+    def shortened_versions(self) -> Iterator["Contents"]:
+        """Yield it whole, then with fewer and fewer lines, and at last with links that carry no filter."""
         shorter = self.model_copy(deep=True)
-        for most in range(MOST_LINES, -1, -1):
+        for limit in range(MAX_LINES, -1, -1):
             for listing in shorter.listings:
-                del listing.lines[most:]
+                del listing.lines[limit:]
             yield shorter
-        linked: list[Listing | Change] = [*shorter.listings, *shorter.changes]
+        linked: list[DigestList | ProjectChange] = [*shorter.listings, *shorter.changes]
         for each in linked:
             each.url = each.url.partition("?")[0]
         yield shorter

@@ -15,78 +15,80 @@ from django.utils import timezone
 from triage.digest import schedule
 from triage.digest.compose import compose
 from triage.digest.contents import Contents
-from triage.digest.letters import confirmation_letter, digest_letter
+from triage.digest.mails import confirmation_mail, digest_mail
 from triage.digest.news import News
-from triage.digest.post import AddressRefused, NoPost, PostError, post, protect_outbox
-from triage.digest.scope import Scope
+from triage.digest.scope import DigestScope
+from triage.digest.transport import AddressRefused, MailError, MailUnavailable, protect_outbox, send_or_save
 from triage.models.digests import Digest, Outcome, Subscription
 from triage.queries.health import health
 from triage.services.jobs import JobError
 from triage.services.locks import writing
 
 LEASE = timedelta(minutes=5)  # longer than an SMTP session can take
-LONGEST_WAIT_FOR_SYNC = timedelta(hours=1)
+MAX_WAIT_FOR_SYNC = timedelta(hours=1)
 KEPT_FOR = timedelta(days=400)
 log = logging.getLogger(__name__)
 
 
 @dataclass
-class Report:
+class DeliveryReport:
     outcomes: Counter[str] = field(default_factory=Counter)
-    failures: list[tuple[str, PostError]] = field(default_factory=list)  # with the address
+    failures: list[tuple[str, MailError]] = field(default_factory=list)  # with the address
 
 
 def send_due() -> None:
-    """The job's step. Its error is public, so it names no address."""
+    """Run the digest job. Its error is public, so it names no address."""
     failures = [error for _, error in deliver(wait_for_sync=True).failures if not isinstance(error, AddressRefused)]
     try:
         protect_outbox()  # also when nothing is due, since it may hold old mails
-    except NoPost as error:
+    except MailUnavailable as error:
         failures.append(error)
-    if failures and isinstance(failures[-1], NoPost):
+    if failures and isinstance(failures[-1], MailUnavailable):
         raise JobError(str(failures[-1]))
     if failures:
         raise JobError(f"Mail for {len(failures)} of the subscribers has not gone out yet. Their pages say why.")
 
 
-def deliver(wait_for_sync: bool = False) -> Report:
-    _enter_what_is_owed()
-    report = Report()
-    for subscription, send in _errands(wait_for_sync):
+def deliver(wait_for_sync: bool = False) -> DeliveryReport:
+    """Send the digests that are due and the requests to confirm, and return how that went."""
+    _create_due_digests()
+    report = DeliveryReport()
+    for subscription, send in _pending_mails(wait_for_sync):
         row = Subscription.objects.filter(id=subscription.id)
         try:
             if outcome := send():
                 report.outcomes[outcome] += 1
                 row.update(error="")
-        except PostError as error:
+        except MailError as error:
             report.failures.append((subscription.address, error))
             row.update(error=str(error))
-            if isinstance(error, NoPost):
+            if isinstance(error, MailUnavailable):
                 break
     return report
 
 
 def send_now(address: str) -> Path | None:
-    """This week's digest, even a quiet one, and apart from any schedule. A subscriber's choices apply."""
-    scope = Scope.of(Subscription.objects.at(address))
+    """Send this week's digest at once, even a quiet one, and return its file if it was saved. No schedule moves."""
+    scope = DigestScope.of(Subscription.objects.at(address))
     contents = compose(scope)
-    file = post(digest_letter(contents, scope.subscription))
+    file = send_or_save(digest_mail(contents, scope.subscription))
     _record(Digest(user=scope.user, due_at=scope.until), scope, contents, Outcome.SAVED if file else Outcome.SENT)
     return file
 
 
-def _enter_what_is_owed() -> None:
+def _create_due_digests() -> None:
     with writing():
         now = timezone.now()
         for subscription in Subscription.objects.receiving():
             due_at = schedule.latest_time(subscription, now)
-            if schedule.is_owed(subscription, due_at):
+            if schedule.is_due(subscription, due_at):
                 subscription.digests.filter(outcome=Outcome.PENDING).delete()  # the new one covers their days too
                 Digest.objects.create(subscription=subscription, user_id=subscription.user_id, due_at=due_at)
                 Digest.objects.filter(due_at__lt=now - KEPT_FOR).delete()
 
 
-def _errands(wait_for_sync: bool) -> list[tuple[Subscription, Callable[[], str | None]]]:
+def _pending_mails(wait_for_sync: bool) -> list[tuple[Subscription, Callable[[], str | None]]]:
+    """Return each mail that waits, as its subscription and a function that sends it and returns the outcome."""
     receiving = Subscription.objects.receiving()
     pending = Digest.objects.filter(outcome=Outcome.PENDING, subscription__in=receiving).select_related("subscription")
     unasked = Subscription.objects.live().filter(confirmed_at=None, asked_at=None) if settings.EMAIL_CONFIGURED else ()
@@ -101,7 +103,7 @@ def _ask_to_confirm(subscription: Subscription) -> str | None:
     if not row.filter(asked_at=None).update(asked_at=timezone.now()):
         return None
     try:
-        post(confirmation_letter(subscription))
+        send_or_save(confirmation_mail(subscription))
     except Exception as error:
         if not isinstance(error, AddressRefused):
             row.update(asked_at=None)
@@ -115,30 +117,30 @@ def _send(key: int, wait_for_sync: bool) -> str | None:
         return None
     try:
         digest = row.filter(subscription__in=Subscription.objects.receiving()).first()
-        return _write_and_post(digest, wait_for_sync) if digest else None
+        return _compose_and_send(digest, wait_for_sync) if digest else None
     except AddressRefused:
         row.update(outcome=Outcome.REFUSED)
         raise
-    except PostError:
+    except MailError:
         raise
     except Exception as error:  # one subscriber's digest must not stop the others'
         log.exception("Digest %s failed", key)
-        raise PostError(f"An unexpected error ({type(error).__name__}). The log has the details.") from error
+        raise MailError(f"An unexpected error ({type(error).__name__}). The log has the details.") from error
     finally:
         row.update(leased_until=None)
 
 
-def _write_and_post(digest: Digest, wait_for_sync: bool) -> Outcome | None:
+def _compose_and_send(digest: Digest, wait_for_sync: bool) -> Outcome | None:
     assert digest.subscription
-    can_wait = wait_for_sync and timezone.now() - digest.created_at < LONGEST_WAIT_FOR_SYNC
+    can_wait = wait_for_sync and timezone.now() - digest.created_at < MAX_WAIT_FOR_SYNC
     if can_wait and _is_catching_up(digest.subscription):
         return None
-    scope = Scope.of(digest.subscription)
+    scope = DigestScope.of(digest.subscription)
     news = News.of(scope)
     contents, outcome = compose(scope, news), Outcome.QUIET
     if not contents.quiet:
         identity = f"{digest.subscription.unsubscribe_secret} {digest.due_at}"
-        outcome = Outcome.SAVED if post(digest_letter(contents, digest.subscription, identity)) else Outcome.SENT
+        outcome = Outcome.SAVED if send_or_save(digest_mail(contents, digest.subscription, identity)) else Outcome.SENT
     with writing():
         _record(digest, scope, contents, outcome)
         news.mark_reported(digest)
@@ -154,7 +156,7 @@ def _is_catching_up(subscription: Subscription) -> bool:
     )
 
 
-def _record(digest: Digest, scope: Scope, contents: Contents, outcome: Outcome) -> None:
+def _record(digest: Digest, scope: DigestScope, contents: Contents, outcome: Outcome) -> None:
     digest.outcome, digest.written_at, digest.leased_until = outcome, scope.until, None
     digest.subject, digest.contents = contents.subject, contents.model_dump(mode="json")
     digest.read_until, digest.tracked_since = scope.read_until(), scope.tracked_since()

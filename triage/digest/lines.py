@@ -1,4 +1,4 @@
-"""Items as the lines of a digest. All text is cut to a length, since none of it is ours."""
+"""Turn items into the lines of a digest. All text is cut to a length, since none of it is ours."""
 
 from collections.abc import Callable, Iterable
 from datetime import datetime
@@ -6,8 +6,8 @@ from datetime import datetime
 from django.db.models import Prefetch
 from django.utils.timesince import timesince
 
-from triage.digest.contents import MOST_LINES, Line, Listing
-from triage.digest.scope import Scope
+from triage.digest.contents import MAX_LINES, DigestLine, DigestList
+from triage.digest.scope import DigestScope
 from triage.models import Item, Passage, Place
 from triage.models.items import ItemQuerySet
 from triage.queries.heat import SEPARATOR
@@ -15,7 +15,7 @@ from triage.queries.redaction import redact
 from triage.text import one_line
 from triage.vocabulary import Status
 
-Describe = Callable[[Item], Line]
+Describe = Callable[[Item], DigestLine]
 
 
 def clipped(text: str, length: int) -> str:
@@ -23,24 +23,26 @@ def clipped(text: str, length: int) -> str:
     return words if len(words) <= length else f"{words[: length - 1].rstrip()}…"
 
 
-def span(since: datetime, until: datetime) -> str:
+def duration(since: datetime, until: datetime) -> str:
     return timesince(since, until, depth=1).replace("\xa0", " ")
 
 
-def listing(scope: Scope, title: str, items: ItemQuerySet, url: str, describe: Describe, tone: str = "") -> Listing:
+def listing(
+    scope: DigestScope, title: str, items: ItemQuerySet, url: str, describe: Describe, tone: str = ""
+) -> DigestList:
     places = Prefetch("places", Place.objects.filter(scope.places))
-    first = items.select_related("repository").prefetch_related(places)[:MOST_LINES]
+    first = items.select_related("repository").prefetch_related(places)[:MAX_LINES]
     lines = [describe(item) for item in redact(first)]
-    total = items.count() if len(lines) == MOST_LINES else len(lines)
-    return Listing(title=title, total=total, url=url, lines=lines, tone=tone)
+    total = items.count() if len(lines) == MAX_LINES else len(lines)
+    return DigestList(title=title, total=total, url=url, lines=lines, tone=tone)
 
 
-def line(item: Item, *facts: str, note: str = "", with_place: bool = False) -> Line:
+def line(item: Item, *facts: str, note: str = "", with_place: bool = False) -> DigestLine:
     priority = f"{item.priority.capitalize()} priority" if item.priority and item.state == "open" else ""
-    shown = Line(
+    shown = DigestLine(
         title=clipped(item.title, 140) or "(no title)",
         url=item.get_absolute_url(),
-        facts=[fact for fact in (short(str(item)), priority, *facts) if fact],
+        facts=[fact for fact in (without_owner(str(item)), priority, *facts) if fact],
         note=clipped(note, 200),
     )
     if with_place and (place := next(iter(item.places.all()), None)):
@@ -50,7 +52,7 @@ def line(item: Item, *facts: str, note: str = "", with_place: bool = False) -> L
 
 
 def _quoted(place: Place) -> str:
-    """Widened to whole lines of the docs, since a cut in the wrong place would look like the fault."""
+    """Return the longest quote, widened to whole lines, since a cut in the wrong place would look like the fault."""
     quote = max(place.quotes, key=len, default="")
     stored = Passage.objects.filter(key=place.passage_key).first() if quote else None
     if not stored or quote not in stored.text:
@@ -60,7 +62,7 @@ def _quoted(place: Place) -> str:
     return clipped(f"{before if len(before) < 60 else '…'}{quote}{after}", 200)
 
 
-def short(reference: str) -> str:
+def without_owner(reference: str) -> str:
     return reference.rpartition("/")[2]
 
 
@@ -74,15 +76,17 @@ def status(item: Item) -> str:
 
 
 def waited(item: Item, now: datetime) -> str:
-    return f"waiting {span(item.waiting_since, now)}" if item.waiting_since else ""
+    return f"waiting {duration(item.waiting_since, now)}" if item.waiting_since else ""
 
 
-def by(item: Item) -> str:
-    return f"{'PR' if item.kind == 'pull' else 'issue'}{f' by {clipped(item.author, 40)}' if item.author else ''}"
+def kind_and_author(item: Item) -> str:
+    kind = "PR" if item.kind == "pull" else "issue"
+    return f"{kind} by {clipped(item.author, 40)}" if item.author else kind
 
 
-def in_words(names: Iterable[str], most: int = 4) -> str:
+def in_words(names: Iterable[str], limit: int = 4) -> str:
+    """Join names as "a, b and c", ending in "N more" if there are too many."""
     *others, last = shown = [clipped(name, 60) for name in names] or [""]
-    if len(shown) > most:
-        others, last = shown[: most - 1], f"{len(shown) - most + 1} more"
+    if len(shown) > limit:
+        others, last = shown[: limit - 1], f"{len(shown) - limit + 1} more"
     return f"{', '.join(others)} and {last}" if others else last

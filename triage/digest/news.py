@@ -10,14 +10,14 @@ from typing import NamedTuple
 
 from django.db.models import Exists, OuterRef, Q
 
-from triage.digest.scope import Scope
+from triage.digest.scope import DigestScope
 from triage.models.digests import Digest, EventKind, ReportedEvent
 from triage.models.visibility import reading_as
 from triage.queries.tally import HISTORY
 from triage.vocabulary import Status
 
 
-class Event(NamedTuple):
+class ItemEvent(NamedTuple):
     item_id: int
     happened_at: datetime
     project: str
@@ -29,12 +29,12 @@ class Event(NamedTuple):
 class News:
     """A snapshot, so that what is recorded is what was reported, even if an analysis ends in between."""
 
-    opened: list[Event]
-    closed: list[Event]
-    fixed: list[Event]
+    opened: list[ItemEvent]
+    closed: list[ItemEvent]
+    fixed: list[ItemEvent]
 
     @classmethod
-    def of(cls, scope: Scope) -> "News":
+    def of(cls, scope: DigestScope) -> "News":
         with reading_as(scope.subscription.reader):
             return cls(
                 opened=_unreported(scope, EventKind.OPENED, "created_at", Q()),
@@ -52,10 +52,10 @@ class News:
         ReportedEvent.objects.bulk_create(rows, ignore_conflicts=True)
 
 
-def _unreported(scope: Scope, kind: EventKind, column: str, condition: Q) -> list[Event]:
+def _unreported(scope: DigestScope, kind: EventKind, column: str, condition: Q) -> list[ItemEvent]:
     items = scope.items(scope.where(HISTORY)).filter(condition, scope.reportable(column))
     if scope.subscription.id:
         digests = scope.subscription.written_digests(scope.until)
         reported = ReportedEvent.objects.filter(digest__in=digests, kind=kind)
         items = items.exclude(Exists(reported.filter(item=OuterRef("id"), happened_at=OuterRef(column))))
-    return [Event(*row) for row in items.values_list("id", column, "repository__project", "category", "status")]
+    return [ItemEvent(*row) for row in items.values_list("id", column, "repository__project", "category", "status")]

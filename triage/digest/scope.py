@@ -22,7 +22,7 @@ MAX_LATENESS = timedelta(days=90)  # an item that turns out to match only after 
 
 
 @dataclass(frozen=True)
-class Scope:
+class DigestScope:
     subscription: Subscription  # for a preview, one that is not stored
     previous: Digest | None
     since: datetime
@@ -31,7 +31,7 @@ class Scope:
     sources: list[SourceHealth]  # those of the chosen projects that the recipient may see
 
     @classmethod
-    def of(cls, subscription: Subscription) -> "Scope":
+    def of(cls, subscription: Subscription) -> "DigestScope":
         """Return the scope from the last digest to now, so that a missed week loses nothing."""
         now = timezone.now()
         previous = subscription.written_digests(now).last() if subscription.id else None

@@ -14,7 +14,7 @@ from triage.vocabulary import Term
 
 
 def new_secret() -> str:
-    """Random and stored, rather than signed, so that links in old mails outlive the site's secret key."""
+    """Return a secret to store. A signed one would not outlive the site's secret key."""
     return secrets.token_hex(16)
 
 
@@ -50,21 +50,21 @@ class SubscriptionQuerySet(models.QuerySet["Subscription"]):
         return self.filter(Q(user=None) | Q(user__is_active=True), ended_at=None)
 
     def receiving(self) -> "SubscriptionQuerySet":
-        """A file reaches no stranger, so without a mail server an address needs no proof."""
+        """Return those that get digests. Without a mail server nothing is mailed, so none needs confirming."""
         return self.live().exclude(confirmed_at=None) if settings.EMAIL_CONFIGURED else self.live()
 
     def at(self, address: str) -> "Subscription":
-        """The address's subscription, or else one to everything, which is not stored."""
+        """Return the address's subscription, or else an unsaved one to everything that is public."""
         return self.receiving().filter(address=address).first() or Subscription(address=address)
 
     def for_preview(self, reader: User | None, project: str | None) -> "Subscription":
-        """The reader's own, unless they have none or ask for a project."""
+        """Return the reader's subscription, or an unsaved one if they have none or ask for a project."""
         own = self.live().filter(user=reader).first() if reader and not project else None
         return own or Subscription(user=reader, projects=[project] if project else [])
 
 
 class Subscription(models.Model):
-    """A maintainer's or, without a user, a mailing list's. An empty choice means all."""
+    """A maintainer's subscription or, without a user, a mailing list's. An empty choice means all."""
 
     user = models.OneToOneField(User, models.CASCADE, null=True, related_name="subscription")
     address = models.CharField(max_length=254)
@@ -115,7 +115,7 @@ class Subscription(models.Model):
 
 class DigestQuerySet(models.QuerySet["Digest"]):
     def past(self, reader: User | None) -> "DigestQuerySet":
-        """Those that went to a mailing list or to this reader."""
+        """Return those that went to a mailing list or to this reader."""
         return self.filter(Q(user=None) | Q(user=reader), outcome__in=[Outcome.SENT, Outcome.SAVED])
 
 

@@ -22,7 +22,7 @@ from triage.sources import AnyCase
 from triage.text import Storable
 from triage.vocabulary import Category
 
-MOST_ASKS_A_DAY = 5
+MAX_CONFIRMATIONS_A_DAY = 5
 
 
 class SubscriptionError(ValueError):
@@ -51,7 +51,7 @@ def _time_zone(name: str) -> str:
     raise ValueError(f"{name} is not a time zone, such as UTC or Europe/Paris.")
 
 
-def _of_docs(categories: list[Category]) -> list[Category]:
+def _docs_categories(categories: list[Category]) -> list[Category]:
     if Category.NOT_DOCS in categories:
         raise ValueError("The digest is about the docs, so it cannot have not_docs.")
     return categories
@@ -64,22 +64,24 @@ def _existing_paths(entries: list[str], info: ValidationInfo) -> list[str]:
     return resolved.paths
 
 
-Address = Annotated[str, Field(max_length=254, json_schema_extra={"format": "email"}), AfterValidator(plain_address)]
+MailAddress = Annotated[
+    str, Field(max_length=254, json_schema_extra={"format": "email"}), AfterValidator(plain_address)
+]
 DocsPath = Annotated[Storable, Field(max_length=4000)]  # room for a link, or for a list on one line
 
 
-class Wishes(BaseModel, extra="forbid"):
-    """An empty list means all."""
+class SubscriptionChoices(BaseModel, extra="forbid"):
+    """What a digest covers, and when it comes. An empty list means all."""
 
     projects: Annotated[list[ProjectName], Field(max_length=100), AfterValidator(lambda names: sorted(set(names)))] = []
-    categories: Annotated[list[Category], Field(max_length=len(Category)), AfterValidator(_of_docs)] = []
+    categories: Annotated[list[Category], Field(max_length=len(Category)), AfterValidator(_docs_categories)] = []
     paths: Annotated[list[DocsPath], Field(max_length=MOST_PATHS), AfterValidator(_existing_paths)] = []
     weekday: AnyCase[Weekday] = Weekday.MONDAY
     time_zone: Annotated[Storable, Field(max_length=64), AfterValidator(_time_zone)] = "UTC"
 
 
-class Application(Wishes):
-    address: Address
+class SubscriptionRequest(SubscriptionChoices):
+    address: MailAddress
 
 
 @dataclass(frozen=True)
@@ -115,20 +117,22 @@ def warnings(subscription: Subscription) -> list[str]:
     ]
 
 
-def subscribe(user: User | None, application: Application) -> Subscription:
-    """A maintainer's one subscription or, without a user, a mailing list's. An unproved address is asked again."""
-    address = application.address
+def subscribe(user: User | None, wanted: SubscriptionRequest) -> Subscription:
+    """Save a maintainer's subscription or, without a user, a list's. An unconfirmed address is asked again."""
+    address = wanted.address
     with writing():
         known = Subscription.objects.filter(user=user) if user else Subscription.objects.lists().filter(address=address)
         subscription = known.first() or Subscription.objects.create(user=user, address=address)
         afresh = subscription.address != address or subscription.ended_at is not None
         if afresh:
             _restart(subscription, address)
-        if subscription.state == "unconfirmed" and not _ask(subscription) and afresh:
-            raise SubscriptionError(f"You have asked for {MOST_ASKS_A_DAY} confirmations in a day. Try again tomorrow.")
-        if _changes_selection(subscription, application):
+        if subscription.state == "unconfirmed" and not _request_confirmation(subscription) and afresh:
+            raise SubscriptionError(
+                f"You have asked for {MAX_CONFIRMATIONS_A_DAY} confirmations in a day. Try again tomorrow."
+            )
+        if _changes_selection(subscription, wanted):
             subscription.digests.update(tracked_since={})  # or months of items would match and be called new
-        for name, value in application.model_dump(mode="json").items():
+        for name, value in wanted.model_dump(mode="json").items():
             setattr(subscription, name, value)
         subscription.save()
         jobs.request("digest")
@@ -136,7 +140,7 @@ def subscribe(user: User | None, application: Application) -> Subscription:
 
 
 def confirm(secret: str) -> None:
-    """An address has one subscription, so this ends any other."""
+    """Confirm the subscription that has this secret, and end any other of its address."""
     with writing():
         if waiting := Subscription.objects.live().filter(confirm_secret=secret, confirmed_at=None).first():
             end(Subscription.objects.filter(address=waiting.address).exclude(id=waiting.id))
@@ -156,9 +160,9 @@ def remove_list(subscription: Subscription) -> None:
         subscription.delete()
 
 
-def _changes_selection(subscription: Subscription, application: Application) -> bool:
-    same_categories = set(subscription.categories) == set(application.categories)
-    return not (same_categories and set(subscription.paths) == set(application.paths))
+def _changes_selection(subscription: Subscription, wanted: SubscriptionRequest) -> bool:
+    same_categories = set(subscription.categories) == set(wanted.categories)
+    return not (same_categories and set(subscription.paths) == set(wanted.paths))
 
 
 def _restart(subscription: Subscription, address: str) -> None:
@@ -168,11 +172,11 @@ def _restart(subscription: Subscription, address: str) -> None:
     subscription.confirmed_at = subscription.asked_at = subscription.ended_at = None
 
 
-def _ask(subscription: Subscription) -> bool:
-    """Owe the address a request to confirm, unless so many would be a way to pester somebody."""
+def _request_confirmation(subscription: Subscription) -> bool:
+    """Queue a request to confirm, or return False if today's limit, which prevents pestering, is reached."""
     if timezone.now() - subscription.asks_since > timedelta(days=1):
         subscription.asks, subscription.asks_since = 0, timezone.now()
-    if subscription.asks >= MOST_ASKS_A_DAY:
+    if subscription.asks >= MAX_CONFIRMATIONS_A_DAY:
         return False
     subscription.asks += 1
     subscription.asked_at = None

@@ -9,8 +9,8 @@ from django.views.decorators.http import require_safe
 
 from triage.digest.archive import DigestArchive
 from triage.digest.compose import compose
-from triage.digest.post import outbox
-from triage.digest.scope import Scope
+from triage.digest.scope import DigestScope
+from triage.digest.transport import outbox
 from triage.models import User
 from triage.models.digests import Digest, Subscription
 from triage.models.visibility import find_project, visible_sources
@@ -32,7 +32,7 @@ def preview(request: HttpRequest) -> HttpResponse:
     except ValueError as error:
         return refuse(request, str(error), 404)
     reader = _reader(request)
-    contents = compose(Scope.of(Subscription.objects.for_preview(reader, chosen)))
+    contents = compose(DigestScope.of(Subscription.objects.for_preview(reader, chosen)))
     subscribed = reader and Subscription.objects.live().filter(user=reader).exists()
     return digest_page(request, "preview", digest=contents, subscribed=subscribed, projects=projects, chosen=chosen)
 

@@ -22,7 +22,7 @@ from triage.models import User
 from triage.models.digests import Subscription, Weekday
 from triage.queries.workload import CATEGORIES
 from triage.services import subscriptions
-from triage.services.subscriptions import Application, SubscriptionError
+from triage.services.subscriptions import SubscriptionError, SubscriptionRequest
 from triage.web.digest import digest_page
 from triage.web.guards import maintainer, maintainer_required
 
@@ -55,7 +55,7 @@ class SubscriptionForm(forms.Form):
         lines = [line for line in self.cleaned_data["paths"].splitlines() if line.strip()]
         given = self.cleaned_data | {"paths": lines}
         try:
-            return subscriptions.subscribe(user, Application.model_validate(given))
+            return subscriptions.subscribe(user, SubscriptionRequest.model_validate(given))
         except ValidationError as error:
             for fault in error.errors():
                 self.add_error(str(fault["loc"][0]), fault["msg"].removeprefix("Value error, "))

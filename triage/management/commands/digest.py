@@ -4,9 +4,9 @@ from django.core.management.base import CommandError, CommandParser
 
 from triage.digest import delivery
 from triage.digest.compose import compose
-from triage.digest.letters import digest_letter
-from triage.digest.post import PostError, outbox
-from triage.digest.scope import Scope
+from triage.digest.mails import digest_mail
+from triage.digest.scope import DigestScope
+from triage.digest.transport import MailError, outbox
 from triage.management.base import TriageCommand
 from triage.models.digests import Outcome, Subscription
 from triage.services.subscriptions import plain_address
@@ -32,15 +32,15 @@ class Command(TriageCommand):
             self._send_due()
 
     def _preview(self, address: str) -> None:
-        contents = compose(Scope.of(Subscription.objects.at(address)))
-        self.stdout.write(f"Subject: {contents.subject}\n\n{digest_letter(contents, Subscription()).body}")
+        contents = compose(DigestScope.of(Subscription.objects.at(address)))
+        self.stdout.write(f"Subject: {contents.subject}\n\n{digest_mail(contents, Subscription()).body}")
         if contents.quiet:
             self.stderr.write("The week has been quiet, so that no subscriber would get this.", style_func=str)
 
     def _send_now(self, address: str) -> None:
         try:
             file = delivery.send_now(address)
-        except PostError as error:
+        except MailError as error:
             raise CommandError(str(error)) from None
         self.stdout.write(f"EMAIL_URL is not set, so the digest was saved as {file}" if file else f"Sent to {address}.")
 

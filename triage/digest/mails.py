@@ -1,4 +1,4 @@
-"""Mails, ready to send."""
+"""Build the digest mail and the confirmation mail."""
 
 from email.utils import parseaddr
 from functools import cache
@@ -13,44 +13,44 @@ from django.template.loader import render_to_string
 from triage.digest.contents import Contents
 from triage.models.digests import Subscription
 
-LARGEST_MAIL = 95_000  # Gmail clips a mail at about 100 KB, and servers on the way add headers
-AUTOMATIC = {"Auto-Submitted": "auto-generated"}
+MAX_MAIL_BYTES = 95_000  # Gmail clips a mail at about 100 KB, and servers on the way add headers
+AUTO_SUBMITTED = {"Auto-Submitted": "auto-generated"}
 
 
-def digest_letter(contents: Contents, subscription: Subscription, identity: str = "") -> EmailMultiAlternatives:
-    """With as many lines as fit. Mails of one `identity` share a Message-ID, by which a mailbox drops a repeat."""
+def digest_mail(contents: Contents, subscription: Subscription, identity: str = "") -> EmailMultiAlternatives:
+    """Build the mail with as many lines as fit. Mails of one `identity` share a Message-ID, to mark a repeat."""
     context: dict[str, Any] = {"subscription": subscription}
     headers = {"Message-ID": _message_id(identity)} if identity else {}
     if subscription.id:
         context["unsubscribe_url"] = f"{settings.BASE_URL}/digest/unsubscribe/{subscription.unsubscribe_secret}"
         headers["List-Unsubscribe"] = f"<{context['unsubscribe_url']}>"
         headers["List-Unsubscribe-Post"] = "List-Unsubscribe=One-Click"
-    for shorter in contents.ever_shorter():
-        letter = _letter("mail", contents.subject, subscription.address, context | {"digest": shorter}, headers)
-        if len(wire_form(letter)) <= LARGEST_MAIL:
+    for shorter in contents.shortened_versions():
+        mail = _build_mail("mail", contents.subject, subscription.address, context | {"digest": shorter}, headers)
+        if len(smtp_bytes(mail)) <= MAX_MAIL_BYTES:
             break
-    return letter
+    return mail
 
 
-def confirmation_letter(subscription: Subscription) -> EmailMultiAlternatives:
+def confirmation_mail(subscription: Subscription) -> EmailMultiAlternatives:
     url = f"{settings.BASE_URL}/digest/confirm/{subscription.confirm_secret}"
     context = {"subscription": subscription, "confirm_url": url}
-    return _letter("confirmation", "Confirm the weekly docs digest", subscription.address, context, {})
+    return _build_mail("confirmation", "Confirm the weekly docs digest", subscription.address, context, {})
 
 
-def wire_form(letter: EmailMultiAlternatives) -> bytes:
-    return letter.message().as_bytes().replace(b"\n", b"\r\n")
+def smtp_bytes(mail: EmailMultiAlternatives) -> bytes:
+    return mail.message().as_bytes().replace(b"\n", b"\r\n")
 
 
-def _letter(
+def _build_mail(
     name: str, subject: str, address: str, context: dict[str, Any], headers: dict[str, str]
 ) -> EmailMultiAlternatives:
     context = context | {"base": settings.BASE_URL, "subject": subject}
     text = render_to_string(f"digest/{name}.txt", context)
-    letter = EmailMultiAlternatives(subject, text, to=[address], headers=AUTOMATIC | headers)
+    mail = EmailMultiAlternatives(subject, text, to=[address], headers=AUTO_SUBMITTED | headers)
     html = _inliner().inline(render_to_string(f"digest/{name}.html", context))
-    letter.attach_alternative("\n".join(filter(None, map(str.strip, html.split("\n")))), "text/html")
-    return letter
+    mail.attach_alternative("\n".join(filter(None, map(str.strip, html.split("\n")))), "text/html")
+    return mail
 
 
 @cache

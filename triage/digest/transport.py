@@ -10,7 +10,7 @@ from django.conf import settings
 from django.core.mail import EmailMultiAlternatives, get_connection
 from django.utils import timezone
 
-from triage.digest.letters import wire_form
+from triage.digest.mails import smtp_bytes
 from triage.text import storable
 
 PERMANENT_CODES = (501, 550, 551, 553)
@@ -24,41 +24,41 @@ NO_SUCH_MAILBOX = re.compile(
 )
 
 
-class PostError(Exception):
-    """This mail did not go out. The words may hold an address."""
+class MailError(Exception):
+    """This mail did not go out. The message may hold an address."""
 
 
-class AddressRefused(PostError):
-    """For good, so that trying again would only harm the sender's name."""
+class AddressRefused(MailError):
+    """The address does not exist, so trying again would only harm the sender's reputation."""
 
 
-class NoPost(PostError):
-    """No other mail would go out either. The words hold no subscriber's address."""
+class MailUnavailable(MailError):
+    """No other mail would go out either. The message holds no subscriber's address."""
 
 
 def outbox() -> Path:
     return Path(settings.DATA_DIR) / "outbox"
 
 
-def post(letter: EmailMultiAlternatives) -> Path | None:
-    """Returns the file, if it was saved."""
+def send_or_save(mail: EmailMultiAlternatives) -> Path | None:
+    """Send the mail or, without a mail server, save it and return its file."""
     if not settings.EMAIL_CONFIGURED:
-        return _save(letter)
+        return _save(mail)
     connection = get_connection()  # one for each mail, so that a session gone wrong harms no other
     try:
         try:
             connection.open()
         except OSError as error:
-            raise NoPost(f"The mail server of EMAIL_URL cannot be used: {_words(error)}") from error
-        connection.send_messages([letter])
+            raise MailUnavailable(f"The mail server of EMAIL_URL cannot be used: {_describe_error(error)}") from error
+        connection.send_messages([mail])
     except smtplib.SMTPRecipientsRefused as error:
         code, reply = next(iter(error.recipients.values()))
-        words = _reply(code, reply)
+        words = _describe_reply(code, reply)
         if _is_dead_address(code, reply.decode(errors="replace")):
             raise AddressRefused(f"The mail server refused the address: {words}") from error
-        raise PostError(f"The mail server would not pass it on: {words}") from error
+        raise MailError(f"The mail server would not pass it on: {words}") from error
     except (OSError, ValueError) as error:
-        raise PostError(f"The mail server did not take it: {_words(error)}") from error
+        raise MailError(f"The mail server did not take it: {_describe_error(error)}") from error
     finally:
         with suppress(OSError):  # a mail that was accepted is sent, however the session ends
             connection.close()
@@ -75,7 +75,7 @@ def protect_outbox() -> None:
             if file.stat().st_mode & 0o077:
                 file.chmod(0o600)
     except OSError as error:
-        raise NoPost(f"The outbox in the data folder cannot be made private: {error.strerror}") from error
+        raise MailUnavailable(f"The outbox in the data folder cannot be made private: {error.strerror}") from error
 
 
 def _is_dead_address(code: int, reply: str) -> bool:
@@ -89,23 +89,23 @@ def _is_dead_address(code: int, reply: str) -> bool:
     return enhanced in BAD_RECIPIENT_CODES or bool(NO_SUCH_MAILBOX.search(words))
 
 
-def _save(letter: EmailMultiAlternatives) -> Path:
+def _save(mail: EmailMultiAlternatives) -> Path:
     file = outbox() / f"{timezone.now():%Y-%m-%d-%H%M%S}-{uuid4().hex[:8]}.eml"
     protect_outbox()
     try:
         file.parent.mkdir(mode=0o700, exist_ok=True)
         file.touch(mode=0o600)
-        file.write_bytes(wire_form(letter))
+        file.write_bytes(smtp_bytes(mail))
     except OSError as error:
-        raise NoPost(f"The digest cannot be saved in the data folder: {error.strerror}") from error
+        raise MailUnavailable(f"The digest cannot be saved in the data folder: {error.strerror}") from error
     return file
 
 
-def _words(error: Exception) -> str:
+def _describe_error(error: Exception) -> str:
     if isinstance(error, smtplib.SMTPResponseException):
-        return _reply(error.smtp_code, error.smtp_error)
+        return _describe_reply(error.smtp_code, error.smtp_error)
     return storable(getattr(error, "strerror", None) or str(error))[:300]
 
 
-def _reply(code: int, reply: bytes | str) -> str:
+def _describe_reply(code: int, reply: bytes | str) -> str:
     return f"{code} {storable(reply.decode(errors='replace') if isinstance(reply, bytes) else reply)[:300]}"

@@ -177,7 +177,7 @@ def _paths_in_link(link: str, address: str) -> list[str]:
     try:
         branch = find_repository(name).source.branch.split("/")
     except ValueError as error:
-        raise PathError(f"{link} does not lead into a source. {error}") from None
+        raise PathError(str(error)) from None
     if on_map:
         starts = [0]
     elif rest[1 : 1 + len(branch)] == branch:

@@ -4,12 +4,15 @@
 
 For each project, a model is trained on the others. Decisions are drawn from one half of the project's threads and go
 through the product's own learning, adoption included. The figures are from the other half, averaged over the draws.
+A slip gives one category to threads that the model took for docs, in the midst of 50 good decisions. Each category
+is tried. All decisions are made in one sitting.
 """
 
 import argparse
 import os
 from collections import defaultdict
 from dataclasses import replace
+from datetime import UTC, datetime
 from pathlib import Path
 
 import django
@@ -19,14 +22,27 @@ from triage.classify.adaptation import predict, try_learning
 from triage.classify.corpus import Example, written_examples
 from triage.classify.evaluation import Outcome, families, figures
 from triage.classify.model import Model
+from triage.classify.slips import find_slips
 from triage.classify.training import Lesson, fit
 from triage.records import Label
+from triage.vocabulary import Category
+
+SLIP_SIZES = (5, 22, 100)
 
 
 def score(model: Model, lessons: list[Lesson]) -> list[float]:
     outcomes = [Outcome(one.example, Label(category=predict(model, one), confidence=0, reasons=())) for one in lessons]
     measured = figures(outcomes)
     return [np.mean([outcome.exact for outcome in outcomes]), measured.macro_f1, measured.docs_kept]
+
+
+def teach(base: Model, decisions: list[Lesson], test: list[Lesson]) -> list[float]:
+    """Return the scores of the model then in use, the corrections, the decisions left out, and if it was adopted."""
+    corrections = sum(predict(base, one) != one.example.category for one in decisions)
+    slips = find_slips(base, decisions, [datetime.now(UTC)] * len(decisions))
+    kept = [one for position, one in enumerate(decisions) if position not in slips]
+    trial = try_learning(base, kept, [predict(base, one) for one in kept])
+    return [*score(base if trial.objection else trial.model, test), corrections, len(slips), not trial.objection]
 
 
 def measure(examples: list[Example], project: str, draws: int) -> None:
@@ -42,21 +58,18 @@ def measure(examples: list[Example], project: str, draws: int) -> None:
         pool = [ours[at] for at in random.permutation(np.flatnonzero(~in_test))]
         pool = [replace(one, example=replace(one.example, also=None)) for one in pool]
         wrong = [one for one in pool if predict(base, one) != one.example.category]
-        results["none"].append([*score(base, test), 0, 0])
-        for name, lessons in {
-            "50 corrections": wrong[:50],
-            "50 decisions": pool[:50],
-            "200 decisions": pool[:200],
-        }.items():
-            said = [predict(base, one) for one in lessons]
-            trial = try_learning(base, lessons, said)
-            corrections = sum(label != one.example.category for label, one in zip(said, lessons, strict=True))
-            results[name].append(
-                [*score(base if trial.objection else trial.model, test), corrections, not trial.objection]
-            )
+        results["none"].append([*score(base, test), 0, 0, 0])
+        results["50 corrections"].append(teach(base, wrong[:50], test))
+        results["50 decisions"].append(teach(base, pool[:50], test))
+        results["200 decisions"].append(teach(base, pool[:200], test))
+        queue = [one for one in pool[50:] if predict(base, one) is not Category.NOT_DOCS]
+        for size in SLIP_SIZES:
+            for category in list(Category)[draw % 3 :: 3]:
+                slip = [replace(one, example=replace(one.example, category=category)) for one in queue[:size]]
+                results[f"50 and a slip of {size}"].append(teach(base, pool[:25] + slip + pool[25:50], test))
     for name, rows in results.items():
-        right, f1, kept, corrections, adopted = np.mean(rows, axis=0)
-        taught = f"{project} | {name} | {corrections:.0f} | {adopted * draws:.0f} of {draws}"
+        right, f1, kept, corrections, left_out, adopted = np.mean(rows, axis=0)
+        taught = f"{project} | {name} | {corrections:.0f} | {left_out:.1f} | {adopted * len(rows):.0f} of {len(rows)}"
         print(f"| {taught} | {right:.3f} | {f1:.3f} | {kept:.3f} |", flush=True)
 
 
@@ -71,7 +84,8 @@ def main() -> None:
     from triage.services.training_data import load_examples
 
     examples = load_examples(args.corpus, args.clone)
-    print("| project | taught by | corrections | adopted | right | macro-F1 | docs kept |\n" + "| --- " * 7 + "|")
+    print("| project | taught by | corrections | left out | adopted | right | macro-F1 | docs kept |")
+    print("| --- " * 8 + "|")
     for project in sorted({example.source.project for example in examples}):
         measure(examples, project, args.draws)
 

@@ -1,15 +1,20 @@
+from dataclasses import replace
+from importlib import import_module
+
 import pytest
+from django.apps import apps
 
 from tests.support import HIP, fresh, make_item
 from triage.classify import Classifier
 from triage.classify.adaptation import adapt, predict, try_learning
 from triage.classify.corpus import Example, check_examples
 from triage.classify.training import Lesson
-from triage.models import Decision, Job
+from triage.models import Decision, Item, Job
 from triage.models.learning import Training
 from triage.models.tokens import Token
-from triage.queries.learning import model_report
+from triage.queries.learning import TAKEN_BACK, UPGRADED, model_report
 from triage.records import Thread
+from triage.services.analyze import analyze_due
 from triage.services.decide import Changes, decide, undo
 from triage.services.learning import current_classifier, learn
 from triage.sources import load_sources
@@ -59,12 +64,74 @@ def test_its_own_labels_teach_it_nothing(handbook):
     assert not Training.objects.exists()
 
 
-def test_undone_decisions_are_unlearned(maintainer, handbook):
-    batch = correct(maintainer, handbook)
+def is_requested(job):
+    return Job.objects.filter(name=job, due_at__isnull=False).exists()
+
+
+@pytest.mark.parametrize("take_back", ["undo", "withdraw", "change"])
+def test_a_model_goes_out_of_use_when_a_decision_that_it_learned_is_taken_back(client, maintainer, handbook, take_back):
+    other = make_item(99, title="Lorebook: occupancy")
+    correct(maintainer, handbook)
     learn()
+    analyze_due(HIP)
+    assert fresh(other).category == "maintenance"
+    Job.objects.all().delete()
+
+    if take_back == "undo":
+        undo(maintainer, list(handbook[0].decisions.all()))
+    else:
+        correct(maintainer, handbook[:1], None if take_back == "withdraw" else "not_docs")
+    answer = client.get("/api/v1/model").json()
+    assert (answer["version"], answer["why_retired"]) == (SHIPPED, TAKEN_BACK)
+    analyze_due(HIP)
+    assert fresh(other).category == "not_docs"
+    assert TAKEN_BACK in client.get("/model").text
+
+    assert is_requested("learn")
+    learn()
+    assert said_of("Lorebook: occupancy") is Category.MAINTENANCE
+    assert not model_report().why_retired
+
+
+def test_other_decisions_leave_the_model_in_use(maintainer, handbook):
+    correct(maintainer, handbook)
+    learn()
+    correct(maintainer, handbook[:2])
+    batch = correct(maintainer, [make_item(99)])
     undo(maintainer, list(Decision.objects.filter(batch=batch)))
+    assert current_classifier().version == model_report().version != SHIPPED
+
+
+@pytest.mark.parametrize("undone", [False, True])
+def test_a_model_of_the_first_release_is_used_while_its_decisions_stand(maintainer, handbook, undone):
+    undo(maintainer, list(Decision.objects.filter(batch=correct(maintainer, handbook, "new_content"))))
+    correct(maintainer, handbook)
     learn()
-    assert current_classifier().version == SHIPPED
+    Training.objects.update(learned_from={})
+    if undone:
+        undo(maintainer, [handbook[0].decisions.last()])
+    import_module("triage.migrations.0004_training_learned_from").fill_learned_from(apps, None)
+    assert (current_classifier().version == SHIPPED) is undone
+
+
+def test_with_too_few_decisions_nothing_starts_and_the_model_stays(client, maintainer, handbook):
+    correct(maintainer, handbook)
+    learn()
+    Item.objects.filter(number__gt=9).update(gone="deleted")
+    theirs = [make_item(n, repo="ROCm/rocm-systems", title=f"Typo in the docs on {t}") for n, t in enumerate(TOPICS, 1)]
+    correct(maintainer, theirs, "not_docs")
+    why_not = "Learning starts at 10 decided categories, and there are 9. Out-of-scope items (12) do not count."
+
+    token = Token.objects.issue(maintainer, "tests")
+    answer = client.post("/api/v1/model/retrain", headers={"Authorization": f"Bearer {token}"}).json()
+    assert (answer["retraining"], answer["why_not_retrain"]) == (False, why_not)
+    client.force_login(maintainer)
+    page = client.post("/model/retrain", follow=True).text
+    assert why_not in page
+    assert "Training starts" not in page
+    assert not is_requested("learn")
+    learn()
+    assert said_of("Lorebook: occupancy") is Category.MAINTENANCE
 
 
 def test_decisions_that_were_taken_back_and_made_again_are_learned_again(maintainer, handbook):
@@ -74,12 +141,47 @@ def test_decisions_that_were_taken_back_and_made_again_are_learned_again(maintai
     assert said_of("Lorebook: occupancy") is Category.MAINTENANCE
 
 
-def test_a_slip_in_bulk_is_not_adopted(maintainer):
-    threads = [one.thread for one in check_examples()]
-    correct(maintainer, [make_item(n, title=t.title, body=t.body) for n, t in enumerate(threads, 1)], "not_docs")
+@pytest.fixture
+def reports():
+    """Reports of every kind."""
+    threads = [one.thread for one in check_examples()][::3]
+    return [make_item(number, title=one.title, body=one.body) for number, one in enumerate(threads, 101)]
+
+
+def test_a_slip_in_bulk_is_not_adopted(client, maintainer, reports):
+    correct(maintainer, reports)
     learn()
-    assert Training.objects.get().objection == "It did worse on the standard examples."
     assert current_classifier().version == SHIPPED
+    assert "Left out 20 decisions for Maintenance, which look like a slip in bulk." in client.get("/model").text
+
+
+def test_a_slip_among_good_decisions_changes_nothing(maintainer, handbook, reports):
+    correct(maintainer, handbook)
+    learn()
+    version = current_classifier().version
+    correct(maintainer, reports)
+    learn()
+    assert current_classifier().version == version != SHIPPED
+    assert Training.objects.first().decisions == len(handbook)
+
+
+def test_a_model_that_learned_a_slip_is_retired_at_the_next_training(maintainer, reports, monkeypatch):
+    correct(maintainer, reports[:10], "syntax_error")
+    with monkeypatch.context() as patch:
+        patch.setattr("triage.classify.slips.find_slips", lambda *_: set())
+        patch.setattr("triage.queries.learning.LEARNING_VERSION", 1)
+        learn()
+    assert current_classifier().version != SHIPPED
+    learn()
+    assert current_classifier().version == SHIPPED
+    assert model_report().why_retired == "It had learned from what looks like a slip in bulk."
+
+
+def test_a_model_that_is_worse_on_the_standard_examples_is_not_adopted():
+    shipped = Classifier.load().model
+    lessons = [Lesson.of(replace(one, category=Category.NOT_DOCS)) for one in check_examples()]
+    trial = try_learning(shipped, lessons, [predict(shipped, lesson) for lesson in lessons])
+    assert trial.objection == "It did worse on the standard examples."
 
 
 @pytest.mark.parametrize(
@@ -131,6 +233,7 @@ def test_an_upgrade_learns_again_on_top_of_the_new_shipped_model(maintainer, han
     learn()
     Training.objects.update(base="older", stamp="older")
     assert current_classifier().version == SHIPPED
+    assert model_report().why_retired == UPGRADED
     learn()
     assert said_of("Lorebook: occupancy") is Category.MAINTENANCE
 

@@ -21,6 +21,7 @@ class TrainingOut(BaseModel, from_attributes=True):
     right_after: int
     adopted: bool
     objection: str = Field(description="Why it was not adopted")
+    left_out: str = Field(description="Which decisions looked like a slip in bulk, and were not learned")
 
 
 class ModelOut(BaseModel):
@@ -32,6 +33,7 @@ class ModelOut(BaseModel):
     trainings: list[TrainingOut] = Field(description="The latest, newest first")
     retraining: bool
     why_not_retrain: str | None
+    why_retired: str | None = Field(description="Why the last learned model is out of use, if none has replaced it")
 
 
 @router.get("/model", response=ModelOut)
@@ -47,11 +49,16 @@ def get_model(request: HttpRequest) -> ModelOut:
         trainings=[TrainingOut.model_validate(training) for training in report.trainings],
         retraining=report.retraining,
         why_not_retrain=report.why_not_retrain or None,
+        why_retired=report.why_retired or None,
     )
 
 
 @router.post("/model/retrain", response=ModelOut)
 def retrain_model(request: HttpRequest) -> ModelOut:
-    """Ask the workers to learn from the decided categories now. The answer does not wait for it."""
-    jobs.request("learn")
+    """Ask the workers to learn from the decided categories now. The answer does not wait for it.
+
+    When there is nothing to learn, nothing starts: `retraining` is false, and `why_not_retrain` gives the reason.
+    """
+    if not model_report().why_not_retrain:
+        jobs.request("learn")
     return get_model(request)

@@ -19,9 +19,12 @@ class Training(models.Model):
     right_before = models.IntegerField()  # of those decisions, each held out: by the model then in use,
     right_after = models.IntegerField()  # and by this one
     objection = models.TextField(blank=True)  # why it was not adopted
+    left_out = models.TextField(blank=True)  # which decisions it took for a slip, in words
+    retired_because = models.TextField(blank=True)  # why it went out of use with no successor
 
     # Only the model in use keeps these.
     weights = models.BinaryField(null=True)
+    learned_from = models.JSONField(default=dict)  # item id -> the category that was decided
     held_out = models.JSONField(default=dict)  # item id -> the label that it gave without having learned that item
 
     objects = TrainingQuerySet.as_manager()

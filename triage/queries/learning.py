@@ -2,24 +2,35 @@
 
 import hashlib
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import datetime
 from functools import cache
+from itertools import islice
 from typing import NamedTuple
+
+from django.db.models import QuerySet
 
 from triage.classify import Classifier
 from triage.classify.card import Card
+from triage.classify.scope import outside_scope
 from triage.models import Decision, Item, Job
 from triage.models.learning import Training
 from triage.vocabulary import Category
 
 FEWEST_DECISIONS = 10
 RECENT_TRAININGS = 10
+ITEMS_PER_QUERY = 20
+LEARNING_VERSION = 2  # raise it when the same decisions would give another model
+TAKEN_BACK = "It had learned from decisions that were then undone or changed."
+UPGRADED = "It was learned on top of the model that an earlier release shipped."
 
 
 class Verdict(NamedTuple):
     item_id: int
     category: Category
     model_category: str  # what the classifier said at the time; empty if it had not spoken yet
+    decided_at: datetime
 
 
 @dataclass(frozen=True)
@@ -35,8 +46,10 @@ class ModelReport:
     shipped_version: str
     card: Card
     learned: Training | None  # the model in use, unless that is the shipped one
+    why_retired: str  # why the last learned model is out of use, if no other has taken its place
     trainings: list[Training]
     decisions: int
+    learnable: int  # how many of them can be learned from, counted up to FEWEST_DECISIONS
     overrulings: list[Overruling]
     to_check: int
     up_to_date: bool  # the last training saw these very decisions
@@ -60,8 +73,11 @@ class ModelReport:
 
     @property
     def why_not_retrain(self) -> str:
-        if self.decisions < FEWEST_DECISIONS and not self.learned:
-            return f"Learning starts at {FEWEST_DECISIONS} decided categories, and there are {self.decisions}."
+        if self.learnable < FEWEST_DECISIONS:
+            too_few = f"Learning starts at {FEWEST_DECISIONS} decided categories, and there are {self.learnable}."
+            if out_of_scope := self.decisions - self.learnable:
+                return f"{too_few} Out-of-scope items ({out_of_scope}) do not count."
+            return too_few
         return "No category has been decided since the last training." if self.up_to_date else ""
 
 
@@ -71,35 +87,73 @@ def shipped_classifier() -> Classifier:
 
 
 def verdicts() -> list[Verdict]:
-    """People's last word on each item's category, oldest first, unless it was undone or withdrawn."""
-    lines = Decision.objects.filter(field="category", undone_by=None, item__in=Item.objects.present())
+    """Return the category decided for each present item, oldest decision first."""
+    return _last_verdicts(Decision.objects.filter(item__in=Item.objects.present()))
+
+
+def _last_verdicts(log: QuerySet[Decision]) -> list[Verdict]:
+    lines = log.filter(field="category", undone_by=None)
     last: dict[int, Verdict] = {}
-    for item_id, value, said in lines.values_list("item", "value", "model_category"):
+    for item_id, value, said, decided_at in lines.values_list("item", "value", "model_category", "created_at"):
         last.pop(item_id, None)
         if value:
-            last[item_id] = Verdict(item_id, Category(value), said)
+            last[item_id] = Verdict(item_id, Category(value), said, decided_at)
     return list(last.values())
+
+
+def learnable(decided: list[Verdict]) -> Iterator[tuple[Item, Category]]:
+    """Yield the decided items that can be learned from, newest decision first.
+
+    Another component's typo is `not_docs` by the scope's rules, and must not teach that typos are noise.
+    """
+    newest_first = decided[::-1]
+    for start in range(0, len(newest_first), ITEMS_PER_QUERY):
+        some = newest_first[start : start + ITEMS_PER_QUERY]
+        items = Item.objects.select_related("facts", "repository").in_bulk([verdict.item_id for verdict in some])
+        for verdict in some:
+            item = items[verdict.item_id]
+            if not (item.repository.source.scope and outside_scope(item.thread, item.repository.source)):
+                yield item, verdict.category
+
+
+def is_outdated(training: Training) -> bool:
+    """Tell whether a decision that the model learned from has been undone, withdrawn or changed."""
+    standing = {str(verdict.item_id): verdict.category for verdict in _last_verdicts(Decision.objects.all())}
+    return any(standing.get(item_id) != category for item_id, category in training.learned_from.items())
 
 
 def stamp_of(decided: list[Verdict]) -> str:
     lessons = sorted((verdict.item_id, verdict.category.value) for verdict in decided)
-    return hashlib.sha256(repr((shipped_classifier().version, lessons)).encode()).hexdigest()
+    return hashlib.sha256(repr((LEARNING_VERSION, shipped_classifier().version, lessons)).encode()).hexdigest()
 
 
 def model_report() -> ModelReport:
     shipped, decided = shipped_classifier(), verdicts()
-    trainings = list(Training.objects.defer("weights", "held_out")[:RECENT_TRAININGS])
+    trainings = list(Training.objects.defer("weights", "held_out", "learned_from")[:RECENT_TRAININGS])
+    learned, why_retired = _learned_model(shipped.version)
     return ModelReport(
         shipped_version=shipped.version,
         card=shipped.model.card,
-        learned=Training.objects.in_use(shipped.version),
+        learned=learned,
+        why_retired=why_retired,
         trainings=trainings,
         decisions=len(decided),
+        learnable=len(list(islice(learnable(decided), FEWEST_DECISIONS))),
         overrulings=[_overruling(category, decided) for category in Category],
         to_check=Item.objects.present().open().awake().filter(doubtful=True).count(),
         up_to_date=bool(trainings) and trainings[0].stamp == stamp_of(decided),
         job=Job.objects.filter(name="learn").first(),
     )
+
+
+def _learned_model(shipped_version: str) -> tuple[Training | None, str]:
+    """Return the learned model in use or, if there is none, why the last one went out of use."""
+    if learned := Training.objects.in_use(shipped_version):
+        return (None, TAKEN_BACK) if is_outdated(learned) else (learned, "")
+    last = Training.objects.filter(objection="").only("base", "retired_because").first()
+    if not last:
+        return None, ""
+    return None, last.retired_because or (UPGRADED if last.base != shipped_version else "")
 
 
 def _overruling(category: Category, decided: list[Verdict]) -> Overruling:

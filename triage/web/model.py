@@ -38,9 +38,10 @@ def retrain(request: HttpRequest) -> HttpResponse:
     if why_not := model_report().why_not_retrain:
         messages.warning(request, why_not)
     else:
-        heard = health().worker_running
+        worker_running = health().worker_running
         jobs.request("learn")
-        messages.success(request, "Training starts in a moment." if heard else "Training starts once a worker runs.")
+        when = "in a moment" if worker_running else "once a worker runs"
+        messages.success(request, f"Training starts {when}.")
     return redirect("model")
 
 

@@ -9,6 +9,7 @@ from triage.doctree.history import carry, commit_at, follow, former_paths
 
 LICENCE = "Copyright holders grant everybody the right to copy and to change this page under the usual terms, " * 2
 PAGE = "docs/a.md"
+pytestmark = pytest.mark.usefixtures("both_kinds")
 
 
 def test_a_page_is_followed_through_a_change_of_format_and_a_rename(origin):
@@ -132,10 +133,3 @@ def test_an_old_passage_has_a_last_change_only_while_its_text_stands(origin):
     same, changed = excerpt(mirror, 1, 2, old), excerpt(mirror, 8, 10, old)
     assert (same.text + "\n", same.last_change.commit, names(same)) == (prose("queue", 2), old, ["Ada"])
     assert ("step 8 " in changed.text, changed.last_change, names(changed)) == (True, None, ["Ada", "Bo"])
-
-
-def test_a_shallow_mirror_blames_nobody(origin):
-    origin.commit({PAGE: "One\n"})
-    origin.commit({"main.c": "int main;\n"}, by="Bo")
-    found = excerpt(origin.mirror(shallow=True), 1, 1)
-    assert (found.text, found.last_change, found.ask) == ("One", None, [])

@@ -12,7 +12,8 @@ from pathlib import Path
 import pytest
 
 from tests.repos import prose
-from triage.doctree import download
+from triage.doctree import download, remote
+from triage.doctree.integrity import RECEIPT, is_sound
 from triage.doctree.mirror import Mirror, MirrorError
 from triage.sources import Source
 
@@ -163,20 +164,50 @@ def test_a_sound_mirror_is_kept(origin):
         assert (mirror.made_at, packs(mirror)) == before
 
 
-def test_a_shallow_mirror_has_the_tips_docs_and_nothing_else(origin, monkeypatch):
-    monkeypatch.setattr(download, "BLOBS_A_BATCH", 2)
-    old = origin.commit({"docs/0.md": "Old\n"})
-    docs = {f"docs/{n}.md": prose(f"topic{n}") for n in range(5)}
-    tip = origin.commit(docs | {"src/main.c": "int main;\n", "CODEOWNERS": "/docs/ @writers\n"})
-    mirror = origin.mirror(shallow=True)
-    fetched = packs(mirror)
-    assert {path: mirror.text(tip, path) for path in mirror.files(tip)} == docs | {
-        "src/main.c": "",
-        "CODEOWNERS": "/docs/ @writers\n",
-    }
-    assert (mirror.resolve(old), mirror.diff(old, tip)) == (None, None)
-    assert packs(mirror) == fetched
-    assert len(fetched) == 1 + 3
+def test_an_idle_update_checks_the_packs_only_after_a_change_or_a_suspicion(origin, monkeypatch):
+    origin.commit({"docs/a.md": "One\n"})
+    mirror, checks = origin.mirror(), []
+    monkeypatch.setattr(download, "is_sound", lambda *given: checks.append(given) or is_sound(*given))
+    steps = [
+        (lambda: None, 0),
+        (lambda: origin.commit({"docs/a.md": "Two\n"}), 0),
+        (lambda: packs(mirror)[0].touch(), 1),
+        (lambda: None, 1),
+        (mirror.suspect_damage, 2),
+        (lambda: (mirror.folder / RECEIPT).write_text("[1]"), 3),
+    ]
+    for step, expected in steps:
+        step()
+        mirror.update()
+        assert len(checks) == expected
+
+
+@pytest.mark.parametrize("shallow", [False, True])
+def test_names_that_clash_without_letter_case_never_become_files(origin, shallow):
+    names = ["heads/spec", "heads/SPEC/final", "heads/Main", "tags/v1", "tags/V1"]
+    commits = {f"refs/{name}": origin.commit({"docs/a.md": name}) for name in names}
+    # Packed, so that the origin can hold them on any file system.
+    (origin.folder / ".git/packed-refs").write_text("".join(f"{commit} {name}\n" for name, commit in commits.items()))
+    commits["refs/heads/main"] = origin.commit({})
+    origin.git("pack-refs", "--all")
+    keys = {"shallow": shallow, "release_branches": ["spec", "SPEC/final", "Main"], "release_tags": "[vV]*"}
+    mirror = origin.mirror(**keys)
+    assert {name: mirror.resolve(name) for name in commits} == commits
+    assert {path.name for path in mirror.folder.glob("refs/**/*")} == {"heads", "tags"}
+
+
+def test_a_mirror_of_the_first_release_is_kept(origin, tmp_path):
+    origin.commit({"docs/a.md": "One\n"})
+    origin.git("branch", "gone")
+    folder = tmp_path / "mirror.git"
+    origin.git("init", "--bare", str(folder))
+    origin.git("-C", str(folder), "-c", "fetch.unpackLimit=1", "fetch", origin.folder.as_uri(), "+refs/*:refs/*")
+    old_packs = set(folder.glob("objects/pack/*.pack"))
+    origin.git("branch", "--delete", "gone")
+    tip = origin.commit({"docs/a.md": "Two\n"})
+    mirror = origin.mirror()
+    assert (mirror.tip(), mirror.resolve("gone")) == (tip, None)
+    assert old_packs < set(packs(mirror))
 
 
 def test_a_mirror_follows_its_sources_settings(origin):
@@ -219,7 +250,7 @@ def test_a_killed_download_leaves_no_half_mirror(server, origin, tmp_path, first
 
 
 def test_a_stalled_download_is_given_up(server, tmp_path, monkeypatch):
-    monkeypatch.setattr(download, "DOWNLOAD_SECONDS", 1)
+    monkeypatch.setattr(remote, "DOWNLOAD_SECONDS", 1)
     server.stalls = True
     with pytest.raises(MirrorError, match="did not finish in 1 seconds"):
         Mirror(tmp_path / "mirror.git", server.url, SOURCE).update()

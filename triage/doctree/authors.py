@@ -9,7 +9,7 @@ from functools import lru_cache
 from codeowners import CodeOwners
 
 from triage.doctree.blame import Change
-from triage.doctree.download import OWNERS_FILES
+from triage.doctree.blobless import OWNERS_FILES
 from triage.doctree.mirror import Mirror
 from triage.sources import Source
 

@@ -42,15 +42,15 @@ class _Origin(NamedTuple):
 
 
 def blame(mirror: Mirror, commit: str, path: str, start_line: int, end_line: int) -> list[Change]:
-    """The change behind each of these lines that has text. A shallow mirror cannot tell."""
-    found = None if mirror.source.shallow else mirror.resolve(commit)
+    """The change behind each of these lines that has text."""
+    found = mirror.resolve(commit) if mirror.has_history else None
     if not found or not (length := _length(mirror, found, path)):
         return []
-    origins = _origins(mirror.folder, _last_touched(mirror.folder, found, path), path)
+    origins = _origins(mirror, _last_touched(mirror.folder, found, path), path)
     if len(origins) != length:  # the file was once binary or huge
         return []
     wanted = origins[max(start_line, 1) - 1 : end_line]
-    return [_credit(mirror.folder, found, origin) for origin in wanted if origin and origin.text.strip()]
+    return [_credit(mirror.folder, origin) for origin in wanted if origin and origin.text.strip()]
 
 
 def read_log(git: Git, *arguments: str) -> list[tuple[Change, str]]:
@@ -89,10 +89,11 @@ def _last_touched(folder: Path, commit: str, path: str) -> str:
 
 
 @lru_cache(64)
-def _origins(folder: Path, commit: str, path: str) -> list[_Origin | None]:
+def _origins(mirror: Mirror, commit: str, path: str) -> list[_Origin | None]:
     """By line. It is keyed by the file's own last commit, so it outlasts commits to other files."""
     origins: list[_Origin | None] = []
-    log = read_log(Git(folder), "--first-parent", "-m", "--follow", "-p", "-U0", commit, "--", path)
+    follow = () if mirror.source.shallow else ("--follow",)  # it would compare a new file with blobs that we lack
+    log = read_log(mirror.git, "--first-parent", "-m", *follow, "-p", "-U0", commit, "--", path)
     for change, patch in reversed(log):
         named = re.search(r"^\+\+\+ b/([^\t\n]+)", patch, re.MULTILINE)
         _apply(origins, parse_hunks(patch), change, named[1] if named else path)
@@ -118,35 +119,26 @@ def _apply(origins: list[_Origin | None], hunks: tuple[Hunk, ...], change: Chang
         origins[start : start + len(hunk.removed)] = kept
 
 
-def _credit(folder: Path, tip: str, origin: _Origin) -> Change:
+def _credit(folder: Path, origin: _Origin) -> Change:
     """Whoever merged a line did not write it: look among the commits that the merge brought."""
     merge = origin.change
     if len(merge.parents) < 2:
         return merge
-    if sole := _sole_authors(folder, tip).get(merge.commit):
+    if sole := _sole_author(folder, merge):
         return sole
     line, written = " ".join(origin.text.split()), _written(folder, merge, origin.path)
     exact = next((change for change, text in written if line in text), None)
     return exact or max(written, key=lambda pair: fuzz.partial_ratio(line, pair[1]), default=(merge, ""))[0]
 
 
-@lru_cache(4)
-def _sole_authors(folder: Path, tip: str) -> dict[str, Change]:
-    """The branch's merges that brought one person's commits only, each under that person's name."""
-    unclaimed = {change.commit: change for change, _ in read_log(Git(folder), tip)}
-    branch = [unclaimed.pop(tip)]
-    while branch[-1].parents:
-        branch.append(unclaimed.pop(branch[-1].parents[0]))
-    credited = {}
-    for merge in reversed(branch):
-        brought, waiting = [], list(merge.parents[1:])
-        while waiting:
-            if change := unclaimed.pop(waiting.pop(), None):
-                brought += [change] * (len(change.parents) < 2)
-                waiting += change.parents
-        if len({change.author for change in brought}) == 1:
-            credited[merge.commit] = replace(merge, author=brought[0].author, login=brought[0].login)
-    return credited
+@lru_cache(1024)
+def _sole_author(folder: Path, merge: Change) -> Change | None:
+    """Return the merge under the name of the person whose commits it brought, if that is one person."""
+    log = read_log(Git(folder), "--no-merges", "--topo-order", f"{merge.parents[0]}..{merge.commit}")
+    brought = [change for change, _ in log]
+    if len({change.author for change in brought}) != 1:
+        return None
+    return replace(merge, author=brought[0].author, login=brought[0].login)
 
 
 @lru_cache(256)

@@ -1,16 +1,20 @@
 """Run git on one bare repository: the same way on every machine, never asking and never hanging."""
 
+import copy
 import os
+import re
 import subprocess
 import threading
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import IO
+from typing import IO, Self
 
 LARGEST_FILE = 4_000_000
+MAX_OUTPUT_BYTES = 256_000_000
 READ_SECONDS = 120
+OBJECT_ID = re.compile(r"[0-9a-fA-F]{40}")
 SETTINGS = {
     "core.attributesFile": os.devnull,
     "core.bigFileThreshold": str(LARGEST_FILE),  # larger files are diffed as binary
@@ -25,6 +29,7 @@ ENVIRONMENT = {
     "GIT_ATTR_NOSYSTEM": "1",
     "GIT_LITERAL_PATHSPECS": "1",
     "GIT_NO_REPLACE_OBJECTS": "1",
+    "GIT_DEFAULT_REF_FORMAT": "files",
     "GIT_NO_LAZY_FETCH": "1",
     "GIT_ALLOW_PROTOCOL": "",  # only a download reaches out, and it says so
     "GIT_TERMINAL_PROMPT": "0",
@@ -58,6 +63,7 @@ class Git:
         settings: Mapping[str, str] | None = None,
         environment: Mapping[str, str] | None = None,
         seconds: float = READ_SECONDS,
+        objects: Path | None = None,
     ) -> None:
         self.folder = folder.absolute()
         self.seconds = seconds
@@ -68,10 +74,17 @@ class Git:
             **ENVIRONMENT,
             **(environment or {}),
             "GIT_DIR": str(self.folder),
+            **({"GIT_OBJECT_DIRECTORY": str(objects)} if objects else {}),
             "GIT_CONFIG_COUNT": str(len(config)),
             **{f"GIT_CONFIG_KEY_{index}": key for index, key in enumerate(config)},
             **{f"GIT_CONFIG_VALUE_{index}": value for index, value in enumerate(config.values())},
         }
+
+    def with_pathspec_magic(self) -> Self:
+        """Return a git that understands `:(glob)`. By default a path is only a path, whatever it looks like."""
+        git = copy.copy(self)
+        git._environment = self._environment | {"GIT_LITERAL_PATHSPECS": "0"}
+        return git
 
     def start(self, *arguments: str, stdin: IO[bytes] | int, stderr: IO[bytes] | int) -> subprocess.Popen[bytes]:
         try:
@@ -88,9 +101,10 @@ class Git:
         except (OSError, ValueError) as error:
             raise MirrorError(f"git could not be started: {error}") from None
 
-    def run(self, *arguments: str, stdin: bytes = b"", most: int = 256_000_000) -> bytes:
+    def run(self, *arguments: str, stdin: bytes | Iterable[str] = b"", most: int = MAX_OUTPUT_BYTES) -> bytes:
+        """Return a command's output. `stdin` is bytes, or lines without their ends."""
         with TemporaryFile() as given, TemporaryFile() as said:
-            given.write(stdin)
+            given.write(stdin if isinstance(stdin, bytes) else "".join(f"{line}\n" for line in stdin).encode())
             given.seek(0)
             with self.start(*arguments, stdin=given, stderr=said) as process, deadline(process, self.seconds):
                 assert process.stdout
@@ -106,10 +120,10 @@ class Git:
                 raise GitRefused(f"git {arguments[0]} failed: {words}", process.returncode)
         return bytes(output)
 
-    def text(self, *arguments: str, stdin: bytes = b"") -> str:
+    def text(self, *arguments: str, stdin: bytes | Iterable[str] = b"") -> str:
         return decode(self.run(*arguments, stdin=stdin)).rstrip("\n")
 
-    def lines(self, *arguments: str, stdin: bytes = b"") -> list[str]:
+    def lines(self, *arguments: str, stdin: bytes | Iterable[str] = b"") -> list[str]:
         return [line for line in self.text(*arguments, stdin=stdin).split("\n") if line]
 
     def ask(self, *arguments: str) -> str | None:

@@ -13,6 +13,7 @@ from weakref import WeakKeyDictionary
 from rapidfuzz import fuzz, process
 
 from triage.doctree.git import decode
+from triage.doctree.listing import list_doc_commits
 from triage.doctree.mirror import Mirror
 
 MOST_HEIRS = 3
@@ -151,22 +152,28 @@ def _former_docs(mirror: Mirror, commit: str) -> frozenset[str]:
 @lru_cache(8)
 def _removals(mirror: Mirror, commit: str) -> dict[str, Removal]:
     """Each path's latest removal before `commit`."""
-    if mirror.source.shallow:
-        return {}
     log = _logs.setdefault(mirror, _Log())
     with log.lock:
         log.removals |= _read_removals(mirror, commit, mirror.has(log.heads))
         log.heads.add(commit)
     latest: dict[str, Removal] = {}
-    for ancestor in mirror.git.lines("rev-list", "--date-order", "--reverse", commit):
+    for ancestor in reversed(_commits(mirror, [commit])):
         latest |= log.removals.get(ancestor, {})
     return latest
 
 
+def _commits(mirror: Mirror, revisions: list[str]) -> list[str]:
+    """Return the commits that may have removed a file, children first."""
+    if mirror.source.shallow:
+        return list_doc_commits(mirror.git, mirror.source, revisions)
+    return mirror.git.lines("rev-list", "--stdin", "--date-order", stdin=revisions)
+
+
 def _read_removals(mirror: Mirror, commit: str, known: set[str]) -> dict[str, dict[str, Removal]]:
-    revisions = "\n".join([commit, *(f"^{head}" for head in known)]).encode()
-    options = ("--stdin", "--format=%H", "-z", "--raw", "--no-abbrev", "-M", "-l1000", "--diff-filter=ADR")
-    fields = iter(decode(mirror.git.run("log", *options, stdin=revisions)).split("\0"))
+    commits = _commits(mirror, [commit, *(f"^{head}" for head in known)])
+    command = ("diff-tree", "--stdin", "-r", "-z", "--raw", "-M", "-l1000", "--diff-filter=ADR")
+    output = mirror.git.with_pathspec_magic().run(*command, "--", *mirror.pathspecs, stdin=commits)
+    fields = iter(decode(output).split("\0"))
     changes: dict[str, list[tuple[str, str, str, str]]] = {}
     for header in fields:
         if not header.lstrip().startswith(":"):

@@ -1,25 +1,27 @@
 """A local, bare copy of a source's repository."""
 
 import re
-from collections.abc import Iterable
-from functools import lru_cache
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from functools import lru_cache, partial
 from itertools import islice
 from pathlib import Path
 
 from triage.doctree.batch import Batch
-from triage.doctree.download import Download, list_files
-from triage.doctree.git import Git, MirrorError, TooMuchOutput, decode
+from triage.doctree.blobless import PullCommits
+from triage.doctree.download import Download, lacks_history
+from triage.doctree.git import MAX_OUTPUT_BYTES, OBJECT_ID, Git, MirrorError, TooMuchOutput, decode
+from triage.doctree.integrity import RECEIPT
+from triage.doctree.listing import RAW_DIFF, blobs_of, doc_pathspecs, list_files, parse_changes
 from triage.doctree.patches import Differ, parse_hunks
-from triage.records import Diff, Hunk
+from triage.doctree.refs import PLAIN_REF
+from triage.records import Diff, FileDiff, Hunk, Thread
 from triage.sources import Source
 
 __all__ = ["Mirror", "MirrorError"]
 
 FEW_COMMITS = 12
 PARENT = re.compile(r"^parent (\w+)$", re.MULTILINE)
-OBJECT_ID = re.compile(r"[0-9a-fA-F]{40}")
-# A name or an id, and none of git's other ways to spell a revision: options, ranges, searches and reflogs.
-PLAIN_REF = re.compile(r"(?!-|.*\.\.|.*@\{)[^\x00-\x20\x7f~^:?*\[\\]{1,255}")
 PLAIN_PATH = re.compile(r"(?!\.\.?/)[^\x00-\x1f\ufffd]{1,4096}")  # what a line to `git cat-file` can name
 
 
@@ -34,8 +36,11 @@ class Mirror:
         self._headers = Batch(self.git, "cat-file", "--batch-check")
         self._contents = Batch(self.git, "cat-file", "--batch")
         self._differ = Differ(self.git, source.is_doc)
-        git = self.git  # a cache that held `self` would keep its git processes alive
-        self._files = lru_cache(1 if source.shallow else 16)(lambda commit: dict(list_files(git, commit)))
+        # What can be compared without a missing blob: in a shallow mirror the docs, and else everything.
+        self.pathspecs = doc_pathspecs(source) if source.shallow else []
+        self._docs_differ = Differ(self.git, source.is_doc, self.pathspecs)
+        self._changes = Batch(self.git, *RAW_DIFF, "--stdin")
+        self._files = lru_cache(16)(partial(list_files, self.git, pathspecs=self.pathspecs))
 
     @property
     def exists(self) -> bool:
@@ -49,15 +54,24 @@ class Mirror:
         except OSError:
             return 0
 
-    def update(self) -> None:
-        self._download.run()
+    @property
+    def has_history(self) -> bool:
+        return not lacks_history(self.folder)
+
+    def update(self, pulls: Sequence[PullCommits] = ()) -> None:
+        """Fetch what is new. A shallow mirror gets only these pull requests, and any other gets all."""
+        self._download.run(pulls)
         self.close()
 
+    def suspect_damage(self) -> None:
+        """Have the next update check the whole mirror."""
+        with suppress(OSError):
+            (self.folder / RECEIPT).unlink()
+
     def close(self) -> None:
-        """End the helper processes. The next read starts them again."""
-        self._headers.close()
-        self._contents.close()
-        self._differ.close()
+        """End the git processes that serve reads. The next read starts them again."""
+        for reader in (self._headers, self._contents, self._changes, self._differ, self._docs_differ):
+            reader.close()
 
     def tip(self) -> str:
         if not self.exists:
@@ -77,16 +91,23 @@ class Mirror:
     def has(self, commits: Iterable[str]) -> set[str]:
         return {commit for commit in commits if self.resolve(commit)}
 
+    def has_pull(self, pull: Thread) -> bool:
+        """Return whether the mirror has all that it will get for a pull request's diff."""
+        if not self.source.shallow:
+            return bool(self.resolve(pull.base_sha) and self.resolve(pull.head_sha))
+        refs = PullCommits(pull.number, pull.base_sha, pull.head_sha).refs
+        return all(self.resolve(name) == commit for name, commit in refs.items())
+
     def files(self, commit: str) -> dict[str, str]:
-        """Every path at a commit, with its blob id. The result is shared: do not change it."""
+        """Return the blob id of each path, which in a shallow mirror means each doc. Do not change the result."""
         if found := self.resolve(commit):
             return self._files(found)
         raise MirrorError(f"The mirror of {self.source.repo} has no commit {commit[:60]!r}.")
 
     def blob(self, commit: str, path: str) -> str | None:
         """The blob id of one file, if the commit and the file exist."""
-        found = commit if OBJECT_ID.fullmatch(commit) and not self.source.shallow else self.resolve(commit)
-        if not found or self.source.shallow or not PLAIN_PATH.fullmatch(path):
+        found = commit if OBJECT_ID.fullmatch(commit) else self.resolve(commit)
+        if not found or not PLAIN_PATH.fullmatch(path):
             return self.files(commit).get(path) if self.resolve(commit) else None
         header = self._headers.header(f"{found}:{path}")
         return header.id if header and header.kind == "blob" else None
@@ -110,10 +131,18 @@ class Mirror:
 
     def diff(self, base: str, head: str) -> Diff | None:
         """What `head` changes since it left `base`; None if the mirror lacks either, or they share no history."""
-        if self.source.shallow or not ((old := self.resolve(base)) and (new := self.resolve(head))):
+        if not ((old := self.resolve(base)) and (new := self.resolve(head))):
             return None
         fork = old if self._leads_straight_to(new, old) else self.git.ask("merge-base", old, new)
-        return Diff(base=fork, files=self._differ.files(fork, new)) if fork else None
+        return Diff(base=fork, files=self._compare(fork, new)) if fork else None
+
+    def _compare(self, old: str, new: str) -> tuple[FileDiff, ...]:
+        """Where a shallow mirror lacks a blob, only the docs get their lines."""
+        if self.source.shallow:
+            changes = parse_changes(self._changes.answer(f"{new} {old}", MAX_OUTPUT_BYTES))
+            if not all(map(self._headers.header, blobs_of(changes))):
+                return self._docs_differ.files(old, new, changes)
+        return self._differ.files(old, new)
 
     def _leads_straight_to(self, commit: str, ancestor: str) -> bool:
         """Most pull requests are a few commits on top of their base, which shows without starting a git."""

@@ -1,12 +1,13 @@
 """Turn git's patches into records."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
 from triage.doctree.batch import Batch
 from triage.doctree.git import Git, TooMuchOutput, decode
+from triage.doctree.listing import ChangedBlobs
 from triage.records import ChangedFile, FileDiff, Hunk
 
 MOST_FILES = 3_000  # as on GitHub
@@ -22,18 +23,40 @@ NO_NEWLINE = re.compile(r"\n\\ .*")
 
 
 class Differ:
-    def __init__(self, git: Git, is_doc: Callable[[str], bool]) -> None:
-        self._git, self._is_doc = git, lru_cache(1 << 14)(is_doc)
-        self._batch = Batch(git, *DIFF, "-p", "-U0", "--stdin", "--no-commit-id")
+    """Compares commits. Given pathspecs, it reads no blob outside of them."""
+
+    def __init__(self, git: Git, is_doc: Callable[[str], bool], pathspecs: Sequence[str] = ()) -> None:
+        self._git, self._is_doc, self._pathspecs = git.with_pathspec_magic(), lru_cache(1 << 14)(is_doc), pathspecs
+        self._batch = Batch(self._git, *DIFF, "-p", "-U0", "--stdin", "--no-commit-id", "--", *pathspecs)
         self.close = self._batch.close
 
-    def files(self, old: str, new: str) -> tuple[FileDiff, ...]:
-        """What differs between two commits, given as whole ids, in order of path."""
+    def files(self, old: str, new: str, changes: Sequence[ChangedBlobs] = ()) -> tuple[FileDiff, ...]:
+        """Return what differs between two whole commit ids, by path. `changes` outside the pathspecs get no lines."""
         try:
             patches = list(_split(self._batch.answer(f"{new} {old}", MOST_BYTES)))
         except TooMuchOutput:
-            patches = _docs_patches_only(self._git, old, new, self._is_doc)
+            patches = self._docs_patches_only(old, new)
+        compared = {path for diff, _ in patches for path in (diff.old_path, diff.file.path)}
+        patches += [(_without_lines(change), b"") for change in changes if change.path not in compared]
         return _bounded(patches, self._is_doc)
+
+    def _docs_patches_only(self, old: str, new: str) -> list[tuple[FileDiff, bytes]]:
+        listed = [diff for diff, _ in _split(self._git.run(*DIFF, old, new, "--", *self._pathspecs))]
+        docs = [diff for diff in listed if self._is_doc(diff.file.path)][:MOST_DOCS_OF_A_HUGE_CHANGE]
+        paths = sorted({f":(literal){path}" for diff in docs for path in (diff.old_path, diff.file.path)})
+        try:
+            output = self._git.run(*DIFF, "-p", "-U0", old, new, "--", *paths, most=MOST_BYTES) if paths else b""
+        except TooMuchOutput:
+            output = b""
+        patches = dict(_split(output))
+        return [(diff, patches.get(diff, b"")) for diff in listed]
+
+
+def _without_lines(change: ChangedBlobs) -> FileDiff:
+    status = "modified"
+    if bool(change.old) != bool(change.new):
+        status = "added" if change.new else "removed"
+    return FileDiff(file=ChangedFile(path=change.path, status=status), old_path=change.path)
 
 
 def _bounded(patches: list[tuple[FileDiff, bytes]], is_doc: Callable[[str], bool]) -> tuple[FileDiff, ...]:
@@ -64,18 +87,6 @@ def parse_hunks(patch: str) -> tuple[Hunk, ...]:
             Hunk(old_start=int(old_start), new_start=int(new_start), removed=tuple(removed), added=tuple(added))
         )
     return tuple(hunks)
-
-
-def _docs_patches_only(git: Git, old: str, new: str, is_doc: Callable[[str], bool]) -> list[tuple[FileDiff, bytes]]:
-    listed = [diff for diff, _ in _split(git.run(*DIFF, old, new))]
-    docs = [diff for diff in listed if is_doc(diff.file.path)][:MOST_DOCS_OF_A_HUGE_CHANGE]
-    paths = sorted({path for diff in docs for path in (diff.old_path, diff.file.path)})
-    try:
-        output = git.run(*DIFF, "-p", "-U0", old, new, "--", *paths, most=MOST_BYTES) if paths else b""
-    except TooMuchOutput:
-        output = b""
-    patches = dict(_split(output))
-    return [(diff, patches.get(diff, b"")) for diff in listed]
 
 
 def _split(output: bytes) -> Iterator[tuple[FileDiff, bytes]]:

@@ -50,7 +50,7 @@ class Pull:
 
     def versions(self, commits: Commits) -> set[str]:
         """The commits that are the pull request itself: its head, and its merge or squash."""
-        return {self.merge_sha, self.head_sha, *commits.landings.get(self.number, ())} - {""}
+        return {self.merge_sha, self.head_sha, *commits.landings(self.number, self.created_at)} - {""}
 
     def footprint(self, mirror: Mirror) -> Footprint | None:
         """Only what is there is cached, since the next update may bring the commits."""

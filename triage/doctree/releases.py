@@ -9,6 +9,7 @@ from itertools import pairwise
 from typing import Literal
 
 from triage.doctree.commits import Commits
+from triage.doctree.listing import list_doc_commits
 from triage.doctree.mirror import Mirror
 from triage.doctree.picks import Picks, Pull
 
@@ -50,10 +51,16 @@ class Releases:
         self.tags = release_tags(mirror)
         heads = {name: mirror.resolve(f"refs/heads/{name}") for name in mirror.source.release_branches}
         self.branches = {name: head for name, head in heads.items() if head}
-        self.commits = Commits(mirror.git, [*(tag.commit for tag in self.tags), *self.branches.values(), self.tip])
+        tips = [*(tag.commit for tag in self.tags), *self.branches.values(), self.tip]
+        self.commits = Commits(mirror.git, tips, self._relevant_commits(tips) if mirror.source.shallow else None)
         self._branch_bits = {name: 1 << bit for bit, name in enumerate(self.branches, len(self.tags))}
         self._docs_bit = 1 << len(self.tags) + len(self.branches)
         self.picks = Picks(mirror, self.commits, self.pulls, sum(self._branch_bits.values()), self._docs_bit)
+
+    def _relevant_commits(self, tips: list[str]) -> set[str]:
+        """Return the commits that change the docs' folders, and those of the pull requests."""
+        of_pulls = {commit for pull in self.pulls.values() for commit in (pull.merge_sha, pull.head_sha)}
+        return of_pulls.union(list_doc_commits(self.mirror.git, self.mirror.source, tips))
 
     def journey(self, pull: Pull) -> Journey:
         versions, twins = pull.versions(self.commits), self._twins(pull)

@@ -8,12 +8,17 @@ from datetime import timedelta
 from django.conf import settings
 from django.utils import timezone
 
-from triage.doctree.download import NotServed
+from triage.classify import in_scope
+from triage.doctree.blobless import PullCommits
 from triage.doctree.mirror import Mirror, MirrorError
-from triage.models import Job
+from triage.doctree.remote import NotServed
+from triage.models import Item, Job, Passage, Place
 from triage.models.docs import MirrorState
+from triage.models.items import THREAD
 from triage.services import analyze, jobs
 from triage.services.library import mirror_of
+from triage.services.locks import writing
+from triage.sources import Source
 
 RETRY_AFTER = timedelta(minutes=5)
 
@@ -21,11 +26,14 @@ RETRY_AFTER = timedelta(minutes=5)
 def update_mirror(source_name: str) -> None:
     source = settings.SOURCES[source_name]
     mirror = mirror_of(source)
+    had_history = mirror.has_history
     try:
-        mirror.update()
+        mirror.update(_pulls_to_fetch(source) if source.shallow else ())
+        if not had_history:
+            _analyze_again(source)
         now = MirrorState(repo=source.repo, tip=mirror.tip(), docs_stamp=_docs_stamp(mirror))
         known = MirrorState.objects.filter(repo=source.repo).first()
-        rewritten = known is not None and not source.shallow and not mirror.is_ancestor(known.tip, now.tip)
+        rewritten = known is not None and not mirror.is_ancestor(known.tip, now.tip)
         same = known is not None and known.docs_stamp == now.docs_stamp and not rewritten
         analyze.mirror_updated(source, docs_changed=not same, rewritten=rewritten)
     except MirrorError as error:
@@ -42,9 +50,30 @@ def reading(mirror: Mirror) -> Iterator[None]:
     try:
         yield
     except MirrorError as error:
+        mirror.suspect_damage()
         if not Job.objects.filter(name="mirror", key=mirror.source.repo, tried_at__gt=timezone.now() - RETRY_AFTER):
             jobs.request("mirror", mirror.source.repo)
         raise jobs.JobError(str(error)) from error
+
+
+def _pulls_to_fetch(source: Source) -> list[PullCommits]:
+    """Return the pull requests in scope, open ones first, but for those whose diff showed that they are not docs."""
+    pulls = Item.objects.filter(repository__source_name=source.repo, kind="pull", gone="")
+    pulls = pulls.docs() | pulls.filter(analysis__lacked_git=True)
+    stored = pulls.order_by("-state", "-number").values_list("facts__thread", flat=True)
+    threads = map(THREAD.validate_json, stored.iterator())
+    return [
+        PullCommits(thread.number, thread.base_sha, thread.head_sha, thread.state == "open")
+        for thread in threads
+        if in_scope(thread, source)
+    ]
+
+
+def _analyze_again(source: Source) -> None:
+    """Discard what was found with a mirror that had only the branch's last commit."""
+    analyze.make_due(Item.objects.filter(repository__source_name=source.repo))
+    with writing():
+        Passage.objects.filter(key__in=Place.objects.filter(repo=source.repo).values("passage_key")).delete()
 
 
 def _docs_stamp(mirror: Mirror) -> str:

@@ -26,9 +26,9 @@ def track_releases(source_name: str) -> None:
     repository = Repository.objects.get(source_name=source_name)
     source = repository.source
     mirror = mirror_of(source)
-    if source.shallow or not (source.release_branches or source.release_tags):
+    if not (source.release_branches or source.release_tags):
         _forget(repository)
-    elif mirror.exists:
+    elif mirror.exists and mirror.has_history:
         with reading(mirror):
             _track(repository, mirror)
     elif source.release_branches and not ReleaseLine.objects.filter(repository=repository).exists():

@@ -1,9 +1,11 @@
 """Turn git's patches into records."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
+from itertools import starmap
+from typing import TypeVar
 
 from triage.doctree.batch import Batch
 from triage.doctree.git import Git, TooMuchOutput, decode
@@ -20,6 +22,7 @@ STATUSES = {"A": "added", "D": "removed", "R": "renamed"}
 DIFF = ("diff-tree", "-r", "-z", "--raw", "-M", "-l200")
 HUNK = re.compile(r"\n@@ -(\d+)(?:,\d+)? \+(\d+)(?:,\d+)? @@.*")
 NO_NEWLINE = re.compile(r"\n\\ .*")
+Patch = TypeVar("Patch")
 
 
 class Differ:
@@ -38,7 +41,7 @@ class Differ:
             patches = self._docs_patches_only(old, new)
         compared = {path for diff, _ in patches for path in (diff.old_path, diff.file.path)}
         patches += [(_without_lines(change), b"") for change in changes if change.path not in compared]
-        return _bounded(patches, self._is_doc)
+        return limit_diff(starmap(_count_lines, patches), self._is_doc, lambda body: parse_hunks(decode(body)))
 
     def _docs_patches_only(self, old: str, new: str) -> list[tuple[FileDiff, bytes]]:
         listed = [diff for diff, _ in _split(self._git.run(*DIFF, old, new, "--", *self._pathspecs))]
@@ -59,20 +62,31 @@ def _without_lines(change: ChangedBlobs) -> FileDiff:
     return FileDiff(file=ChangedFile(path=change.path, status=status), old_path=change.path)
 
 
-def _bounded(patches: list[tuple[FileDiff, bytes]], is_doc: Callable[[str], bool]) -> tuple[FileDiff, ...]:
-    """Where a limit applies, docs are the last to go."""
-    docs = {diff.file.path for diff, _ in patches if is_doc(diff.file.path) or is_doc(diff.old_path)}
-    patches.sort(key=lambda pair: pair[0].file.path not in docs)
-    room = {True: DOC_LINES, False: OTHER_LINES}
+def limit_diff(
+    patches: Iterable[tuple[FileDiff, Patch]],
+    is_doc: Callable[[str], bool],
+    parse: Callable[[Patch], tuple[Hunk, ...]],
+) -> tuple[FileDiff, ...]:
+    """Return the files by path, with hunks for those that fit the limits. Docs are the last to go."""
+    marked = [(is_doc(diff.file.path) or is_doc(diff.old_path), diff, patch) for diff, patch in patches]
+    marked.sort(key=lambda entry: not entry[0])
+    lines_left = {True: DOC_LINES, False: OTHER_LINES}
     files = []
-    for diff, patch in patches[:MOST_FILES]:
-        body = patch[patch.find(b"\n@@ ") :] if b"\n@@ " in patch else b""
-        file = replace(diff.file, additions=body.count(b"\n+"), deletions=body.count(b"\n-"))
-        size, doc = file.additions + file.deletions, file.path in docs
-        kept = size <= room[doc] and (doc or size <= SMALL_FILE)
-        room[doc] -= size * kept
-        files.append(replace(diff, file=file, hunks=parse_hunks(decode(body)) if kept else ()))
+    for in_docs, diff, patch in marked[:MOST_FILES]:
+        size = diff.file.additions + diff.file.deletions
+        if size <= lines_left[in_docs] and (in_docs or size <= SMALL_FILE):
+            lines_left[in_docs] -= size
+            diff = replace(diff, hunks=parse(patch))
+        files.append(diff)
     return tuple(sorted(files, key=lambda diff: diff.file.path))
+
+
+def _count_lines(diff: FileDiff, patch: bytes) -> tuple[FileDiff, bytes]:
+    """Return the file with its counts of changed lines, and the patch without its header."""
+    start = patch.find(b"\n@@ ")
+    body = patch[start:] if start >= 0 else b""
+    file = replace(diff.file, additions=body.count(b"\n+"), deletions=body.count(b"\n-"))
+    return replace(diff, file=file), body
 
 
 def parse_hunks(patch: str) -> tuple[Hunk, ...]:

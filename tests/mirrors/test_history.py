@@ -133,3 +133,36 @@ def test_an_old_passage_has_a_last_change_only_while_its_text_stands(origin):
     same, changed = excerpt(mirror, 1, 2, old), excerpt(mirror, 8, 10, old)
     assert (same.text + "\n", same.last_change.commit, names(same)) == (prose("queue", 2), old, ["Ada"])
     assert ("step 8 " in changed.text, changed.last_change, names(changed)) == (True, None, ["Ada", "Bo"])
+
+
+def test_text_that_moved_to_another_file_stays_its_writers(origin):
+    origin.commit({"docs/all.md": prose("queue"), PAGE: prose("buffer", 2)})
+    part = f"Events\n\n{prose('event', 3)}}}\n"
+    wrote = origin.commit({"docs/all.md": prose("queue") + part}, by="Bo")
+    added = "This closing sentence is altogether new.\n"
+    moved = origin.commit({"docs/all.md": prose("queue"), PAGE: prose("buffer", 2) + part + added}, by="Cy")
+    mirror = origin.mirror()
+    found = excerpt(mirror, 3, 8)
+    assert (found.last_change.commit, found.ask[0].reason[:7], names(found)) == (wrote, "wrote 5", ["Bo"])
+    assert excerpt(mirror, 9, 9).last_change.commit == moved
+
+
+def test_text_that_was_converted_to_other_markup_stays_its_writers(origin):
+    wrote = origin.commit({"docs/a.md": "# Queues\n\n" + prose("`queue`", 4) + "```\nflush();\n```\n"})
+    text = textwrap.fill(prose("``queue``", 4), 50)
+    converted = f"Queues\n======\n\n{text}\n\n.. code-block:: c\n\n   flush();\n"
+    origin.commit({"docs/a.md": None, "docs/a.rst": converted}, by="Bo")
+    found = excerpt(origin.mirror(), 1, 20, path="docs/a.rst")
+    assert (found.last_change.commit, names(found)) == (wrote, ["Ada"])
+
+
+def test_nobody_is_credited_for_importing_a_repository(origin):
+    origin.commit({"main.c": "int main;\n"})
+    origin.git("switch", "--orphan", "other")
+    origin.commit({"a.md": prose("queue")}, by="Bo")
+    origin.commit({"a.md": prose("queue", 13)}, by="Cy")
+    origin.switch("main")
+    origin.git("merge", "--strategy=ours", "--no-commit", "--allow-unrelated-histories", "other")
+    origin.commit({PAGE: prose("queue", 13)}, by="Importer")
+    found = excerpt(origin.mirror(), 1, 3)
+    assert (found.last_change, found.ask) == (None, [])

@@ -4,9 +4,12 @@ import pytest
 
 from tests.mirrors.pulls import KEYS, PAGE, Project
 from tests.repos import prose
+from triage.doctree.blobless import PullCommits
 from triage.doctree.commits import picked_pulls
 from triage.doctree.picks import Pull
 from triage.doctree.releases import Releases
+
+pytestmark = pytest.mark.usefixtures("both_kinds")
 
 
 @pytest.fixture
@@ -15,7 +18,10 @@ def project(origin):
 
 
 def traced(project):
-    return Releases(project.origin.mirror(**KEYS), map(Pull.of, project.threads.values()))
+    mirror, threads = project.origin.mirror(**KEYS), project.threads.values()
+    if mirror.source.shallow:
+        mirror.update([PullCommits(thread.number, thread.base_sha, thread.head_sha) for thread in threads])
+    return Releases(mirror, map(Pull.of, threads))
 
 
 def journey(project, number):
@@ -141,3 +147,11 @@ def test_a_pull_request_whose_commits_are_unknown_is_not_judged(project):
 )
 def test_messages_name_what_they_pick(message, numbers):
     assert picked_pulls(message) == numbers
+
+
+def test_in_a_monorepo_an_imported_commit_with_the_same_number_releases_nothing(project):
+    project.origin.replace(PAGE, "step 9 ", "stage 9 ", "A change in another repository (#1)")
+    project.release("v1.1")
+    project.fix(1, step=1, how="squash")
+    releases = Releases(project.origin.mirror(shallow=True, **KEYS), map(Pull.of, project.threads.values()))
+    assert releases.journey(releases.pulls[1]).tag is None

@@ -15,9 +15,11 @@ from rapidfuzz import fuzz
 
 from triage.doctree.git import Git
 from triage.doctree.mirror import Mirror
+from triage.doctree.moves import find_move
 from triage.doctree.patches import parse_hunks
 from triage.records import Hunk
 
+MAX_MOVES = 5  # of one line, from file to file
 SWEEP_HUNKS = 20
 HUNKS_A_WORD = 3  # a sweep changes many places and few distinct words
 TELLING_LINE = 20  # shorter lines recur by chance
@@ -38,19 +40,16 @@ class Change:
 class _Origin(NamedTuple):
     change: Change
     path: str
+    line: int  # in the file as that change left it
     text: str
 
 
 def blame(mirror: Mirror, commit: str, path: str, start_line: int, end_line: int) -> list[Change]:
     """The change behind each of these lines that has text."""
     found = mirror.resolve(commit) if mirror.has_history else None
-    if not found or not (length := _length(mirror, found, path)):
-        return []
-    origins = _origins(mirror, _last_touched(mirror.folder, found, path), path)
-    if len(origins) != length:  # the file was once binary or huge
-        return []
-    wanted = origins[max(start_line, 1) - 1 : end_line]
-    return [_credit(mirror.folder, origin) for origin in wanted if origin and origin.text.strip()]
+    origins = _file_origins(mirror, found, path)[max(start_line, 1) - 1 : end_line] if found else []
+    written = (_before_moves(mirror, origin) for origin in origins if origin and origin.text.strip())
+    return [change for origin in written if origin and (change := _credit(mirror.folder, origin))]
 
 
 def read_log(git: Git, *arguments: str) -> list[tuple[Change, str]]:
@@ -75,6 +74,27 @@ def is_mechanical(hunks: tuple[Hunk, ...]) -> bool:
         return removed.split() == added.split()
     before, after = (Counter(re.findall(r"\w+", text)) for text in (removed, added))
     return len((before - after) + (after - before)) * HUNKS_A_WORD <= len(hunks)
+
+
+def _file_origins(mirror: Mirror, commit: str, path: str) -> list[_Origin | None]:
+    """Return the origin of each line of a file, or nothing if the file was once binary or huge."""
+    length = _length(mirror, commit, path)
+    origins = _origins(mirror, _last_touched(mirror.folder, commit, path), path) if length else []
+    return origins if len(origins) == length else []
+
+
+def _before_moves(mirror: Mirror, origin: _Origin | None) -> _Origin | None:
+    """Follow a line back through the commits that only brought it over from another file."""
+    for _ in range(MAX_MOVES):
+        if origin is None or not origin.change.parents:
+            break
+        parent = origin.change.parents[0]
+        move = find_move(mirror, parent, origin.change.commit, origin.path, origin.line)
+        if move is None:
+            break
+        earlier = _file_origins(mirror, parent, move.path)
+        origin = earlier[move.line - 1] if move.line and earlier else None
+    return origin
 
 
 @lru_cache(64)
@@ -114,12 +134,12 @@ def _apply(origins: list[_Origin | None], hunks: tuple[Hunk, ...], change: Chang
         if sweep or is_mechanical((hunk,)):
             new = [old[index * len(old) // len(hunk.added)] if old else None for index in range(len(hunk.added))]
         else:
-            new = [_Origin(change, path, line) for line in hunk.added]
+            new = [_Origin(change, path, *numbered) for numbered in enumerate(hunk.added, hunk.new_start)]
         kept = [moved.get(line.strip(), origin) for line, origin in zip(hunk.added, new, strict=True)]
         origins[start : start + len(hunk.removed)] = kept
 
 
-def _credit(folder: Path, origin: _Origin) -> Change:
+def _credit(folder: Path, origin: _Origin) -> Change | None:
     """Whoever merged a line did not write it: look among the commits that the merge brought."""
     merge = origin.change
     if len(merge.parents) < 2:
@@ -127,8 +147,16 @@ def _credit(folder: Path, origin: _Origin) -> Change:
     if sole := _sole_author(folder, merge):
         return sole
     line, written = " ".join(origin.text.split()), _written(folder, merge, origin.path)
+    if not written and _is_import(folder, merge):
+        return None
     exact = next((change for change, text in written if line in text), None)
     return exact or max(written, key=lambda pair: fuzz.partial_ratio(line, pair[1]), default=(merge, ""))[0]
+
+
+@lru_cache(64)
+def _is_import(folder: Path, merge: Change) -> bool:
+    """Return whether a merge brought in another repository, as `git subtree add` does."""
+    return Git(folder).ask("merge-base", *merge.parents[:2]) is None
 
 
 @lru_cache(1024)

@@ -14,7 +14,7 @@ from tests.support import fresh, make_item
 from triage.models import Analysis, Decision, Item, Job, Passage, Section
 from triage.models.analysis import TEXT_FIX
 from triage.queries.releases import delivery_of, missing_backports
-from triage.records import Location, TextFix
+from triage.records import ChangedFile, Location, TextFix
 from triage.services.decide import Changes, decide, undo
 from triage.services.jobs import JobError
 from triage.services.library import mirror_of
@@ -105,6 +105,37 @@ def test_only_a_refusal_makes_the_job_wait_long(project, settings):
             update_mirror(REPO)
     assert refused.value.retry_at
     assert not unreachable.value.retry_at
+
+
+@pytest.fixture
+def shallow(project, settings):
+    source = Source(repo=REPO, project="Acme", docs=["/docs/"], shallow=True, scope={"paths": ["/docs/"]}, **KEYS)
+    settings.SOURCES = Sources(source)
+    return source
+
+
+def test_a_shallow_source_gets_the_pull_requests_in_scope_and_their_releases(project, shallow):
+    project.fix(1, step=1, how="squash")
+    project.release("v1.1")
+    project.propose(2, step=2)
+    ours = collect(project, 1, files=(ChangedFile(path=PAGE),))
+    others = collect(project, 2, files=(ChangedFile(path="other/a.md"),))
+    track()
+    assert [mirror_of(shallow).has_pull(item.thread) for item in (ours, others)] == [True, False]
+    assert (delivery_of(fresh(ours)).tag, missing()) == ("v1.1", [1])
+
+
+def test_what_was_found_without_history_is_found_again(project, shallow):
+    project.fix(1, step=1)
+    origin = project.origin
+    origin.git("clone", "--bare", "--depth=1", origin.folder.as_uri(), str(mirror_of(shallow).folder))
+    place = Location(repo=REPO, commit=origin.head(), path=PAGE, start_line=1, end_line=1)
+    pull = collect(project, 1, places=[place])
+    fill_passages(REPO)
+    assert Passage.objects.get().changed_by == ""
+    update_mirror(REPO)
+    fill_passages(REPO)
+    assert (is_due(pull), Passage.objects.get().changed_by) == (True, "Ada")
 
 
 def test_sections_follow_the_tip(project):

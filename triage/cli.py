@@ -7,6 +7,8 @@ from importlib import import_module
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line
 
+from triage.services.safeguards import install_safeguards
+from triage.services.schema import NewerDatabaseError
 from triage.sources import SourcesError
 
 
@@ -18,4 +20,8 @@ def main() -> None:
         import_module("triage.settings")
     except (ImproperlyConfigured, SourcesError) as error:
         sys.exit(str(error))
-    execute_from_command_line()
+    install_safeguards()
+    try:
+        execute_from_command_line()
+    except NewerDatabaseError as error:  # from one of Django's own commands
+        sys.exit(str(error))

@@ -13,10 +13,11 @@ from filelock import FileLock
 from pydantic import TypeAdapter
 
 T = TypeVar("T")
+BASE_URL_FILE = "base-url"
 
 
 def text(name: str, default: str = "") -> str:
-    """An empty variable counts as unset, since Compose passes unset ones that way."""
+    """Return the variable's value. An empty one counts as unset, since Compose passes unset ones that way."""
     return os.environ.get(name, "").strip() or default
 
 
@@ -36,6 +37,17 @@ def url(name: str, default: str = "", schemes: tuple[str, ...] = ("http", "https
         return value.rstrip("/")
 
     return _parsed(name, checked, f"a URL such as {schemes[0]}://host:port", default)
+
+
+def base_url(data_dir: Path) -> str:
+    """Return TRIAGE_BASE_URL or, without it, the address at which `up` last served this data folder."""
+    file = data_dir / BASE_URL_FILE
+    last_served = file.read_text().strip() if file.exists() else ""
+    return url("TRIAGE_BASE_URL", last_served or "http://127.0.0.1:8000")
+
+
+def remember_base_url(data_dir: Path, address: str) -> None:
+    (data_dir / BASE_URL_FILE).write_text(f"{address}\n")
 
 
 def token(name: str) -> str:
@@ -75,6 +87,7 @@ def folder(path: Path) -> Path:
 
 
 def generated_secret(path: Path) -> str:
+    """Return the secret in the file, generating it on first use."""
     try:
         with FileLock(f"{path}.lock"):
             if not path.exists() or not path.stat().st_size:

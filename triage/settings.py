@@ -26,7 +26,7 @@ _email = {} if DEMO else env.email("EMAIL_URL")
 
 GITHUB_API_URL = env.url("GITHUB_API_URL", "https://api.github.com")
 GITHUB_SERVER_URL = env.url("GITHUB_SERVER_URL", "https://github.com")
-BASE_URL = env.url("TRIAGE_BASE_URL", "http://127.0.0.1:8000")
+BASE_URL = env.base_url(DATA_DIR)
 _base = urlsplit(BASE_URL)
 
 DATABASES = {"default": _database or {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "triage.sqlite3"}}

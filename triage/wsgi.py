@@ -1,3 +1,5 @@
+"""The WSGI application that the web server loads."""
+
 import gc
 import os
 from importlib import import_module
@@ -8,7 +10,10 @@ from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.backends.signals import connection_created
 from django.dispatch import receiver
 
+from triage.services.safeguards import install_safeguards
+
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "triage.settings")
+install_safeguards()
 application = get_wsgi_application()
 
 # Load the views now, and exempt all that is loaded from garbage collection, whose full pass would stall a request.
@@ -17,7 +22,7 @@ gc.freeze()
 
 
 @receiver(connection_created)
-def read_from_memory(connection: BaseDatabaseWrapper, **signal: object) -> None:
-    """Pages count over whole indexes. Jobs do not, so their memory need not grow with the database."""
+def enlarge_sqlite_cache(connection: BaseDatabaseWrapper, **signal: object) -> None:
+    """Give SQLite more memory in the web server only: pages count over whole indexes, and jobs do not."""
     if connection.vendor == "sqlite":
         connection.connection.executescript("PRAGMA cache_size=-32000; PRAGMA mmap_size=268435456")

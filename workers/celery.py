@@ -8,20 +8,22 @@ from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from kombu import Queue
 
-from triage.services.catalogue import LONGEST_STEP, Lane
+from triage.services.catalogue import MAX_STEP_TIME, Lane
+from triage.services.safeguards import install_safeguards
 
 TICK_SECONDS = 2
 
 if not settings.REDIS_URL:
     raise ImproperlyConfigured("Celery needs REDIS_URL. Without it, `doc-triage up` runs the jobs itself.")
 
+install_safeguards()
 app = Celery("doc-triage", broker=settings.REDIS_URL, include=["workers.tasks"])
 app.conf.update(
     task_queues=[Queue(lane.value, routing_key=lane.value) for lane in Lane],
     task_default_queue=Lane.QUICK.value,
     task_ignore_result=True,
-    task_soft_time_limit=LONGEST_STEP.total_seconds() - 60,
-    task_time_limit=LONGEST_STEP.total_seconds(),
+    task_soft_time_limit=MAX_STEP_TIME.total_seconds() - 60,
+    task_time_limit=MAX_STEP_TIME.total_seconds(),
     worker_prefetch_multiplier=1,
     worker_hijack_root_logger=False,
     broker_connection_retry_on_startup=True,

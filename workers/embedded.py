@@ -7,10 +7,13 @@ import time
 
 import django
 
+from triage.services.safeguards import install_safeguards
+
 SCHEDULE_SECONDS = 5
 
 
 def main() -> None:
+    install_safeguards()
     django.setup()
     from triage.services import jobs, lanes
 
@@ -19,14 +22,14 @@ def main() -> None:
     parent.start()
     next_schedule = 0.0
 
-    def going_on(pending: object) -> bool:
+    def should_continue(pending: object) -> bool:
         nonlocal next_schedule
         if time.monotonic() >= next_schedule:
             jobs.schedule()
             next_schedule = time.monotonic() + SCHEDULE_SECONDS
         return parent.is_alive()
 
-    lanes.run(jobs.all_keys(), going_on)
+    lanes.run(jobs.all_keys(), should_continue)
 
 
 if __name__ == "__main__":

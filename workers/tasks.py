@@ -1,23 +1,42 @@
+"""Celery's tasks, and what its workers and beat do as they start."""
+
+import sys
+
 from celery import shared_task
-from celery.signals import worker_init
+from celery.signals import beat_init, worker_init
 from django.conf import settings
 from django.db import connection
 
+from triage import environment
 from triage.services import jobs
 from triage.services.catalogue import Lane
+from triage.services.schema import NewerDatabaseError
 from triage.services.setup import prepare
 
-STALE_SECONDS = 10  # by then a later tick has sent the same word
+STALE_SECONDS = 10  # by then a later tick has sent the same message
 
 
 @worker_init.connect
-def get_ready(**signal: object) -> None:
-    prepare()
+def prepare_worker(**signal: object) -> None:
+    try:
+        prepare()
+    except Exception as error:  # Celery would log it and go on, with a database that does not fit the code
+        sys.exit(f"The worker cannot start. {error}")
     connection.close()  # the processes that are forked next must not share it
+
+
+@beat_init.connect
+def check_database(**signal: object) -> None:
+    try:
+        connection.ensure_connection()
+    except NewerDatabaseError as error:
+        sys.exit(str(error))
+    connection.close()
 
 
 @shared_task
 def tick() -> None:
+    """Request the periodic jobs, and send a message for each job that is ready."""
     (settings.DATA_DIR / "last-tick").touch()  # beat's health check
     jobs.schedule()
     for lane in Lane:
@@ -27,6 +46,8 @@ def tick() -> None:
 
 @shared_task
 def work(lane: str) -> None:
+    """Run one step of a job in the lane."""
+    settings.BASE_URL = environment.base_url(settings.DATA_DIR)  # `up` may have started after this worker
     if jobs.run_next(jobs.in_lane(Lane(lane), jobs.all_keys())):
         _wake(Lane(lane))
 

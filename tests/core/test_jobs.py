@@ -1,3 +1,5 @@
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
@@ -30,7 +32,7 @@ def raising(error):
 
 
 def test_every_job_names_a_step_that_exists():
-    assert all(callable(jobs.import_string(kind.step)) for kind in JOBS.values())
+    assert all(callable(jobs.load_step(name)) for name in JOBS)
 
 
 def test_a_finished_job_rests_until_its_period_has_passed(run):
@@ -102,3 +104,15 @@ def test_a_restart_does_not_wait_out_an_old_failure(run):
     jobs.retry_failed()
     assert run(lambda key: None)
     assert Job.objects.get().error == ""
+
+
+def test_threads_import_steps_one_at_a_time(monkeypatch):
+    both_inside = threading.Barrier(2)
+
+    def meet_the_other_thread(name):
+        with pytest.raises(threading.BrokenBarrierError):
+            both_inside.wait(timeout=0.2)
+
+    monkeypatch.setattr(jobs, "import_string", meet_the_other_thread)
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(jobs.load_step, ["mirror", "sections"]))

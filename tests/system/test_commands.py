@@ -80,3 +80,27 @@ def test_analyze_answers_each_line_in_order_and_stores_nothing(site):
 def test_a_bad_setting_is_named_but_not_shown(make_site, name):
     (line,) = make_site(**{name: "my secret"}).run("sync", status=1).stderr.splitlines()
     assert line.startswith(name) and "my secret" not in line
+
+
+def test_links_lead_to_where_up_runs(make_site):
+    site = make_site()
+    site.up()
+    assert "Sign out" in requests.get(site.run("sign_in_link", "mira").stdout.strip()).text
+    assert f"{site.url}/" in site.run("digest", "--preview").stdout
+    site.env["TRIAGE_BASE_URL"] = "https://triage.example.org"
+    assert site.run("sign_in_link", "mira").stdout.startswith("https://triage.example.org/")
+
+
+def test_sync_names_a_docs_entry_that_matches_no_file(make_site):
+    site = make_site()
+    sources = site.folder / "sources.toml"
+    sources.write_text(sources.read_text().replace('["/docs/"]', '["./docs/", "/Manual/", "!/drafts/"]'))
+    (warning,) = re.findall("Warning: .*", site.run("sync", "--repo", GUIDE).stderr)
+    assert "/Manual/" in warning and "docs/" not in warning and "drafts" not in warning
+    assert site.results()[f"{GUIDE}#4"]["places"][0][0] == "docs/messages.rst"
+
+
+def test_analyze_names_a_misspelt_key_once(make_site):
+    line = json.dumps(REPORT | {"Boddy": "text", "ticket": 7})
+    warnings = re.findall("Warning: .*", make_site().run("analyze", text=f"{line}\n{line}").stderr)
+    assert warnings == ["Warning: line 1: the key 'Boddy' is skipped. Did you mean body?"]

@@ -3,11 +3,13 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django.db import OperationalError
 
-from triage.services.setup import prepare
+from triage.services.setup import prepare, temporarily_migrated
+
+READ_ONLY_COMMANDS = {"backup"}  # they leave the database as it is, even when it is from an older release
 
 
 class TriageCommand(BaseCommand):
-    """A command that works on a new, empty data folder, and on the demo's."""
+    """A command that sets the database up first, and takes --demo."""
 
     requires_system_checks = []
 
@@ -18,6 +20,9 @@ class TriageCommand(BaseCommand):
 
     def execute(self, *args: Any, **options: Any) -> str | None:
         try:
+            if self.__module__.rpartition(".")[2] in READ_ONLY_COMMANDS:
+                with temporarily_migrated():
+                    return super().execute(*args, **options)
             prepare()
             return super().execute(*args, **options)
         except OperationalError as error:

@@ -26,7 +26,3 @@ class Job(models.Model):
     @property
     def running(self) -> bool:
         return self.leased_until is not None and self.leased_until > timezone.now()
-
-    @property
-    def ready(self) -> bool:
-        return self.due_at is not None and self.due_at <= timezone.now() and not self.running

@@ -7,7 +7,7 @@ from typing import Literal
 
 from django.conf import settings
 
-LONGEST_STEP = timedelta(minutes=30)
+MAX_STEP_TIME = timedelta(minutes=30)
 
 
 class Lane(StrEnum):
@@ -22,6 +22,8 @@ class Lane(StrEnum):
 
 @dataclass(frozen=True)
 class JobKind:
+    """A job's step function, lane and period, and whether it runs for each source, each mirror or the site."""
+
     step: str
     lane: Lane
     every: timedelta | None
@@ -30,6 +32,7 @@ class JobKind:
 
     @property
     def keys(self) -> list[str]:
+        """Return the names of the sources that this job runs for, or one empty key for the whole site."""
         if self.per == "site":
             return [""]
         return [source.repo for source in settings.SOURCES.values() if source.docs or self.per == "source"]

@@ -3,11 +3,11 @@
 import logging
 import threading
 import uuid
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import Any
+from typing import Any, cast
 
 from django.db import DatabaseError, connection
 from django.db.models import Q, QuerySet
@@ -15,16 +15,17 @@ from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from triage.models import Job
-from triage.services.catalogue import JOBS, LONGEST_STEP, Lane
+from triage.services.catalogue import JOBS, MAX_STEP_TIME, Lane
 
 LEASE = timedelta(seconds=20)
-LONGEST_BACKOFF = timedelta(minutes=5)
+MAX_BACKOFF = timedelta(minutes=5)
 log = logging.getLogger(__name__)
+_import_lock = threading.Lock()
 
 
 @dataclass(frozen=True)
 class Again:
-    """A step's word that there is more to do. Background work yields to everything else in its lane."""
+    """What a step returns when the job has more to do. Background work yields to everything else in its lane."""
 
     progress: str = ""
     at: datetime | None = None
@@ -59,12 +60,12 @@ def schedule() -> None:
 
 
 def retry_failed() -> None:
-    """For a restart, which is how a new token or a mended setting arrives."""
+    """Make failed jobs due at once. `up` calls it, since a restart may bring a new token or a mended setting."""
     Job.objects.exclude(error="").update(due_at=timezone.now(), failures=0)
 
 
 def all_keys() -> dict[str, list[str]]:
-    """A row of a source that has left the sources file is not among them, and never runs."""
+    """Return each job's keys by its name. A job of a source that has left the sources file never runs."""
     return {name: kind.keys for name, kind in JOBS.items()}
 
 
@@ -74,6 +75,7 @@ def in_lane(lane: Lane, keys: Mapping[str, Sequence[str]]) -> QuerySet[Job]:
 
 
 def ready(jobs: QuerySet[Job]) -> QuerySet[Job]:
+    """Return the jobs that are due and that no worker holds."""
     now = timezone.now()
     return jobs.filter(Q(leased_until=None) | Q(leased_until__lt=now), due_at__lte=now)
 
@@ -93,11 +95,20 @@ def run_next(jobs: QuerySet[Job]) -> bool:
     return False
 
 
+def load_step(name: str) -> Callable[..., Again | None]:
+    """Import a job's step, one thread at a time.
+
+    Two threads that import a package and its submodule wait for each other, and Python ends that deadlock by giving
+    one of them a half-loaded module.
+    """
+    with _import_lock:
+        return cast(Callable[..., Again | None], import_string(JOBS[name].step))
+
+
 def _attempt(job: Job) -> dict[str, Any]:
-    """Run the step, and say how the job's row changes."""
-    step_name = JOBS[job.name].step
+    """Run the job's step, and return the new values of its row."""
     try:
-        step = import_string(step_name)
+        step = load_step(job.name)
         again = step(job.key) if job.key else step()
     except JobError as error:
         if str(error) != job.error:
@@ -115,7 +126,7 @@ def _attempt(job: Job) -> dict[str, Any]:
 
 
 def _failed(job: Job, error: str, retry_at: datetime | None = None) -> dict[str, Any]:
-    pause = min(timedelta(seconds=0.5) * 2 ** min(job.failures, 20), LONGEST_BACKOFF)
+    pause = min(timedelta(seconds=0.5) * 2 ** min(job.failures, 20), MAX_BACKOFF)
     return {"error": error, "failures": job.failures + 1, "due_at": retry_at or timezone.now() + pause}
 
 
@@ -123,7 +134,7 @@ def _failed(job: Job, error: str, retry_at: datetime | None = None) -> dict[str,
 def _leased(job: Job) -> Iterator[QuerySet[Job]]:
     """Renew the lease while the step runs. It can then be short, and a killed worker's job is soon free again."""
     held, ended = Job.objects.filter(id=job.id, lease=job.lease), threading.Event()
-    deadline = timezone.now() + LONGEST_STEP
+    deadline = timezone.now() + MAX_STEP_TIME
 
     def renew() -> None:
         while not ended.wait(LEASE.total_seconds() / 4) and timezone.now() < deadline:

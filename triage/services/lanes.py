@@ -17,8 +17,8 @@ GRACE_SECONDS = 3
 log = logging.getLogger(__name__)
 
 
-def run(keys: Mapping[str, Sequence[str]], going_on: Callable[[list[Job]], bool]) -> None:
-    """Run the jobs of these names and keys for as long as `going_on` says, which is shown those that are pending.
+def run(keys: Mapping[str, Sequence[str]], should_continue: Callable[[list[Job]], bool]) -> None:
+    """Run the jobs of these names and keys until `should_continue`, called with the pending ones, returns False.
 
     Only this thread polls: idle lanes sleep until it wakes them. A step that outlasts the grace is left to its lease.
     """
@@ -31,13 +31,15 @@ def run(keys: Mapping[str, Sequence[str]], going_on: Callable[[list[Job]], bool]
         while True:
             try:
                 pending = [job for job in Job.objects.exclude(due_at=None) if job.key in keys.get(job.name, ())]
-                if not going_on(pending):
+                if not should_continue(pending):
                     return
+                ready = jobs.ready(Job.objects.filter(id__in=[job.id for job in pending]))
+                lanes_with_work = {JOBS[job.name].lane for job in ready}
             except Error as error:
                 _recover(error, stop)
                 continue
             for worker in workers:
-                if any(job.ready and JOBS[job.name].lane == worker.lane for job in pending):
+                if worker.lane in lanes_with_work:
                     worker.wanted.set()
             stop.wait(POLL_SECONDS)
     finally:
@@ -65,6 +67,6 @@ class _Worker(threading.Thread):
 
 
 def _recover(error: Error, stop: threading.Event) -> None:
-    log.warning("The database does not answer: %s", error)
+    log.warning("The database cannot be used: %s", error)
     connection.close()
     stop.wait(2)

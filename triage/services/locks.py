@@ -1,3 +1,5 @@
+"""The lock under which items are changed."""
+
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -8,7 +10,7 @@ _WRITER = 0x7472_6961  # any number that no other program on this database locks
 
 @contextmanager
 def writing() -> Iterator[None]:
-    """A transaction that is the only one changing items, so that what it has read is still true when it writes.
+    """Open a transaction that excludes other writers, so that what it has read is still true when it writes.
 
     SQLite's immediate transactions are that already. Keep it short: no network, git or classifier inside.
     """

@@ -1,4 +1,4 @@
-"""One whole pass, in this process."""
+"""Run one whole pass over the sources in this process, for the `sync` command."""
 
 from collections.abc import Sequence
 from datetime import timedelta
@@ -12,8 +12,8 @@ from triage.services import jobs, lanes
 from triage.services.catalogue import JOBS
 from triage.sources import Source
 
-PATIENCE = timedelta(seconds=70)  # a secondary rate limit asks for a minute
-MOST_FAILURES = 6
+MAX_WAIT = timedelta(seconds=70)  # a secondary rate limit asks for a minute
+MAX_FAILURES = 6
 
 
 def sync(sources: Sequence[Source]) -> list[Job]:
@@ -33,5 +33,5 @@ def sync(sources: Sequence[Source]) -> list[Job]:
 
 def _worth_waiting_for(job: Job) -> bool:
     return job.running or (
-        job.due_at is not None and job.due_at < timezone.now() + PATIENCE and job.failures < MOST_FAILURES
+        job.due_at is not None and job.due_at < timezone.now() + MAX_WAIT and job.failures < MAX_FAILURES
     )

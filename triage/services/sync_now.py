@@ -1,4 +1,4 @@
-"""A maintainer's wish for a pass without waiting for the schedule."""
+"""Ask the workers to collect sources and update their mirrors now, ahead of the schedule."""
 
 from collections.abc import Iterable
 

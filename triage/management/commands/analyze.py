@@ -13,9 +13,9 @@ from triage.management.base import TriageCommand
 from triage.services import library
 from triage.services.unfiled import Unfiled, UnfiledError, analyze_unfiled
 from triage.sources import Source
-from triage.text import explain
+from triage.text import closest, explain
 
-LONGEST_LINE = 4_000_000
+MAX_LINE_BYTES = 4_000_000
 log = logging.getLogger(__name__)
 
 
@@ -24,6 +24,7 @@ class Command(TriageCommand):
 
     def handle(self, **options: Any) -> None:
         self.fetched: set[str] = set()
+        self.unknown_keys: set[str] = set()
         bad = 0
         for number, line in enumerate(_lines(), 1):
             if line.removeprefix(b"\xef\xbb\xbf").strip():
@@ -35,10 +36,11 @@ class Command(TriageCommand):
             raise CommandError(f"{bad} of the lines could not be analysed.")
 
     def _answer(self, number: int, line: bytes) -> dict[str, Any]:
-        if len(line) > LONGEST_LINE:
-            return {"error": f"line {number}: a line may have {LONGEST_LINE:,} bytes at most"}
+        if len(line) > MAX_LINE_BYTES:
+            return {"error": f"line {number}: a line may have {MAX_LINE_BYTES:,} bytes at most"}
         try:
             unfiled = Unfiled.model_validate_json(line.decode("utf-8-sig"))
+            self._name_unknown_keys(number, line)
             self._fetch_docs(unfiled.source)
             return analyze_unfiled(unfiled).model_dump(mode="json")
         except ValidationError as error:
@@ -48,6 +50,13 @@ class Command(TriageCommand):
         except Exception as error:
             log.exception("The analysis of line %s failed", number)
             return {"error": f"line {number}: the analysis failed with {type(error).__name__}"}
+
+    def _name_unknown_keys(self, number: int, line: bytes) -> None:
+        """Warn once of each skipped key that looks like a misspelling, since the answer is worse without it."""
+        for key in json.loads(line).keys() - Unfiled.model_fields.keys() - self.unknown_keys:
+            self.unknown_keys.add(key)
+            if meant := closest(key, Unfiled.model_fields):
+                self.stderr.write(f"Warning: line {number}: the key {key!r} is skipped. Did you mean {meant}?")
 
     def _fetch_docs(self, source: Source) -> None:
         for home in settings.SOURCES.docs_for(source):
@@ -60,8 +69,8 @@ class Command(TriageCommand):
 
 
 def _lines() -> Iterator[bytes]:
-    """Each line of the input. Of one that is too long, only the start is kept."""
-    while line := sys.stdin.buffer.readline(LONGEST_LINE + 1):
+    """Yield each line of the input. Of one that is too long, only the start is kept."""
+    while line := sys.stdin.buffer.readline(MAX_LINE_BYTES + 1):
         yield line
         while line and not line.endswith(b"\n"):
-            line = sys.stdin.buffer.readline(LONGEST_LINE)
+            line = sys.stdin.buffer.readline(MAX_LINE_BYTES)

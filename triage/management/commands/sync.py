@@ -6,6 +6,7 @@ from django.core.management.base import CommandError, CommandParser
 from triage.management.base import TriageCommand
 from triage.models import Repository
 from triage.services.collect.job import read_all_again, start_pass
+from triage.services.source_checks import unmatched_docs_warning
 from triage.services.sync import sync
 
 
@@ -31,6 +32,9 @@ class Command(TriageCommand):
         for job in failed:
             if job.name == "mirror":
                 self.stderr.write(f"Warning: the docs of {job.key} could not be fetched. {job.error}")
+        for repository in repositories:
+            if warning := unmatched_docs_warning(repository.source):
+                self.stderr.write(f"Warning: {repository}: {warning}")
         if errors := [f"{job}: {job.error}" for job in failed if job.name != "mirror"]:
             raise CommandError("\n".join(["The pass is incomplete, and the next one resumes it.", *errors]))
 

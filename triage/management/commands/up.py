@@ -35,6 +35,7 @@ class Command(TriageCommand):
             filter(None, [str(settings.PACKAGE_DIR.parent), os.environ.get("PYTHONPATH")])
         )
         modules = [["triage.server", address, str(port)]] + ([] if settings.REDIS_URL else [["workers.embedded"]])
+        environment.remember_base_url(settings.DATA_DIR, base_url)
         jobs.retry_failed()
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         with ExitStack() as stack:
@@ -63,7 +64,7 @@ class Command(TriageCommand):
 
 
 def _free_address(host: str, port: int) -> tuple[str, int]:
-    """The server shares ports with other processes, so it would not notice one that is taken."""
+    """Check that the port is free, and return the address. The server would share a taken port without a word."""
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         with socket.create_server((host, port), family=family) as probe:
@@ -92,7 +93,7 @@ def _check(children: list[subprocess.Popen[bytes]]) -> None:
 
 
 def _stop(child: subprocess.Popen[bytes]) -> None:
-    """A child ends when its input closes, which also happens if this process is killed."""
+    """Stop a child by closing its input, and kill it if that takes too long."""
     try:
         child.communicate(timeout=STOP_SECONDS)
     except subprocess.TimeoutExpired:

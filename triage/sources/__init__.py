@@ -1,0 +1,226 @@
+"""The sources file: all that is particular to a repository, checked as it is read."""
+
+import re
+import tomllib
+from collections.abc import Collection, Iterator, Mapping
+from datetime import date
+from functools import cache
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self, TypeVar
+
+from pathspec import GitIgnoreSpec
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    StringConstraints,
+    ValidationError,
+    model_validator,
+)
+
+from triage.sources import spelling
+from triage.sources.mistakes import describe_faults, describe_syntax_error
+from triage.vocabulary import OPEN_STATUSES, Category, Status
+
+DEFAULT_SOURCES = Path(__file__).parents[1] / "sources.toml"
+MAX_FILE_BYTES = 1_000_000
+T = TypeVar("T")
+
+
+class SourcesError(ValueError):
+    pass
+
+
+@cache
+def _patterns(lines: tuple[str, ...]) -> GitIgnoreSpec:
+    return GitIgnoreSpec.from_lines(lines)
+
+
+def _valid_pattern(pattern: str) -> str:
+    try:
+        _patterns((pattern,))
+    except (ValueError, re.error):
+        raise ValueError(f"{pattern} is not a pattern as in .gitignore, such as /docs/ or *.md") from None
+    return pattern
+
+
+def _one_of(*words: str) -> BeforeValidator:
+    """Return a validator that takes these words in any letter case, and lists them if it gets another."""
+
+    def check(value: Any) -> Any:
+        if _lower(value) not in words:
+            raise ValueError(f"it must be one of these, in quotes: {', '.join(words)}")
+        return _lower(value)
+
+    return BeforeValidator(check)
+
+
+def _open_status(status: Status) -> Status:
+    if not any(status in statuses for statuses in OPEN_STATUSES.values()):
+        raise ValueError(f"only GitHub can make an item {status}")
+    return status
+
+
+def _lower(value: Any) -> Any:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+def _listed(value: Any) -> Any:
+    return [value] if isinstance(value, str) else value
+
+
+AnyCase = Annotated[T, BeforeValidator(_lower)]
+OneOrMore = Annotated[tuple[T, ...], BeforeValidator(_listed)]
+NoEscapes = BeforeValidator(spelling.without_control_characters)
+Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+Folded = Annotated[Text, AfterValidator(str.casefold)]
+RepoName = Annotated[Text, AfterValidator(spelling.repo_name)]
+GitName = Annotated[Text, AfterValidator(spelling.git_name)]
+Login = Annotated[Folded, AfterValidator(spelling.login)]
+Pattern = Annotated[Text, NoEscapes, AfterValidator(spelling.pattern), AfterValidator(_valid_pattern)]
+File = Annotated[Text, NoEscapes, AfterValidator(spelling.file_path)]
+Folder = Annotated[str, NoEscapes, AfterValidator(spelling.folder_path)]
+OpenStatus = Annotated[Status, _one_of(*Status), AfterValidator(_open_status)]
+CategoryHint = Annotated[Category | Literal["docs"], _one_of(*Category, "docs")]
+Labelled = Annotated[Category | Literal["for_discussion", "parked"], _one_of(*Category, "for_discussion", "parked")]
+
+
+class Table(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class Scope(Table):
+    """Our part of a shared tracker: pull requests by their paths, the rest by a label, a word or a link to our docs."""
+
+    paths: OneOrMore[Pattern] = ()
+    labels: OneOrMore[Folded] = ()
+    words: OneOrMore[Text] = ()
+
+    def covers(self, path: str) -> bool:
+        return _patterns(self.paths).match_file(path)
+
+
+class Published(Table):
+    """Where readers see the docs."""
+
+    url: Annotated[Text, AfterValidator(spelling.site_url)]
+    root: Folder = ""  # the folder that `url` serves
+    # That of most files under `root`. It names the file behind a link when there is no mirror.
+    suffix: Annotated[str, AfterValidator(spelling.suffix)] = ""
+    # Every host and path that has served the docs, as `host/path/`. A * stands for one segment.
+    prefixes: OneOrMore[Annotated[Text, AfterValidator(spelling.site_prefix)]] = ()
+    pages: dict[File, File] = {}  # a page that is built from many files -> the file that includes the others
+
+
+class Move(Table):
+    repo: RepoName
+    prefix: Folder = ""
+
+
+class WriteBack(Table):
+    mode: Annotated[Literal["off", "dry_run", "on"], _one_of("off", "dry_run", "on")] = "off"
+    labels: dict[Labelled, Text] = {}
+
+
+class Source(Table):
+    repo: RepoName
+    project: Text
+    former_names: OneOrMore[RepoName] = ()
+    history_since: date | None = None
+    scope: Scope | None = None
+
+    branch: GitName = "main"
+    docs: OneOrMore[Pattern] = ()
+    docs_only: bool = False
+    docs_in: OneOrMore[RepoName] = ()
+    moved_to: Move | None = None
+    shallow: bool = False
+    published: Published | None = None
+
+    maintainers: OneOrMore[Login] = ()
+    bots: OneOrMore[Login] = ()
+    gate: str = ""
+    working_group: bool = False
+    status_labels: dict[Folded, OpenStatus] = {}
+    category_labels: dict[Folded, CategoryHint] = {}
+    title_tags: dict[Annotated[Folded, AfterValidator(spelling.title_tag)], CategoryHint] = {}
+
+    release_branches: OneOrMore[GitName] = ()
+    release_tags: GitName | None = None
+    write_back: WriteBack = WriteBack()
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return (self.repo, *self.former_names)
+
+    def is_doc(self, path: str) -> bool:
+        return _patterns(self.docs).match_file(path)
+
+    def unmatched_docs(self, paths: Collection[str]) -> list[str]:
+        """Return the entries of `docs` that match none of these paths. One that excludes files need match none."""
+        entries = (entry for entry in self.docs if not entry.startswith("!"))
+        return [entry for entry in entries if not any(map(_patterns((entry,)).match_file, paths))]
+
+
+class _File(Table):
+    source: tuple[Source, ...]
+
+    @model_validator(mode="after")
+    def _names_are_unique_and_known(self) -> Self:
+        if not self.source:
+            raise ValueError("it lists no source")
+        names = [name.lower() for source in self.source for name in source.names]
+        for source in self.source:
+            if repeated := [name for name in source.names if names.count(name.lower()) > 1]:
+                raise ValueError(f"repo: {repeated[0]} is listed twice")
+            if unknown := [name for name in source.docs_in if name.lower() not in names]:
+                raise ValueError(f"source {source.repo}, key docs_in: {unknown[0]} is not a source")
+        return self
+
+
+class Sources(Mapping[str, Source]):
+    """The sources by repository name, in any letter case and under former names too."""
+
+    def __init__(self, *sources: Source) -> None:
+        self._sources = sources
+        self._by_name = {name.lower(): source for source in sources for name in source.names}
+
+    def __getitem__(self, name: str) -> Source:
+        return self._by_name[name.lower()]
+
+    def __iter__(self) -> Iterator[str]:
+        return (source.repo for source in self._sources)
+
+    def __len__(self) -> int:
+        return len(self._sources)
+
+    @property
+    def projects(self) -> list[str]:
+        return list(dict.fromkeys(source.project for source in self._sources))
+
+    def docs_for(self, source: Source) -> list[Source]:
+        """Return the sources whose docs this one's items may be about, its own first."""
+        return [candidate for candidate in (source, *map(self.__getitem__, source.docs_in)) if candidate.docs]
+
+
+def load_sources(path: Path = DEFAULT_SOURCES) -> Sources:
+    """Read a sources file, or raise SourcesError with a line for each mistake in it."""
+    try:
+        if path.stat().st_size > MAX_FILE_BYTES:
+            raise SourcesError(f"{path}: a sources file may have {MAX_FILE_BYTES:,} bytes at most")
+        text = path.read_text(encoding="utf-8-sig")
+        data = tomllib.loads(text)
+        return Sources(*_File.model_validate(data).source)
+    except ValidationError as error:
+        tables = {"": Source, "scope": Scope, "published": Published, "moved_to": Move, "write_back": WriteBack}
+        problems = describe_faults(error, data, {name: table.model_fields for name, table in tables.items()})
+    except tomllib.TOMLDecodeError as error:
+        problems = [describe_syntax_error(error, text)]
+    except UnicodeDecodeError:
+        problems = ["it is in another encoding, so save it as UTF-8"]
+    except RecursionError:
+        problems = ["its brackets are nested too deeply"]
+    except OSError as error:
+        problems = [f"the file that TRIAGE_SOURCES names cannot be read: {error.strerror}"]
+    raise SourcesError("\n".join(f"{path}: {problem}" for problem in problems))

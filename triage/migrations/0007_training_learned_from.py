@@ -15,7 +15,7 @@ def fill_learned_from(apps: Any, schema_editor: Any) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("triage", "0003_repository_private")]
+    dependencies = [("triage", "0006_account_access")]
 
     operations = [
         migrations.AddField(model_name="training", name="learned_from", field=models.JSONField(default=dict)),

@@ -17,7 +17,7 @@ def reread_threads(apps: Apps, schema_editor: object) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("triage", "0005_followed_places")]
+    dependencies = [("triage", "0008_reported_events")]
 
     operations = [
         migrations.AddField("sighting", "maybe_reopened", models.BooleanField(default=False)),

@@ -6,7 +6,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("triage", "0005_followed_places"),
+        ("triage", "0007_training_learned_from"),
     ]
 
     operations = [

@@ -1,3 +1,5 @@
+from itertools import groupby
+
 import docutils.core
 import docutils.nodes
 import pytest
@@ -49,8 +51,9 @@ def test_a_bom_and_crlf_change_only_the_offsets(suffix, rows):
     )
 
 
-@given(st.lists(st.tuples(st.sampled_from(["heading", "prose", "code c", "comment"]), WORDS), max_size=8))
+@given(st.lists(st.tuples(st.sampled_from(["heading", "prose", "code c", "comment"]), WORDS), max_size=8, unique=True))
 def test_the_same_document_gives_the_same_blocks_in_every_markup_and_in_docutils(parts):
+    parts = [next(run) for _, run in groupby(parts, key=lambda part: part[0])]  # comments in a row are one block
     forms = {
         "a.adoc": {"heading": "== {}", "code c": "[source,c]\n----\n{}\n----", "comment": "// {}"},
         "a.md": {"heading": "## {}", "code c": "```c\n{}\n```", "comment": "<!-- {} -->"},

@@ -1,4 +1,4 @@
-# The team set-up: `docker compose up`. Settings go in a .env file beside this one; see docs/team.md.
+# The team set-up: `docker compose up`. Settings go in a .env file beside this one; see docs/guide/team.md.
 
 x-environment: &environment
   DATABASE_URL: postgres://triage@postgres:5432/triage

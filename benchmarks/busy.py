@@ -13,7 +13,7 @@ from itertools import count
 
 import requests
 
-LONGEST_SECONDS = 600
+MAX_SECONDS = 600
 QUIET_SECONDS = 10  # without a pending item for this long, the sync is over
 
 
@@ -29,7 +29,7 @@ def main(url: str, token: str) -> None:
 
     started = busy_at = time.monotonic()
     for round_number in count():
-        if time.monotonic() > min(busy_at + QUIET_SECONDS, started + LONGEST_SECONDS):
+        if time.monotonic() > min(busy_at + QUIET_SECONDS, started + MAX_SECONDS):
             break
         timed("home", "GET", "/")
         timed("queue", "GET", "/queue")

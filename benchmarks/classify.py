@@ -31,7 +31,7 @@ def main() -> None:
     args = parser.parse_args()
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "triage.settings")
     django.setup()
-    from triage.services.training_data import load_examples
+    from triage.services.analysis.training_data import load_examples
 
     print(f"loading: {milliseconds(Classifier.load):.0f} ms")
     classify = Classifier.load().classify

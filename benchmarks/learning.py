@@ -20,23 +20,25 @@ import numpy as np
 
 from triage.classify.adaptation import predict, try_learning
 from triage.classify.corpus import Example, written_examples
-from triage.classify.evaluation import Outcome, families, figures
+from triage.classify.evaluation import Prediction, families, figures
 from triage.classify.model import Model
 from triage.classify.slips import find_slips
-from triage.classify.training import Lesson, fit
+from triage.classify.training import TrainingExample, fit
 from triage.records import Label
 from triage.vocabulary import Category
 
 SLIP_SIZES = (5, 22, 100)
 
 
-def score(model: Model, lessons: list[Lesson]) -> list[float]:
-    outcomes = [Outcome(one.example, Label(category=predict(model, one), confidence=0, reasons=())) for one in lessons]
+def score(model: Model, lessons: list[TrainingExample]) -> list[float]:
+    outcomes = [
+        Prediction(one.example, Label(category=predict(model, one), confidence=0, reasons=())) for one in lessons
+    ]
     measured = figures(outcomes)
     return [np.mean([outcome.exact for outcome in outcomes]), measured.macro_f1, measured.docs_kept]
 
 
-def teach(base: Model, decisions: list[Lesson], test: list[Lesson]) -> list[float]:
+def teach(base: Model, decisions: list[TrainingExample], test: list[TrainingExample]) -> list[float]:
     """Return the scores of the model then in use, the corrections, the decisions left out, and if it was adopted."""
     corrections = sum(predict(base, one) != one.example.category for one in decisions)
     slips = find_slips(base, decisions, [datetime.now(UTC)] * len(decisions))
@@ -46,8 +48,8 @@ def teach(base: Model, decisions: list[Lesson], test: list[Lesson]) -> list[floa
 
 
 def measure(examples: list[Example], project: str, draws: int) -> None:
-    base = fit([Lesson.of(one) for one in examples + written_examples() if one.source.project != project])
-    ours = [Lesson.of(one) for one in examples if one.source.project == project]
+    base = fit([TrainingExample.of(one) for one in examples + written_examples() if one.source.project != project])
+    ours = [TrainingExample.of(one) for one in examples if one.source.project == project]
     family = np.array(families([one.example for one in ours]))
     results = defaultdict(list)
     for draw in range(draws):
@@ -81,7 +83,7 @@ def main() -> None:
     args = parser.parse_args()
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "triage.settings")
     django.setup()
-    from triage.services.training_data import load_examples
+    from triage.services.analysis.training_data import load_examples
 
     examples = load_examples(args.corpus, args.clone)
     print("| project | taught by | corrections | left out | adopted | right | macro-F1 | docs kept |")

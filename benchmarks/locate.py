@@ -11,7 +11,7 @@ from pathlib import Path
 from statistics import mean, median
 
 from triage.doctree import Docs
-from triage.doctree.mirror import Mirror
+from triage.git.mirror import Mirror
 from triage.locate import locate
 from triage.records import Thread
 from triage.sources import load_sources

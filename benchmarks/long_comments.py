@@ -78,7 +78,7 @@ def measure_pages() -> None:
 
     from triage.models import Item, Repository
     from triage.models.items import THREAD, Facts
-    from triage.services.store import store_threads
+    from triage.services.items.store import store_threads
     from triage.vocabulary import Status
 
     repository, now = Repository.objects.all()[0], datetime.now(UTC)
@@ -115,7 +115,7 @@ def main() -> None:
         os.environ.pop("DATABASE_URL", None)
         os.environ.update(DJANGO_SETTINGS_MODULE="triage.settings", TRIAGE_DATA_DIR=folder)
         django.setup()
-        from triage.services.setup import prepare
+        from triage.services.database.setup import prepare
 
         prepare()
         measure_pages()

@@ -18,14 +18,14 @@ from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 
-from triage.doctree.blame import blame
-from triage.doctree.blobless import PullCommits
-from triage.doctree.git import Git
-from triage.doctree.history import former_paths
-from triage.doctree.mirror import Mirror
-from triage.doctree.picks import Pull
-from triage.doctree.refs import read_refs
-from triage.doctree.releases import Releases
+from triage.git.blame import blame
+from triage.git.blobless import PullCommits
+from triage.git.command import Git
+from triage.git.history import former_paths
+from triage.git.mirror import Mirror
+from triage.git.refs import read_refs
+from triage.releases.cherry_picks import PullSummary
+from triage.releases.tracking import Releases
 from triage.sources import Source
 
 SOURCE = Source(
@@ -84,13 +84,13 @@ def generate(folder: Path, commits: int) -> Git:
     return git
 
 
-def pulls_in_scope(origin: Git, commits: int) -> list[Pull]:
+def pulls_in_scope(origin: Git, commits: int) -> list[PullSummary]:
     refs, branch = read_refs(origin), origin.lines("rev-list", "--reverse", "main")
     pulls = []
     for number in range(500, commits + 1, 500):
         opened_at = datetime.fromtimestamp(START + number * 1500, UTC)
         base, head, merge = branch[number - 2], refs[f"refs/pull/{number}/head"], branch[number - 1]
-        pulls.append(Pull(number, True, opened_at, "main", base, head, merge, (), ()))
+        pulls.append(PullSummary(number, True, opened_at, "main", base, head, merge, (), ()))
     return pulls
 
 

@@ -37,7 +37,7 @@ def addresses(count: int) -> dict[str, list[str]]:
     from django.conf import settings
 
     from triage.models import Item, Place
-    from triage.queries.heat import Spot
+    from triage.queries.hotspots import Spot
     from triage.tokenizer import words
 
     draw = random.Random(0)

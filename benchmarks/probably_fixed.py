@@ -15,7 +15,7 @@ from datetime import datetime
 from pathlib import Path
 
 from triage.doctree import Docs
-from triage.doctree.mirror import Mirror
+from triage.git.mirror import Mirror
 from triage.locate.text_fix import find_text_fix
 from triage.records import Thread
 from triage.sources import load_sources

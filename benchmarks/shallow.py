@@ -2,8 +2,8 @@
 
     python -m benchmarks.shallow STANDIN THREADS --repo ROCm/hip --clone ROCm/hip=GIT_DIR
 
-STANDIN is the stand-in's `serve` script, and THREADS a corpus folder's threads. Options that this script does not know go
-to the stand-in. The repository is one of the default sources, and is synced into two new data folders.
+STANDIN is the stand-in's `serve` script, and THREADS a corpus folder's threads. Options that this script does not know
+go to the stand-in. The repository is one of the default sources, and is synced into two new data folders.
 """
 
 import argparse

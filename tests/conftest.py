@@ -1,10 +1,13 @@
+from functools import partial
+
 import pytest
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis
 
+from tests.repos import Origin
 from tests.standin.fixture import github  # noqa: F401
 from triage.models import Repository, User
-from triage.services.setup import register_sources
+from triage.services.database.setup import register_sources
 
 hypothesis.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
@@ -35,3 +38,15 @@ def maintainer(db):
 def signed_in(client, maintainer):
     client.force_login(maintainer)
     return client
+
+
+@pytest.fixture
+def origin(tmp_path):
+    """An empty git repository to commit to and to mirror."""
+    return Origin(tmp_path / "origin")
+
+
+@pytest.fixture(params=[False, True], ids=["full", "shallow"])
+def both_kinds(request, origin):
+    """Run a test with each kind of mirror."""
+    origin.mirror = partial(origin.mirror, shallow=request.param)

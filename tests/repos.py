@@ -4,7 +4,7 @@ import os
 import subprocess
 from datetime import UTC, datetime, timedelta
 
-from triage.doctree.mirror import Mirror
+from triage.git.mirror import Mirror
 from triage.sources import Source
 
 

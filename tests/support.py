@@ -9,8 +9,8 @@ from django.utils import timezone
 from triage.models import Analysis, Item, Repository
 from triage.models.analysis import LABEL, LOCATION
 from triage.records import Label, Post, Thread
-from triage.services.settle import settle
-from triage.services.store import store_threads
+from triage.services.items.recompute import recompute
+from triage.services.items.store import store_threads
 
 HIP, OPENCL, SYCL = "ROCm/hip", "KhronosGroup/OpenCL-Docs", "KhronosGroup/SYCL-Docs"
 NOW = timezone.now().replace(microsecond=0)
@@ -53,7 +53,7 @@ def make_item(number, category="syntax_error", places=(), confidence=0.9, doubtf
             analyzed_at=timezone.now(),
         ).save()
         Item.objects.filter(id=item.id).update(analysis_due_at=None)
-        settle([item.id])
+        recompute([item.id])
     return fresh(item)
 
 

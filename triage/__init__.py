@@ -1,1 +1,1 @@
-"""doc-triage. These modules are internal: docs/configuration.md says what other programs may rely on."""
+"""doc-triage. These modules are internal: docs/reference/configuration.md says what other programs may rely on."""

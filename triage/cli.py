@@ -7,8 +7,8 @@ from importlib import import_module
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import execute_from_command_line
 
-from triage.services.safeguards import install_safeguards
-from triage.services.schema import NewerDatabaseError
+from triage.services.database.safeguards import install_safeguards
+from triage.services.database.schema import NewerDatabaseError
 from triage.sources import SourcesError
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-MOST_READ = 8000  # characters, since statuses are judged while the database is locked for writing
+MAX_CHARACTERS = 8000  # characters, since statuses are judged while the database is locked for writing
 _MARKDOWN = MarkdownIt("commonmark").enable("strikethrough").disable("html_block")
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _FENCED = re.compile(r"^ {0,3}(`{3,}+(?!.*`)|~{3,}+)(?s:.*?)(?:^ {0,3}\1|\Z)", re.MULTILINE)
@@ -49,11 +49,11 @@ def _paragraphs(markdown: str) -> Iterator[str]:
 
 def _bounded(markdown: str) -> str:
     """Pasted logs go first, and then the middle. The cuts are at line ends, since half a sentence can mislead."""
-    if len(markdown) > MOST_READ:
+    if len(markdown) > MAX_CHARACTERS:
         markdown = _FENCED.sub("", markdown)
-    if len(markdown) <= MOST_READ:
+    if len(markdown) <= MAX_CHARACTERS:
         return markdown
-    start, end = markdown[: MOST_READ // 2], markdown[-MOST_READ // 2 :]
+    start, end = markdown[: MAX_CHARACTERS // 2], markdown[-MAX_CHARACTERS // 2 :]
     return start.rsplit("\n", 1)[0] + "\n\n" + end.split("\n", 1)[-1]
 
 

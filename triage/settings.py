@@ -1,4 +1,4 @@
-"""Django's settings, all from the environment. docs/configuration.md describes the variables."""
+"""Django's settings, all from the environment. docs/reference/configuration.md describes the variables."""
 
 from ipaddress import ip_network
 from pathlib import Path
@@ -68,8 +68,8 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
-    "triage.web.access.SignInMiddleware",
-    "triage.web.readers.ReaderMiddleware",
+    "triage.web.auth.sign_in.SignInMiddleware",
+    "triage.web.auth.reader_middleware.ReaderMiddleware",
 ]
 ROOT_URLCONF = "triage.urls"
 TEMPLATES = [
@@ -83,9 +83,9 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
-                "triage.web.context.site",
+                "triage.web.display.navigation.site",
             ],
-            "builtins": ["triage.web.tags", "django.contrib.humanize.templatetags.humanize"],
+            "builtins": ["triage.web.display.template_tags", "django.contrib.humanize.templatetags.humanize"],
         },
     }
 ]
@@ -97,7 +97,7 @@ USE_I18N = False
 SECRET_KEY = env.text("TRIAGE_SECRET_KEY") or env.generated_secret(DATA_DIR / "secret-key")
 ALLOWED_HOSTS = [str(_base.hostname), "localhost", "127.0.0.1", "[::1]", *env.words("TRIAGE_ALLOWED_HOSTS")]
 CSRF_TRUSTED_ORIGINS = [f"{_base.scheme}://{_base.netloc}"]
-CSRF_FAILURE_VIEW = "triage.web.errors.csrf_failure"
+CSRF_FAILURE_VIEW = "triage.web.pages.errors.csrf_failure"
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {
         "default-src": ["'self'"],

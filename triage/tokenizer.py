@@ -3,14 +3,14 @@
 import re
 import unicodedata
 
-LONGEST_TOKEN = 100
+MAX_TOKEN_LENGTH = 100
 _WORD = re.compile(r"\w+(?:::\w+)*")
 _SEAM = re.compile(r"_+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 
 
 def words(text: str) -> list[str]:
     """Words and identifiers, whole and in their own letter case."""
-    return [word for word in _WORD.findall(unicodedata.normalize("NFKC", text)) if len(word) <= LONGEST_TOKEN]
+    return [word for word in _WORD.findall(unicodedata.normalize("NFKC", text)) if len(word) <= MAX_TOKEN_LENGTH]
 
 
 def tokens(text: str) -> list[str]:

@@ -10,7 +10,7 @@ from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.backends.signals import connection_created
 from django.dispatch import receiver
 
-from triage.services.safeguards import install_safeguards
+from triage.services.database.safeguards import install_safeguards
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "triage.settings")
 install_safeguards()

@@ -1,4 +1,4 @@
-"""The two runners of the jobs in `triage.services.catalogue`."""
+"""The two runners of the jobs in `triage.services.jobs.kinds`."""
 
 import os
 

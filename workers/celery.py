@@ -8,8 +8,8 @@ from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from kombu import Queue
 
-from triage.services.catalogue import MAX_STEP_TIME, Lane
-from triage.services.safeguards import install_safeguards
+from triage.services.database.safeguards import install_safeguards
+from triage.services.jobs.kinds import MAX_STEP_TIME, Lane
 
 TICK_SECONDS = 2
 

@@ -7,7 +7,7 @@ import time
 
 import django
 
-from triage.services.safeguards import install_safeguards
+from triage.services.database.safeguards import install_safeguards
 
 SCHEDULE_SECONDS = 5
 
@@ -15,7 +15,7 @@ SCHEDULE_SECONDS = 5
 def main() -> None:
     install_safeguards()
     django.setup()
-    from triage.services import jobs, lanes
+    from triage.services.jobs import scheduler, threads
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for `up`, which then closes our input
     parent = threading.Thread(target=sys.stdin.read, daemon=True)
@@ -25,11 +25,11 @@ def main() -> None:
     def should_continue(pending: object) -> bool:
         nonlocal next_schedule
         if time.monotonic() >= next_schedule:
-            jobs.schedule()
+            scheduler.schedule()
             next_schedule = time.monotonic() + SCHEDULE_SECONDS
         return parent.is_alive()
 
-    lanes.run(jobs.all_keys(), should_continue)
+    threads.run(scheduler.all_keys(), should_continue)
 
 
 if __name__ == "__main__":

@@ -8,10 +8,10 @@ from django.conf import settings
 from django.db import connection
 
 from triage import environment
-from triage.services import jobs
-from triage.services.catalogue import Lane
-from triage.services.schema import NewerDatabaseError
-from triage.services.setup import prepare
+from triage.services.database.schema import NewerDatabaseError
+from triage.services.database.setup import prepare
+from triage.services.jobs import scheduler
+from triage.services.jobs.kinds import Lane
 
 STALE_SECONDS = 10  # by then a later tick has sent the same message
 
@@ -38,9 +38,9 @@ def check_database(**signal: object) -> None:
 def tick() -> None:
     """Request the periodic jobs, and send a message for each job that is ready."""
     (settings.DATA_DIR / "last-tick").touch()  # beat's health check
-    jobs.schedule()
+    scheduler.schedule()
     for lane in Lane:
-        for _ in jobs.ready(jobs.in_lane(lane, jobs.all_keys())):
+        for _ in scheduler.ready(scheduler.in_lane(lane, scheduler.all_keys())):
             _wake(lane)
 
 
@@ -48,7 +48,7 @@ def tick() -> None:
 def work(lane: str) -> None:
     """Run one step of a job in the lane."""
     settings.BASE_URL = environment.base_url(settings.DATA_DIR)  # `up` may have started after this worker
-    if jobs.run_next(jobs.in_lane(Lane(lane), jobs.all_keys())):
+    if scheduler.run_next(scheduler.in_lane(Lane(lane), scheduler.all_keys())):
         _wake(Lane(lane))
 
 

@@ -1,4 +1,4 @@
-"""docs/api.md says what is so."""
+"""docs/reference/api.md says what is so."""
 
 import os
 import re
@@ -13,9 +13,9 @@ from triage.api.urls import api
 from triage.models import Decision, Section
 from triage.models.digests import Subscription
 from triage.records import Location
-from triage.services import decide
+from triage.services.items import decide
 
-PAGE = (Path(__file__).parents[2] / "docs" / "api.md").read_text()
+PAGE = (Path(__file__).parents[2] / "docs" / "reference" / "api.md").read_text()
 
 
 def test_the_examples_run(live_server, transactional_db, sources, token):
@@ -50,5 +50,5 @@ def test_the_table_has_every_route():
 def test_the_stated_limits_are_the_real_ones():
     stated = set(re.findall(r"\d[\d,]*\d", PAGE.partition("## Errors and limits")[2]))
     rates = (rate.limit for rate in (limits.REQUESTS, limits.ANALYSES, limits.ANONYMOUS_ANALYSES))
-    real = (*rates, limits.LARGEST_BODY, limits.LARGEST_PAGE, decide.MOST_ITEMS, decide.LONGEST_NOTE)
+    real = (*rates, limits.MAX_BODY_BYTES, limits.MAX_PAGE_SIZE, decide.MAX_ITEMS, decide.MAX_NOTE_LENGTH)
     assert {f"{limit:,}" for limit in real} <= stated

@@ -64,7 +64,7 @@ def test_a_bom_and_a_nul_do_no_harm(writer):
 
 
 def test_a_body_past_the_limit_is_a_413(writer):
-    assert "2,000,000" in refused(writer.call("patch", ITEM, b" " * (limits.LARGEST_BODY + 1)), 413)["error"]
+    assert "2,000,000" in refused(writer.call("patch", ITEM, b" " * (limits.MAX_BODY_BYTES + 1)), 413)["error"]
 
 
 def test_past_the_rate_a_caller_waits_and_others_do_not(anyone, writer, monkeypatch):

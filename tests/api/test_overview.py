@@ -1,7 +1,7 @@
 import pytest
 
-from tests.overview.pages import MEMORY, fill, job, synced
 from tests.support import HIP
+from tests.web.reading import MEMORY, fill, job, synced
 from triage.models import Job
 
 

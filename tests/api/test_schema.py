@@ -13,13 +13,13 @@ from pydantic_core import from_json, to_json
 from schemathesis.specs.openapi import checks
 
 from tests.support import HIP, make_item, post
-from triage.api.core import Document
+from triage.api.core import SiteSchema
 from triage.api.urls import api
 from triage.digest.delivery import send_now
 from triage.models import Section, User
 from triage.models.tokens import Token
 from triage.records import Location
-from triage.services.decide import Changes, decide
+from triage.services.items.decide import Changes, decide
 
 EXAMPLES = int(os.environ.get("SCHEMA_EXAMPLES", 12))  # a route; raise it for a long run
 DOCUMENT = from_json(to_json(api.get_openapi_schema()))
@@ -77,7 +77,7 @@ def test_a_route_keeps_to_the_schema(schema, secret, method, path):
 
 def test_no_two_schemas_or_routes_share_a_name(monkeypatch):
     """Ninja would let the later one replace the earlier without a word."""
-    seen, add = {}, Document.add_schema_definitions
+    seen, add = {}, SiteSchema.add_schema_definitions
 
     def add_checked(self, definitions):
         for name, definition in definitions.items():
@@ -85,7 +85,7 @@ def test_no_two_schemas_or_routes_share_a_name(monkeypatch):
             assert seen.setdefault(name, keys) == keys, name
         add(self, definitions)
 
-    monkeypatch.setattr(Document, "add_schema_definitions", add_checked)
+    monkeypatch.setattr(SiteSchema, "add_schema_definitions", add_checked)
     assert len(api.get_openapi_schema().all_operation_ids) == len(ROUTES)
 
 

@@ -6,11 +6,11 @@ from django.utils import timezone
 from triage.demo.script import FOLDER
 from triage.models import Item, Job
 from triage.queries.related import related
-from triage.services import jobs
-from triage.services.decide import Changes, decide
-from triage.services.library import mirror_of
-from triage.services.sample import collect_sample
-from triage.services.setup import register_sources
+from triage.services.database.setup import register_sources
+from triage.services.docs.mirror_cache import mirror_of
+from triage.services.github.demo_collector import collect_sample
+from triage.services.items.decide import Changes, decide
+from triage.services.jobs import scheduler
 from triage.sources import load_sources
 from triage.vocabulary import Category, Status
 
@@ -28,7 +28,7 @@ def run_pipeline(names):
     for name in names:
         collect_sample(name)
     for job in ("mirror", "analyze"):
-        while jobs.run_next(Job.objects.filter(name=job, key__in=list(names))):
+        while scheduler.run_next(Job.objects.filter(name=job, key__in=list(names))):
             pass
     assert not Job.objects.exclude(error="")
 

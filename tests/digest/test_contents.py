@@ -14,7 +14,7 @@ from triage.models.digests import Subscription
 from triage.models.github import Collection
 from triage.models.releases import MissingBackport
 from triage.records import Location, Post
-from triage.services.decide import Changes, decide
+from triage.services.items.decide import Changes, decide
 from triage.vocabulary import Category
 
 PLACE = Location(

@@ -11,9 +11,9 @@ from triage.models import Analysis, Section
 from triage.models.digests import Digest
 from triage.models.github import Collection
 from triage.records import Location
-from triage.services.decide import Changes, decide
-from triage.services.settle import settle
-from triage.services.subscriptions import SubscriptionRequest, subscribe
+from triage.services.items.decide import Changes, decide
+from triage.services.items.recompute import recompute
+from triage.services.people.subscriptions import SubscriptionRequest, subscribe
 
 PLACE = Location(repo=HIP, path="docs/how-to/memory.rst")
 CHOICES = [{"paths": ["docs/how-to"]}, {"categories": ["syntax_error"]}]
@@ -47,7 +47,7 @@ def test_an_analysis_that_fails_for_weeks_loses_nothing(world, next_monday, choi
     world.subscriber(**choices)
     item = world.item(title="Late", category=None)
     Analysis.objects.create(item=item, error="It failed.", analyzed_at=world.now)
-    settle([item.id])
+    recompute([item.id])
     assert [next_monday(news=False) for _ in range(3)] == [[], [], []]
 
     analyse(item)

@@ -13,8 +13,8 @@ from triage.models.analysis import passage_key
 from triage.models.digests import Digest
 from triage.models.releases import MissingBackport
 from triage.records import Location
+from triage.services.items.store import mark_gone
 from triage.services.jobs import JobError
-from triage.services.store import bury
 
 SECRETS = re.compile("secret|opencl", re.IGNORECASE)
 PLACE = Location(repo=OPENCL, path="secret/a.adoc", section="Secret", commit="a" * 40, start_line=1, quotes=("teh",))
@@ -155,7 +155,7 @@ def test_a_past_digest_drops_an_issue_that_is_gone(world, signed_in, next_monday
     world.subscriber()
     gone = world.item(title="Regretted", places=[replace(PLACE, repo=HIP)])
     next_monday()
-    bury(gone.repository, [gone.number], fate)
+    mark_gone(gone.repository, [gone.number], fate)
     shown = past_digest(signed_in)
     assert "Report 1001" in shown
     assert "Regretted" not in shown

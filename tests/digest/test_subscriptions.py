@@ -7,7 +7,7 @@ from triage.digest.delivery import send_due
 from triage.models import User
 from triage.models.digests import Digest, Subscription
 from triage.services.jobs import JobError
-from triage.services.subscriptions import MAX_CONFIRMATIONS_A_DAY
+from triage.services.people.subscriptions import MAX_CONFIRMATIONS_A_DAY
 
 MINE, LISTS = "/digest/subscription", "/digest/lists"
 FORM = {"address": "mira@example.org", "weekday": "monday", "time_zone": "UTC"}

@@ -8,7 +8,7 @@ from tests.locate.samples import FILLER, KERNELS, MANUAL, PREFIXES, SITE, SPEC, 
 from tests.repos import Origin
 from triage.doctree import Docs
 from triage.locate import locate
-from triage.locate.clues import MOST_FOLLOWED, Search
+from triage.locate.clues import MAX_FOLLOWED, Search
 from triage.locate.report import quotations, read_report
 from triage.records import NO_DATE, Post, Thread
 from triage.sources import Source
@@ -89,12 +89,12 @@ def test_a_faint_clue_that_no_words_back_still_gives_a_guess(origin):
 
 
 def test_only_a_few_pages_that_are_gone_are_followed(origin):
-    pages = {f"docs/page{n}.md": f"# Page {n}\n\n{f'Word{n} ' * 50}" for n in range(MOST_FOLLOWED + 1)}
+    pages = {f"docs/page{n}.md": f"# Page {n}\n\n{f'Word{n} ' * 50}" for n in range(MAX_FOLLOWED + 1)}
     origin.commit(pages)
     origin.commit(dict.fromkeys(pages) | {path.replace("docs/", "docs/new/"): text for path, text in pages.items()})
     docs = docs_of(origin)
     search = Search(docs, docs.tree())
-    assert [bool(search.today(path)) for path in pages] == [True] * MOST_FOLLOWED + [False]
+    assert [bool(search.today(path)) for path in pages] == [True] * MAX_FOLLOWED + [False]
 
 
 def test_a_line_linked_under_a_tag_is_carried_from_that_tag(origin):

@@ -1,7 +1,7 @@
 from tests.locate.samples import FILLER, MANUAL, SPEC, docs_of
 from triage.doctree import Docs
 from triage.locate import locate
-from triage.locate.pulls import MOST_PASSAGES
+from triage.locate.pulls import MAX_PASSAGES
 from triage.records import ChangedFile, Thread
 from triage.sources import Source
 
@@ -53,10 +53,10 @@ def test_a_header_is_placed_under_the_section_that_includes_it(origin):
 
 
 def test_a_huge_change_names_every_file_but_not_every_passage(origin):
-    paths = [f"docs/page{n}.md" for n in range(MOST_PASSAGES + 10)]
+    paths = [f"docs/page{n}.md" for n in range(MAX_PASSAGES + 10)]
     found = places(origin, dict.fromkeys(paths, "# A\n\nold\n"), dict.fromkeys(paths, "# A\n\nnew\n"))
     assert sorted(place.path for place in found) == sorted(paths)
-    assert sum(place.start_line is not None for place in found) == MOST_PASSAGES
+    assert sum(place.start_line is not None for place in found) == MAX_PASSAGES
 
 
 def test_without_a_diff_its_doc_files_are_given_most_changed_first():

@@ -8,7 +8,7 @@ from tests.visibility import world
 from tests.visibility.crawl import addresses, answer, routes
 from tests.visibility.world import ALONE, FORMER, OPEN_PLACE, PRIVATE, PUBLIC, SECRET_PLACE
 from triage.models import Repository
-from triage.services.setup import register_sources
+from triage.services.database.setup import register_sources
 from triage.sources import Sources
 
 PUBLIC_VALUES = {"number": range(1, 10), "project": ["Acme", "nothing"], "path": ["docs", OPEN_PLACE.path]}

@@ -11,10 +11,10 @@ from triage.models import Job, Repository
 from triage.models.github import Sighting
 from triage.models.releases import MissingBackport
 from triage.models.tokens import Token
-from triage.services import library
-from triage.services.decide import Changes, decide
-from triage.services.setup import register_sources
-from triage.services.store import bury
+from triage.services.database.setup import register_sources
+from triage.services.docs import mirror_cache
+from triage.services.items.decide import Changes, decide
+from triage.services.items.store import mark_gone
 
 LISTS = ["/", "/queue", "/map", "/agenda", "/agenda/HIP", "/backports", "/releases", "/sources"]
 
@@ -30,7 +30,7 @@ def set_private(repo, private=True):
 
 
 def transfer(item, home):
-    bury(item.repository, [item.number], "transferred")
+    mark_gone(item.repository, [item.number], "transferred")
     Sighting.objects.create(item=item, read_at=NOW, moved_to=home)
 
 
@@ -88,7 +88,7 @@ def test_analysis_reads_private_docs_only_for_a_token(db, data_dir, settings, tm
     settings.GITHUB_SERVER_URL = (tmp_path / "server").as_uri()
     sentence = "Pinned buffers must be released befor the stream is destroyed."
     Origin(tmp_path / "server" / f"{world.PRIVATE}.git").commit({"docs/canary.md": f"# Canary\n\n{sentence}\n"})
-    library.mirror_of(settings.SOURCES[world.PRIVATE]).update()
+    mirror_cache.mirror_of(settings.SOURCES[world.PRIVATE]).update()
 
     def analyze(repo, **headers):
         report = {"repo": repo, "kind": "issue", "title": "Typo in the docs", "body": f"The docs say:\n\n> {sentence}"}
@@ -101,7 +101,7 @@ def test_analysis_reads_private_docs_only_for_a_token(db, data_dir, settings, tm
 
 @pytest.mark.parametrize("root", ["", "/api/v1"])
 def test_a_deleted_issue_is_gone_for_a_maintainer_too(sources, signed_in, root):
-    bury(make_item(1, title="A regretted remark").repository, [1], "deleted")
+    mark_gone(make_item(1, title="A regretted remark").repository, [1], "deleted")
     response = signed_in.get(f"{root}/items/{HIP}/1")
     assert response.status_code == 410
     assert "was deleted" in response.text
@@ -123,7 +123,7 @@ def test_no_other_item_shows_a_deleted_one(sources, signed_in, maintainer):
     make_item(4, kind="pull", body="Fixes #2")
     decide(maintainer, [deleted], Changes(duplicate_of=str(before)))
     decide(maintainer, [after], Changes(duplicate_of=str(deleted)))
-    bury(deleted.repository, [2], "deleted")
+    mark_gone(deleted.repository, [2], "deleted")
     for number in (1, 3, 4):
         assert "regretted" not in signed_in.get(f"/items/{HIP}/{number}").text
         item = signed_in.get(f"/api/v1/items/{HIP}/{number}").json()

@@ -6,10 +6,10 @@ from triage.models.analysis import TEXT_FIX
 from triage.models.github import Sighting
 from triage.models.releases import MissingBackport, ReleaseLine, Shipment
 from triage.records import Location, TextFix
-from triage.services.decide import Changes, decide
-from triage.services.settle import settle
-from triage.services.setup import register_sources
-from triage.services.store import bury
+from triage.services.database.setup import register_sources
+from triage.services.items.decide import Changes, decide
+from triage.services.items.recompute import recompute
+from triage.services.items.store import mark_gone
 from triage.sources import Source, Sources
 
 PUBLIC, PRIVATE, FORMER, ALONE = "acme/manual", "acme/canary-docs", "acme/canary-old", "acme/canary-lab"
@@ -40,7 +40,7 @@ def fill(repo, word, places, user):
     make_item(2, kind="pull", title=f"Mend the {word}", body=word, **text)
     merged = make_item(3, kind="pull", state="merged", title=f"Mended the {word}", **text)
     make_item(4, title=f"Withdrawn {word}", **text)
-    bury(repository, [4], "deleted")
+    mark_gone(repository, [4], "deleted")
     decide(user, [issue], Changes(category="clarification", priority="high"))
     Section.objects.create(repo=repo, commit=COMMIT, path=own.path, heading=own.section, start_line=1, end_line=5)
     for place in Place.objects.filter(repo=repo):
@@ -71,10 +71,10 @@ def tie(user):
 
     failed = make_item(8, repo=PUBLIC)
     Analysis.objects.filter(item=failed).update(error=f"mirrors/{PRIVATE}.git cannot be read.")
-    settle([quoting.id, failed.id])
+    recompute([quoting.id, failed.id])
 
     moved = make_item(9, repo=PUBLIC)
-    bury(moved.repository, [9], "transferred")
+    mark_gone(moved.repository, [9], "transferred")
     Sighting.objects.create(item=moved, read_at=NOW, moved_to=f"{PRIVATE}#1")
 
     for name, key in [("collect", PRIVATE), ("analyze", PUBLIC), ("learn", "")]:

@@ -7,8 +7,8 @@ from tests.support import HIP, days_ago, fresh, make_item, post
 from triage.models import Decision, Passage, User
 from triage.models.analysis import passage_key
 from triage.records import Location
-from triage.services.decide import Changes, decide
-from triage.web import queue
+from triage.services.items.decide import Changes, decide
+from triage.web.pages import queue
 
 PLACE = Location(
     repo=HIP, path="docs/guide.rst", commit="c" * 40, section="Streams", start_line=40, end_line=79, quotes=("teh",)

@@ -12,11 +12,11 @@ from triage.api.lookup import Key
 from triage.api.paging import Order, Paged, Paging, paginate
 from triage.api.schemas import ItemOut, listed
 from triage.models.calls import Call
-from triage.queries.agenda import MOST_ENTRIES, Part, agenda
+from triage.queries.agenda import MAX_ENTRIES, AgendaList, agenda
 from triage.queries.filters import ProjectName
 from triage.queries.minutes import minutes
 from triage.records import Post
-from triage.services.calls import hold_call, undo_call
+from triage.services.calls.hold import hold_call, undo_call
 
 router = Router(tags=["Agenda"])
 
@@ -47,7 +47,7 @@ class AgendaEntry(BaseModel):
 class AgendaPart(BaseModel):
     title: str
     count: int
-    entries: list[AgendaEntry] = Field(description=f"The first {MOST_ENTRIES}")
+    entries: list[AgendaEntry] = Field(description=f"The first {MAX_ENTRIES}")
 
 
 class AgendaOut(BaseModel):
@@ -106,7 +106,7 @@ def _call(call: Call) -> CallOut:
     return CallOut.model_validate(vars(call) | {"user": call.user.username})
 
 
-def _part(part: Part) -> AgendaPart:
+def _part(part: AgendaList) -> AgendaPart:
     entries = [
         AgendaEntry(
             item=item,

@@ -5,20 +5,20 @@ from ninja.errors import HttpError
 from triage.api import limits
 from triage.api.access import ONLY_READS, user_of
 from triage.api.errors import Invalid
-from triage.doctree.mirror import MirrorError
-from triage.services.unfiled import Unfiled, UnfiledError, Verdict, analyze_unfiled
+from triage.git.mirror import MirrorError
+from triage.services.analysis.text_input import TextAnalysis, TextInput, TextInputError, analyze_text_input
 
 router = Router(tags=["Analysis"])
 
 
-@router.post("/analyze", response=Verdict, auth=ONLY_READS)
-def analyze_text(request: HttpRequest, unfiled: Unfiled) -> Verdict:
+@router.post("/analyze", response=TextAnalysis, auth=ONLY_READS)
+def analyze_text(request: HttpRequest, unfiled: TextInput) -> TextAnalysis:
     """The category and places of text that has not been filed. It stores nothing, and fetches no mirror."""
     user = user_of(request)
     (limits.ANALYSES if user else limits.ANONYMOUS_ANALYSES).spend(request, user)
     try:
-        return analyze_unfiled(unfiled)
-    except UnfiledError as error:
+        return analyze_text_input(unfiled)
+    except TextInputError as error:
         field, _, fault = str(error).partition(": ")
         raise Invalid({field: fault}) from None
     except MirrorError as error:

@@ -18,7 +18,7 @@ from pydantic_core import from_json, to_json
 
 from triage.api import errors
 from triage.api.access import BY_METHOD, ONLY_READS, Bearer
-from triage.api.limits import LARGEST_BODY
+from triage.api.limits import MAX_BODY_BYTES
 from triage.models.visibility import visible_sources
 
 View = Callable[..., Any]
@@ -26,7 +26,7 @@ DESCRIPTION = f"""
 All that the dashboard can read or decide. Writing takes a maintainer's token, and so do notes.
 
 Lists give `count` and `next`, the URL of the next page. Every error is `{{"error": "…", "fields": {{…}}}}`.
-A body may have {LARGEST_BODY:,} bytes. Past a limit of rate, the answer is 429 with `Retry-After`.
+A body may have {MAX_BODY_BYTES:,} bytes. Past a limit of rate, the answer is 429 with `Retry-After`.
 """
 
 
@@ -42,7 +42,7 @@ class JsonRenderer(BaseRenderer):
         return to_json(data)
 
 
-class Document(OpenAPISchema):
+class SiteSchema(OpenAPISchema):
     def operation_details(self, operation: Operation) -> dict[str, Any]:
         details = super().operation_details(operation)
         content = {"application/json": {"schema": self._create_ref_schema(errors.Error)}}
@@ -86,7 +86,7 @@ class Api(NinjaAPI):
         return errors.answer(request, exc)
 
     def get_openapi_schema(self, **options: Any) -> OpenAPISchema:
-        return Document(self, self.get_root_path({}))
+        return SiteSchema(self, self.get_root_path({}))
 
     def get_openapi_operation_id(self, operation: Operation) -> str:
         return operation.view_func.__name__
@@ -98,8 +98,8 @@ def guarded(view: View) -> View:
     @wraps(view)
     def guard(request: HttpRequest, **arguments: Any) -> Any:
         length = request.headers.get("Content-Length", "")
-        if length.isdecimal() and int(length) > LARGEST_BODY:
-            return errors.refusal(413, f"A body may have {LARGEST_BODY:,} bytes at most.")
+        if length.isdecimal() and int(length) > MAX_BODY_BYTES:
+            return errors.refusal(413, f"A body may have {MAX_BODY_BYTES:,} bytes at most.")
         response = view(request, **arguments)
         if response.status_code != 405:
             return response

@@ -16,8 +16,8 @@ from triage.api.paging import Order, Paged, Paging, paginate
 from triage.api.schemas import ItemOut, listed
 from triage.models import Decision, Item
 from triage.queries.filters import Moment, Words
-from triage.services import decide
-from triage.services.decision_fields import PRIVATE_FIELDS, Changes
+from triage.services.items import decide
+from triage.services.items.decision_fields import PRIVATE_FIELDS, Changes
 
 router = Router(tags=["Decisions"])
 OLDEST_FIRST = Order("created_at")
@@ -52,7 +52,7 @@ class DecisionFilter(BaseModel):
 
 class Bulk(BaseModel, extra="forbid"):
     items: list[Words] = Field(
-        min_length=1, max_length=decide.MOST_ITEMS, description="OWNER/NAME#NUMBER, or URLs", examples=[["ROCm/hip#1"]]
+        min_length=1, max_length=decide.MAX_ITEMS, description="OWNER/NAME#NUMBER, or URLs", examples=[["ROCm/hip#1"]]
     )
     changes: Changes
 
@@ -64,7 +64,7 @@ class Decided(BaseModel):
 
 class Undo(BaseModel, extra="forbid"):
     batch: UUID | None = None
-    decisions: Annotated[list[Key], Field(min_length=1, max_length=decide.MOST_ITEMS)] | None = None
+    decisions: Annotated[list[Key], Field(min_length=1, max_length=decide.MAX_ITEMS)] | None = None
 
     @model_validator(mode="after")
     def _batch_or_decisions(self) -> Self:

@@ -14,9 +14,9 @@ from triage.models.github import Write
 from triage.models.visibility import visible_places
 from triage.queries.redaction import redact_reason, visible_text_fix
 from triage.queries.related import Relation, related
-from triage.queries.releases import Delivery, delivery_of
+from triage.queries.releases import FixProgress, delivery_of
 from triage.records import ChangedFile, Part, Post, TextFix
-from triage.services.effective import analysis_of
+from triage.services.items.derived_columns import analysis_of
 from triage.vocabulary import Status
 
 
@@ -80,7 +80,7 @@ class ItemDetail(ItemOut):
     files: list[ChangedFile]
     unread: list[Part] = Field(description="Parts that have not been fetched, for want of a GitHub token")
     text_fix: TextFix | None = Field(description="The commit that changed the faulty text that an issue quotes")
-    release: Delivery = Field(description="Which release first held the fix, and which release branches lack it")
+    release: FixProgress = Field(description="Which release first held the fix, and which release branches lack it")
     backports: list[str] = Field(description="Pull requests that bring this one to a release branch")
     duplicates: list[str] = Field(description="Items that a maintainer has marked as duplicates of this one")
     related: RelatedItems

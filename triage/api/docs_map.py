@@ -5,12 +5,12 @@ from ninja import Query, Router
 from ninja.errors import HttpError
 from pydantic import BaseModel, Field
 
-from triage.api.limits import LARGEST_PAGE
+from triage.api.limits import MAX_PAGE_SIZE
 from triage.api.stats import Figure, figure
-from triage.queries import docs_map, heat
+from triage.queries import docs_map, hotspots
 from triage.queries.filters import ProjectName, SourceName, Words
-from triage.queries.heat import Spot
-from triage.queries.tally import QUEUE, narrow
+from triage.queries.hotspots import Spot
+from triage.queries.linked_counts import QUEUE, narrow
 
 router = Router(tags=["Docs map"])
 
@@ -22,7 +22,7 @@ class MapAddress(BaseModel):
 
 class HottestFilter(BaseModel):
     project: list[ProjectName] = []
-    limit: int = Field(10, ge=1, le=LARGEST_PAGE)
+    limit: int = Field(10, ge=1, le=MAX_PAGE_SIZE)
 
 
 class SpotOut(BaseModel):
@@ -79,7 +79,7 @@ def get_map(request: HttpRequest, address: Query[MapAddress]) -> MapOut:
 @router.get("/map/hottest", response=Hottest)
 def get_hottest_sections(request: HttpRequest, filters: Query[HottestFilter]) -> Hottest:
     """The sections with the most open issues."""
-    spots = heat.hottest_sections(narrow(QUEUE, project=filters.project), filters.limit)
+    spots = hotspots.hottest_sections(narrow(QUEUE, project=filters.project), filters.limit)
     return Hottest(sections=[_spot(request, spot) for spot in spots])
 
 

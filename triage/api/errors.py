@@ -10,10 +10,10 @@ from ninja.errors import HttpError, ValidationError
 from pydantic import BaseModel, Field
 
 from triage.api.limits import TooOften
-from triage.services.decide import DecisionError
+from triage.services.items.decide import DecisionError
 from triage.text import storable
 
-MOST_FAULTS = 10
+MAX_FAULTS = 10
 log = logging.getLogger(__name__)
 
 
@@ -64,7 +64,7 @@ def answer(request: HttpRequest, error: Any) -> HttpResponse:
 
 
 def _invalid(fields: dict[str, str]) -> HttpResponse:
-    shown = {storable(key)[:100]: storable(fault) for key, fault in list(fields.items())[:MOST_FAULTS]}
+    shown = {storable(key)[:100]: storable(fault) for key, fault in list(fields.items())[:MAX_FAULTS]}
     return refusal(422, "; ".join(f"{key}: {fault}" for key, fault in shown.items()), shown)
 
 
@@ -73,7 +73,7 @@ def _faults(error: ValidationError) -> dict[str, str]:
     faults: dict[str, list[str]] = {}
     for fault in error.errors:
         faults.setdefault(_key(fault), []).append(fault["msg"].removeprefix("Value error, "))
-    return {key: ", or: ".join(dict.fromkeys(words[:MOST_FAULTS])) for key, words in faults.items()}
+    return {key: ", or: ".join(dict.fromkeys(words[:MAX_FAULTS])) for key, words in faults.items()}
 
 
 def _key(fault: dict[str, Any]) -> str:

@@ -10,7 +10,7 @@ from triage.api.lookup import ITEM, ItemPath
 from triage.api.paging import Order, Paged, Paging, paginate
 from triage.api.schemas import ItemOut, listed
 from triage.queries.filters import ItemFilter
-from triage.services.decide import Changes, decide
+from triage.services.items.decide import Changes, decide
 
 router = Router(tags=["Items"])
 ORDERS = {

@@ -7,11 +7,11 @@ from django.http import HttpRequest
 from ninja.errors import HttpError
 
 from triage.models import User
-from triage.services import counters
-from triage.services.client_address import client_address
+from triage.services.people import rate_counters
+from triage.services.people.client_address import client_address
 
-LARGEST_BODY = 2_000_000
-LARGEST_PAGE = 100
+MAX_BODY_BYTES = 2_000_000
+MAX_PAGE_SIZE = 100
 MINUTE = 60
 
 
@@ -31,7 +31,9 @@ class Rate:
     def spend(self, request: HttpRequest, user: User | None) -> None:
         """Count one call, or raise if the caller has reached the limit."""
         caller = user.id if user else client_address(request)
-        if wait := math.ceil(counters.increment(counters.Counter(f"{self.unit} by {caller}", self.limit, MINUTE))):
+        if wait := math.ceil(
+            rate_counters.increment(rate_counters.Counter(f"{self.unit} by {caller}", self.limit, MINUTE))
+        ):
             raise TooOften(f"The limit is {self.limit:,} {self.unit} a minute. Try again in {wait} s.", wait)
 
 

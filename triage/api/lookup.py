@@ -8,8 +8,8 @@ from pydantic import BaseModel, Field
 
 from triage.api.errors import Invalid
 from triage.models import Item, Repository
-from triage.models.items import LARGEST_NUMBER
-from triage.queries.gone import why_gone
+from triage.models.items import MAX_NUMBER
+from triage.queries.removed_items import why_gone
 from triage.records import Ref
 from triage.text import Storable
 
@@ -20,7 +20,7 @@ Key = Annotated[int, Field(ge=1, le=2**53)]
 class ItemPath(BaseModel):
     owner: Annotated[Storable, Field(max_length=100, examples=["ROCm"])]
     repo: Annotated[Storable, Field(max_length=100, examples=["hip"], description="A former name works too")]
-    number: int = Field(ge=1, le=LARGEST_NUMBER)
+    number: int = Field(ge=1, le=MAX_NUMBER)
 
     def ever_seen(self) -> Item:
         name = f"{self.owner}/{self.repo}"

@@ -6,7 +6,7 @@ from django.http import HttpRequest
 from ninja import Router
 from pydantic import BaseModel, Field
 
-from triage.classify.card import Figures
+from triage.classify.model_card import Figures
 from triage.queries.learning import Overruling, model_report
 from triage.services import jobs
 

@@ -8,7 +8,7 @@ from django.db.models import Count, F, Model, Q, QuerySet, Value, Window
 from django.http import HttpRequest
 from pydantic import BaseModel, Field
 
-from triage.api.limits import LARGEST_PAGE
+from triage.api.limits import MAX_PAGE_SIZE
 
 Row = TypeVar("Row", bound=Model)
 EPOCH, TICK = datetime.fromtimestamp(0, UTC), timedelta(microseconds=1)
@@ -16,7 +16,7 @@ Cursor = Annotated[str, Field(pattern=r"^(-?[0-9]{1,16})?_[0-9]{1,18}$")]
 
 
 class Paging(BaseModel):
-    limit: int = Field(50, ge=1, le=LARGEST_PAGE)
+    limit: int = Field(50, ge=1, le=MAX_PAGE_SIZE)
     cursor: Cursor | None = Field(None, description="As it stands in `next`")
 
 
@@ -52,7 +52,7 @@ class Order:
 
 
 @dataclass(frozen=True)
-class Page(Generic[Row]):
+class ResultPage(Generic[Row]):
     count: int
     next: str | None
     rows: list[Row]
@@ -60,16 +60,16 @@ class Page(Generic[Row]):
 
 def paginate(
     request: HttpRequest, rows: QuerySet[Row], paging: Paging, order: Order, costly_filter: bool = False
-) -> Page[Row]:
+) -> ResultPage[Row]:
     """Keys come first, since an index can sort them without the rows. A costly filter is counted in that same query."""
     rest = order.sort(rows.filter(order.after(paging.cursor)) if paging.cursor else rows)
     total = Window(Count("*")) if costly_filter and not paging.cursor else Value(0)
     found = list(rest.values_list("pk", order.column, total)[: paging.limit + 1])
     shown = _load(rows, [key for key, _, _ in found[: paging.limit]])
     if len(found) <= paging.limit:
-        return Page(rows.count() if paging.cursor else len(shown), None, shown)
+        return ResultPage(rows.count() if paging.cursor else len(shown), None, shown)
     key, moment, count = found[paging.limit - 1]
-    return Page(count or rows.count(), _with_cursor(request, order.cursor(moment, key)), shown)
+    return ResultPage(count or rows.count(), _with_cursor(request, order.cursor(moment, key)), shown)
 
 
 def _load(rows: QuerySet[Row], keys: list[int]) -> list[Row]:

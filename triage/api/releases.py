@@ -72,7 +72,7 @@ class ChangeLogOut(BaseModel):
     until: str | None
     count: int
     untraced: int = Field(description="Fixes that merged in this time, and are left out because git cannot trace them")
-    changes: list[ChangeOut] = Field(description=f"By category; the latest {queries.MOST_CHANGES:,} at most")
+    changes: list[ChangeOut] = Field(description=f"By category; the latest {queries.MAX_CHANGES:,} at most")
     markdown: str
 
 

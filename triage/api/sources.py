@@ -11,8 +11,8 @@ from pydantic import BaseModel, Field
 from triage.models import Job
 from triage.models.github import Allowance
 from triage.queries.filters import SourceName
-from triage.queries.health import MirrorState, SourceHealth, SourceState, health
-from triage.services.sync_now import request_sync
+from triage.queries.health import MirrorCondition, SourceHealth, SourceState, health
+from triage.services.jobs import request_sync
 
 router = Router(tags=["Sources"])
 
@@ -34,7 +34,7 @@ class SourceOut(BaseModel):
     progress: list[str]
     note: str | None = Field(description="What is unread for want of a token")
     faults: list[Fault]
-    mirror: MirrorState
+    mirror: MirrorCondition
     mirrored_at: datetime | None
     write_back: Literal["off", "dry_run", "on"]
 

@@ -12,7 +12,7 @@ from pydantic_core import to_jsonable_python
 
 from triage.api.access import user_of
 from triage.queries.filters import ProjectName
-from triage.queries.tally import Tally
+from triage.queries.linked_counts import Tally
 from triage.queries.trends import trends
 from triage.queries.workload import Workload, workloads
 

@@ -18,8 +18,13 @@ from triage.digest.scope import DigestScope
 from triage.models import User
 from triage.models.digests import Digest, Subscription, Weekday
 from triage.queries.filters import ProjectName
-from triage.services import subscriptions
-from triage.services.subscriptions import MailAddress, SubscriptionChoices, SubscriptionError, SubscriptionRequest
+from triage.services.people import subscriptions
+from triage.services.people.subscriptions import (
+    MailAddress,
+    SubscriptionChoices,
+    SubscriptionError,
+    SubscriptionRequest,
+)
 from triage.vocabulary import Category
 
 router = Router(tags=["Digest"])

@@ -10,16 +10,16 @@ from triage.api import (
     docs_map,
     items,
     model,
+    queue,
     releases,
     sources,
     stats,
     subscriptions,
-    workbench,
 )
 from triage.api.core import Api, guarded
 from triage.api.errors import refusal
 
-TOPICS = [items, decisions, analyze, stats, docs_map, sources, agenda, workbench, subscriptions, releases, model]
+TOPICS = [items, decisions, analyze, stats, docs_map, sources, agenda, queue, subscriptions, releases, model]
 
 api = Api()
 for topic in TOPICS:

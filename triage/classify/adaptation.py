@@ -9,7 +9,7 @@ from scipy.optimize import minimize
 from triage.classify.corpus import check_examples, written_examples
 from triage.classify.evaluation import families
 from triage.classify.model import CATEGORIES, NOISE, UNSEEN_RARITY, Floats, Model, chances, choose
-from triage.classify.training import Lesson, design, shared_keys
+from triage.classify.training import TrainingExample, design, shared_keys
 from triage.vocabulary import Category
 
 FOLDS = 4
@@ -28,9 +28,9 @@ class Trial:
     objection: str  # why it must not be used; empty if it is no worse
 
 
-def try_learning(shipped: Model, lessons: Sequence[Lesson], to_beat: Sequence[Category]) -> Trial:
+def try_learning(shipped: Model, lessons: Sequence[TrainingExample], to_beat: Sequence[Category]) -> Trial:
     """`to_beat` has the labels that the model in use gave the lessons before it had learned them."""
-    rehearsal = [Lesson.of(example) for example in written_examples()]
+    rehearsal = [TrainingExample.of(example) for example in written_examples()]
     fold_of = np.array(families([lesson.example for lesson in lessons])) % FOLDS
     without = {
         fold: adapt(shipped, [lessons[at] for at in np.flatnonzero(fold_of != fold).tolist()] + rehearsal)
@@ -57,7 +57,7 @@ def try_learning(shipped: Model, lessons: Sequence[Lesson], to_beat: Sequence[Ca
     return Trial(model, labels, "")
 
 
-def _checks() -> list[Lesson]:
+def _checks() -> list[TrainingExample]:
     """Those of a docs repository count again as if filed beside code, where a model hides more readily."""
     examples = check_examples()
     beside_code = [
@@ -65,7 +65,7 @@ def _checks() -> list[Lesson]:
         for one in examples
         if one.source.docs_only
     ]
-    return [Lesson.of(example) for example in examples + beside_code]
+    return [TrainingExample.of(example) for example in examples + beside_code]
 
 
 def _tempered(learned: Model, shipped: Model, boldness: float) -> Model:
@@ -76,11 +76,11 @@ def _tempered(learned: Model, shipped: Model, boldness: float) -> Model:
     return replace(learned, weights=weights)
 
 
-def predict(model: Model, lesson: Lesson) -> Category:
+def predict(model: Model, lesson: TrainingExample) -> Category:
     return CATEGORIES[choose(chances(model.votes(lesson.views[0]).sum(axis=0)))]
 
 
-def cost(lessons: Sequence[Lesson], labels: Sequence[Category]) -> int:
+def cost(lessons: Sequence[TrainingExample], labels: Sequence[Category]) -> int:
     return sum(
         HIDING_COSTS if label is Category.NOT_DOCS else 1
         for lesson, label in zip(lessons, labels, strict=True)
@@ -88,14 +88,14 @@ def cost(lessons: Sequence[Lesson], labels: Sequence[Category]) -> int:
     )
 
 
-def hidden(lessons: Sequence[Lesson], labels: Sequence[Category]) -> int:
+def hidden(lessons: Sequence[TrainingExample], labels: Sequence[Category]) -> int:
     return sum(
         label is Category.NOT_DOCS and label != lesson.example.category
         for lesson, label in zip(lessons, labels, strict=True)
     )
 
 
-def adapt(shipped: Model, lessons: Sequence[Lesson]) -> Model:
+def adapt(shipped: Model, lessons: Sequence[TrainingExample]) -> Model:
     """The loss of training, with a pull towards the shipped weights, where scikit-learn only pulls towards zero."""
     keys, _ = shared_keys(lessons)
     model = shipped.joined(Model(keys, np.full(len(keys), UNSEEN_RARITY), np.zeros((len(keys), len(CATEGORIES)))))

@@ -9,25 +9,25 @@ class OnTopic(str):
     """A reason why a thread is about the docs, which tells a reader nothing about the kind of problem."""
 
 
-class Clue(NamedTuple):
+class Feature(NamedTuple):
     name: str
     says: str  # the reason shown if this clue weighs enough; empty for one that would mean nothing to a reader
     value: float = 1.0
 
 
 # Clues by group. Facts and marks keep their values; any other group is a bag of terms, weighted by rarity.
-Clues = dict[str, list[Clue]]
+Clues = dict[str, list[Feature]]
 FACTS = "facts"
 MARKS = "marks"  # labels and title tags that the source's configuration gives a meaning
 
 
-def amount(name: str, count: float, says: str) -> Iterator[Clue]:
+def amount(name: str, count: float, says: str) -> Iterator[Feature]:
     """A count as a band and its neighbours, since a linear model cannot find "a few, but not none" by itself."""
     place = min(log2(1 + count) / 1.5, 7)
     band, beyond = int(place), place % 1
-    yield Clue(f"{name} band {band}", says, 1 - beyond)
+    yield Feature(f"{name} band {band}", says, 1 - beyond)
     if beyond:
-        yield Clue(f"{name} band {band + 1}", says, beyond)
+        yield Feature(f"{name} band {band + 1}", says, beyond)
 
 
 def counted(count: int, noun: str) -> str:

@@ -7,15 +7,15 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import OSA, Indel
 
-from triage.classify.clues import FACTS, Clue, Clues, OnTopic, amount, counted, quoted
+from triage.classify.clues import FACTS, Clues, Feature, OnTopic, amount, counted, quoted
 from triage.classify.cues import find_cues
-from triage.classify.files import MOST_FILES, Role, only_comments, role_of
+from triage.classify.files import MAX_FILES, Role, only_comments, role_of
 from triage.classify.text import Word, words
 from triage.records import Diff, Hunk
 from triage.sources import Source
 
-MOST_HUNKS = 60
-LONGEST_HUNK = 6_000  # characters a side
+MAX_HUNKS = 60
+MAX_HUNK_LENGTH = 6_000  # characters a side
 
 _TOKEN = re.compile(r"https?://[^\s\[\]()<>]+|\w+|[^\w\s]")
 _HEADING = re.compile(r"(?:={1,6}|#{1,6}) \w|[=*-]{5,}$|\\(?:sub)*section")
@@ -25,7 +25,7 @@ _RULE_WORD = re.compile("not?|must|may|shall|should|can|cannot|only|all|any|or|t
 _TYPE_WORD = re.compile("const|void|u?(int|long|char|short)|float|double|half|bool|unsigned|size_t|typename|noexcept")
 
 
-class Edit(NamedTuple):
+class WordEdit(NamedTuple):
     old: list[str]
     new: list[str]
 
@@ -33,14 +33,14 @@ class Edit(NamedTuple):
 def edit_clues(diff: Diff, source: Source) -> Clues:
     prose: list[Hunk] = []
     code: list[Hunk] = []
-    for change in diff.files[:MOST_FILES]:
+    for change in diff.files[:MAX_FILES]:
         role = role_of(change.file.path, source)
         for hunk in change.hunks:
             if role in (Role.PROSE, Role.LISTING, Role.REGISTRY) or (role is Role.HEADER and only_comments(hunk)):
                 prose.append(hunk)
             elif role in (Role.HEADER, Role.CODE, Role.TEST, Role.TOOLING):
                 code.append(hunk)
-    sample = prose[:: len(prose) // MOST_HUNKS + 1]
+    sample = prose[:: len(prose) // MAX_HUNKS + 1]
     edits = [edit for hunk in sample for edit in _edits(hunk)]
     added = words(" ".join(token for edit in edits for token in edit.new[:60]))
     removed = words(" ".join(token for edit in edits for token in edit.old[:60]))
@@ -66,9 +66,9 @@ def edit_clues(diff: Diff, source: Source) -> Clues:
     }
     return {
         "edited": [
-            *(Clue(f"+{word.stem}", f"adds the word {quoted(word.written)}") for word in added),
-            *(Clue(f"-{word.stem}", f"removes the word {quoted(word.written)}") for word in removed),
-            *(Clue(mark, "") for mark in sorted(marks)),
+            *(Feature(f"+{word.stem}", f"adds the word {quoted(word.written)}") for word in added),
+            *(Feature(f"-{word.stem}", f"removes the word {quoted(word.written)}") for word in removed),
+            *(Feature(mark, "") for mark in sorted(marks)),
         ],
         FACTS: facts,
     }
@@ -78,33 +78,33 @@ def _lines(hunks: list[Hunk]) -> int:
     return sum(len(hunk.removed) + len(hunk.added) for hunk in hunks)
 
 
-def _balance(prose: list[Hunk], code: list[Hunk]) -> Iterator[Clue]:
+def _balance(prose: list[Hunk], code: list[Hunk]) -> Iterator[Feature]:
     if not code:
-        yield Clue("no code lines", OnTopic("changes no line of code"))
+        yield Feature("no code lines", OnTopic("changes no line of code"))
     elif all(map(only_comments, code)):
-        yield Clue("only comments", "changes only comments in the code")
+        yield Feature("only comments", "changes only comments in the code")
     else:
         says = f"changes {counted(_lines(code), 'line')} of code and {_lines(prose):,} of documentation"
-        yield Clue("code lines", says)
-        yield Clue("code share", says, 1.5 * _lines(code) / (_lines(code) + _lines(prose)))
+        yield Feature("code lines", says)
+        yield Feature("code share", says, 1.5 * _lines(code) / (_lines(code) + _lines(prose)))
 
 
-def _edits(hunk: Hunk) -> Iterator[Edit]:
+def _edits(hunk: Hunk) -> Iterator[WordEdit]:
     """Runs of changed words. Two that are only a word apart are one edit."""
-    old, new = (_TOKEN.findall("\n".join(lines)[:LONGEST_HUNK]) for lines in (hunk.removed, hunk.added))
+    old, new = (_TOKEN.findall("\n".join(lines)[:MAX_HUNK_LENGTH]) for lines in (hunk.removed, hunk.added))
     if old == new:
-        yield Edit([], [])
+        yield WordEdit([], [])
         return
     old_at = new_at = 0
     for match in Indel.opcodes(old, new).as_matching_blocks():
         at_an_end = match.a == match.b == 0 or (match.a + match.size, match.b + match.size) == (len(old), len(new))
         if match.size > 1 or at_an_end:
             if (match.a, match.b) != (old_at, new_at):
-                yield Edit(old[old_at : match.a], new[new_at : match.b])
+                yield WordEdit(old[old_at : match.a], new[new_at : match.b])
             old_at, new_at = match.a + match.size, match.b + match.size
 
 
-def _kind(edit: Edit) -> str:
+def _kind(edit: WordEdit) -> str:
     """The phrase that describes an edit."""
     old, new = ([token for token in side if token[0].isalnum() or token[0] == "_"] for side in edit)
     changed = {word.lower() for word in set(old) ^ set(new)}
@@ -137,21 +137,21 @@ def _kind(edit: Edit) -> str:
     return f"{'adds' if new else 'removes'} {'a name' if is_name else 'a few words'}"
 
 
-def _kinds(edits: list[Edit]) -> Iterator[Clue]:
+def _kinds(edits: list[WordEdit]) -> Iterator[Feature]:
     by_kind = defaultdict(list)
     for edit in edits:
         by_kind[_kind(edit)].append(edit)
     for kind, some in by_kind.items():
         says = kind + _illustrate(some[0]) + (f", in {len(some)} places" if len(some) > 1 else "")
-        yield Clue(f"edit {kind}", says, 1.5 * len(some) / len(edits))
-        yield Clue(f"some edit {kind}", says, 0.4)
+        yield Feature(f"edit {kind}", says, 1.5 * len(some) / len(edits))
+        yield Feature(f"some edit {kind}", says, 0.4)
     if len(edits) > 3:
         (_, repeats), *_ = Counter((*edit.old, "", *edit.new) for edit in edits).most_common(1)
         if repeats > 2:
-            yield Clue("repeats", f"makes the same edit in {repeats} places", repeats / len(edits))
+            yield Feature("repeats", f"makes the same edit in {repeats} places", repeats / len(edits))
 
 
-def _illustrate(edit: Edit) -> str:
+def _illustrate(edit: WordEdit) -> str:
     if not 0 < len(edit.old) + len(edit.new) <= 6:
         return ""
     return f" ({' to '.join(quoted(_joined(side)) for side in edit if side)})"
@@ -161,7 +161,7 @@ def _joined(tokens: list[str]) -> str:
     return re.sub(r" ?([-'/]) ?| ([.,;:)])", r"\1\2", " ".join(tokens))
 
 
-def _volume(edits: list[Edit]) -> Iterator[Clue]:
+def _volume(edits: list[WordEdit]) -> Iterator[Feature]:
     old, new = (Counter(token for edit in edits for token in edit[side] if token[0].isalnum()) for side in (0, 1))
     gained, lost, kept = (new - old).total(), (old - new).total(), (old & new).total()
     yield from amount("gained", gained / 2, f"adds {counted(gained, 'word')}" if gained else "adds no word")
@@ -169,21 +169,21 @@ def _volume(edits: list[Edit]) -> Iterator[Clue]:
     yield from amount("edits", len(edits), f"makes {counted(len(edits), 'edit')}")
     if kept > 10:
         share = 2 * kept / (2 * kept + gained + lost)
-        yield Clue("moved", f"{share:.0%} of the changed words only move", 1.5 * share**2)
+        yield Feature("moved", f"{share:.0%} of the changed words only move", 1.5 * share**2)
 
 
-def _structure(hunks: list[Hunk]) -> Iterator[Clue]:
+def _structure(hunks: list[Hunk]) -> Iterator[Feature]:
     old = sum(bool(_HEADING.match(line)) for hunk in hunks for line in hunk.removed[:300])
     new = sum(bool(_HEADING.match(line)) for hunk in hunks for line in hunk.added[:300])
     if new != old:
-        yield Clue(
+        yield Feature(
             f"headings {new > old}",
             f"{'adds' if new > old else 'removes'} headings or blocks",
             min(abs(new - old), 4) / 4,
         )
 
 
-def _cues(text: list[Word], verb: str) -> Iterator[Clue]:
+def _cues(text: list[Word], verb: str) -> Iterator[Feature]:
     cues = {cue.name: cue for cue in find_cues(text)}
     for name, cue in cues.items():
-        yield Clue(f"{verb} {name}", f"{verb} the words {quoted(cue.written)}", 1 / (2 + len(cues)) ** 0.5)
+        yield Feature(f"{verb} {name}", f"{verb} the words {quoted(cue.written)}", 1 / (2 + len(cues)) ** 0.5)

@@ -10,11 +10,11 @@ from scipy.sparse.csgraph import connected_components
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.metrics import confusion_matrix, precision_recall_fscore_support
 
-from triage.classify.card import Band, Figures, LabelFigures
 from triage.classify.classifier import Classifier
 from triage.classify.corpus import Example
 from triage.classify.model import CATEGORIES
-from triage.classify.training import Lesson, fit
+from triage.classify.model_card import Band, Figures, LabelFigures
+from triage.classify.training import TrainingExample, fit
 from triage.records import Label
 from triage.tokenizer import tokens
 from triage.vocabulary import Category
@@ -24,7 +24,7 @@ BANDS = ((0.0, 0.5), (0.5, 0.65), (0.65, SURE), (SURE, 0.9), (0.9, 1.0))
 SAME_TITLE = 0.75  # cosine
 
 
-class Outcome(NamedTuple):
+class Prediction(NamedTuple):
     example: Example
     label: Label
 
@@ -45,17 +45,20 @@ def families(examples: Sequence[Example]) -> list[int]:
     return list(connected_components(titles @ titles.T > SAME_TITLE)[1])
 
 
-def cross_validate(examples: Sequence[Example], extra: Sequence[Example], folds: int) -> dict[str, list[Outcome]]:
+def cross_validate(examples: Sequence[Example], extra: Sequence[Example], folds: int) -> dict[str, list[Prediction]]:
     """Each example's label from a model that saw nothing of its family. `extra` is learned but never scored."""
     family = families(examples)
     fold_of = (np.random.default_rng(0).permutation(max(family) + 1) % folds)[family]
-    lessons, always = [Lesson.of(example) for example in examples], [Lesson.of(example) for example in extra]
+    lessons, always = (
+        [TrainingExample.of(example) for example in examples],
+        [TrainingExample.of(example) for example in extra],
+    )
     outcomes = defaultdict(list)
     for fold in range(folds):
         classifier = Classifier(fit([lessons[at] for at in np.flatnonzero(fold_of != fold).tolist()] + always))
         for at in np.flatnonzero(fold_of == fold).tolist():
             for group, seen in _groups(examples[at]).items():
-                outcomes[group].append(Outcome(seen, classifier.classify(seen.thread, seen.source, seen.diff)))
+                outcomes[group].append(Prediction(seen, classifier.classify(seen.thread, seen.source, seen.diff)))
     return outcomes
 
 
@@ -71,7 +74,7 @@ def _groups(example: Example) -> dict[str, Example]:
     }
 
 
-def figures(outcomes: Sequence[Outcome]) -> Figures:
+def figures(outcomes: Sequence[Prediction]) -> Figures:
     wanted, said = [o.example.category.value for o in outcomes], [o.label.category.value for o in outcomes]
     names = [category.value for category in CATEGORIES]
     scores = zip(*precision_recall_fscore_support(wanted, said, labels=names, zero_division=0), strict=True)
@@ -97,7 +100,7 @@ def figures(outcomes: Sequence[Outcome]) -> Figures:
     )
 
 
-def _band(outcomes: Sequence[Outcome], low: float, high: float) -> Band:
+def _band(outcomes: Sequence[Prediction], low: float, high: float) -> Band:
     inside = [o for o in outcomes if low <= o.label.confidence < high]
     return Band(
         low=low,

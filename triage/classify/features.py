@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from triage.classify.clues import FACTS, MARKS, Clue, Clues, quoted
+from triage.classify.clues import FACTS, MARKS, Clues, Feature, quoted
 from triage.classify.edits import edit_clues
 from triage.classify.files import file_clues
 from triage.classify.text import read
@@ -24,9 +24,9 @@ def gather(thread: Thread, source: Source, diff: Diff | None = None) -> Clues:
         parts.append(file_clues(files, source, diff))
     if diff and diff.files:
         parts.append(edit_clues(diff, source))
-    clues: Clues = {FACTS: [Clue(f"is {thread.kind}", "")], MARKS: list(_marks(thread, prose.tags, source))}
+    clues: Clues = {FACTS: [Feature(f"is {thread.kind}", "")], MARKS: list(_marks(thread, prose.tags, source))}
     if source.docs_only:
-        clues[FACTS].append(Clue("docs only", "", 2))
+        clues[FACTS].append(Feature("docs only", "", 2))
     for part in parts:
         for group, some in part.items():
             clues.setdefault(group, []).extend(some)
@@ -37,25 +37,25 @@ def gather(thread: Thread, source: Source, diff: Diff | None = None) -> Clues:
     return clues
 
 
-def _marks(thread: Thread, tags: list[str], source: Source) -> Iterator[Clue]:
+def _marks(thread: Thread, tags: list[str], source: Source) -> Iterator[Feature]:
     for label in thread.labels:
         if meaning := source.category_labels.get(label.casefold()):
-            yield Clue(f"label {meaning}", f"is labelled {quoted(label)}")
+            yield Feature(f"label {meaning}", f"is labelled {quoted(label)}")
     for tag in tags:
         if meaning := source.title_tags.get(tag.casefold()):
-            yield Clue(f"tag {meaning}", f"the title is tagged {quoted(tag)}")
+            yield Feature(f"tag {meaning}", f"the title is tagged {quoted(tag)}")
 
 
-def _in_setting(facts: list[Clue], setting: str) -> list[Clue]:
+def _in_setting(facts: list[Feature], setting: str) -> list[Feature]:
     """A second copy, so that "fails" can mean one thing in a compiler's tracker and another in a specification's."""
-    return [Clue(f"{setting} {name}", says, 0.65 * value) for name, says, value in facts]
+    return [Feature(f"{setting} {name}", says, 0.65 * value) for name, says, value in facts]
 
 
-def _pairs(facts: list[Clue]) -> list[Clue]:
+def _pairs(facts: list[Feature]) -> list[Feature]:
     """The title with the change: "fix" and a respelt word is a typo, "fix" and another number is not."""
     titles = [clue for clue in facts if clue.name.startswith("title ")]
     shapes = [clue for clue in facts if clue.name.startswith(_SHAPE)]
-    pairs = [Clue(f"{a.name} & {b.name}", b.says, 0.75 * a.value * b.value) for a in titles for b in shapes]
+    pairs = [Feature(f"{a.name} & {b.name}", b.says, 0.75 * a.value * b.value) for a in titles for b in shapes]
     if not any(clue.name.removeprefix("title family ") in _TELLING for clue in titles):  # "Update README.md"
-        pairs += [Clue(f"untitled & {name}", says, 2 * value) for name, says, value in shapes]
+        pairs += [Feature(f"untitled & {name}", says, 2 * value) for name, says, value in shapes]
     return pairs

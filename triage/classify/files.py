@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from enum import StrEnum
 
-from triage.classify.clues import FACTS, Clue, Clues, OnTopic, amount, counted
+from triage.classify.clues import FACTS, Clues, Feature, OnTopic, amount, counted
 from triage.records import ChangedFile, Diff, Hunk
 from triage.sources import Source
 
-MOST_FILES = 300
+MAX_FILES = 300
 
 
 class Role(StrEnum):
@@ -62,7 +62,7 @@ def only_comments(hunk: Hunk) -> bool:
 
 
 def file_clues(files: Sequence[ChangedFile], source: Source, diff: Diff | None) -> Clues:
-    files = files[:MOST_FILES]
+    files = files[:MAX_FILES]
     roles = {file.path: role_of(file.path, source) for file in files}
     for change in diff.files if diff else ():
         if roles.get(change.file.path) is Role.HEADER and change.hunks and all(map(only_comments, change.hunks)):
@@ -70,37 +70,39 @@ def file_clues(files: Sequence[ChangedFile], source: Source, diff: Diff | None) 
     return {"paths": list(_path_terms(files)), FACTS: [*_roles(files, roles), *_sizes(files)]}
 
 
-def _path_terms(files: Sequence[ChangedFile]) -> Iterator[Clue]:
+def _path_terms(files: Sequence[ChangedFile]) -> Iterator[Feature]:
     for file in files[:30]:
         for part in re.findall(r"[a-z]{2,}", file.path.lower()):
-            yield Clue(part, f"changes {file.path}")
-        yield Clue(f"/{file.path.lower().rpartition('/')[2]}", f"changes {file.path}")
+            yield Feature(part, f"changes {file.path}")
+        yield Feature(f"/{file.path.lower().rpartition('/')[2]}", f"changes {file.path}")
 
 
-def _roles(files: Sequence[ChangedFile], roles: dict[str, Role]) -> Iterator[Clue]:
+def _roles(files: Sequence[ChangedFile], roles: dict[str, Role]) -> Iterator[Feature]:
     by_role = defaultdict(list)
     for file in files:
         by_role[roles[file.path]].append(file)
     for role, ours in by_role.items():
         says = f"changes {'only ' if len(by_role) == 1 else ''}{role}"
         says = OnTopic(says) if role is Role.PROSE else says
-        yield Clue(f"touches {role.name}", says, 0.7)
-        yield Clue(f"share {role.name}", says, _weight(ours) / _weight(files))
+        yield Feature(f"touches {role.name}", says, 0.7)
+        yield Feature(f"share {role.name}", says, _weight(ours) / _weight(files))
         for status in ("added", "removed", "renamed"):
             if some := [file for file in ours if file.status == status]:
                 verb = {"added": "adds", "removed": "removes", "renamed": "renames"}[status]
-                yield Clue(f"{status} {role.name}", f"{verb} {some[0].path}", (_weight(some) / _weight(files)) ** 0.5)
+                yield Feature(
+                    f"{status} {role.name}", f"{verb} {some[0].path}", (_weight(some) / _weight(files)) ** 0.5
+                )
     if by_role.keys() & {Role.CODE, Role.TEST, Role.TOOLING}:
-        yield Clue("beyond docs", "changes files outside the docs")
+        yield Feature("beyond docs", "changes files outside the docs")
     else:
-        yield Clue("within docs", OnTopic("changes nothing outside the docs"))
+        yield Feature("within docs", OnTopic("changes nothing outside the docs"))
 
 
 def _weight(files: Sequence[ChangedFile]) -> float:
     return float(sum((1 + max(0, file.additions + file.deletions)) ** 0.5 for file in files))
 
 
-def _sizes(files: Sequence[ChangedFile]) -> Iterator[Clue]:
+def _sizes(files: Sequence[ChangedFile]) -> Iterator[Feature]:
     added = sum(max(0, file.additions) for file in files)
     removed = sum(max(0, file.deletions) for file in files)
     if not added + removed:
@@ -108,6 +110,6 @@ def _sizes(files: Sequence[ChangedFile]) -> Iterator[Clue]:
     says = f"adds {counted(added, 'line')} and removes {removed:,}"
     yield from amount("files", len(files), f"changes {counted(len(files), 'file')}")
     yield from amount("lines", added + removed, says)
-    yield Clue(f"added share {round(4 * added / (added + removed))}", says, 0.7)
+    yield Feature(f"added share {round(4 * added / (added + removed))}", says, 0.7)
     if added == removed:
-        yield Clue("line for line", says, 0.7)
+        yield Feature("line for line", says, 0.7)

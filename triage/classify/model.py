@@ -13,15 +13,15 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from triage.classify.card import Card
 from triage.classify.clues import FACTS, MARKS, Clues
 from triage.classify.features import FEATURES_VERSION
+from triage.classify.model_card import Card
 from triage.vocabulary import Category
 
 CATEGORIES = tuple(Category)
 NOISE = CATEGORIES.index(Category.NOT_DOCS)  # the last column; those before it are the kinds of problem
 SHIPPED = Path(__file__).with_name("data") / "model.npz"
-LARGEST_MODEL = 50_000_000  # bytes, unpacked
+MAX_MODEL_BYTES = 50_000_000  # bytes, unpacked
 GROUP_WEIGHTS = {"title": 1.0, "letters": 1.0, "body": 1.5, "paths": 0.7, "edited": 1.1, FACTS: 0.45, MARKS: 1.0}
 UNSEEN_RARITY = 8.0
 
@@ -104,8 +104,8 @@ class Model:
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
         try:
-            if sum(entry.file_size for entry in zipfile.ZipFile(io.BytesIO(data)).infolist()) > LARGEST_MODEL:
-                raise ValueError(f"it unpacks to more than {LARGEST_MODEL:,} bytes")
+            if sum(entry.file_size for entry in zipfile.ZipFile(io.BytesIO(data)).infolist()) > MAX_MODEL_BYTES:
+                raise ValueError(f"it unpacks to more than {MAX_MODEL_BYTES:,} bytes")
             arrays = np.load(io.BytesIO(data), allow_pickle=False)
             model = cls(
                 arrays["keys"], arrays["rarity"], arrays["weights"], Card.model_validate_json(arrays["card"].tobytes())

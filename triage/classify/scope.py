@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from triage.classify.clues import quoted
-from triage.classify.text import DOC_URL, LONGEST_TITLE, URL, without_code, without_template
+from triage.classify.text import DOC_URL, MAX_TITLE_LENGTH, URL, without_code, without_template
 from triage.records import Label, Thread
 from triage.sources import Scope, Source
 from triage.vocabulary import Category
@@ -68,7 +68,7 @@ def _by_named_pages(title: str, body: str, source: Source, scope: Scope) -> Labe
 
 
 def _text(thread: Thread) -> tuple[str, str]:
-    return thread.title[:LONGEST_TITLE], without_template(thread.body)
+    return thread.title[:MAX_TITLE_LENGTH], without_template(thread.body)
 
 
 def _labelled(thread: Thread, scope: Scope) -> bool:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from triage.classify.model import CATEGORIES, Model, chances, choose
 from triage.classify.text import words
-from triage.classify.training import Lesson
+from triage.classify.training import TrainingExample
 from triage.vocabulary import Category
 
 EVEN_PROBABILITY = 0.1  # a correction to a category of this probability is as likely a slip as not
@@ -31,7 +31,7 @@ class _Decision(NamedTuple):
     title_stems: set[str]
 
 
-def find_slips(model: Model, lessons: Sequence[Lesson], times: Sequence[datetime]) -> set[int]:
+def find_slips(model: Model, lessons: Sequence[TrainingExample], times: Sequence[datetime]) -> set[int]:
     """Return the positions of the decisions that belong to a slip. They are given oldest first, with their times."""
     by_category = defaultdict(list)
     for position, (lesson, made_at) in enumerate(zip(lessons, times, strict=True)):
@@ -44,7 +44,7 @@ def find_slips(model: Model, lessons: Sequence[Lesson], times: Sequence[datetime
     return slips
 
 
-def _rate(model: Model, lesson: Lesson, position: int, made_at: datetime) -> _Decision:
+def _rate(model: Model, lesson: TrainingExample, position: int, made_at: datetime) -> _Decision:
     probabilities = chances(model.votes(lesson.views[0]).sum(axis=0))
     predicted, decided = CATEGORIES[choose(probabilities)], lesson.example.category
     probability = max(float(probabilities[CATEGORIES.index(decided)]), 1e-9)

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
-LONGEST_TITLE = 300
-LONGEST_BODY = 20_000
-MOST_WORDS = 250
+MAX_TITLE_LENGTH = 300
+MAX_BODY_LENGTH = 20_000
+MAX_WORDS = 250
 
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _FENCE = re.compile(r"(?:```|~~~).*?(?:```|~~~|\Z)", re.DOTALL)
@@ -50,7 +50,7 @@ class Prose:
 
 
 def read(title: str, body: str) -> Prose:
-    tags, title = split_tags(_TICKET.sub("", _plain(title[:LONGEST_TITLE])))
+    tags, title = split_tags(_TICKET.sub("", _plain(title[:MAX_TITLE_LENGTH])))
     body = without_template(body)
     prose, blocks = _FENCE.subn(" ", body)
     urls = URL.findall(f"{title} {prose}")
@@ -59,7 +59,7 @@ def read(title: str, body: str) -> Prose:
 
 
 def without_template(body: str) -> str:
-    lines = (line.strip() for line in _COMMENT.sub(" ", _plain(body[:LONGEST_BODY])).splitlines())
+    lines = (line.strip() for line in _COMMENT.sub(" ", _plain(body[:MAX_BODY_LENGTH])).splitlines())
     return "\n".join(line for line in lines if line and not _FORM_LINE.fullmatch(line))
 
 
@@ -81,7 +81,7 @@ def words(text: str) -> list[Word]:
     found: list[Word] = []
     for match in _WORD.finditer(text):
         found += _stems(match[0][:100])
-        if len(found) >= MOST_WORDS:
+        if len(found) >= MAX_WORDS:
             break
     return found
 

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from sklearn.linear_model import LogisticRegression
 
-from triage.classify.clues import MARKS, Clue
+from triage.classify.clues import MARKS, Feature
 from triage.classify.corpus import Example
 from triage.classify.features import gather
 from triage.classify.model import CATEGORIES, NOISE, Floats, Hashed, Keys, Model, hashed
@@ -23,14 +23,14 @@ MARK_WEIGHTS = {"label": (2.0, 3.0), "tag": (2.0, 1.0)}
 
 
 @dataclass(frozen=True)
-class Lesson:
+class TrainingExample:
     """An example's clues: whole, and as they would be without a mirror, a token or a telling title."""
 
     example: Example
     views: tuple[Hashed, ...]
 
     @classmethod
-    def of(cls, example: Example) -> "Lesson":
+    def of(cls, example: Example) -> "TrainingExample":
         thread, diff = example.thread, example.diff
         views = [(thread, diff)]
         if diff:
@@ -41,7 +41,7 @@ class Lesson:
         return cls(replace(example, diff=None), tuple(item._replace(says=()) for item in items))
 
 
-def fit(lessons: Sequence[Lesson]) -> Model:
+def fit(lessons: Sequence[TrainingExample]) -> Model:
     marks = _marks()
     keys, counts = shared_keys(lessons)
     unmarked = ~np.isin(keys, marks.keys)
@@ -63,14 +63,14 @@ def fit(lessons: Sequence[Lesson]) -> Model:
     return replace(blank, weights=weights.astype(np.float16)).joined(marks)
 
 
-def shared_keys(lessons: Sequence[Lesson]) -> tuple[Keys, Floats]:
+def shared_keys(lessons: Sequence[TrainingExample]) -> tuple[Keys, Floats]:
     """The clues that more than one example has, and how many have each."""
     each = [np.unique(np.concatenate([view.keys for view in lesson.views])) for lesson in lessons]
     keys, counts = np.unique(np.concatenate(each), return_counts=True)
     return keys[counts > 1], counts[counts > 1].astype(float)
 
 
-def design(model: Model, lessons: Sequence[Lesson]) -> tuple[csr_array, Floats]:
+def design(model: Model, lessons: Sequence[TrainingExample]) -> tuple[csr_array, Floats]:
     """A row for each view of each lesson: its clues, and the weight that it puts on each category."""
     columns, values = zip(*(model.encode(view) for lesson in lessons for view in lesson.views), strict=True)
     starts = np.cumsum([0, *map(len, columns)])
@@ -108,5 +108,5 @@ def _marks() -> Model:
         for category, row in zip(CATEGORIES, np.eye(len(CATEGORIES)), strict=True):
             # "bug" or "enhancement" names a kind, but says nothing of whether the docs are meant.
             rows[f"{mark} {category}"] = row * (for_docs if row[NOISE] else for_kind)
-    keys = hashed({MARKS: [Clue(name, "") for name in rows]}).keys
+    keys = hashed({MARKS: [Feature(name, "") for name in rows]}).keys
     return Model(keys, np.ones(len(keys), np.float16), np.array(list(rows.values()), np.float16))

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from math import log1p
 
-from triage.classify.clues import FACTS, Clue, Clues, OnTopic, amount, quoted
+from triage.classify.clues import FACTS, Clues, Feature, OnTopic, amount, quoted
 from triage.classify.cues import Cue, find_cues
 from triage.classify.scope import links_to_docs
 from triage.classify.text import DOC_URL, Prose, Word, words
@@ -35,11 +35,11 @@ def wording_clues(prose: Prose, source: Source, has_files: bool) -> Clues:
     }
 
 
-def _terms(text: list[Word], verb: str) -> Iterator[Clue]:
+def _terms(text: list[Word], verb: str) -> Iterator[Feature]:
     for word in text:
-        yield Clue(word.stem, _saying(verb, word))
+        yield Feature(word.stem, _saying(verb, word))
     for first, second in pairwise(text):
-        yield Clue(f"{first.stem} {second.stem}", _saying(verb, first, second))
+        yield Feature(f"{first.stem} {second.stem}", _saying(verb, first, second))
 
 
 def _saying(verb: str, *text: Word) -> str:
@@ -53,41 +53,41 @@ def _citing(verb: str, cue: Cue) -> str:
     return "" if all(word.stem in _FILLER for word in words(cue.written)) else f"{verb} {quoted(cue.written)}"
 
 
-def _opening(title: list[Word]) -> Iterator[Clue]:
+def _opening(title: list[Word]) -> Iterator[Feature]:
     for word in title[:1]:
-        yield Clue(f"^{word.stem}", _saying("the title says", word))
+        yield Feature(f"^{word.stem}", _saying("the title says", word))
 
 
-def _tags(tags: list[str]) -> Iterator[Clue]:
+def _tags(tags: list[str]) -> Iterator[Feature]:
     for tag in tags:
-        yield Clue(f"[{tag.lower()}]", f"the title is tagged “{tag}”")
+        yield Feature(f"[{tag.lower()}]", f"the title is tagged “{tag}”")
 
 
-def _letters(title: list[Word]) -> Iterator[Clue]:
+def _letters(title: list[Word]) -> Iterator[Feature]:
     for word in title:
         says, padded = _saying("the title says", word), f" {word.written.lower()[:30]} "
         for size in (3, 5):
             for start in range(len(padded) - size + 1):
-                yield Clue(padded[start : start + size], says)
+                yield Feature(padded[start : start + size], says)
 
 
-def _title_cues(title: list[Cue], tags: list[Cue]) -> Iterator[Clue]:
+def _title_cues(title: list[Cue], tags: list[Cue]) -> Iterator[Feature]:
     """A title leads with its main point, so earlier cues count for more."""
     for name, (first, *_) in _grouped(title).items():
         says = _citing("the title says", first)
-        yield Clue(f"title {name}", says, 0.6 + 0.6 / (1 + first.start))
-        yield Clue(f"cue {name}", says, 0.7)
+        yield Feature(f"title {name}", says, 0.6 + 0.6 / (1 + first.start))
+        yield Feature(f"cue {name}", says, 0.7)
     for name, (first, *_) in _grouped(tags).items():
-        yield Clue(f"tag {name}", f"the title is tagged {quoted(first.written)}")
+        yield Feature(f"tag {name}", f"the title is tagged {quoted(first.written)}")
 
 
-def _body_cues(found: list[Cue]) -> Iterator[Clue]:
+def _body_cues(found: list[Cue]) -> Iterator[Feature]:
     for name, cues in _grouped(found).items():
         strength = sum(1 / (1 + cue.start / 80) for cue in cues)
-        yield Clue(f"cue {name}", _citing("says", cues[0]), log1p(strength) * 2.5 / (8 + len(found)) ** 0.4)
+        yield Feature(f"cue {name}", _citing("says", cues[0]), log1p(strength) * 2.5 / (8 + len(found)) ** 0.4)
 
 
-def _complaints(cues: list[Cue]) -> Iterator[Clue]:
+def _complaints(cues: list[Cue]) -> Iterator[Feature]:
     """Tells "the guide is wrong" from "the result is wrong, though I followed the guide"."""
     subjects = [cue for cue in cues if cue.family == "subject"]
     near = {
@@ -97,15 +97,15 @@ def _complaints(cues: list[Cue]) -> Iterator[Clue]:
         if cue.family not in ("subject", "general") and abs(cue.start - subject.start) <= NEAR
     }
     for family, says in near.items():
-        yield Clue(f"subject with {family}", says, 0.7)
+        yield Feature(f"subject with {family}", says, 0.7)
 
 
-def _silence(facts: list[Clue]) -> Iterator[Clue]:
+def _silence(facts: list[Feature]) -> Iterator[Feature]:
     names = {clue.name for clue in facts}
     if not names & {"title family subject", "tag family subject"}:
-        yield Clue("title silent", OnTopic("the title does not mention the docs"))
+        yield Feature("title silent", OnTopic("the title does not mention the docs"))
         if not names & {"cue docs", "cue docs_at_fault", "links to docs"}:
-            yield Clue("silent", OnTopic("never mentions the docs"), 1.5)
+            yield Feature("silent", OnTopic("never mentions the docs"), 1.5)
 
 
 def _grouped(cues: Iterable[Cue]) -> dict[str, list[Cue]]:
@@ -118,16 +118,16 @@ def _grouped(cues: Iterable[Cue]) -> dict[str, list[Cue]]:
     return groups
 
 
-def _form(prose: Prose, source: Source) -> Iterator[Clue]:
+def _form(prose: Prose, source: Source) -> Iterator[Feature]:
     if any(word.stem == "?" for word in prose.title):
-        yield Clue("title asks", "the title is a question")
+        yield Feature("title asks", "the title is a question")
     if questions := sum(word.stem == "?" for word in prose.body):
-        yield Clue("body asks", "asks a question", log1p(questions))
+        yield Feature("body asks", "asks a question", log1p(questions))
     if prose.code:
-        yield Clue("code", "shows code or output", 0.7)
+        yield Feature("code", "shows code or output", 0.7)
     if prose.quotes:
-        yield Clue("quotes", "quotes a passage")
+        yield Feature("quotes", "quotes a passage")
     if any(links_to_docs(url, source) or DOC_URL.search(url) for url in prose.urls):
-        yield Clue("links to docs", OnTopic("links to documentation"), 1.5)
+        yield Feature("links to docs", OnTopic("links to documentation"), 1.5)
     for clue in amount("words", len(prose.body) / 8, ""):
         yield clue._replace(value=clue.value / 2)

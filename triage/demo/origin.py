@@ -6,8 +6,8 @@ from datetime import datetime
 from functools import partial
 from pathlib import Path
 
-from triage.demo.script import Commit, Edit, Files, Mark, Pull, Script, moment
-from triage.doctree.git import Git
+from triage.demo.script import FileEdit, Files, SampleCommit, SamplePull, SampleRef, Script, moment
+from triage.git.command import Git
 from triage.records import ChangedFile
 
 FIRST_COMMIT_DAYS_AGO = 450
@@ -31,7 +31,7 @@ def build_origin(folder: Path, script: Script, today: datetime) -> dict[int, Bra
     git = Git(folder)
     git.run("init", "--bare", "--quiet", "--initial-branch=main")
     history = _History(git, script)
-    first = [Edit(path=path, new=text) for path, text in script.files.items()]
+    first = [FileEdit(path=path, new=text) for path, text in script.files.items()]
     history.refs["refs/heads/main"] = history.commit(
         [], first, script.members[0], "Add the documentation", moment(today, FIRST_COMMIT_DAYS_AGO, 12)
     )
@@ -57,7 +57,7 @@ class _History:
             if pull.merged:
                 yield moment(today, pull.merged, CLOSING_HOUR, pull.number), partial(self.merge, pull)
 
-    def mark(self, kind: str, mark: Mark, when: datetime) -> None:
+    def mark(self, kind: str, mark: SampleRef, when: datetime) -> None:
         target = self.refs[f"refs/heads/{mark.branch}"]
         if kind == "tags":
             tagger = _signature(self.script.members[0], when)
@@ -65,27 +65,27 @@ class _History:
             target = self.git.text("mktag", stdin=tag.encode())
         self.refs[f"refs/{kind}/{mark.name}"] = target
 
-    def push(self, commit: Commit, when: datetime) -> None:
+    def push(self, commit: SampleCommit, when: datetime) -> None:
         tip = self.refs["refs/heads/main"]
         self.refs["refs/heads/main"] = self.commit([tip], commit.edits, commit.author, commit.message, when)
 
-    def open(self, pull: Pull, when: datetime) -> None:
+    def open(self, pull: SamplePull, when: datetime) -> None:
         base = self.refs[f"refs/heads/{pull.base}"]
         picked = f"\n\n(cherry picked from commit {self.pulls[pull.picks].head})" if pull.picks else ""
         head = self.commit([base], self.edits(pull), pull.author, pull.title + picked, when)
         self.refs[f"refs/pull/{pull.number}/head"] = head
         self.pulls[pull.number] = Branch(base, head, self.changes(base, head))
 
-    def merge(self, pull: Pull, when: datetime) -> None:
+    def merge(self, pull: SamplePull, when: datetime) -> None:
         target, branch = f"refs/heads/{pull.base}", self.pulls[pull.number]
         message = f"Merge pull request #{pull.number} from {pull.author}/patch-{pull.number}\n\n{pull.title}"
         parents = [self.refs[target], branch.head]
         self.refs[target] = branch.merge = self.commit(parents, self.edits(pull), self.script.members[0], message, when)
 
-    def edits(self, pull: Pull) -> tuple[Edit, ...]:
+    def edits(self, pull: SamplePull) -> tuple[FileEdit, ...]:
         return next(other.edits for other in self.script.pull if other.number == (pull.picks or pull.number))
 
-    def commit(self, parents: list[str], edits: Iterable[Edit], author: str, message: str, when: datetime) -> str:
+    def commit(self, parents: list[str], edits: Iterable[FileEdit], author: str, message: str, when: datetime) -> str:
         files = dict(self.trees[parents[0]]) if parents else {}
         stream = ["commit refs/scratch", "mark :1", f"committer {_signature(author, when)}", _data(message)]
         stream += [f"{word} {parent}" for word, parent in zip(("from", "merge"), parents, strict=False)]

@@ -4,7 +4,7 @@ import tomllib
 from datetime import datetime, timedelta
 from pathlib import Path
 
-from triage.sources import Table
+from triage.sources import StrictModel
 
 FOLDER = Path(__file__).parent
 DaysAgo = int
@@ -15,7 +15,7 @@ def moment(today: datetime, days_ago: DaysAgo, hour: int, minute: int = 0) -> da
     return today + timedelta(days=-days_ago, hours=hour, minutes=minute % 60)
 
 
-class Edit(Table):
+class FileEdit(StrictModel):
     """Without `old` it writes the whole file, and without `new` as well it removes the file."""
 
     path: str
@@ -30,7 +30,7 @@ class Edit(Table):
         return files[self.path].replace(self.old, self.new or "")
 
 
-class Issue(Table):
+class SampleIssue(StrictModel):
     number: int
     title: str
     author: str
@@ -42,9 +42,9 @@ class Issue(Table):
     comments: tuple[tuple[DaysAgo, str, str], ...] = ()
 
 
-class Pull(Issue):
+class SamplePull(SampleIssue):
     base: str = "main"
-    edits: tuple[Edit, ...] = ()
+    edits: tuple[FileEdit, ...] = ()
     picks: int | None = None  # the pull request whose commit this one cherry-picks
     merged: DaysAgo | None = None
     draft: bool = False
@@ -52,16 +52,16 @@ class Pull(Issue):
     review_requests: tuple[str, ...] = ()
 
 
-class Commit(Table):
+class SampleCommit(StrictModel):
     """A push straight to the main branch."""
 
     at: DaysAgo
     author: str
     message: str
-    edits: tuple[Edit, ...]
+    edits: tuple[FileEdit, ...]
 
 
-class Mark(Table):
+class SampleRef(StrictModel):
     """A tag, or the start of a branch."""
 
     name: str
@@ -69,14 +69,14 @@ class Mark(Table):
     branch: str = "main"
 
 
-class Script(Table):
+class Script(StrictModel):
     files: Files
     members: tuple[str, ...]
-    branches: tuple[Mark, ...] = ()
-    tags: tuple[Mark, ...] = ()
-    commit: tuple[Commit, ...] = ()
-    issue: tuple[Issue, ...] = ()
-    pull: tuple[Pull, ...] = ()
+    branches: tuple[SampleRef, ...] = ()
+    tags: tuple[SampleRef, ...] = ()
+    commit: tuple[SampleCommit, ...] = ()
+    issue: tuple[SampleIssue, ...] = ()
+    pull: tuple[SamplePull, ...] = ()
 
 
 def load_script(repo: str) -> Script:

@@ -4,11 +4,13 @@ from dataclasses import replace
 from datetime import datetime
 
 from triage.demo.origin import CLOSING_HOUR, OPENING_HOUR, Branch
-from triage.demo.script import Issue, Pull, Script, moment
+from triage.demo.script import SampleIssue, SamplePull, Script, moment
 from triage.records import Post, Thread
 
 
-def sample_thread(repo: str, script: Script, entry: Issue, branches: dict[int, Branch], today: datetime) -> Thread:
+def sample_thread(
+    repo: str, script: Script, entry: SampleIssue, branches: dict[int, Branch], today: datetime
+) -> Thread:
     def association(login: str) -> str:
         return "MEMBER" if login in script.members else "NONE"
 
@@ -16,7 +18,7 @@ def sample_thread(repo: str, script: Script, entry: Issue, branches: dict[int, B
         at = moment(today, days_ago, 15 if verdict else 13, entry.number)
         return Post(author=login, association=association(login), created_at=at, verdict=verdict, body=body)
 
-    merged = entry.merged if isinstance(entry, Pull) else None
+    merged = entry.merged if isinstance(entry, SamplePull) else None
     ended = merged or entry.closed
     thread = Thread(
         repo=repo,
@@ -33,7 +35,7 @@ def sample_thread(repo: str, script: Script, entry: Issue, branches: dict[int, B
         assignees=entry.assignees,
         comments=tuple(post(days_ago, login, "", body) for days_ago, login, body in entry.comments),
     )
-    if isinstance(entry, Pull):
+    if isinstance(entry, SamplePull):
         branch = branches[entry.number]
         thread = replace(
             thread,

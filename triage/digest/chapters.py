@@ -17,10 +17,10 @@ from triage.models.items import ItemQuerySet
 from triage.models.visibility import current_reader
 from triage.queries.agenda import to_settle
 from triage.queries.filters import ItemFilter
-from triage.queries.heat import hottest_sections
+from triage.queries.hotspots import hottest_sections
+from triage.queries.linked_counts import HISTORY, QUEUE
 from triage.queries.queue import Queue
 from triage.queries.releases import missing_backports
-from triage.queries.tally import HISTORY, QUEUE
 from triage.vocabulary import Category, Priority, Status
 
 MAX_WAIT_FOR_ANSWER = timedelta(days=14)

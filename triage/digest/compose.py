@@ -13,7 +13,7 @@ from triage.digest.scope import DigestScope
 from triage.models import Decision, Repository
 from triage.models.visibility import reading_as
 from triage.queries.health import SourceHealth
-from triage.queries.tally import HISTORY, QUEUE
+from triage.queries.linked_counts import HISTORY, QUEUE
 from triage.vocabulary import Category, Status
 
 MAX_LAG_FOR_QUIET = timedelta(days=1)  # with a source so far behind, a week may only look quiet

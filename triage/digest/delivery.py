@@ -21,8 +21,8 @@ from triage.digest.scope import DigestScope
 from triage.digest.transport import AddressRefused, MailError, MailUnavailable, protect_outbox, send_or_save
 from triage.models.digests import Digest, Outcome, Subscription
 from triage.queries.health import health
+from triage.services.database.locks import writing
 from triage.services.jobs import JobError
-from triage.services.locks import writing
 
 LEASE = timedelta(minutes=5)  # longer than an SMTP session can take
 MAX_WAIT_FOR_SYNC = timedelta(hours=1)

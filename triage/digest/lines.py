@@ -10,7 +10,7 @@ from triage.digest.contents import MAX_LINES, DigestLine, DigestList
 from triage.digest.scope import DigestScope
 from triage.models import Item, Passage, Place
 from triage.models.items import ItemQuerySet
-from triage.queries.heat import SEPARATOR
+from triage.queries.hotspots import SEPARATOR
 from triage.queries.redaction import redact
 from triage.text import one_line
 from triage.vocabulary import Status

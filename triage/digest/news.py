@@ -13,7 +13,7 @@ from django.db.models import Exists, OuterRef, Q
 from triage.digest.scope import DigestScope
 from triage.models.digests import Digest, EventKind, ReportedEvent
 from triage.models.visibility import reading_as
-from triage.queries.tally import HISTORY
+from triage.queries.linked_counts import HISTORY
 from triage.vocabulary import Status
 
 

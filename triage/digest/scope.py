@@ -15,8 +15,8 @@ from triage.models.items import ItemQuerySet
 from triage.models.visibility import reading_as, visible_places
 from triage.queries.filters import ItemFilter, under_any
 from triage.queries.health import SourceHealth, health
-from triage.queries.tally import narrow
-from triage.services.subscriptions import ResolvedChoices, resolve_choices
+from triage.queries.linked_counts import narrow
+from triage.services.people.subscriptions import ResolvedChoices, resolve_choices
 
 MAX_LATENESS = timedelta(days=90)  # an item that turns out to match only after this long is no news
 

@@ -9,13 +9,13 @@ from string import ascii_uppercase
 from typing import NamedTuple
 
 from triage.doctree.document import ASCIIDOC, Document
-from triage.doctree.outline import ENTRY, Heading, Mark
+from triage.doctree.parsers.outline import ENTRY, Declaration, Heading
 
-DEEPEST_INCLUDE = 20
+MAX_INCLUDE_DEPTH = 20
 _CHAPTER_OFFSET = re.compile(r"\n:sectnumoffset: (\d{1,3})\b")
 
 
-class Line(NamedTuple):
+class FileLine(NamedTuple):
     path: str
     number: int
 
@@ -27,9 +27,9 @@ class Book:
     root: str
     title: str = ""
     paths: set[str] = field(default_factory=set)
-    generated_ids: dict[str, Line] = field(default_factory=dict)
-    section_numbers: dict[str, Line] = field(default_factory=dict)
-    tables: list[Line] = field(default_factory=list)
+    generated_ids: dict[str, FileLine] = field(default_factory=dict)
+    section_numbers: dict[str, FileLine] = field(default_factory=dict)
+    tables: list[FileLine] = field(default_factory=list)
 
 
 class Includes:
@@ -38,15 +38,15 @@ class Includes:
         by_name = defaultdict(list)
         for path in documents:
             by_name[posixpath.basename(path)].append(path)
-        self.targets: dict[Line, str] = {}
-        self.includers: dict[str, Line] = {}  # the first, where there are several
+        self.targets: dict[FileLine, str] = {}
+        self.includers: dict[str, FileLine] = {}  # the first, where there are several
         for path, document in documents.items():
             for mark in document.marks:
                 if mark.kind == "include":
                     target = _resolve(mark.name, path, by_name.get(posixpath.basename(mark.name), []))
                     if target and target != path:
-                        self.targets[Line(path, mark.line)] = target
-                        self.includers.setdefault(target, Line(path, mark.line))
+                        self.targets[FileLine(path, mark.line)] = target
+                        self.includers.setdefault(target, FileLine(path, mark.line))
 
     def books(self) -> list[Book]:
         roots = [path for path in self._documents if path not in self.includers]
@@ -58,8 +58,8 @@ class Includes:
         offset = _CHAPTER_OFFSET.search(self._documents[root].text)
         numbering = _Numbering(int(offset[1]) if offset else 0)
         for path, part in self._read(root, book.paths):
-            where = Line(path, part.line)
-            if isinstance(part, Mark):
+            where = FileLine(path, part.line)
+            if isinstance(part, Declaration):
                 book.tables.append(where)
             elif part.level == 1 and path == root and not book.title:
                 book.title = part.title
@@ -72,16 +72,20 @@ class Includes:
                     book.generated_ids[name if used[name] == 1 else f"{name}_{used[name]}"] = where
         return book
 
-    def _read(self, path: str, seen: set[str], depth: int = 0) -> Iterator[tuple[str, Heading | Mark]]:
+    def _read(self, path: str, seen: set[str], depth: int = 0) -> Iterator[tuple[str, Heading | Declaration]]:
         """Headings and tables in the order in which a reader meets them."""
         seen.add(path)
         document = self._documents[path]
-        parts: list[Heading | Mark] = [*document.headings]
+        parts: list[Heading | Declaration] = [*document.headings]
         parts += (mark for mark in document.marks if mark.kind in ("include", "table"))
         for part in sorted(parts, key=lambda part: part.line):
             if isinstance(part, Heading) or part.kind == "table":
                 yield path, part
-            elif (target := self.targets.get(Line(path, part.line))) and target not in seen and depth < DEEPEST_INCLUDE:
+            elif (
+                (target := self.targets.get(FileLine(path, part.line)))
+                and target not in seen
+                and depth < MAX_INCLUDE_DEPTH
+            ):
                 yield from self._read(target, seen, depth + 1)
 
 

@@ -6,8 +6,8 @@ from pathlib import PurePosixPath
 from weakref import WeakValueDictionary
 
 from triage.doctree.document import Document
-from triage.doctree.mirror import Mirror, MirrorError
 from triage.doctree.tree import DocTree
+from triage.git.mirror import Mirror, MirrorError
 from triage.sources import Source
 
 TREES_KEPT = 2

@@ -8,29 +8,29 @@ from itertools import accumulate, pairwise
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from triage.doctree import asciidoc, header, markdown, registry, rst
-from triage.doctree.markup import unmarked
-from triage.doctree.outline import ENTRY, IDENTIFIER, Heading, Mark, Parser, looks_like_code
-from triage.doctree.postings import Entries, entries_of
+from triage.doctree.inverted_index import Entries, entries_of
+from triage.doctree.parsers import asciidoc, c_header, markdown, rst, xml_registry
+from triage.doctree.parsers.outline import ENTRY, IDENTIFIER, Declaration, Heading, Parser, looks_like_code
+from triage.plain_text import unmarked
 
 SEPARATOR = " > "
-LONGEST_PREAMBLE = 30  # lines above the first heading that still belong to it
-LONGEST_HEADING = 400  # of a heading path, which databases index
-LONGEST_BLOCK = 12
+MAX_PREAMBLE_LINES = 30  # lines above the first heading that still belong to it
+MAX_HEADING_LENGTH = 400  # of a heading path, which databases index
+MAX_BLOCK_LINES = 12
 PLAIN_TEXT = Parser(lambda text: (), lambda text: ())
 ASCIIDOC = Parser(asciidoc.headings, asciidoc.marks)
-CODE = Parser(header.headings, header.marks)
+CODE = Parser(c_header.headings, c_header.marks)
 PARSERS = {
     **dict.fromkeys((".adoc", ".asciidoc", ".asc", ".txt"), ASCIIDOC),
     **dict.fromkeys((".md", ".markdown"), Parser(markdown.headings, markdown.marks)),
     **dict.fromkeys((".h", ".hh", ".hpp", ".c", ".cc", ".cpp", ".cu", ".hip", ".cl", ".dox"), CODE),
     ".rst": Parser(rst.headings, rst.marks),
-    ".xml": Parser(registry.headings, registry.marks),
+    ".xml": Parser(xml_registry.headings, xml_registry.marks),
 }
 _ITEM = re.compile(r"\s*(?:[*.-]+ |\d+\. |a?[|@] |<\w)")
 
 
-class Section(NamedTuple):
+class DocSection(NamedTuple):
     """A heading's own lines, up to the next heading of any level. The sections of a file cover it exactly."""
 
     path: str
@@ -60,35 +60,35 @@ class Document:
         return sorted(by_line.values())
 
     @cached_property
-    def marks(self) -> list[Mark]:
+    def marks(self) -> list[Declaration]:
         return sorted(self.parser.marks(self.text))
 
     @cached_property
-    def outline(self) -> list[Section]:
+    def outline(self) -> list[DocSection]:
         """The sections with only what their headings tell."""
         headings = self.headings
-        if not headings or not headings[0].title or headings[0].line > LONGEST_PREAMBLE:
+        if not headings or not headings[0].title or headings[0].line > MAX_PREAMBLE_LINES:
             headings = [Heading(1, ENTRY, ""), *(heading for heading in headings if heading.line > 1)]
         starts = [1, *(heading.line for heading in headings[1:]), self.length + 1]
         name = self.path.rpartition("/")[2]
-        sections: list[Section] = []
-        above: list[Section] = []
+        sections: list[DocSection] = []
+        above: list[DocSection] = []
         for heading, (start, end) in zip(headings, pairwise(starts), strict=True):
             while above and above[-1].level >= heading.level:
                 above.pop()
             if above and not heading.title:
-                sections.append(Section(self.path, above[-1].heading, start, end - 1, above[-1].anchors, (), ENTRY))
+                sections.append(DocSection(self.path, above[-1].heading, start, end - 1, above[-1].anchors, (), ENTRY))
                 continue
             trail = above[-1].heading + SEPARATOR + heading.title if above else heading.title or name
-            trail = trail[-LONGEST_HEADING:]
-            sections.append(Section(self.path, trail, start, end - 1, heading.anchors, (), heading.level))
+            trail = trail[-MAX_HEADING_LENGTH:]
+            sections.append(DocSection(self.path, trail, start, end - 1, heading.anchors, (), heading.level))
             above.append(sections[-1])
         return sections
 
     @cached_property
-    def sections(self) -> list[Section]:
+    def sections(self) -> list[DocSection]:
         """The sections with every anchor and symbol that they declare."""
-        marks: list[list[Mark]] = [[] for _ in self.outline]
+        marks: list[list[Declaration]] = [[] for _ in self.outline]
         for mark in self.marks:
             marks[self.index_at(mark.line)].append(mark)
         return [
@@ -106,8 +106,8 @@ class Document:
         starts, after_blank = [1], False
         for line, row in enumerate(self.text.split("\n"), 1):
             blank = len(row.strip()) < 2
-            fresh = not blank and (after_blank or line - starts[-1] >= LONGEST_BLOCK or _ITEM.match(row))
-            if line > 1 and (fresh or line in section_starts or line - starts[-1] >= 2 * LONGEST_BLOCK):
+            fresh = not blank and (after_blank or line - starts[-1] >= MAX_BLOCK_LINES or _ITEM.match(row))
+            if line > 1 and (fresh or line in section_starts or line - starts[-1] >= 2 * MAX_BLOCK_LINES):
                 starts.append(line)
             after_blank = blank
         return starts
@@ -141,12 +141,12 @@ class Document:
         return self.text[self.offsets[min(start - 1, self.length)] : self.offsets[min(end, self.length)] - 1]
 
 
-def title_symbols(section: Section) -> list[str]:
+def title_symbols(section: DocSection) -> list[str]:
     names = IDENTIFIER.findall(section.title)
     if section.level == ENTRY and names == [section.title]:
         return names
     return [name for name in names if looks_like_code(name)]
 
 
-def _names(marks: list[Mark], *kinds: str) -> list[str]:
+def _names(marks: list[Declaration], *kinds: str) -> list[str]:
     return [mark.name for mark in marks if mark.kind in kinds]

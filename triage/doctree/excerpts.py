@@ -3,14 +3,14 @@
 from dataclasses import dataclass
 from functools import lru_cache
 
-from triage.doctree.authors import Contact, owners, writers
-from triage.doctree.blame import Change, blame
 from triage.doctree.docs import Docs
-from triage.doctree.mirror import Mirror
-from triage.doctree.published import published_url
+from triage.doctree.published_urls import published_url
+from triage.git.blame import LastChange, blame
+from triage.git.mirror import Mirror
+from triage.git.who_to_ask import PersonToAsk, owners, writers
 
-MOST_LINES = 400  # a person may choose a whole chapter
-MOST_CHARACTERS = 60_000
+MAX_LINES = 400  # a person may choose a whole chapter
+MAX_CHARACTERS = 60_000
 LINES_TRIED = 10
 
 
@@ -18,8 +18,8 @@ LINES_TRIED = 10
 class Excerpt:
     text: str
     published_url: str
-    last_change: Change | None
-    ask: list[Contact]
+    last_change: LastChange | None
+    ask: list[PersonToAsk]
 
 
 class Excerpts:
@@ -35,7 +35,7 @@ class Excerpts:
 
     def at(self, commit: str, path: str, start: int, end: int, anchor: str | None, *, with_history: bool) -> Excerpt:
         """It is quickest to ask for the places of one file and commit in a row."""
-        lines = self._lines(commit, path)[start - 1 : end][:MOST_LINES]
+        lines = self._lines(commit, path)[start - 1 : end][:MAX_LINES]
         text = "\n".join(lines)
         changes, last = [], None
         if with_history and text.strip():
@@ -45,7 +45,7 @@ class Excerpts:
             elif line := self._about_today(path, lines):
                 changes = blame(self.mirror, self.tip, path, line, line + len(lines) - 1)
         ask = self._owners(path) or writers(self.mirror.source, changes)
-        return Excerpt(text[:MOST_CHARACTERS], self._url(path, anchor), last, ask)
+        return Excerpt(text[:MAX_CHARACTERS], self._url(path, anchor), last, ask)
 
     def _line_today(self, commit: str, path: str, start: int, text: str) -> int | None:
         """Where the very same lines are at the tip, if they still are, and only once."""

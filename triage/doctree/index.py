@@ -10,10 +10,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from triage.doctree.book import Includes, Line
+from triage.doctree.book import FileLine, Includes
 from triage.doctree.document import Document, title_symbols
-from triage.doctree.markup import plain
-from triage.doctree.postings import Ints, Postings
+from triage.doctree.inverted_index import Ints, Postings
+from triage.plain_text import plain
 
 
 class Span(NamedTuple):
@@ -25,7 +25,7 @@ class Span(NamedTuple):
         return self.path == other.path and self.start <= other.end and other.start <= self.end
 
 
-LONGEST_PASSAGE, STRETCH = 120, 50  # lines
+MAX_PASSAGE_LENGTH, STRETCH = 120, 50  # lines
 _HISTORY = re.compile(r"(?i)\b(?:summary of changes|changed|change ?log|history|release notes|revisions?)\b")
 Names = dict[str, list[Span]]
 _title_key = lru_cache(1 << 14)(plain)
@@ -52,7 +52,7 @@ class Index:
         self.is_history: NDArray[np.float64] = np.array(history, float)[self.section]
         # For a passage from each block, the first block that it cannot hold.
         self.beyond: Ints = np.searchsorted(
-            self.file << 32 | self.end, (self.file << 32 | self.start) + LONGEST_PASSAGE
+            self.file << 32 | self.end, (self.file << 32 | self.start) + MAX_PASSAGE_LENGTH
         )
 
         self.text = Postings([file.entries for file in files], sizes)
@@ -83,7 +83,7 @@ class Index:
     def included_in(self, span: Span) -> list[Span]:
         """The files that these lines include."""
         lines = (mark.line for mark in self.documents[span.path].marks if mark.kind == "include")
-        within = (Line(span.path, line) for line in lines if span.start <= line <= span.end)
+        within = (FileLine(span.path, line) for line in lines if span.start <= line <= span.end)
         targets = map(self.includes.targets.get, within)
         return [self.whole(target) for target in targets if target]
 

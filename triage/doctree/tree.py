@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from triage.doctree.book import Book, Includes
-from triage.doctree.document import CODE, PLAIN_TEXT, SEPARATOR, Document, Section
+from triage.doctree.document import CODE, PLAIN_TEXT, SEPARATOR, DocSection, Document
 from triage.doctree.index import Index
 
 
@@ -14,7 +14,7 @@ class DocTree:
         self.documents = {document.path: document for document in documents}
 
     @cached_property
-    def sections(self) -> list[Section]:
+    def sections(self) -> list[DocSection]:
         return [self.adopted(section) for document in self.documents.values() for section in document.sections]
 
     @cached_property
@@ -29,11 +29,11 @@ class DocTree:
     def index(self) -> Index:
         return Index(self.documents, self.includes)
 
-    def section_at(self, path: str, line: int) -> Section:
+    def section_at(self, path: str, line: int) -> DocSection:
         document = self.documents[path]
         return self.adopted(document.sections[document.index_at(line)])
 
-    def adopted(self, section: Section) -> Section:
+    def adopted(self, section: DocSection) -> DocSection:
         """A section of an included header or example, under the heading and anchor of the section that includes it."""
         includer = self.includes.includers.get(section.path)
         if not includer or self.documents[section.path].parser not in (CODE, PLAIN_TEXT):

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 from urllib.parse import quote
 
 from triage.github.client import Client
-from triage.github.pages import LARGEST_PAGE
+from triage.github.results import MAX_PAGE_SIZE
 
 Target = Literal["label", "assignee"]
 EVENTS: dict[str, tuple[Target, bool]] = {
@@ -17,14 +17,14 @@ EVENTS: dict[str, tuple[Target, bool]] = {
 NAMES: dict[Target, str] = {"label": "name", "assignee": "login"}
 
 
-class Mark(NamedTuple):
+class LabelOrAssignee(NamedTuple):
     target: Target
     value: str
 
     @property
-    def folded(self) -> "Mark":
+    def folded(self) -> "LabelOrAssignee":
         """GitHub ignores letter case in both."""
-        return Mark(self.target, self.value.casefold())
+        return LabelOrAssignee(self.target, self.value.casefold())
 
 
 class Editor:
@@ -32,20 +32,20 @@ class Editor:
         # By id, because a write to a former name is answered with a 307 and not carried out.
         self.client, self.url = client, f"/repositories/{github_id}/issues/{number}"
 
-    def history(self) -> Counter[tuple[Mark, bool]]:
+    def history(self) -> Counter[tuple[LabelOrAssignee, bool]]:
         """How often each folded mark has been added (True) and removed (False)."""
-        counts: Counter[tuple[Mark, bool]] = Counter()
+        counts: Counter[tuple[LabelOrAssignee, bool]] = Counter()
         url = f"{self.url}/timeline"
         while url:
-            reply = self.client.get(url, per_page=LARGEST_PAGE)
+            reply = self.client.get(url, per_page=MAX_PAGE_SIZE)
             for event in reply.data:
                 if event.get("event") in EVENTS:
                     target, added = EVENTS[event["event"]]
-                    counts[Mark(target, (event[target] or {}).get(NAMES[target], "")).folded, added] += 1
+                    counts[LabelOrAssignee(target, (event[target] or {}).get(NAMES[target], "")).folded, added] += 1
             url = reply.next_url
         return counts
 
-    def change(self, mark: Mark, add: bool) -> bool:
+    def change(self, mark: LabelOrAssignee, add: bool) -> bool:
         """Whether it took effect: GitHub ignores an assignee without a word if it will not have them."""
         verb, key = "POST" if add else "DELETE", f"{mark.target}s"
         if mark.target == "label" and not add:

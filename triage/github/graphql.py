@@ -8,8 +8,8 @@ from triage.github import follow_up, queries
 from triage.github.client import Client, Json
 from triage.github.errors import NoAccess, TooHeavy, Unavailable
 from triage.github.nodes import last_reopened_at, next_cursor, rows, to_thread
-from triage.github.pages import LARGEST_PAGE, Identity, Page
 from triage.github.queries import LISTINGS, TYPES, Listing
+from triage.github.results import MAX_PAGE_SIZE, Identity, ThreadPage
 
 FEW = 10
 MAX_FOLLOW_UPS = 25  # threads in one request: GitHub is slow to say which checks are required
@@ -23,41 +23,41 @@ class GraphReader:
         self.never_mergeable: Collection[int] = ()  # pull requests for which asking twice has proved useless
         self.identity: Identity | None = None  # from the last answer
 
-    def changes(self, since: datetime | None, cursor: str, size: int, history_since: datetime | None) -> Page:
+    def changes(self, since: datetime | None, cursor: str, size: int, history_since: datetime | None) -> ThreadPage:
         """Only which threads changed and when, newest first, and the length of each list. It costs one point."""
         cursors = json.loads(cursor) if cursor else dict.fromkeys(TYPES, "")
         lists = [queries.changes(kind, size, after) for kind, after in cursors.items()]
         totals = [queries.total(listing, history_since) for listing in LISTINGS]
         data = self._ask([*lists, *totals], size)
-        page = Page(totals={each.name: data[each.name]["totalCount"] for each in LISTINGS})
+        page = ThreadPage(totals={each.name: data[each.name]["totalCount"] for each in LISTINGS})
         further = {kind: _note_dates(page, data[kind], since) for kind in cursors}
         if since and any(further.values()):
             page.cursor = json.dumps({kind: after for kind, after in further.items() if after})
         return page
 
-    def threads(self, listing: Listing, since: datetime | None, cursor: str, size: int) -> Page:
-        fragment = queries.fragment(listing.kind, LARGEST_PAGE if size >= FEW else FEW, readiness=listing.open)
+    def threads(self, listing: Listing, since: datetime | None, cursor: str, size: int) -> ThreadPage:
+        fragment = queries.fragment(listing.kind, MAX_PAGE_SIZE if size >= FEW else FEW, readiness=listing.open)
         found = self._ask([queries.threads(listing, size, cursor)], size, fragment)["list"]
-        page = Page()
+        page = ThreadPage()
         page.cursor = _note_dates(page, found, since)
         return self._sort(page, (node for node in rows(found) if node["number"] in page.updated))
 
-    def numbered(self, numbers: Sequence[int], size: int) -> Page:
+    def numbered(self, numbers: Sequence[int], size: int) -> ThreadPage:
         fragments = " ".join(queries.fragment(kind, size, readiness=True, reopening=True) for kind in TYPES)
         data = self._ask([queries.numbered(number, "...issue ...pull") for number in numbers], size, fragments)
         nodes = {number: _at_home(data, number) for number in numbers}
-        page = Page(missing=[number for number, node in nodes.items() if not node])
+        page = ThreadPage(missing=[number for number, node in nodes.items() if not node])
         return self._sort(page, filter(None, nodes.values()))
 
-    def finish(self, unfinished: Sequence[Json], size: int) -> Page:
+    def finish(self, unfinished: Sequence[Json], size: int) -> ThreadPage:
         """Fetch what these threads still lack, such as the next page of a long list, all in one request."""
         count = min(size, MAX_FOLLOW_UPS)
         now, later = unfinished[:count], unfinished[count:]
         data = self._ask([follow_up.selection(node, size) for node in now], size)
         nodes = [follow_up.extend(node, more) for node in now if (more := _at_home(data, node["number"]))]
-        return self._sort(Page(), [*nodes, *later])
+        return self._sort(ThreadPage(), [*nodes, *later])
 
-    def _sort(self, page: Page, nodes: Iterable[Json]) -> Page:
+    def _sort(self, page: ThreadPage, nodes: Iterable[Json]) -> ThreadPage:
         for node in nodes:
             if node["number"] in self.never_mergeable:
                 node = follow_up.without_asking_mergeable(node)
@@ -100,7 +100,7 @@ def _identity(data: Json) -> Identity:
     return Identity(data["databaseId"], data["id"], data["nameWithOwner"], private=data["visibility"] != "PUBLIC")
 
 
-def _note_dates(page: Page, connection: Json, since: datetime | None) -> str:
+def _note_dates(page: ThreadPage, connection: Json, since: datetime | None) -> str:
     """Note the threads that are recent enough, and return the cursor if more such may follow."""
     dates = {node["number"]: datetime.fromisoformat(node["updatedAt"]) for node in rows(connection)}
     page.updated |= {number: date for number, date in dates.items() if not since or date >= since}

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import get_args
 
 from triage.github.client import Json
-from triage.github.pages import hidden_reason, moment
+from triage.github.results import hidden_reason, moment
 from triage.records import ChangedFile, Kind, Part, Post, Ref, Thread
 
 FILE_STATUSES = {"ADDED": "added", "COPIED": "added", "DELETED": "removed", "RENAMED": "renamed"}

@@ -8,10 +8,10 @@ from urllib.parse import urlsplit
 
 from triage.github.client import Client, Json, Reply
 from triage.github.errors import Deleted, NoAccess, NotFound
-from triage.github.pages import LARGEST_PAGE, Identity, Page, hidden_reason, moment
+from triage.github.results import MAX_PAGE_SIZE, Identity, ThreadPage, hidden_reason, moment
 from triage.records import ChangedFile, Part, Post, Ref, Thread
 
-MOST_PAGES = 3  # of one part of one thread; a longer part stays unread rather than eat the hour
+MAX_PAGES = 3  # of one part of one thread; a longer part stays unread rather than eat the hour
 FILE_STATUSES = {"added": "added", "copied": "added", "removed": "removed", "renamed": "renamed"}
 BRANCH_FIELDS = ("base_ref", "base_sha", "head_sha", "merge_sha", "review_requests")
 READINESS_FIELDS = ("review_decision", "conflicts", "checks_failing", "pushed_at")
@@ -29,18 +29,18 @@ class RestReader:
         private = data["private"] or data.get("visibility", "public") != "public"
         return Identity(data["id"], data["node_id"], data["full_name"], private), data["open_issues_count"]
 
-    def threads(self, path: str, since: datetime | None, cursor: str, **filters: str) -> Page:
+    def threads(self, path: str, since: datetime | None, cursor: str, **filters: str) -> ThreadPage:
         """A page of `issues`, which has pull requests too, or of `pulls`, which has their commits."""
         if since and path == "issues":
             filters["since"] = f"{since:%Y-%m-%dT%H:%M:%SZ}"
         if cursor:
             reply = self._get_existing(f"{self.root}/{path}?{cursor}")
         else:
-            reply = self._get_existing(f"{self.root}/{path}", per_page=LARGEST_PAGE, direction="desc", **filters)
+            reply = self._get_existing(f"{self.root}/{path}", per_page=MAX_PAGE_SIZE, direction="desc", **filters)
         threads = [thread for thread in map(self._thread, reply.data) if not since or thread.updated_at >= since]
         # Only the query, since a cursor is stored and GITHUB_API_URL may change.
         cursor = urlsplit(reply.next_url).query if len(threads) == len(reply.data) else ""
-        return Page(threads=threads, cursor=cursor, home=_home(reply.data[0]) if reply.data else "")
+        return ThreadPage(threads=threads, cursor=cursor, home=_home(reply.data[0]) if reply.data else "")
 
     def find(self, number: int) -> Thread | Ref | None:
         """The thread, or where it was transferred to, or None if it is deleted or hidden."""
@@ -85,8 +85,8 @@ class RestReader:
 
     def _rows(self, url: str) -> list[Json] | None:
         rows: list[Json] = []
-        for _ in range(MOST_PAGES):
-            reply = self.client.get(url, per_page=LARGEST_PAGE)
+        for _ in range(MAX_PAGES):
+            reply = self.client.get(url, per_page=MAX_PAGE_SIZE)
             rows += reply.data
             if not (url := reply.next_url):
                 return rows

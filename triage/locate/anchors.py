@@ -3,10 +3,10 @@
 import re
 
 from triage.doctree.index import Index, Span
-from triage.doctree.markup import plain
 from triage.locate.clues import Search, with_included
+from triage.plain_text import plain
 
-MOST_QUALIFIERS = 8
+MAX_QUALIFIERS = 8
 _MANGLED = re.compile(r"_CPPv\d(?:I\w{0,80}?E)?(NK?)?(?=[1-9])")  # how Sphinx's id of a C++ declaration starts
 _LENGTH = re.compile(r"\d{1,3}")
 
@@ -31,7 +31,7 @@ def anchor_spans(fragment: str, paths: list[str], search: Search) -> list[Span]:
 
 def symbol_spans(name: str, index: Index) -> list[Span]:
     """Where a name is defined. Of `a::b::c`, the longest tail that is known counts, and `c` alone only under `b`."""
-    names = name.lower().split("::")[-MOST_QUALIFIERS:]
+    names = name.lower().split("::")[-MAX_QUALIFIERS:]
     for first in range(max(len(names) - 1, 1)):
         if spans := index.symbols.get("::".join(names[first:])):
             return spans

@@ -5,12 +5,12 @@ import re
 import numpy as np
 
 from triage.doctree.book import Book
-from triage.doctree.postings import Scores
+from triage.doctree.inverted_index import Scores
 from triage.locate.clues import Search
 from triage.locate.report import Report
 
 PUBLISHED_WEIGHT, NAMED_WEIGHT, HISTORY_WEIGHT = 2.5, 3.0, 2.0
-MOST_NAMESAKES = 2
+MAX_NAMESAKES = 2
 _NAMED = re.compile(r"(?<![a-z+])([a-z+]++) (?:[\d.]++ )?(?:spec|manual|guide)")
 
 
@@ -22,7 +22,7 @@ def scores(report: Report, search: Search) -> Scores:
     named = []
     for word in {word.rstrip("s") for word in _NAMED.findall(report.text.lower())} - {"the"}:
         fitting = [book for book in books if word in _words(book)]
-        named += fitting if len(fitting) <= MOST_NAMESAKES else []
+        named += fitting if len(fitting) <= MAX_NAMESAKES else []
     on_site = [book for book in search.tree.books if book.root in roots]
     likely = PUBLISHED_WEIGHT * _within(on_site, search) + NAMED_WEIGHT * _within(named, search)
     return likely - HISTORY_WEIGHT * search.index.is_history  # a change log names everything, and is rarely at fault

@@ -8,14 +8,14 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from triage.doctree import Docs, DocTree
-from triage.doctree.history import commit_at, follow, former_paths
 from triage.doctree.index import Index, Span
-from triage.doctree.postings import Scores
+from triage.doctree.inverted_index import Scores
+from triage.git.history import commit_at, follow, former_paths
 from triage.records import NO_DATE
 
 BROAD = 5_000  # lines; a clue that is spread over more says next to nothing
 NARROW = 20  # and fewer than these make it no stronger
-MOST_FOLLOWED = 5  # pages that are gone; looking for one may mean reading all the docs
+MAX_FOLLOWED = 5  # pages that are gone; looking for one may mean reading all the docs
 LINKED_ODDS = 2  # the least that a link has against all the rest of the docs
 Aim = Literal["page", "part"] | None  # what a link leads to, if the reporter chose it
 
@@ -38,7 +38,7 @@ class Search:
         mirror, present = self.docs.mirror, self.tree.documents
         if path in present:
             return [path]
-        may_follow = path not in self._followed and len(self._followed) < MOST_FOLLOWED
+        may_follow = path not in self._followed and len(self._followed) < MAX_FOLLOWED
         if mirror and may_follow and path in former_paths(mirror, self.tree.commit):
             self._followed[path] = [heir for heir in follow(mirror, path, self.tree.commit) if heir in present]
         return self._followed.get(path, [])

@@ -2,21 +2,23 @@
 
 from collections.abc import Sequence
 
-from triage.doctree.outline import looks_like_code
-from triage.locate import quotes, text
+from triage.doctree.parsers.outline import looks_like_code
+from triage.locate import quotes, shared_words
 from triage.locate.clues import Clue, Search
-from triage.locate.passages import Passage
+from triage.locate.passages import CandidatePassage
 from triage.locate.report import Report
 from triage.records import Location
 
-MOST_REASONS = 3
-MOST_WORDS = 4
-LONGEST_QUOTE = 90
+MAX_REASONS = 3
+MAX_WORDS = 4
+MAX_QUOTE_LENGTH = 90
 TELLING, DIRECT = 0.3, 8  # a clue's strength: enough to be given as a reason, and to stand alone
 LIKELY = 0.5
 
 
-def explain(passage: Passage, report: Report, clues: Sequence[tuple[float, Clue]], search: Search) -> Location | None:
+def explain(
+    passage: CandidatePassage, report: Report, clues: Sequence[tuple[float, Clue]], search: Search
+) -> Location | None:
     """None if next to nothing speaks for the passage."""
     path, start, end = passage.span
     source = search.tree.documents[path].lines(start, end)
@@ -26,7 +28,7 @@ def explain(passage: Passage, report: Report, clues: Sequence[tuple[float, Clue]
     reasons += dict.fromkeys(reason for strength, reason in strengths if strength >= TELLING)
     firm = bool(reasons) and (passage.likelihood >= LIKELY or any(strength >= DIRECT for strength, _ in strengths))
     if len(reasons) < 2:
-        reasons += _word_reasons(text.shared_words(report, source, search.index))
+        reasons += _word_reasons(shared_words.shared_words(report, source, search.index))
     if not reasons:
         return None
     section = search.tree.section_at(path, passage.focus)
@@ -38,7 +40,7 @@ def explain(passage: Passage, report: Report, clues: Sequence[tuple[float, Clue]
         anchor=next(iter(section.anchors), None),
         start_line=start,
         end_line=end,
-        reason="; ".join(reasons[:MOST_REASONS]),
+        reason="; ".join(reasons[:MAX_REASONS]),
         quotes=tuple(dict.fromkeys(quote.source for quote in quoted)),
         weak=not firm,
     )
@@ -47,11 +49,11 @@ def explain(passage: Passage, report: Report, clues: Sequence[tuple[float, Clue]
 def _quote_reason(quote: quotes.Quoted) -> str:
     """In the reporter's own words, which may differ from today's text."""
     words = " ".join(quote.text.replace("`", "").replace("**", "").split())
-    shown = words if len(words) <= LONGEST_QUOTE else f"{words[:LONGEST_QUOTE].rsplit(' ', 1)[0]}…"
+    shown = words if len(words) <= MAX_QUOTE_LENGTH else f"{words[:MAX_QUOTE_LENGTH].rsplit(' ', 1)[0]}…"
     return f"quotes “{shown}”" if quote.exact else f"quotes “{shown}”, which is close to this text"
 
 
 def _word_reasons(words: list[str]) -> list[str]:
     if len(words) > 1:
-        return [f"shares the words {', '.join(words[:MOST_WORDS])}"]
+        return [f"shares the words {', '.join(words[:MAX_WORDS])}"]
     return [f"mentions {word}" for word in words if looks_like_code(word)]

@@ -8,16 +8,16 @@ from typing import NamedTuple
 import numpy as np
 
 from triage.doctree import Docs
-from triage.doctree.postings import Scores, terms_of
-from triage.locate import books, published_links, quotes, source_links, symbols, text, titles
+from triage.doctree.inverted_index import Scores, terms_of
+from triage.locate import books, published_links, quotes, shared_words, source_links, symbols, titles
 from triage.locate.clues import Clue, Search, following_links, pointing
 from triage.locate.explain import explain
-from triage.locate.passages import Passage, passages
+from triage.locate.passages import CandidatePassage, passages
 from triage.locate.report import Report, read_comments, read_report
 from triage.locate.unmirrored import named_locations
 from triage.records import Location, Thread
 
-MOST_PLACES = 3
+MAX_PLACES = 3
 # Scores are logarithms of odds. These weights, like those of `text` and `books`, were fitted on a corpus and rounded.
 CLUE_WEIGHTS = (
     (source_links.link_clues, 1.5),
@@ -38,7 +38,7 @@ class Weighed(NamedTuple):
     clues: list[tuple[float, Clue]]
 
 
-class Found(NamedTuple):
+class IssuePlaces(NamedTuple):
     places: list[Location]
     shared_words: int = 0  # with the first place. Unlike scores, it compares between repositories
 
@@ -47,9 +47,9 @@ def locate_issue(thread: Thread, docs: Sequence[Docs], ref: str | None) -> list[
     report, comments = read_report(thread.title, thread.body), read_comments(thread)
     found = [_search(report, comments, Search(home, home.tree(ref), thread.created_at)) for home in _having(ref, docs)]
     found.sort(key=lambda each: -each.shared_words)
-    found += (Found(named_locations((report, comments), home.source)) for home in docs if not home.mirrored)
+    found += (IssuePlaces(named_locations((report, comments), home.source)) for home in docs if not home.mirrored)
     places = sorted((place for each in found for place in each.places), key=lambda place: place.weak)
-    return _distinct(places)[:MOST_PLACES]
+    return _distinct(places)[:MAX_PLACES]
 
 
 def _having(ref: str | None, docs: Sequence[Docs]) -> list[Docs]:
@@ -58,30 +58,33 @@ def _having(ref: str | None, docs: Sequence[Docs]) -> list[Docs]:
     return [home for home in mirrored if not ref or (home.mirror and home.mirror.resolve(ref))] or mirrored[:1]
 
 
-def _search(report: Report, comments: Report, search: Search) -> Found:
+def _search(report: Report, comments: Report, search: Search) -> IssuePlaces:
     if not search.tree.documents:
-        return Found([])
+        return IssuePlaces([])
     own, added = _weigh(report, search), _weigh(comments, search)
     scores = (
-        own.scores + COMMENT_SHARE * added.scores + text.scores(report, search.index) + books.scores(report, search)
+        own.scores
+        + COMMENT_SHARE * added.scores
+        + shared_words.scores(report, search.index)
+        + books.scores(report, search)
     )
     clues = own.clues + [
         (COMMENT_SHARE * weight, clue._replace(reason=f"a comment {clue.reason}")) for weight, clue in added.clues
     ]
     best = _best(report, [clue for _, clue in own.clues if clue.aim], scores, search)
-    shared = set(terms_of(report.text)).intersection(terms_of(_source(best[0], search))) - text.TALK
+    shared = set(terms_of(report.text)).intersection(terms_of(_source(best[0], search))) - shared_words.TALK
     places = [place for passage in best if (place := explain(passage, report, clues, search))]
-    return Found(places or _guesses(report, clues, scores, search), len(shared))
+    return IssuePlaces(places or _guesses(report, clues, scores, search), len(shared))
 
 
-def _best(report: Report, links: list[Clue], scores: Scores, search: Search) -> list[Passage]:
+def _best(report: Report, links: list[Clue], scores: Scores, search: Search) -> list[CandidatePassage]:
     """What the reporter links to comes first, unless they quote another passage."""
-    best = list(islice(passages(search.index, scores), MOST_PLACES))
+    best = list(islice(passages(search.index, scores), MAX_PLACES))
     if not links or quotes.quoted_in(_source(best[0], search), report):
         return best
     linked = next(passages(search.index, following_links(search.index, scores, links)))
     others = (each._replace(likelihood=0) for each in best if not each.span.meets(linked.span))
-    return [linked, *others][:MOST_PLACES]
+    return [linked, *others][:MAX_PLACES]
 
 
 def _guesses(report: Report, clues: list[tuple[float, Clue]], scores: Scores, search: Search) -> list[Location]:
@@ -89,11 +92,11 @@ def _guesses(report: Report, clues: list[tuple[float, Clue]], scores: Scores, se
     pointed = pointing(search.index, [clue for _, clue in clues]) > 0
     if not pointed.any():
         return []
-    best = islice(passages(search.index, np.where(pointed, scores, -np.inf)), MOST_PLACES)
+    best = islice(passages(search.index, np.where(pointed, scores, -np.inf)), MAX_PLACES)
     return [replace(place, weak=True) for passage in best if (place := explain(passage, report, clues, search))]
 
 
-def _source(passage: Passage, search: Search) -> str:
+def _source(passage: CandidatePassage, search: Search) -> str:
     path, start, end = passage.span
     return search.tree.documents[path].lines(start, end)
 

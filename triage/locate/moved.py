@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from triage.doctree import Docs
-from triage.doctree.history import follow
+from triage.git.history import follow
 from triage.records import Hunk, Location
 
 

@@ -6,19 +6,19 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from triage.doctree.index import LONGEST_PASSAGE, Index, Span
-from triage.doctree.postings import Scores
+from triage.doctree.index import MAX_PASSAGE_LENGTH, Index, Span
+from triage.doctree.inverted_index import Scores
 
 NEGLIGIBLE = 0.002  # of a passage's likelihood: blocks with less are trimmed from its ends
 
 
-class Passage(NamedTuple):
+class CandidatePassage(NamedTuple):
     span: Span
     focus: int  # a line of the section that has its likeliest blocks
     likelihood: float
 
 
-def passages(index: Index, scores: Scores) -> Iterator[Passage]:
+def passages(index: Index, scores: Scores) -> Iterator[CandidatePassage]:
     """Likeliest first, and never overlapping. Scores are logarithms of odds."""
     likelihood = np.exp(scores - scores.max())
     likelihood /= likelihood.sum()
@@ -34,7 +34,7 @@ def passages(index: Index, scores: Scores) -> Iterator[Passage]:
         sections = index.section[first : last + 1] - index.section[first]
         focus = first + int(np.bincount(sections, likelihood[first : last + 1] ** 2)[sections].argmax())
         span = Span(index.paths[index.file[first]], int(index.start[first]), int(index.end[last]))
-        yield Passage(span, int(index.start[focus]), float(likelihood[first : last + 1].sum()))
+        yield CandidatePassage(span, int(index.start[focus]), float(likelihood[first : last + 1].sum()))
         free[first : last + 1] = False
         stops[:first] = np.minimum(stops[:first], first)
 
@@ -45,7 +45,7 @@ def _widened(index: Index, first: int, last: int, free: NDArray[np.bool]) -> tup
     def fits(block: int, edge: int) -> bool:
         if not (0 <= block < index.size and free[block] and index.section[block] == index.section[edge]):
             return False
-        return bool(index.end[max(block, last)] - index.start[min(block, first)] < LONGEST_PASSAGE)
+        return bool(index.end[max(block, last)] - index.start[min(block, first)] < MAX_PASSAGE_LENGTH)
 
     before = None
     while before != (first, last):

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from functools import cache
 
 from triage.doctree.document import ASCIIDOC
-from triage.doctree.history import former_paths
 from triage.doctree.index import Index, Span
-from triage.doctree.published import PAGE_SUFFIXES
+from triage.doctree.published_urls import PAGE_SUFFIXES
+from triage.git.history import former_paths
 from triage.locate.anchors import anchor_spans, symbol_spans
 from triage.locate.clues import Aim, Clue, Search
-from triage.locate.report import Link, Report
+from triage.locate.report import Report, ReportLink
 from triage.sources import Source
 
 IN_PASSING = 0.02  # a glossary link, or one that came along with pasted text
@@ -19,7 +19,7 @@ FRONT_PAGE = "index.html"  # a link to it means the docs as a whole
 DOXYGEN_PAGE = re.compile(r"(?:struct|class|union|namespace|group__)(\w+)|(\w+_8\w+)")
 
 
-def page_of(link: Link, source: Source) -> str | None:
+def page_of(link: ReportLink, source: Source) -> str | None:
     """The page's path within the source's site; None for a link to elsewhere."""
     for prefix in source.published.prefixes if source.published else ():
         if match := _prefix(prefix).match(link.address):

@@ -4,12 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from triage.doctree import Docs, Section
+from triage.doctree import Docs, DocSection
 from triage.doctree.document import CODE, PLAIN_TEXT, Document
-from triage.doctree.index import LONGEST_PASSAGE
+from triage.doctree.index import MAX_PASSAGE_LENGTH
 from triage.records import ChangedFile, Diff, FileDiff, Location, Thread
 
-MOST_PASSAGES = 40  # files beyond these are still named
+MAX_PASSAGES = 40  # files beyond these are still named
 CONTEXT = 10
 VERBS = {"added": "adds", "removed": "removes", "renamed": "moves a page to"}
 
@@ -27,9 +27,9 @@ def locate_pull(thread: Thread, docs: Docs, diff: Diff | None) -> list[Location]
     touched = [change for path, change in changes.items() if source.is_doc(path) or source.is_doc(change.old_path)]
     touched.sort(key=lambda change: -change.file.additions - change.file.deletions)
     found: list[Location] = []
-    share = max(MOST_PASSAGES // max(len(touched), 1), 1)
+    share = max(MAX_PASSAGES // max(len(touched), 1), 1)
     for change in touched:
-        passages = _passages(change, docs, diff.base, share) if diff and len(found) < MOST_PASSAGES else []
+        passages = _passages(change, docs, diff.base, share) if diff and len(found) < MAX_PASSAGES else []
         found += passages
         if not passages or change.old_path != change.file.path:
             found.append(Location(repo=source.repo, path=change.file.path, reason=_file_reason(change.file)))
@@ -69,7 +69,7 @@ def _passages(change: FileDiff, docs: Docs, base: str, most: int) -> list[Locati
     return found
 
 
-def _runs(change: FileDiff, document: Document) -> Iterator[tuple[Section, list[Touch]]]:
+def _runs(change: FileDiff, document: Document) -> Iterator[tuple[DocSection, list[Touch]]]:
     """The touched lines by section, in runs that fit a passage."""
     by_section: dict[int, list[list[Touch]]] = defaultdict(list)
     for hunk in change.hunks:
@@ -78,16 +78,16 @@ def _runs(change: FileDiff, document: Document) -> Iterator[tuple[Section, list[
             added = len(hunk.added) if line == hunk.old_start else 0
             touch = Touch(min(max(line, 1), document.length), bool(hunk.removed), added)
             runs = by_section[document.index_at(touch.line)]
-            if not runs or touch.line - runs[-1][0].line >= LONGEST_PASSAGE:
+            if not runs or touch.line - runs[-1][0].line >= MAX_PASSAGE_LENGTH:
                 runs.append([])
             runs[-1].append(touch)
     return ((document.outline[index], run) for index, runs in by_section.items() for run in runs)
 
 
-def _extent(section: Section, first: int, last: int) -> tuple[int, int]:
-    if section.end_line - section.start_line < LONGEST_PASSAGE:
+def _extent(section: DocSection, first: int, last: int) -> tuple[int, int]:
+    if section.end_line - section.start_line < MAX_PASSAGE_LENGTH:
         return section.start_line, section.end_line
-    context = min(CONTEXT, (LONGEST_PASSAGE - 1 - (last - first)) // 2)
+    context = min(CONTEXT, (MAX_PASSAGE_LENGTH - 1 - (last - first)) // 2)
     return max(first - context, section.start_line), min(last + context, section.end_line)
 
 
@@ -101,7 +101,7 @@ def _reason(touches: list[Touch]) -> str:
     return f"changes {len(changed)} lines between {changed[0]} and {changed[-1]}"
 
 
-def _changed_text(rows: list[str], section: Section, touches: list[Touch]) -> tuple[str, ...]:
+def _changed_text(rows: list[str], section: DocSection, touches: list[Touch]) -> tuple[str, ...]:
     """Each changed line, to know it by at any base commit. One that recurs in its section takes two more above."""
     own = rows[section.start_line - 1 : section.end_line]
     repeats = Counter(row.strip() for row in own)

@@ -10,13 +10,13 @@ import numpy as np
 from rapidfuzz import fuzz
 
 from triage.doctree.index import Index
-from triage.doctree.markup import plain, unmarked, word_spans
-from triage.doctree.postings import Scores, pairs_of
+from triage.doctree.inverted_index import Scores, pairs_of
 from triage.locate.report import Quotation, Report
+from triage.plain_text import plain, unmarked, word_spans
 
-MOST_PIECES = 80
-LONGEST_PIECE = 500
-FEWEST_PAIRS = 2  # to be shown as quoted
+MAX_PIECES = 80
+MAX_PIECE_LENGTH = 500
+MIN_PAIRS = 2  # to be shown as quoted
 ALIKE = 0.9
 TELLING_PAIRS = 6  # a quotation of this many pairs of words counts in full
 _SENTENCE_END = re.compile(r"(?<=[.:;!?])\s+(?=[^a-z])|\n\s*\n|\n(?=\s*[-*•] )|\[?(?:\.\.\.|…)\]?")
@@ -38,12 +38,12 @@ class Quoted(NamedTuple):
 def pieces(report: Report) -> tuple[Quotation, ...]:
     """Sentences and lines of code: a longer quotation rarely stands in one block of the source."""
     found = (
-        Quotation(piece.strip()[:LONGEST_PIECE], kind)
+        Quotation(piece.strip()[:MAX_PIECE_LENGTH], kind)
         for text, kind in report.quotations
         for piece in (text.split("\n") if kind == "code" else _SENTENCE_END.split(text))
     )
     telling = [piece for piece in dict.fromkeys(found) if pairs_of(piece.text)]
-    return tuple(sorted(telling, key=lambda piece: piece.kind == "code")[:MOST_PIECES])
+    return tuple(sorted(telling, key=lambda piece: piece.kind == "code")[:MAX_PIECES])
 
 
 def scores(report: Report, index: Index) -> Scores:
@@ -77,7 +77,7 @@ def quoted_in(source: str, report: Report) -> list[Quoted]:
     found = []
     for piece in pieces(report):
         pairs = pairs_of(unmarked(piece.text))
-        likely = len(pairs) >= FEWEST_PAIRS and 2 * sum(pair in held for pair in pairs) >= len(pairs)
+        likely = len(pairs) >= MIN_PAIRS and 2 * sum(pair in held for pair in pairs) >= len(pairs)
         if likely and (match := align(piece.text, source)) and match.similarity >= ALIKE:
             found.append(Quoted(piece.text, source[match.start : match.end], match.similarity == 1))
     return sorted(found, key=lambda quote: -len(quote.text))

@@ -8,10 +8,10 @@ from urllib.parse import unquote
 
 from triage.records import Thread
 
-MOST_CHARACTERS = 20_000  # of a body or a comment; what follows is logs
-MOST_COMMENTS = 20
-MOST_LINKS = 40
-MOST_QUOTATIONS = 60
+MAX_CHARACTERS = 20_000  # of a body or a comment; what follows is logs
+MAX_COMMENTS = 20
+MAX_LINKS = 40
+MAX_QUOTATIONS = 60
 
 _HIDDEN = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _FORM_LINE = re.compile(r"^(?:#{3} [^\n`]{1,40}|_No response_|[ \t]*+[-*] \[ \] .*)$", re.MULTILINE)
@@ -27,7 +27,7 @@ _LINK = re.compile(
 )
 
 
-class Link(NamedTuple):
+class ReportLink(NamedTuple):
     address: str  # the host and path, decoded
     fragment: str
     label: str
@@ -44,7 +44,7 @@ class Report:
     title: str
     prose: str  # the body without code blocks, link addresses and template text
     code: str
-    links: tuple[Link, ...]
+    links: tuple[ReportLink, ...]
     quotations: tuple[Quotation, ...]
     code_spans: tuple[str, ...]
 
@@ -55,13 +55,13 @@ class Report:
 
 def read_report(title: str, body: str) -> Report:
     body = _visible(body)
-    title = title[:MOST_CHARACTERS]
+    title = title[:MAX_CHARACTERS]
     prose = _without_links(_FORM_LINE.sub("", _FENCED.sub("", body)))
     return Report(
         title=_without_links(title),
         prose=prose,
         code="\n".join(match[2] for match in _FENCED.finditer(body)),
-        links=tuple(dict.fromkeys(_links(f"{title}\n{body}")))[:MOST_LINKS],
+        links=tuple(dict.fromkeys(_links(f"{title}\n{body}")))[:MAX_LINKS],
         quotations=tuple(quotations(f"{title}\n\n{body}")),
         code_spans=tuple(_IN_BACKTICKS.findall(f"{title}\n{prose}")),
     )
@@ -69,8 +69,8 @@ def read_report(title: str, body: str) -> Report:
 
 def read_comments(thread: Thread) -> Report:
     """What people added in the first comments."""
-    posts = [post for post in thread.comments if not (post.author or "").endswith("[bot]")][:MOST_COMMENTS]
-    return read_report("", "\n\n".join(post.body[: MOST_CHARACTERS // 5] for post in posts))
+    posts = [post for post in thread.comments if not (post.author or "").endswith("[bot]")][:MAX_COMMENTS]
+    return read_report("", "\n\n".join(post.body[: MAX_CHARACTERS // 5] for post in posts))
 
 
 def quotations(body: str) -> list[Quotation]:
@@ -83,11 +83,11 @@ def quotations(body: str) -> list[Quotation]:
     found += (Quotation(match[1] or match[2], "inline") for match in _IN_QUOTES.finditer(body))
     found += (Quotation(span, "code") for span in _IN_BACKTICKS.findall(body) if " " in span)
     stripped = (Quotation(text.strip(), kind) for text, kind in found if text.strip())
-    return list(dict.fromkeys(stripped))[:MOST_QUOTATIONS]
+    return list(dict.fromkeys(stripped))[:MAX_QUOTATIONS]
 
 
 def _visible(body: str) -> str:
-    return _HIDDEN.sub("", body[:MOST_CHARACTERS].removeprefix("\ufeff").replace("\r\n", "\n"))
+    return _HIDDEN.sub("", body[:MAX_CHARACTERS].removeprefix("\ufeff").replace("\r\n", "\n"))
 
 
 def _without_links(text: str) -> str:
@@ -99,9 +99,9 @@ def _words_of_link(link: re.Match[str]) -> str:
     return (link[1] or "") + (f" “{unquote(highlighted[1])}”" if highlighted else "")
 
 
-def _links(text: str) -> Iterator[Link]:
+def _links(text: str) -> Iterator[ReportLink]:
     for row in text.split("\n"):
         for match in _LINK.finditer(row):
             address, _, fragment = match[2].rstrip(".,;:!?'*").partition("#")
             address, fragment = unquote(address.partition("?")[0]), unquote(fragment.partition(":~:")[0])
-            yield Link(address, fragment, match[1] or "", row.lstrip()[:1] == ">")
+            yield ReportLink(address, fragment, match[1] or "", row.lstrip()[:1] == ">")

@@ -6,15 +6,15 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from triage.doctree.document import PARSERS
-from triage.doctree.history import carry, former_paths
 from triage.doctree.index import Span
+from triage.git.history import carry, former_paths
 from triage.locate.anchors import anchor_spans
 from triage.locate.clues import Aim, Clue, Search
-from triage.locate.report import Link, Report
+from triage.locate.report import Report, ReportLink
 from triage.sources import Source
 
-MOST_NAMES = 20
-MOST_NAMESAKES = 5
+MAX_NAMES = 20
+MAX_NAMESAKES = 5
 _FILE_LINK = re.compile(r"[^/]+/([^/]+/[^/]+)/(?:blob|blame|edit|tree|raw)/(.+)")
 _RAW_LINK = re.compile(r"raw\.githubusercontent\.com/([^/]+/[^/]+)/(?:refs/heads/)?(.+)")
 _LINES = re.compile(r"L(\d{1,7})(?:C\d+)?(?:-L(\d{1,7}))?")
@@ -26,7 +26,7 @@ class FileLink(NamedTuple):
     path: str
 
 
-def readings(link: Link, source: Source) -> list[FileLink]:
+def readings(link: ReportLink, source: Source) -> list[FileLink]:
     """The ways to read a link to one of the source's files, as a branch's name may hold slashes. Likeliest first."""
     match = _RAW_LINK.match(link.address) or _FILE_LINK.match(link.address)
     if not match or match[1].lower() not in map(str.lower, source.names):
@@ -37,7 +37,7 @@ def readings(link: Link, source: Source) -> list[FileLink]:
 
 
 def named_files(report: Report) -> list[str]:
-    return list(dict.fromkeys(match[1] for match in _FILE_NAME.finditer(report.text)))[:MOST_NAMES]
+    return list(dict.fromkeys(match[1] for match in _FILE_NAME.finditer(report.text)))[:MAX_NAMES]
 
 
 def link_clues(report: Report, search: Search) -> Iterator[Clue]:
@@ -53,12 +53,12 @@ def name_clues(report: Report, search: Search) -> Iterator[Clue]:
         paths = _ending_in(name, list(search.tree.documents))
         if not paths and search.docs.mirror and posixpath.splitext(name)[1] in PARSERS:
             former = _ending_in(name, sorted(former_paths(search.docs.mirror, search.tree.commit)))
-            paths = [path for old in former[:MOST_NAMESAKES] for path in search.today(old)]
-        if 0 < len(paths) <= MOST_NAMESAKES:
+            paths = [path for old in former[:MAX_NAMESAKES] for path in search.today(old)]
+        if 0 < len(paths) <= MAX_NAMESAKES:
             yield Clue(f"names {name}", [search.index.whole(path) for path in dict.fromkeys(paths)])
 
 
-def _link_clues(link: Link, file: FileLink, paths: list[str], search: Search) -> Iterator[Clue]:
+def _link_clues(link: ReportLink, file: FileLink, paths: list[str], search: Search) -> Iterator[Clue]:
     name = posixpath.basename(file.path)
     yield Clue(f"links to {name}", [search.index.whole(path) for path in paths], aim=None if link.quoted else "page")
     part: Aim = None if link.quoted else "part"

@@ -3,12 +3,12 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from triage.doctree.outline import IDENTIFIER, looks_like_code
+from triage.doctree.parsers.outline import IDENTIFIER, looks_like_code
 from triage.locate.anchors import symbol_spans
 from triage.locate.clues import Clue, Search
 from triage.locate.report import Report
 
-MOST_SYMBOLS = 60
+MAX_SYMBOLS = 60
 
 
 def title_clues(report: Report, search: Search) -> Iterator[Clue]:
@@ -25,9 +25,7 @@ def body_clues(report: Report, search: Search) -> Iterator[Clue]:
 
 def _clues(names: Counter[str], search: Search) -> Iterator[Clue]:
     """The more symbols a text names, the less each one says."""
-    defined = {
-        name: spans for name, _ in names.most_common(MOST_SYMBOLS) if (spans := symbol_spans(name, search.index))
-    }
+    defined = {name: spans for name, _ in names.most_common(MAX_SYMBOLS) if (spans := symbol_spans(name, search.index))}
     mentions = sum(names[name] for name in defined)
     for name, spans in defined.items():
         yield Clue(f"names {name}, which is defined here", spans, names[name] / mentions)

@@ -7,15 +7,15 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
 from triage.doctree import Docs
-from triage.doctree.blame import Change, read_log
 from triage.doctree.docs import is_picture
-from triage.doctree.grep import files_containing
-from triage.doctree.history import commit_at
-from triage.doctree.markup import plain
-from triage.doctree.mirror import Mirror
+from triage.git.blame import LastChange, read_log
+from triage.git.grep import files_containing
+from triage.git.history import commit_at
+from triage.git.mirror import Mirror
+from triage.locate.fuzzy_search import Text, Wording, WordingMatch
 from triage.locate.quotes import pieces
 from triage.locate.report import read_report
-from triage.locate.wording import Found, Text, Wording
+from triage.plain_text import plain
 from triage.records import FileDiff, Hunk, TextFix, Thread
 
 MAX_QUOTES = 30
@@ -99,7 +99,9 @@ def _copies_outside_docs(mirror: Mirror, wording: Wording, commit: str) -> set[s
     return {path for path in others if wording.is_in(_read(mirror, commit, path))}
 
 
-def _removing_commit(mirror: Mirror, wording: Wording, path: str, start: str, tip: str) -> tuple[Change, str] | None:
+def _removing_commit(
+    mirror: Mirror, wording: Wording, path: str, start: str, tip: str
+) -> tuple[LastChange, str] | None:
     """Return the commit that removed the wording and the file that last had it, following it through moves."""
     for _ in range(MAX_MOVES):
         log = read_log(mirror.git, "--first-parent", "--reverse", f"{start}..{tip}", "--", path)
@@ -114,7 +116,7 @@ def _removing_commit(mirror: Mirror, wording: Wording, path: str, start: str, ti
     return None
 
 
-def _destination(mirror: Mirror, wording: Wording, change: Change) -> str | None:
+def _destination(mirror: Mirror, wording: Wording, change: LastChange) -> str | None:
     """Return the file that the commit moved the wording to, if any."""
     written = _changed_docs(mirror, change.commit, change.parents[0])
     if in_docs := next((path for path, text in written.items() if wording.is_in(text)), None):
@@ -123,7 +125,7 @@ def _destination(mirror: Mirror, wording: Wording, change: Change) -> str | None
     return min(after - before, default=None)
 
 
-def _describe(mirror: Mirror, wording: Wording, change: Change, path: str) -> TextFix | None:
+def _describe(mirror: Mirror, wording: Wording, change: LastChange, path: str) -> TextFix | None:
     """Return the commit as a fix, unless it is a rewrite."""
     whole = mirror.diff(change.parents[0], change.commit)
     files = whole.files if whole else ()
@@ -155,7 +157,7 @@ def _words_changed(files: list[FileDiff]) -> int:
     return sum(map(abs, words.values()))
 
 
-def _before_and_after(lines: list[str], hunks: Sequence[Hunk], found: Found) -> tuple[str, str]:
+def _before_and_after(lines: list[str], hunks: Sequence[Hunk], found: WordingMatch) -> tuple[str, str]:
     """Return the quoted lines before and after, widened to the whole of each hunk that touches them."""
     start, end = found.first_line - 1, found.last_line
     spans = ((hunk.old_start - bool(hunk.removed), hunk) for hunk in hunks)

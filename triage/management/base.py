@@ -3,7 +3,7 @@ from typing import Any
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 from django.db import OperationalError
 
-from triage.services.setup import prepare, temporarily_migrated
+from triage.services.database.setup import prepare, temporarily_migrated
 
 READ_ONLY_COMMANDS = {"backup"}  # they leave the database as it is, even when it is from an older release
 

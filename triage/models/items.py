@@ -18,7 +18,7 @@ from triage.vocabulary import Category
 THREAD = TypeAdapter(Thread)
 STALE_AFTER = timedelta(days=90)
 UNTIL_ACTIVITY = datetime(9000, 1, 1, tzinfo=UTC)
-LARGEST_NUMBER = 2**31 - 1
+MAX_NUMBER = 2**31 - 1
 # One index answers counts and sorts without the table. Grouped by a start of FACETS, it needs no sorting either.
 FACETS = ("state", "category", "status", "repository", "kind", "turn", "priority", "doubtful")
 _ALSO_FILTERED = (

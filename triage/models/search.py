@@ -10,8 +10,8 @@ from django.db.models.expressions import RawSQL
 
 from triage.tokenizer import tokens, words
 
-MOST_TOKENS = 20_000  # a tsvector holds 1 MB
-MOST_BYTES = 900_000
+MAX_TOKENS = 20_000  # a tsvector holds 1 MB
+MAX_BYTES = 900_000
 
 
 def index(texts: Mapping[int, str]) -> None:
@@ -39,5 +39,5 @@ def matching(query: str) -> RawSQL | None:
 
 
 def _indexed(text: str) -> str:
-    distinct = " ".join(list(dict.fromkeys(tokens(text)))[:MOST_TOKENS])
-    return distinct.encode()[:MOST_BYTES].decode(errors="ignore").strip()
+    distinct = " ".join(list(dict.fromkeys(tokens(text)))[:MAX_TOKENS])
+    return distinct.encode()[:MAX_BYTES].decode(errors="ignore").strip()

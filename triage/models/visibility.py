@@ -3,7 +3,7 @@
 Somebody who has signed in sees every source. Everybody else sees only the repositories that GitHub has said are
 public, so one that it has not been asked about yet counts as private.
 
-Code runs on behalf of the current reader. A request's is set by `triage.web.readers`, and a job or a command has a
+Code runs on behalf of the current reader. A request's is set by `ReaderMiddleware`, and a job or a command has a
 signed-in one. `Item.objects` and `Section.objects` hold only what that reader may see, and so does every query that is
 built on them. A mail is composed on behalf of its recipient:
 

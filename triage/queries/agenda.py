@@ -20,17 +20,17 @@ from triage.records import Post
 from triage.status import is_bot, last_resolution
 from triage.vocabulary import Status
 
-MOST_ENTRIES = 50
+MAX_ENTRIES = 50
 EXCERPT_LINES = 6
 
 
-class Excerpt(NamedTuple):
+class AgendaExcerpt(NamedTuple):
     start_line: int
     text: str
 
 
 @dataclass(frozen=True)
-class Entry:
+class AgendaItem:
     item: Item
     place: Place | None
     passage: Passage | None
@@ -45,14 +45,14 @@ class Entry:
         return source_url(self.item, self.place) if self.place else ""
 
     @cached_property
-    def excerpt(self) -> Excerpt | None:
+    def excerpt(self) -> AgendaExcerpt | None:
         """A few lines from the first that the item quotes or changes. A guess shows none."""
         if not self.place or not self.passage or self.place.weak:
             return None
         text = self.passage.text
         skipped = text.count("\n", 0, min((text.find(q) for q in self.place.quotes if q in text), default=0))
         lines = text.split("\n")[skipped : skipped + EXCERPT_LINES]
-        return Excerpt((self.place.start_line or 1) + skipped, "\n".join(lines).rstrip())
+        return AgendaExcerpt((self.place.start_line or 1) + skipped, "\n".join(lines).rstrip())
 
     @cached_property
     def change(self) -> str:
@@ -71,10 +71,10 @@ class Entry:
 
 
 @dataclass(frozen=True)
-class Part:
+class AgendaList:
     title: str
     total: int
-    entries: list[Entry]  # the first MOST_ENTRIES
+    entries: list[AgendaItem]  # the first MAX_ENTRIES
     query: Queue  # a list of the queue that holds them all
     brief: bool = False  # for information, so without excerpts
 
@@ -88,14 +88,14 @@ class Agenda:
     project: str
     last_call: Call | None
     since: datetime
-    for_discussion: Part
-    awaiting_consent: Part
-    new_reports: Part
-    changed: Part
-    older_reports: Part  # never listed, only counted, so that a held call hides no report
+    for_discussion: AgendaList
+    awaiting_consent: AgendaList
+    new_reports: AgendaList
+    changed: AgendaList
+    older_reports: AgendaList  # never listed, only counted, so that a held call hides no report
 
     @property
-    def parts(self) -> list[Part]:
+    def parts(self) -> list[AgendaList]:
         return [self.for_discussion, self.awaiting_consent, self.new_reports, self.changed]
 
 
@@ -132,19 +132,19 @@ def agenda(project: str) -> Agenda:
         for_discussion=_part("For discussion", discussion, since),
         awaiting_consent=_part("Waiting for the group’s consent" if consent.repo else "Ready to merge", consent, since),
         new_reports=_part("New outside reports", reports, since),
-        changed=Part(changed_title, changed.count(), _entries(changed, since), active, brief=True),
-        older_reports=Part("Older reports that need triage", older.items().count(), [], older),
+        changed=AgendaList(changed_title, changed.count(), _entries(changed, since), active, brief=True),
+        older_reports=AgendaList("Older reports that need triage", older.items().count(), [], older),
     )
 
 
-def _part(title: str, query: Queue, since: datetime) -> Part:
-    return Part(title, query.items().count(), _entries(query.ordered(), since), query)
+def _part(title: str, query: Queue, since: datetime) -> AgendaList:
+    return AgendaList(title, query.items().count(), _entries(query.ordered(), since), query)
 
 
-def _entries(ordered: ItemQuerySet, since: datetime) -> list[Entry]:
-    items = redact(ordered[:MOST_ENTRIES])
+def _entries(ordered: ItemQuerySet, since: datetime) -> list[AgendaItem]:
+    items = redact(ordered[:MAX_ENTRIES])
     prefetch_related_objects(items, "repository", "facts")
     places = {place.item_id: place for place in Place.objects.filter(visible_places(), item__in=items, rank=0)}
     passages = Passage.objects.in_bulk({place.passage_key for place in places.values()})
     passage_of = {key: passages.get(place.passage_key) for key, place in places.items()}
-    return [Entry(item, places.get(item.id), passage_of.get(item.id), since) for item in items]
+    return [AgendaItem(item, places.get(item.id), passage_of.get(item.id), since) for item in items]

@@ -18,7 +18,7 @@ from rapidfuzz import fuzz
 
 from triage.models import Item, Place, Section
 from triage.models.visibility import find_repository, visible_places, visible_sources
-from triage.queries.filters import MOST_PATHS
+from triage.queries.filters import MAX_PATHS
 from triage.sources import Source
 
 MAX_PATH_LENGTH = 200
@@ -42,16 +42,16 @@ def resolve_paths(entries: list[str], projects: list[str]) -> ResolvedPaths:
     """Look the entries up in the docs that the current reader may see. No projects means all of them."""
     docs, resolved = _DocsIndex(projects), ResolvedPaths()
     typed = list(dict.fromkeys(part for entry in entries for part in _split(entry, docs) if _normalize(part)))
-    for text in typed[:MOST_PATHS]:
+    for text in typed[:MAX_PATHS]:
         try:
             found = _resolve(text, docs)
         except PathError as error:
             resolved.problems[text] = str(error)
         else:
             resolved.paths += [path for path in found if path not in resolved.paths]
-    if len(typed) > MOST_PATHS or len(resolved.paths) > MOST_PATHS:
-        resolved.problems[typed[-1]] = f"Give {MOST_PATHS} files or folders at most."
-        del resolved.paths[MOST_PATHS:]
+    if len(typed) > MAX_PATHS or len(resolved.paths) > MAX_PATHS:
+        resolved.problems[typed[-1]] = f"Give {MAX_PATHS} files or folders at most."
+        del resolved.paths[MAX_PATHS:]
     resolved.unchecked = [path for path in resolved.paths if not docs.find(path)]
     return resolved
 

@@ -13,15 +13,15 @@ from django.db.models.functions import Concat, StrIndex, Substr
 from triage.models import Item, Place, Section
 from triage.models.visibility import visible_sources
 from triage.queries.filters import at_or_under
-from triage.queries.heat import Spot, issue_spots, issues_at, places, ranked
+from triage.queries.hotspots import Spot, issue_spots, issues_at, places, ranked
+from triage.queries.linked_counts import QUEUE, Tally, narrow
 from triage.queries.redaction import may_see_docs
-from triage.queries.tally import QUEUE, Tally, narrow
 from triage.sources import Source
 
 HOTTEST_FILES = 6
 HOTTEST_SECTIONS = 8
-MOST_ITEMS = 50
-MOST_MATCHES = 50
+MAX_ITEMS = 50
+MAX_MATCHES = 50
 Key = tuple[str, int]  # an item's kind and id
 
 
@@ -39,7 +39,7 @@ class Tree:
 
 
 @dataclass(frozen=True)
-class Entry:
+class FolderEntry:
     spot: Spot
     is_folder: bool
     files: int  # at the tip
@@ -50,12 +50,12 @@ class Entry:
 class Folder:
     spot: Spot
     mirrored: bool
-    entries: list[Entry]
+    entries: list[FolderEntry]
     hottest: list[Spot]
 
 
 @dataclass(frozen=True)
-class Part:
+class FileSection:
     """A file's section. A heading that occurs twice is one part, and one that is no longer at the tip has no lines."""
 
     spot: Spot
@@ -69,14 +69,14 @@ class File:
     mirrored: bool
     commit: str  # empty when the file is not at the tip
     lines: int
-    parts: list[Part]
+    parts: list[FileSection]
     elsewhere: list[Item]  # issues that are known to be in the file, but not in which section
     pulls: list[Item]
     with_guesses: Tally
 
     @property
     def cut(self) -> bool:
-        return self.spot.items.count > MOST_ITEMS
+        return self.spot.items.count > MAX_ITEMS
 
 
 def trees(spots: list[Spot]) -> list[Tree]:
@@ -123,7 +123,7 @@ def find_files(text: str) -> list[Spot]:
     found = linked or whole or [key for key, path in files.items() if wanted[1:] in path]
     hot = {(spot.repo, spot.path): spot for spot in issue_spots(QUEUE) if not spot.section}
     spots = [hot.get(key) or Spot(*key, pull_count=None) for key in sorted(found)]
-    return sorted(spots, key=lambda spot: -spot.issue_count)[:MOST_MATCHES]
+    return sorted(spots, key=lambda spot: -spot.issue_count)[:MAX_MATCHES]
 
 
 def _folder(folder: Spot, mirrored: bool, at_tip: QuerySet[Section]) -> Folder:
@@ -148,7 +148,7 @@ def _folder(folder: Spot, mirrored: bool, at_tip: QuerySet[Section]) -> Folder:
     for path, lines in at_tip.values_list("path").annotate(Max("end_line")):
         lengths[child_of(path)].append(lines)
     entries = [
-        Entry(
+        FolderEntry(
             _counted(Spot(folder.repo, prefix + name.rstrip("/")), items[name]),
             is_folder=name.endswith("/"),
             files=len(lengths[name]),
@@ -176,7 +176,7 @@ def _file(file: Spot, mirrored: bool, at_tip: QuerySet[Section]) -> File:
     placed = set[Key]().union(*sections.values())
     issues, pulls = _first(placed | unplaced)
     parts = [
-        Part(
+        FileSection(
             _counted(Spot(file.repo, file.path, heading), sections[heading]),
             spans[heading],
             [issue for issue in issues if ("issue", issue.id) in sections[heading]] if sections[heading] else [],
@@ -197,7 +197,7 @@ def _file(file: Spot, mirrored: bool, at_tip: QuerySet[Section]) -> File:
 
 def _first(keys: Collection[Key]) -> tuple[list[Item], list[Item]]:
     """The issues, then the pull requests, as far as one page should go."""
-    shown = Item.objects.filter(id__in=[key for _, key in sorted(keys)[:MOST_ITEMS]])
+    shown = Item.objects.filter(id__in=[key for _, key in sorted(keys)[:MAX_ITEMS]])
     items = shown.select_related("repository").order_by("-created_at", "-id")
     return [item for item in items if item.kind == "issue"], [item for item in items if item.kind == "pull"]
 

@@ -26,7 +26,7 @@ from triage.text import Storable
 from triage.vocabulary import Category, Priority, Response, Status, Turn
 
 NEW_FOR = timedelta(days=14)
-MOST_PATHS = 20
+MAX_PATHS = 20
 _SHOWN = ["", *(category for category in Category if category != Category.NOT_DOCS)]  # a list, for the index
 
 
@@ -68,7 +68,7 @@ class ItemFilter(BaseModel):
     analysis: list[Literal["done", "pending", "failed"]] = []
     q: Words = Field("", description="Words, identifiers, or a reference such as `#1245`")
     path: Words = Field("", description="A file or folder of the docs")
-    paths: list[Words] = Field([], max_length=MOST_PATHS, description="Files or folders, of which any will do")
+    paths: list[Words] = Field([], max_length=MAX_PATHS, description="Files or folders, of which any will do")
     section: Annotated[Storable, Field(max_length=2000)] = Field("", description="A heading path, as places give it")
     docs_repo: SourceName | None = Field(None, description="The repository that holds the place")
     guesses: bool = Field(True, description="With `path` or `section`: whether weak guesses count")

@@ -18,8 +18,8 @@ from triage.vocabulary import Term
 OUT_OF_DATE_AFTER = timedelta(hours=2)  # without a token, a pass may have to wait an hour for the rate limit
 RECENT = timedelta(minutes=15)  # while the data is this fresh, an error has cost nothing yet
 # Some job is due every five minutes, and a worker takes a due job within seconds.
-LONGEST_SILENCE = timedelta(minutes=6)
-LONGEST_WAIT = timedelta(seconds=45)
+MAX_SILENCE = timedelta(minutes=6)
+MAX_WAIT = timedelta(seconds=45)
 PASSING_FAULTS = 2  # so many failures in a row are the network's weather, and no news
 
 
@@ -30,7 +30,7 @@ class SourceState(Term):
     OUT_OF_DATE = "out_of_date"
 
 
-class MirrorState(Term):
+class MirrorCondition(Term):
     READY = "ready"
     FETCHING = "fetching"
     MISSING = "missing"
@@ -72,12 +72,12 @@ class SourceHealth:
         return SourceState.OUT_OF_DATE if self.out_of_date else SourceState.UP_TO_DATE
 
     @property
-    def mirror_state(self) -> MirrorState:
+    def mirror_state(self) -> MirrorCondition:
         if not self.source.docs:
-            return MirrorState.NOT_NEEDED
+            return MirrorCondition.NOT_NEEDED
         if self.mirror.error:
-            return MirrorState.BEHIND if self.mirror.succeeded_at else MirrorState.MISSING
-        return MirrorState.READY if self.mirror.succeeded_at else MirrorState.FETCHING
+            return MirrorCondition.BEHIND if self.mirror.succeeded_at else MirrorCondition.MISSING
+        return MirrorCondition.READY if self.mirror.succeeded_at else MirrorCondition.FETCHING
 
     @property
     def progress(self) -> list[str]:
@@ -155,8 +155,8 @@ class Health:
     @property
     def worker_running(self) -> bool:
         seen_at = self.worker_seen_at or min((job.due_at for job in self.jobs if job.due_at), default=None)
-        neglected = any(_waiting(job, LONGEST_WAIT) for job in self.jobs)
-        return seen_at is not None and timezone.now() - seen_at < (LONGEST_WAIT if neglected else LONGEST_SILENCE)
+        neglected = any(_waiting(job, MAX_WAIT) for job in self.jobs)
+        return seen_at is not None and timezone.now() - seen_at < (MAX_WAIT if neglected else MAX_SILENCE)
 
     @property
     def site_faults(self) -> list[Job]:
@@ -195,7 +195,7 @@ def _source_health(repository: Repository, jobs: list[Job]) -> SourceHealth:
 
 def _troubled(job: Job) -> bool:
     """It keeps failing, or it will not even be tried for a while."""
-    return bool(job.error) and (job.failures > PASSING_FAULTS or not _waiting(job, -LONGEST_WAIT))
+    return bool(job.error) and (job.failures > PASSING_FAULTS or not _waiting(job, -MAX_WAIT))
 
 
 def _waiting(job: Job, for_at_least: timedelta) -> bool:

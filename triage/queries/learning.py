@@ -12,13 +12,13 @@ from typing import NamedTuple
 from django.db.models import QuerySet
 
 from triage.classify import Classifier
-from triage.classify.card import Card
+from triage.classify.model_card import Card
 from triage.classify.scope import outside_scope
 from triage.models import Decision, Item, Job
 from triage.models.learning import Training
 from triage.vocabulary import Category
 
-FEWEST_DECISIONS = 10
+MIN_DECISIONS = 10
 RECENT_TRAININGS = 10
 ITEMS_PER_QUERY = 20
 LEARNING_VERSION = 2  # raise it when the same decisions would give another model
@@ -26,7 +26,7 @@ TAKEN_BACK = "It had learned from decisions that were then undone or changed."
 UPGRADED = "It was learned on top of the model that an earlier release shipped."
 
 
-class Verdict(NamedTuple):
+class CategoryDecision(NamedTuple):
     item_id: int
     category: Category
     model_category: str  # what the classifier said at the time; empty if it had not spoken yet
@@ -49,7 +49,7 @@ class ModelReport:
     why_retired: str  # why the last learned model is out of use, if no other has taken its place
     trainings: list[Training]
     decisions: int
-    learnable: int  # how many of them can be learned from, counted up to FEWEST_DECISIONS
+    learnable: int  # how many of them can be learned from, counted up to MIN_DECISIONS
     overrulings: list[Overruling]
     to_check: int
     up_to_date: bool  # the last training saw these very decisions
@@ -73,8 +73,8 @@ class ModelReport:
 
     @property
     def why_not_retrain(self) -> str:
-        if self.learnable < FEWEST_DECISIONS:
-            too_few = f"Learning starts at {FEWEST_DECISIONS} decided categories, and there are {self.learnable}."
+        if self.learnable < MIN_DECISIONS:
+            too_few = f"Learning starts at {MIN_DECISIONS} decided categories, and there are {self.learnable}."
             if out_of_scope := self.decisions - self.learnable:
                 return f"{too_few} Out-of-scope items ({out_of_scope}) do not count."
             return too_few
@@ -86,22 +86,22 @@ def shipped_classifier() -> Classifier:
     return Classifier.load()
 
 
-def verdicts() -> list[Verdict]:
+def verdicts() -> list[CategoryDecision]:
     """Return the category decided for each present item, oldest decision first."""
     return _last_verdicts(Decision.objects.filter(item__in=Item.objects.present()))
 
 
-def _last_verdicts(log: QuerySet[Decision]) -> list[Verdict]:
+def _last_verdicts(log: QuerySet[Decision]) -> list[CategoryDecision]:
     lines = log.filter(field="category", undone_by=None)
-    last: dict[int, Verdict] = {}
+    last: dict[int, CategoryDecision] = {}
     for item_id, value, said, decided_at in lines.values_list("item", "value", "model_category", "created_at"):
         last.pop(item_id, None)
         if value:
-            last[item_id] = Verdict(item_id, Category(value), said, decided_at)
+            last[item_id] = CategoryDecision(item_id, Category(value), said, decided_at)
     return list(last.values())
 
 
-def learnable(decided: list[Verdict]) -> Iterator[tuple[Item, Category]]:
+def learnable(decided: list[CategoryDecision]) -> Iterator[tuple[Item, Category]]:
     """Yield the decided items that can be learned from, newest decision first.
 
     Another component's typo is `not_docs` by the scope's rules, and must not teach that typos are noise.
@@ -122,7 +122,7 @@ def is_outdated(training: Training) -> bool:
     return any(standing.get(item_id) != category for item_id, category in training.learned_from.items())
 
 
-def stamp_of(decided: list[Verdict]) -> str:
+def stamp_of(decided: list[CategoryDecision]) -> str:
     lessons = sorted((verdict.item_id, verdict.category.value) for verdict in decided)
     return hashlib.sha256(repr((LEARNING_VERSION, shipped_classifier().version, lessons)).encode()).hexdigest()
 
@@ -138,7 +138,7 @@ def model_report() -> ModelReport:
         why_retired=why_retired,
         trainings=trainings,
         decisions=len(decided),
-        learnable=len(list(islice(learnable(decided), FEWEST_DECISIONS))),
+        learnable=len(list(islice(learnable(decided), MIN_DECISIONS))),
         overrulings=[_overruling(category, decided) for category in Category],
         to_check=Item.objects.present().open().awake().filter(doubtful=True).count(),
         up_to_date=bool(trainings) and trainings[0].stamp == stamp_of(decided),
@@ -156,7 +156,7 @@ def _learned_model(shipped_version: str) -> tuple[Training | None, str]:
     return None, last.retired_because or (UPGRADED if last.base != shipped_version else "")
 
 
-def _overruling(category: Category, decided: list[Verdict]) -> Overruling:
+def _overruling(category: Category, decided: list[CategoryDecision]) -> Overruling:
     answers = Counter(verdict.category for verdict in decided if verdict.model_category == category)
     others = Counter({answer: count for answer, count in answers.items() if answer != category})
     return Overruling(category, answers.total(), others.total(), others.most_common(1)[0][0] if others else None)

@@ -8,10 +8,10 @@ from django.conf import settings
 from django.utils import timezone
 
 from triage.prose import gist
-from triage.queries.agenda import Agenda, Entry, Part
+from triage.queries.agenda import Agenda, AgendaItem, AgendaList
 from triage.text import one_line
 
-LONGEST_RESOLUTION = 400
+MAX_RESOLUTION_LENGTH = 400
 _MARKUP = re.compile(r"[\\`*\[\]<>&|~$#]|(?<![^\W_])_|_(?![^\W_])")
 _LIST_MARKER = re.compile(r"^(\d*)((?<=\d)[.)]|^[-+])(?= |$)")
 
@@ -33,7 +33,7 @@ def minutes(agenda: Agenda) -> str:
     return "\n".join(lines) + "\n"
 
 
-def _part(part: Part) -> Iterator[str]:
+def _part(part: AgendaList) -> Iterator[str]:
     for entry in part.entries:
         item = entry.item
         yield f"- [{literal(item.repository.name)}#{item.number}]({item.url}) {literal(item.title)}"
@@ -44,10 +44,10 @@ def _part(part: Part) -> Iterator[str]:
         yield "Nothing."
 
 
-def _details(entry: Entry, brief: bool) -> Iterator[str]:
+def _details(entry: AgendaItem, brief: bool) -> Iterator[str]:
     yield f"- {entry.change if brief else f'Status: {literal(entry.item.status_reason)}'}"
     if post := entry.resolution:
-        words = shorten(gist(post.body), LONGEST_RESOLUTION, placeholder="…")
+        words = shorten(gist(post.body), MAX_RESOLUTION_LENGTH, placeholder="…")
         yield f"- Last resolution, {timezone.localdate(post.created_at)}: {literal(words)}"
     if place := entry.place:
         link = f"[{literal(place.section or place.path)}]({entry.source_url})"

@@ -8,17 +8,17 @@ from typing import NamedTuple
 from django.db.models import Exists, F, OuterRef, Q, Sum
 from django.db.models.functions import Length
 
-from triage.doctree.index import LONGEST_PASSAGE
-from triage.doctree.markup import plain
-from triage.doctree.postings import whole_terms_of
-from triage.locate.text import TALK
+from triage.doctree.index import MAX_PASSAGE_LENGTH
+from triage.doctree.inverted_index import whole_terms_of
+from triage.locate.shared_words import TALK
 from triage.models import Item, Place, Section, search
 from triage.models.visibility import current_reader, visible_places
+from triage.plain_text import plain
 from triage.tokenizer import words
 
-MOST_SHOWN = 5
-MOST_CANDIDATES = 200
-MOST_PLACES = 40
+MAX_SHOWN = 5
+MAX_CANDIDATES = 200
+MAX_PLACES = 40
 SWEEPING = 5  # places; a pull request with more is not about any one of them
 SEARCHED_WORDS = 3
 # How alike two titles must be: alone, with a passage in common, and with a quotation in common.
@@ -40,7 +40,7 @@ class Related:
         return bool(self.duplicates or self.overlaps or self.discussions)
 
 
-class Meeting(NamedTuple):
+class Overlap(NamedTuple):
     """Another item's place in the same section as one of ours."""
 
     ours: Place
@@ -65,7 +65,7 @@ class Meeting(NamedTuple):
 
 
 def related(item: Item) -> Related:
-    places = list(item.places.filter(visible_places(), section__isnull=False, weak=False)[:MOST_PLACES])
+    places = list(item.places.filter(visible_places(), section__isnull=False, weak=False)[:MAX_PLACES])
     overlaps = _overlaps(item, places) if item.kind == "pull" and item.state == "open" else []
     meetings = _same_passage(item, places) if len(places) <= SWEEPING else []
     duplicates = _duplicates(item, meetings) if item.kind == "issue" else []
@@ -78,7 +78,7 @@ def related(item: Item) -> Related:
     return Related(duplicates, overlaps, _first(discussions))
 
 
-def _meetings(item: Item, places: list[Place], condition: Q) -> list[Meeting]:
+def _meetings(item: Item, places: list[Place], condition: Q) -> list[Overlap]:
     if not places:
         return []
     sections = Q()
@@ -90,8 +90,8 @@ def _meetings(item: Item, places: list[Place], condition: Q) -> list[Meeting]:
     others = others.exclude(item__repository__in=current_reader().hidden)
     newest = others.exclude(item=item).select_related("item__repository").order_by("item__kind", "-item__created_at")
     return [
-        Meeting(ours, theirs)
-        for theirs in newest[:MOST_CANDIDATES]
+        Overlap(ours, theirs)
+        for theirs in newest[:MAX_CANDIDATES]
         for ours in places
         if (ours.repo, ours.path, ours.section) == (theirs.repo, theirs.path, theirs.section)
     ]
@@ -99,11 +99,11 @@ def _meetings(item: Item, places: list[Place], condition: Q) -> list[Meeting]:
 
 def _overlaps(item: Item, places: list[Place]) -> list[Relation]:
     """Line numbers differ from one base commit to another, so lines are known by their section and their text."""
-    shared: dict[Item, list[tuple[Meeting, int]]] = {}
+    shared: dict[Item, list[tuple[Overlap, int]]] = {}
     for meeting in _meetings(item, places, Q(item__kind="pull", item__state="open")):
         if count := len({*meeting.ours.quotes} & {*meeting.theirs.quotes}):
             shared.setdefault(meeting.theirs.item, []).append((meeting, count))
-    most_first = sorted(shared, key=lambda other: -sum(count for _, count in shared[other]))[: 4 * MOST_SHOWN]
+    most_first = sorted(shared, key=lambda other: -sum(count for _, count in shared[other]))[: 4 * MAX_SHOWN]
     rivals = Item.objects.select_related("facts", "repository").in_bulk([other.id for other in most_first])
     return _first(
         Relation(other, _overlap_reason(shared[other]))
@@ -112,7 +112,7 @@ def _overlaps(item: Item, places: list[Place]) -> list[Relation]:
     )
 
 
-def _same_passage(item: Item, places: list[Place]) -> list[Meeting]:
+def _same_passage(item: Item, places: list[Place]) -> list[Overlap]:
     """In a long section, only places with lines or text in common are the same passage."""
     sweeping = Exists(Place.objects.filter(item=OuterRef("item"), rank=SWEEPING))
     meetings = _meetings(item, places, Q(~sweeping, item__original=None) & ~Q(item__category="not_docs"))
@@ -122,14 +122,14 @@ def _same_passage(item: Item, places: list[Place]) -> list[Meeting]:
         heading__in={meeting.ours.section for meeting in meetings},
     )
     lengths = sections.values_list("path", "heading").annotate(lines=Sum(F("end_line") - F("start_line")))
-    short = {(path, heading) for path, heading, lines in lengths if lines < LONGEST_PASSAGE}
+    short = {(path, heading) for path, heading, lines in lengths if lines < MAX_PASSAGE_LENGTH}
     close = [
         each for each in meetings if (each.ours.path, each.ours.section) in short or each.same_lines or each.same_text
     ]
     return sorted(close, key=lambda each: (each.theirs.item.kind, not each.same_text))
 
 
-def _duplicates(item: Item, meetings: list[Meeting]) -> list[Relation]:
+def _duplicates(item: Item, meetings: list[Overlap]) -> list[Relation]:
     subject = _subject(item.title)
     found = [
         Relation(other, "has nearly the same title")
@@ -154,7 +154,7 @@ def _namesakes(item: Item) -> list[Item]:
     if found is None or len(telling) < SEARCHED_WORDS:
         return []
     others = Item.objects.present().filter(id__in=found, kind="issue").exclude(id=item.id)
-    newest = others.select_related("repository").order_by("-id")[:MOST_CANDIDATES]
+    newest = others.select_related("repository").order_by("-id")[:MAX_CANDIDATES]
     return [other for other in newest if other.repository.source.project == item.repository.source.project]
 
 
@@ -166,13 +166,13 @@ def _likeness(one: set[int], other: set[int]) -> float:
     return len(one & other) / sqrt(max(len(one), 2) * max(len(other), 2))
 
 
-def _overlap_reason(shared: list[tuple[Meeting, int]]) -> str:
+def _overlap_reason(shared: list[tuple[Overlap, int]]) -> str:
     lines, first = sum(count for _, count in shared), shared[0][0]
     elsewhere = " and elsewhere" if any(meeting.title != first.title for meeting, _ in shared) else ""
     return f"changes {f'{lines} of the same lines' if lines > 1 else 'the same line'} in “{first.title}”{elsewhere}"
 
 
-def _discussion_reason(meeting: Meeting) -> str:
+def _discussion_reason(meeting: Overlap) -> str:
     other = meeting.theirs.item
     if other.kind == "issue":
         return f"{'is about the same text in' if meeting.same_text else 'is also about'} “{meeting.title}”"
@@ -184,4 +184,4 @@ def _first(relations: Iterable[Relation]) -> list[Relation]:
     by_item: dict[Item, Relation] = {}
     for relation in relations:
         by_item.setdefault(relation.item, relation)
-    return list(by_item.values())[:MOST_SHOWN]
+    return list(by_item.values())[:MAX_SHOWN]

@@ -14,7 +14,7 @@ from triage.queries.minutes import literal
 from triage.queries.redaction import REDACTED_FIELDS, redact
 from triage.vocabulary import Category, Status
 
-MOST_CHANGES = 1000
+MAX_CHANGES = 1000
 HEADINGS = {
     Category.SEMANTIC_ERROR: "Corrections",
     Category.CLARIFICATION: "Clarifications",
@@ -39,7 +39,7 @@ def missing_backports(*projects: str, dismissed: bool = False) -> MissingBackpor
 
 
 @dataclass(frozen=True)
-class Delivery:
+class FixProgress:
     """How far an item's fix has come."""
 
     state: Literal["released", "unreleased"] | None  # None if that is not known, or nothing has merged
@@ -53,7 +53,7 @@ class Delivery:
         return {"released": f"Released in {self.tag}", "unreleased": "Merged, not released yet", None: ""}[self.state]
 
 
-def delivery_of(item: Item) -> Delivery:
+def delivery_of(item: Item) -> FixProgress:
     """An issue is released when the last of its fixes is."""
     fixes = _fixes(item) if item.status in FINISHED else []
     shipped = Shipment.objects.filter(item__in=fixes, repository__in=visible_repositories())
@@ -62,14 +62,14 @@ def delivery_of(item: Item) -> Delivery:
     branches = sorted(lacking.values_list("branch", flat=True)) if item.status == Status.MERGED else []
     backports = branches, bool(branches) and lacking.dismissed().exists()
     if any(not shipment.tag for shipment in shipments):
-        return Delivery("unreleased", None, None, *backports)
+        return FixProgress("unreleased", None, None, *backports)
     if not shipments or len(shipments) < len(fixes):
-        return Delivery(None, None, None, *backports)
+        return FixProgress(None, None, None, *backports)
     dated = [
         (tag, row.repository) for row in shipments for tag in row.repository.release_line.tags if tag.name == row.tag
     ]
     tag, repository = max(dated, key=lambda pair: pair[0].tagged_at)
-    return Delivery("released", tag.name, tag_url(repository, tag.name), *backports)
+    return FixProgress("released", tag.name, tag_url(repository, tag.name), *backports)
 
 
 def tag_url(repository: Repository, name: str) -> str:
@@ -148,7 +148,7 @@ def change_log(line: ReleaseLine, since: str = "", until: str = "") -> ChangeLog
     listed = merged.filter(shipment__tag__in=names[start:end] + [""] * (not until))
     in_time = (Q(closed_at__gt=first.tagged_at) if first else Q()) & (Q(closed_at__lte=last.tagged_at) if last else Q())
     columns = ("number", "kind", "title", "category", "closed_at", "repository", "shipment__tag", *REDACTED_FIELDS)
-    items = redact(listed.select_related("shipment").only(*columns).order_by("-closed_at", "-id")[:MOST_CHANGES])
+    items = redact(listed.select_related("shipment").only(*columns).order_by("-closed_at", "-id")[:MAX_CHANGES])
     by_category = defaultdict(list)
     for item in reversed(items):
         item.repository = line.repository
@@ -158,6 +158,6 @@ def change_log(line: ReleaseLine, since: str = "", until: str = "") -> ChangeLog
         first,
         last,
         groups={category: by_category[category] for category in HEADINGS if category in by_category},
-        total=listed.count() if len(items) == MOST_CHANGES else len(items),
+        total=listed.count() if len(items) == MAX_CHANGES else len(items),
         untraced=merged.filter(in_time, shipment=None).count(),
     )

@@ -7,12 +7,12 @@ from django.db.models.functions import Length
 
 from triage.models import Section
 
-MOST_WORDS = 8
+MAX_WORDS = 8
 
 
 def search_sections(query: str, repos: Collection[str]) -> QuerySet[Section]:
     """Sections that have every word: first those whose own heading ends as the query does, then the outermost."""
-    words = query.split()[:MOST_WORDS]
+    words = query.split()[:MAX_WORDS]
     if not words:
         return Section.objects.none()
     has = [Q(heading__icontains=word) | Q(path__icontains=word) | Q(anchor__icontains=word) for word in words]

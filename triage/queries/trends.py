@@ -10,7 +10,7 @@ from django.db.models import Count, DateField, Func, Q
 from django.utils import timezone
 
 from triage.queries.filters import ItemFilter
-from triage.queries.tally import HISTORY, QUEUE, Tally, narrow
+from triage.queries.linked_counts import HISTORY, QUEUE, Tally, narrow
 from triage.vocabulary import Response, Status
 
 WEEK = timedelta(weeks=1)

@@ -10,7 +10,7 @@ from triage.models import Item, Repository
 from triage.models.items import FACETS
 from triage.models.visibility import visible_sources
 from triage.queries.filters import NEW_FOR, ItemFilter
-from triage.queries.tally import QUEUE, Tally, narrow
+from triage.queries.linked_counts import QUEUE, Tally, narrow
 from triage.vocabulary import OPEN_STATUSES, Category, Status
 
 STATUS_TASKS = {

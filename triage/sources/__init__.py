@@ -86,11 +86,11 @@ CategoryHint = Annotated[Category | Literal["docs"], _one_of(*Category, "docs")]
 Labelled = Annotated[Category | Literal["for_discussion", "parked"], _one_of(*Category, "for_discussion", "parked")]
 
 
-class Table(BaseModel):
+class StrictModel(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
 
-class Scope(Table):
+class Scope(StrictModel):
     """Our part of a shared tracker: pull requests by their paths, the rest by a label, a word or a link to our docs."""
 
     paths: OneOrMore[Pattern] = ()
@@ -101,7 +101,7 @@ class Scope(Table):
         return _patterns(self.paths).match_file(path)
 
 
-class Published(Table):
+class Published(StrictModel):
     """Where readers see the docs."""
 
     url: Annotated[Text, AfterValidator(spelling.site_url)]
@@ -113,17 +113,17 @@ class Published(Table):
     pages: dict[File, File] = {}  # a page that is built from many files -> the file that includes the others
 
 
-class Move(Table):
+class Move(StrictModel):
     repo: RepoName
     prefix: Folder = ""
 
 
-class WriteBack(Table):
+class WriteBack(StrictModel):
     mode: Annotated[Literal["off", "dry_run", "on"], _one_of("off", "dry_run", "on")] = "off"
     labels: dict[Labelled, Text] = {}
 
 
-class Source(Table):
+class Source(StrictModel):
     repo: RepoName
     project: Text
     former_names: OneOrMore[RepoName] = ()
@@ -163,7 +163,7 @@ class Source(Table):
         return [entry for entry in entries if not any(map(_patterns((entry,)).match_file, paths))]
 
 
-class _File(Table):
+class _File(StrictModel):
     source: tuple[Source, ...]
 
     @model_validator(mode="after")
@@ -204,6 +204,15 @@ class Sources(Mapping[str, Source]):
         return [candidate for candidate in (source, *map(self.__getitem__, source.docs_in)) if candidate.docs]
 
 
+_TABLES: dict[str, type[StrictModel]] = {
+    "": Source,
+    "scope": Scope,
+    "published": Published,
+    "moved_to": Move,
+    "write_back": WriteBack,
+}
+
+
 def load_sources(path: Path = DEFAULT_SOURCES) -> Sources:
     """Read a sources file, or raise SourcesError with a line for each mistake in it."""
     try:
@@ -213,8 +222,7 @@ def load_sources(path: Path = DEFAULT_SOURCES) -> Sources:
         data = tomllib.loads(text)
         return Sources(*_File.model_validate(data).source)
     except ValidationError as error:
-        tables = {"": Source, "scope": Scope, "published": Published, "moved_to": Move, "write_back": WriteBack}
-        problems = describe_faults(error, data, {name: table.model_fields for name, table in tables.items()})
+        problems = describe_faults(error, data, {name: table.model_fields for name, table in _TABLES.items()})
     except tomllib.TOMLDecodeError as error:
         problems = [describe_syntax_error(error, text)]
     except UnicodeDecodeError:

@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-TOPICS = (
+PAGES = (
     "home",
     "queue",
     "item",
@@ -13,9 +13,11 @@ TOPICS = (
     "sources",
     "model",
     "tokens",
-    "access",
     "team",
-    "webhook",
 )
 
-urlpatterns = [path("", include(f"triage.web.{topic}")) for topic in TOPICS]
+urlpatterns = [
+    *(path("", include(f"triage.web.pages.{page}")) for page in PAGES),
+    path("", include("triage.web.auth.sign_in")),
+    path("", include("triage.web.webhook")),
+]

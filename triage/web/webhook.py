@@ -13,10 +13,10 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 from pydantic import ValidationError
 
-from triage.services.webhook import Payload, receive
+from triage.services.github.webhook import Payload, receive
 from triage.text import explain
 
-LARGEST_DELIVERY = 5 * 2**20  # only a push of hundreds of commits is larger, and polling covers that
+MAX_DELIVERY_BYTES = 5 * 2**20  # only a push of hundreds of commits is larger, and polling covers that
 TOKEN = re.compile(r"[\w.:-]{1,100}", re.ASCII)
 
 
@@ -26,9 +26,9 @@ TOKEN = re.compile(r"[\w.:-]{1,100}", re.ASCII)
 def deliver(request: HttpRequest) -> HttpResponse:
     if not settings.WEBHOOK_SECRET:
         return _answer(404, "The webhook is off. Set TRIAGE_WEBHOOK_SECRET to turn it on.")
-    body = request.read(LARGEST_DELIVERY + 1)
-    if len(body) > LARGEST_DELIVERY:
-        return _answer(413, f"A delivery may have {LARGEST_DELIVERY:,} bytes at most.")
+    body = request.read(MAX_DELIVERY_BYTES + 1)
+    if len(body) > MAX_DELIVERY_BYTES:
+        return _answer(413, f"A delivery may have {MAX_DELIVERY_BYTES:,} bytes at most.")
     expected = f"sha256={hmac.digest(settings.WEBHOOK_SECRET.encode(), body, 'sha256').hex()}"
     if not hmac.compare_digest(expected.encode(), request.headers.get("X-Hub-Signature-256", "").lower().encode()):
         return _answer(401, "X-Hub-Signature-256 does not match. The secret on GitHub must be TRIAGE_WEBHOOK_SECRET.")

@@ -8,10 +8,10 @@ from django.conf import settings
 from django.core.management.base import CommandError
 from pydantic import ValidationError
 
-from triage.doctree.mirror import MirrorError
+from triage.git.mirror import MirrorError
 from triage.management.base import TriageCommand
-from triage.services import library
-from triage.services.unfiled import Unfiled, UnfiledError, analyze_unfiled
+from triage.services.analysis.text_input import TextInput, TextInputError, analyze_text_input
+from triage.services.docs import mirror_cache
 from triage.sources import Source
 from triage.text import closest, explain
 
@@ -39,13 +39,13 @@ class Command(TriageCommand):
         if len(line) > MAX_LINE_BYTES:
             return {"error": f"line {number}: a line may have {MAX_LINE_BYTES:,} bytes at most"}
         try:
-            unfiled = Unfiled.model_validate_json(line.decode("utf-8-sig"))
+            unfiled = TextInput.model_validate_json(line.decode("utf-8-sig"))
             self._name_unknown_keys(number, line)
             self._fetch_docs(unfiled.source)
-            return analyze_unfiled(unfiled).model_dump(mode="json")
+            return analyze_text_input(unfiled).model_dump(mode="json")
         except ValidationError as error:
             return {"error": f"line {number}: {explain(error)}"}
-        except (UnfiledError, MirrorError, UnicodeDecodeError) as error:
+        except (TextInputError, MirrorError, UnicodeDecodeError) as error:
             return {"error": f"line {number}: {error}"}
         except Exception as error:
             log.exception("The analysis of line %s failed", number)
@@ -53,9 +53,9 @@ class Command(TriageCommand):
 
     def _name_unknown_keys(self, number: int, line: bytes) -> None:
         """Warn once of each skipped key that looks like a misspelling, since the answer is worse without it."""
-        for key in json.loads(line).keys() - Unfiled.model_fields.keys() - self.unknown_keys:
+        for key in json.loads(line).keys() - TextInput.model_fields.keys() - self.unknown_keys:
             self.unknown_keys.add(key)
-            if meant := closest(key, Unfiled.model_fields):
+            if meant := closest(key, TextInput.model_fields):
                 self.stderr.write(f"Warning: line {number}: the key {key!r} is skipped. Did you mean {meant}?")
 
     def _fetch_docs(self, source: Source) -> None:
@@ -63,7 +63,7 @@ class Command(TriageCommand):
             if home.repo not in self.fetched:
                 self.fetched.add(home.repo)
                 try:
-                    library.mirror_of(home).update()
+                    mirror_cache.mirror_of(home).update()
                 except MirrorError as error:
                     self.stderr.write(f"Warning: the docs of {home.repo} could not be fetched. {error}")
 

@@ -5,7 +5,7 @@ from django.core.management.base import CommandError, CommandParser
 
 from triage.management.base import TriageCommand
 from triage.models.tokens import Token
-from triage.services import accounts
+from triage.services.people import accounts
 
 
 class Command(TriageCommand):

@@ -9,7 +9,7 @@ from triage.digest.scope import DigestScope
 from triage.digest.transport import MailError, outbox
 from triage.management.base import TriageCommand
 from triage.models.digests import Outcome, Subscription
-from triage.services.subscriptions import plain_address
+from triage.services.people.subscriptions import plain_address
 
 
 class Command(TriageCommand):

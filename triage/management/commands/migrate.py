@@ -5,8 +5,8 @@ from django.core.management.base import CommandError
 from django.core.management.commands import migrate
 from django.db.models.signals import pre_migrate
 
-from triage.services.schema import migration_lock
-from triage.services.snapshots import SnapshotError, take_snapshot
+from triage.services.database.schema import migration_lock
+from triage.services.database.snapshots import SnapshotError, take_snapshot
 
 
 class Command(migrate.Command):
@@ -25,5 +25,7 @@ class Command(migrate.Command):
 
     def _take_snapshot(self, plan: list[Any], **signal: object) -> None:
         if plan and (path := take_snapshot()):
-            message = f"Migrating the database. Its snapshot is {path}, and docs/upgrading.md says how to go back."
+            message = (
+                f"Migrating the database. Its snapshot is {path}, and docs/guide/upgrading.md says how to go back."
+            )
             self.stderr.write(message, style_func=str)

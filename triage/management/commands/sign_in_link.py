@@ -5,7 +5,7 @@ from django.core.exceptions import ValidationError
 from django.core.management.base import CommandError, CommandParser
 
 from triage.management.base import TriageCommand
-from triage.services import accounts
+from triage.services.people import accounts
 
 
 class Command(TriageCommand):

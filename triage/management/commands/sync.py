@@ -5,9 +5,9 @@ from django.core.management.base import CommandError, CommandParser
 
 from triage.management.base import TriageCommand
 from triage.models import Repository
-from triage.services.collect.job import read_all_again, start_pass
-from triage.services.source_checks import unmatched_docs_warning
-from triage.services.sync import sync
+from triage.services.docs.path_checks import unmatched_docs_warning
+from triage.services.github.collect import read_all_again, start_pass
+from triage.services.jobs.sync import sync
 
 
 class Command(TriageCommand):

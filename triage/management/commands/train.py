@@ -4,13 +4,13 @@ from typing import Any
 
 from django.core.management.base import CommandError, CommandParser
 
-from triage.classify.card import GROUPS, Card
 from triage.classify.corpus import CorpusError, written_examples
 from triage.classify.evaluation import cross_validate, figures
 from triage.classify.model import SHIPPED
-from triage.classify.training import Lesson, fit
+from triage.classify.model_card import GROUPS, Card
+from triage.classify.training import TrainingExample, fit
 from triage.management.base import TriageCommand
-from triage.services.training_data import load_examples
+from triage.services.analysis.training_data import load_examples
 
 
 class Command(TriageCommand):
@@ -45,7 +45,7 @@ class Command(TriageCommand):
         outcomes = cross_validate(examples, written, folds)
         measured = {group: figures(outcomes[group]) for group in GROUPS if group in outcomes}
         card = Card(examples=len(examples), written_examples=len(written), folds=folds, figures=measured)
-        model = replace(fit([Lesson.of(example) for example in examples + written]), card=card)
+        model = replace(fit([TrainingExample.of(example) for example in examples + written]), card=card)
         try:
             draft = output.with_name(f"{output.name}.new")
             draft.write_bytes(model.to_bytes())

@@ -12,7 +12,8 @@ from django.core.management.base import CommandError, CommandParser
 
 from triage import environment
 from triage.management.base import TriageCommand
-from triage.services import accounts, jobs
+from triage.services.jobs import scheduler
+from triage.services.people import accounts
 
 EVERYWHERE = ("0.0.0.0", "::")
 STOP_SECONDS = 10
@@ -36,7 +37,7 @@ class Command(TriageCommand):
         )
         modules = [["triage.server", address, str(port)]] + ([] if settings.REDIS_URL else [["workers.embedded"]])
         environment.remember_base_url(settings.DATA_DIR, base_url)
-        jobs.retry_failed()
+        scheduler.retry_failed()
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         with ExitStack() as stack:
             children = []

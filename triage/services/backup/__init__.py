@@ -1,1 +1,1 @@
-"""What people have made, in a file that restores to either database. docs/backup.md describes the format."""
+"""What people have made, in a file that restores to either database. docs/guide/backup.md describes the format."""

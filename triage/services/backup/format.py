@@ -20,7 +20,7 @@ class BackupError(ValueError):
 
 
 @dataclass(frozen=True)
-class Table:
+class BackupTable:
     model: Any  # a model with an `objects` manager
     key: str  # the columns by which a row is known in any database
     required: str  # the other columns that every backup has
@@ -33,24 +33,26 @@ class Table:
 
 # A row refers only to rows before it.
 TABLES = {
-    "account": Table(
+    "account": BackupTable(
         User,
         "username date_joined",
         "password email is_staff is_active github_login github_id last_login",
         optional="github_member_until credentials_ended_at restored_identities",
     ),
-    "repository": Table(Repository, "source_name", "name github_id aliases project"),
-    "item": Table(Item, "repository number", "gone reopened_at"),
-    "decision": Table(Decision, "batch item field undoes", "user value was model_category created_at"),
-    "write": Table(Write, "decision target value adds created_at", "item outcome detail"),
-    "call": Table(Call, "project user held_at", "undone_at"),
-    "view": Table(SavedView, "user name", "query"),
-    "token": Table(Token, "hash", "user name hint read_only created_at used_at revoked_at"),
-    "subscription": Table(
+    "repository": BackupTable(Repository, "source_name", "name github_id aliases project"),
+    "item": BackupTable(Item, "repository number", "gone reopened_at"),
+    "decision": BackupTable(Decision, "batch item field undoes", "user value was model_category created_at"),
+    "write": BackupTable(Write, "decision target value adds created_at", "item outcome detail"),
+    "call": BackupTable(Call, "project user held_at", "undone_at"),
+    "view": BackupTable(SavedView, "user name", "query"),
+    "token": BackupTable(Token, "hash", "user name hint read_only created_at used_at revoked_at"),
+    "subscription": BackupTable(
         Subscription,
         "unsubscribe_secret",
         "user address projects categories paths weekday time_zone started_at ended_at "
         "confirm_secret confirmed_at asked_at",
     ),
-    "digest": Table(Digest, "user due_at created_at", "subscription outcome written_at read_until subject contents"),
+    "digest": BackupTable(
+        Digest, "user due_at created_at", "subscription outcome written_at read_until subject contents"
+    ),
 }

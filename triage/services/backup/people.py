@@ -10,9 +10,9 @@ from django.db.models import ManyToOneRel
 from triage.models import Decision, Item, User
 from triage.models.digests import Subscription
 from triage.models.views import SavedView
-from triage.services import accounts
 from triage.services.backup.format import BackupError, Row
-from triage.services.settle import settle
+from triage.services.items.recompute import recompute
+from triage.services.people import accounts
 
 
 class AccountRestorer:
@@ -131,7 +131,7 @@ def _join(source: User, target: User) -> None:
         target.github_login = source.github_login or target.github_login
     target.email = target.email or source.email
     target.save()
-    settle(list(Item.objects.filter(owner=target).values_list("id", flat=True)))
+    recompute(list(Item.objects.filter(owner=target).values_list("id", flat=True)))
 
 
 def _rename_clashing_view(view: SavedView, target: User) -> None:

@@ -17,13 +17,13 @@ from triage.models import Item, Repository, User
 from triage.models.digests import Digest, Outcome, Subscription
 from triage.models.items import THREAD
 from triage.models.tokens import Token
-from triage.services import subscriptions
-from triage.services.backup.format import FORMAT, TABLES, VERSION, BackupError, Row, Table
+from triage.services.backup.format import FORMAT, TABLES, VERSION, BackupError, BackupTable, Row
 from triage.services.backup.people import AccountRestorer
-from triage.services.decide import Changes
-from triage.services.locks import writing
-from triage.services.settle import settle
-from triage.services.store import store_threads
+from triage.services.database.locks import writing
+from triage.services.items.decide import Changes
+from triage.services.items.recompute import recompute
+from triage.services.items.store import store_threads
+from triage.services.people import subscriptions
 from triage.text import explain
 
 SETTLE_BATCH_SIZE = 200
@@ -56,7 +56,7 @@ def restore(lines: Iterable[str], same_people: Mapping[str, str]) -> RestoreRepo
                 ) from None
         items = [stored.pk for stored in restorer.stored.values() if isinstance(stored, Item)]
         for start in range(0, len(items), SETTLE_BATCH_SIZE):
-            settle(items[start : start + SETTLE_BATCH_SIZE])
+            recompute(items[start : start + SETTLE_BATCH_SIZE])
         restorer.finish(same_people)
     return restorer.report
 
@@ -113,7 +113,7 @@ class _Restorer:
             for name, user in self.accounts.kept_apart.items()
         ]
 
-    def _store(self, table: Table, values: Row, row: Row) -> tuple[Model, bool]:
+    def _store(self, table: BackupTable, values: Row, row: Row) -> tuple[Model, bool]:
         """Return the row as it is stored here, and whether it is new."""
         match row["table"]:
             case "account":

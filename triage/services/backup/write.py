@@ -9,7 +9,7 @@ from pydantic_core import to_json
 from triage.models import Decision, Item
 from triage.models.items import THREAD
 from triage.services.backup.format import FORMAT, TABLES, VERSION
-from triage.services.locks import writing
+from triage.services.database.locks import writing
 
 
 def backup() -> bytes:

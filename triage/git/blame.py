@@ -1,0 +1,181 @@
+"""Who wrote each line of a file, seeing through reflows and other mechanical commits.
+
+`git blame --ignore-rev` takes 20 seconds on a 29,000-line specification. Replaying the branch's own patches takes one.
+"""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+from rapidfuzz import fuzz
+
+from triage.git.command import Git
+from triage.git.diffs import parse_hunks
+from triage.git.mirror import Mirror
+from triage.git.moved_lines import find_move
+from triage.records import Hunk
+
+MAX_MOVES = 5  # of one line, from file to file
+SWEEP_HUNKS = 20
+HUNKS_A_WORD = 3  # a sweep changes many places and few distinct words
+TELLING_LINE = 20  # shorter lines recur by chance
+FORMAT = "--format=%x00%x01%H %P%x00%an%x00%ae%x00%ct%x00%s%x00%b%x00"
+NO_REPLY = re.compile(r"(?:\d+\+)?([^@]+)@users\.noreply\.github\.com")
+
+
+@dataclass(frozen=True)
+class LastChange:
+    commit: str
+    parents: tuple[str, ...]
+    subject: str
+    author: str
+    login: str  # known only from GitHub's no-reply addresses
+    at: datetime
+
+
+class _Origin(NamedTuple):
+    change: LastChange
+    path: str
+    line: int  # in the file as that change left it
+    text: str
+
+
+def blame(mirror: Mirror, commit: str, path: str, start_line: int, end_line: int) -> list[LastChange]:
+    """The change behind each of these lines that has text."""
+    found = mirror.resolve(commit) if mirror.has_history else None
+    origins = _file_origins(mirror, found, path)[max(start_line, 1) - 1 : end_line] if found else []
+    written = (_before_moves(mirror, origin) for origin in origins if origin and origin.text.strip())
+    return [change for origin in written if origin and (change := _credit(mirror.folder, origin))]
+
+
+def read_log(git: Git, *arguments: str) -> list[tuple[LastChange, str]]:
+    """Commits with their patches, if those were asked for. A merged pull request has its title for a subject."""
+    log = []
+    for entry in git.text("log", FORMAT, *arguments).split("\0\1")[1:]:
+        ids, author, email, seconds, subject, body, patch = entry.split("\0", 6)
+        commit, *parents = ids.split()
+        if subject.startswith("Merge pull request #") and body.strip():
+            subject = f"{body.strip().splitlines()[0]} ({subject.split()[3]})"
+        login = NO_REPLY.fullmatch(email)
+        at = datetime.fromtimestamp(int(seconds), UTC)
+        log.append((LastChange(commit, tuple(parents), subject, author, login[1] if login else "", at), patch + "\n"))
+    return log
+
+
+def is_mechanical(hunks: tuple[Hunk, ...]) -> bool:
+    """A reflow, or a sweep that swaps the same few words or marks all over a file."""
+    removed = " ".join(line for hunk in hunks for line in hunk.removed)
+    added = " ".join(line for hunk in hunks for line in hunk.added)
+    if len(hunks) < SWEEP_HUNKS:
+        return removed.split() == added.split()
+    before, after = (Counter(re.findall(r"\w+", text)) for text in (removed, added))
+    return len((before - after) + (after - before)) * HUNKS_A_WORD <= len(hunks)
+
+
+def _file_origins(mirror: Mirror, commit: str, path: str) -> list[_Origin | None]:
+    """Return the origin of each line of a file, or nothing if the file was once binary or huge."""
+    length = _length(mirror, commit, path)
+    origins = _origins(mirror, _last_touched(mirror.folder, commit, path), path) if length else []
+    return origins if len(origins) == length else []
+
+
+def _before_moves(mirror: Mirror, origin: _Origin | None) -> _Origin | None:
+    """Follow a line back through the commits that only brought it over from another file."""
+    for _ in range(MAX_MOVES):
+        if origin is None or not origin.change.parents:
+            break
+        parent = origin.change.parents[0]
+        move = find_move(mirror, parent, origin.change.commit, origin.path, origin.line)
+        if move is None:
+            break
+        earlier = _file_origins(mirror, parent, move.path)
+        origin = earlier[move.line - 1] if move.line and earlier else None
+    return origin
+
+
+@lru_cache(64)
+def _length(mirror: Mirror, commit: str, path: str) -> int:
+    text = mirror.text(commit, path)
+    return text.removesuffix("\n").count("\n") + 1 if text else 0
+
+
+@lru_cache(1024)
+def _last_touched(folder: Path, commit: str, path: str) -> str:
+    return Git(folder).text("rev-list", "-1", "--first-parent", commit, "--", path)
+
+
+@lru_cache(64)
+def _origins(mirror: Mirror, commit: str, path: str) -> list[_Origin | None]:
+    """By line. It is keyed by the file's own last commit, so it outlasts commits to other files."""
+    origins: list[_Origin | None] = []
+    follow = () if mirror.source.shallow else ("--follow",)  # it would compare a new file with blobs that we lack
+    log = read_log(mirror.git, "--first-parent", "-m", *follow, "-p", "-U0", commit, "--", path)
+    for change, patch in reversed(log):
+        named = re.search(r"^\+\+\+ b/([^\t\n]+)", patch, re.MULTILINE)
+        _apply(origins, parse_hunks(patch), change, named[1] if named else path)
+    return origins
+
+
+def _apply(origins: list[_Origin | None], hunks: tuple[Hunk, ...], change: LastChange, path: str) -> None:
+    starts = [hunk.old_start - bool(hunk.removed) for hunk in hunks]
+    replaced = [origins[start : start + len(hunk.removed)] for start, hunk in zip(starts, hunks, strict=True)]
+    moved = {
+        line.strip(): origin
+        for hunk, old in zip(hunks, replaced, strict=True)
+        for line, origin in zip(hunk.removed, old, strict=False)
+        if len(line.strip()) >= TELLING_LINE
+    }
+    sweep = is_mechanical(hunks)
+    for start, hunk, old in reversed(list(zip(starts, hunks, replaced, strict=True))):
+        if sweep or is_mechanical((hunk,)):
+            new = [old[index * len(old) // len(hunk.added)] if old else None for index in range(len(hunk.added))]
+        else:
+            new = [_Origin(change, path, *numbered) for numbered in enumerate(hunk.added, hunk.new_start)]
+        kept = [moved.get(line.strip(), origin) for line, origin in zip(hunk.added, new, strict=True)]
+        origins[start : start + len(hunk.removed)] = kept
+
+
+def _credit(folder: Path, origin: _Origin) -> LastChange | None:
+    """Whoever merged a line did not write it: look among the commits that the merge brought."""
+    merge = origin.change
+    if len(merge.parents) < 2:
+        return merge
+    if sole := _sole_author(folder, merge):
+        return sole
+    line, written = " ".join(origin.text.split()), _written(folder, merge, origin.path)
+    if not written and _is_import(folder, merge):
+        return None
+    exact = next((change for change, text in written if line in text), None)
+    return exact or max(written, key=lambda pair: fuzz.partial_ratio(line, pair[1]), default=(merge, ""))[0]
+
+
+@lru_cache(64)
+def _is_import(folder: Path, merge: LastChange) -> bool:
+    """Return whether a merge brought in another repository, as `git subtree add` does."""
+    return Git(folder).ask("merge-base", *merge.parents[:2]) is None
+
+
+@lru_cache(1024)
+def _sole_author(folder: Path, merge: LastChange) -> LastChange | None:
+    """Return the merge under the name of the person whose commits it brought, if that is one person."""
+    log = read_log(Git(folder), "--no-merges", "--topo-order", f"{merge.parents[0]}..{merge.commit}")
+    brought = [change for change, _ in log]
+    if len({change.author for change in brought}) != 1:
+        return None
+    return replace(merge, author=brought[0].author, login=brought[0].login)
+
+
+@lru_cache(256)
+def _written(folder: Path, merge: LastChange, path: str) -> list[tuple[LastChange, str]]:
+    """The text that each commit of a merged branch added, newest first."""
+    log = read_log(Git(folder), "--no-merges", "-p", "-U0", f"{merge.parents[0]}..{merge.commit}", "--", path)
+    patches = ((change, parse_hunks(patch)) for change, patch in log)
+    return [
+        (change, " ".join(word for hunk in hunks for line in hunk.added for word in line.split()))
+        for change, hunks in patches
+        if not is_mechanical(hunks)
+    ]

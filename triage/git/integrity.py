@@ -1,0 +1,64 @@
+"""Check a mirror for damage, and remember that it was sound."""
+
+import hashlib
+import json
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from pathlib import Path
+
+from triage.git.command import Git, GitRefused
+from triage.sources import Source
+
+RECEIPT = "triage-receipt.json"
+
+
+class Receipt:
+    """What the last update left behind. It is valid for that day, while the files and the source's `docs` stay."""
+
+    def __init__(self, folder: Path, source: Source) -> None:
+        self._folder, self._source, self._path = folder, source, folder / RECEIPT
+        try:
+            stored = json.loads(self._path.read_bytes())
+            self.is_valid: bool = stored["fingerprint"] == self._fingerprint()
+            self.unavailable: set[str] = set(stored["unavailable"] if self.is_valid else ())  # commits the server lacks
+        except (OSError, ValueError, LookupError, TypeError):
+            self.is_valid, self.unavailable = False, set()
+
+    def save(self) -> None:
+        self._path.write_text(json.dumps({"fingerprint": self._fingerprint(), "unavailable": sorted(self.unavailable)}))
+
+    def _fingerprint(self) -> str:
+        paths = sorted(path for path in self._folder.rglob("*") if path != self._path)
+        files = [(path.name, path.stat().st_size, path.stat().st_ctime_ns) for path in paths if path.is_file()]
+        today = datetime.now(UTC).date()
+        return hashlib.sha256(repr((today, self._source.docs, self._source.shallow, files)).encode()).hexdigest()
+
+
+def is_sound(git: Git, blobless: bool) -> bool:
+    """Return whether the packs match their checksums, and hold all the history of the refs."""
+    packs = list(git.folder.glob("objects/pack/pack-*.pack"))
+    indexes = [*git.folder.glob("objects/pack/pack-*.idx"), *git.folder.glob("objects/info/commit-graph")]
+    try:
+        if not packs or not _match_their_checksums([*packs, *indexes]):
+            return False
+        if blobless:  # a commit's trees are in its pack, but the commit graph would stand in for a lost one
+            git.run("-c", "core.commitGraph=false", "rev-list", "--quiet", "--all")
+        else:
+            git.run("rev-list", "--quiet", "--objects", "--all")
+    except (GitRefused, OSError):
+        return False
+    return True
+
+
+def _match_their_checksums(paths: Iterable[Path]) -> bool:
+    """Packs, their indexes and the commit graph all end in the SHA-1 of what comes before."""
+    for path in paths:
+        digest = hashlib.sha1(usedforsecurity=False)
+        left = path.stat().st_size - digest.digest_size
+        with path.open("rb") as file:
+            while left > 0 and (chunk := file.read(min(left, 1 << 20))):
+                digest.update(chunk)
+                left -= len(chunk)
+            if file.read() != digest.digest():
+                return False
+    return True

@@ -1,0 +1,72 @@
+"""Who to ask about a passage."""
+
+import re
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import lru_cache
+
+from codeowners import CodeOwners
+
+from triage.git.blame import LastChange
+from triage.git.blobless import OWNERS_FILES
+from triage.git.mirror import Mirror
+from triage.sources import Source
+
+MAX_CONTACTS = 3
+HALF_LIFE_DAYS = 365
+MINOR_SHARE = 0.1  # of the first contact's weight
+
+
+@dataclass(frozen=True)
+class PersonToAsk:
+    name: str
+    reason: str
+
+
+def owners(mirror: Mirror, tip: str, path: str) -> list[PersonToAsk]:
+    """Today's code owners of a file, unless they simply own everything."""
+    blob = next(filter(None, (mirror.blob(tip, name) for name in OWNERS_FILES)), None)
+    for rule in _rules(mirror.read(blob) if blob else ""):
+        found, line, pattern, _ = rule.matching_line(path)
+        if line is not None:
+            specific = pattern and pattern.strip("/*")
+            return [PersonToAsk(name, f"owns {pattern} in CODEOWNERS") for _, name in found if specific]
+    return []
+
+
+@lru_cache(8)
+def _rules(text: str) -> list[CodeOwners]:
+    """Last first, as that one wins. Like GitHub, skip a line that is not valid."""
+    rules = []
+    for line in reversed(text.split("\n")):
+        with suppress(ValueError, IndexError, re.error):
+            rules.append(CodeOwners(line.partition(" #")[0]))
+    return rules
+
+
+def writers(source: Source, changes: list[LastChange]) -> list[PersonToAsk]:
+    """From a passage's blame: those who wrote the most of it, with recent lines counting more."""
+    human = [change for change in changes if not _is_bot(source, change)]
+    if not human:
+        return []
+    latest = {change.author: change for change in sorted(human, key=lambda change: change.at)}
+    newest = max(change.at for change in human)
+    weights = dict.fromkeys(latest, 0.0)
+    for change in human:
+        weights[change.author] += 0.5 ** ((newest - change.at).days / HALF_LIFE_DAYS)
+    ranked = sorted(weights, key=weights.__getitem__, reverse=True)[:MAX_CONTACTS]
+    lines = Counter(change.author for change in human)
+    return [
+        PersonToAsk(
+            f"@{latest[name].login}" if latest[name].login else name,
+            f"wrote {lines[name]} of these lines, last in {latest[name].at:%B %Y}",
+        )
+        for name in ranked
+        if weights[name] >= MINOR_SHARE * weights[ranked[0]]
+    ]
+
+
+def _is_bot(source: Source, change: LastChange) -> bool:
+    names = (change.author.casefold(), change.login.casefold())
+    return any(name.endswith("[bot]") or name in source.bots for name in names)

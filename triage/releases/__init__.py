@@ -1,0 +1,1 @@
+"""Follow merged changes into release branches and tags, by ancestry and by cherry-pick."""

@@ -1,0 +1,1 @@
+"""Classify and locate threads, and retrain the classifier."""

@@ -1,0 +1,140 @@
+"""The job that analyses stored items, and what makes an item due for analysis again."""
+
+import hashlib
+import time
+from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
+
+from django.conf import settings
+from django.db.models import Min, Q, QuerySet
+from django.utils import timezone
+
+from triage import locate, status
+from triage.classify import Classifier
+from triage.models import Analysis, Item, Job, Repository
+from triage.records import NO_DATE
+from triage.services import jobs
+from triage.services.analysis.pipeline import diff_of, has_commits
+from triage.services.analysis.retraining import current_classifier
+from triage.services.analysis.steps import analyze_item
+from triage.services.database.locks import writing
+from triage.services.docs import mirror_cache
+from triage.services.items.recompute import recompute
+from triage.sources import Source
+
+MAX_STEP_ITEMS = 100
+MAX_STEP_SECONDS = 5
+QUICK_RETRIES = 2  # the job waits for these; later ones are left to its next runs
+COLUMNS = [field.name for field in Analysis._meta.concrete_fields if not field.primary_key]
+
+
+def analyze_due(source_name: str) -> jobs.Again | None:
+    """Analyse one batch of a source's due items, open ones first."""
+    repository, classifier = Repository.objects.get(source_name=source_name), current_classifier()
+    _make_due_if_rules_changed(repository, classifier)
+    due = repository.items.filter(analysis_due_at__isnull=False)
+    if not due.exists():
+        _retry_failed(repository)
+    # Open items are classified as they arrive. History waits for the mirror, or it would all be done twice.
+    batch = _next_batch(due.filter(state="open")) or (_next_batch(due) if _mirrors_tried(repository.source) else [])
+    if batch:
+        _save(_analyze_batch(batch, repository.source, classifier))
+    if left := due.count():
+        pause = timedelta(seconds=0 if batch else 0.5)
+        background = not due.filter(state="open").exists()
+        return jobs.Again(f"{left:,} left to analyse", timezone.now() + pause, background)
+    if batch:
+        jobs.request("releases", source_name)
+    quick = _failed(repository).filter(failures__lte=QUICK_RETRIES)
+    retry_at = quick.aggregate(first=Min("retry_at"))["first"]
+    return jobs.Again(at=retry_at, background=True) if retry_at else None
+
+
+def _failed(repository: Repository) -> QuerySet[Analysis]:
+    return Analysis.objects.filter(retry_at__isnull=False, item__repository=repository)
+
+
+def _retry_failed(repository: Repository) -> None:
+    """Make due the items whose pause is over. Past its quick retries an item gets one a run, so that every run ends."""
+    job = Job.objects.filter(name="analyze", key=repository.source_name).first()
+    last_run = (job and job.succeeded_at) or NO_DATE
+    allowed = Q(failures__lte=QUICK_RETRIES) | Q(analyzed_at__lte=last_run)
+    ready = _failed(repository).filter(allowed, retry_at__lte=timezone.now())
+    if ready.exists():
+        make_due(Item.objects.filter(id__in=ready.values("item")))
+
+
+def mirror_updated(source: Source, docs_changed: bool, rewritten: bool = False) -> None:
+    """Make due what the mirror can now tell more about. Closed issues keep their places unless history is rewritten."""
+    dependents = [other.repo for other in settings.SOURCES.values() if source in settings.SOURCES.docs_for(other)]
+    items = Item.objects.filter(repository__source_name__in=dependents)
+    make_due(items.filter(analysis_due_at__isnull=False))  # some may be in the midst of an analysis without it
+    if docs_changed:
+        make_due(items.filter(analysis__retry_at__isnull=False))  # the mirror may have been mended
+        issues = items.filter(kind="issue")
+        make_due(issues if rewritten else issues.open().docs() | issues.filter(analysis__lacked_git=True))
+    make_due(_pulls_with_new_commits(source))
+    for dependent in dependents:
+        jobs.request("analyze", dependent)
+
+
+def _pulls_with_new_commits(source: Source) -> QuerySet[Item]:
+    waiting = Item.objects.filter(kind="pull", repository__source_name=source.repo, analysis__lacked_git=True)
+    mirror, pulls = mirror_cache.mirror_of(source), waiting.select_related("facts", "repository").iterator()
+    return Item.objects.filter(id__in=[pull.id for pull in pulls if has_commits(mirror, pull.thread)])
+
+
+def make_due(items: QuerySet[Item]) -> None:
+    with writing():
+        items.update(analysis_due_at=timezone.now())
+
+
+def _make_due_if_rules_changed(repository: Repository, classifier: Classifier) -> None:
+    """Make all of the repository's items due if the model, locator, status rules or configuration have changed."""
+    homes = [
+        home.model_dump_json(exclude={"write_back"})
+        for home in (repository.source, *settings.SOURCES.docs_for(repository.source))
+    ]
+    rules = (classifier.version, locate.VERSION, status.VERSION, homes, sorted(settings.SOURCES))
+    stamp = hashlib.sha256(repr(rules).encode()).hexdigest()
+    if stamp != repository.analysis_stamp:
+        with writing():
+            make_due(repository.items.all())
+            Repository.objects.filter(id=repository.id).update(analysis_stamp=stamp)
+
+
+def _mirrors_tried(source: Source) -> bool:
+    """Return whether each mirror that the source needs has had its first try at a download."""
+    homes = [home.repo for home in settings.SOURCES.docs_for(source)]
+    return not Job.objects.filter(name="mirror", key__in=homes, tried_at=None).exists()
+
+
+def _next_batch(due: QuerySet[Item]) -> list[Item]:
+    keys = list(due.order_by("id").values_list("id", flat=True)[:MAX_STEP_ITEMS])
+    items = Item.objects.filter(id__in=keys).select_related("facts", "repository", "analysis")
+    return list(items.prefetch_related("decisions").order_by("id"))
+
+
+def _analyze_batch(batch: list[Item], source: Source, classifier: Classifier) -> list[Analysis]:
+    """Analyse as much of the batch as fits into one step of the job."""
+    docs, deadline, done = mirror_cache.docs_for(source), time.monotonic() + MAX_STEP_SECONDS, []
+    with ThreadPoolExecutor(2) as pool:  # git works on the next diffs meanwhile
+        diffs = [pool.submit(diff_of, item.thread, source, docs) for item in batch]
+        for item, diff in zip(batch, diffs, strict=True):
+            done.append(analyze_item(item, diff.result, docs, classifier))
+            if time.monotonic() > deadline:
+                pool.shutdown(cancel_futures=True)
+                break
+    return done
+
+
+def _save(analyses: list[Analysis]) -> None:
+    """Store the analyses. An item that became due again while it was being analysed stays due."""
+    began = {analysis.item_id: analysis.item.analysis_due_at for analysis in analyses}
+    with writing():
+        Analysis.objects.bulk_create(analyses, update_conflicts=True, unique_fields=["item"], update_fields=COLUMNS)
+        now_due = Item.objects.filter(id__in=began).values_list("id", "analysis_due_at")
+        Item.objects.filter(id__in=[key for key, at in now_due if at == began[key]]).update(analysis_due_at=None)
+        recompute(began)
+        for repo in {place["repo"] for analysis in analyses for place in analysis.locations_json}:
+            jobs.request("passages", repo)

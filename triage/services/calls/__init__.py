@@ -1,0 +1,1 @@
+"""A working group's calls."""

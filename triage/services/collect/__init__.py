@@ -1,1 +1,0 @@
-"""The collect job. A step is one request as a rule, so sources take turns and a stopped pass loses nothing."""

@@ -1,0 +1,1 @@
+"""Prepare, migrate, copy and lock the database."""

@@ -1,0 +1,63 @@
+"""Bring a data folder, new or old, up to date with this release and the sources file."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.conf import settings
+from django.core.management import call_command
+from django.db import connection, transaction
+from django.db.migrations.executor import MigrationExecutor
+
+from triage.models import Repository
+from triage.services.database.locks import writing
+from triage.services.database.schema import has_pending_migrations, migration_lock
+from triage.services.github.demo_collector import collect_sample
+
+
+def prepare() -> None:
+    """Migrate the database if need be, and register the sources."""
+    with migration_lock():
+        if has_pending_migrations():
+            call_command("migrate", interactive=False, verbosity=0)
+    register_sources()
+    if settings.DEMO:  # before any job looks for the sample's repositories
+        for name in settings.SOURCES:
+            collect_sample(name)
+
+
+@contextmanager
+def temporarily_migrated() -> Iterator[None]:
+    """Let the block read an older database with today's models, in a transaction that is then rolled back."""
+    with migration_lock():
+        pending = has_pending_migrations()
+    if not pending:
+        yield
+        return
+    # SQLite cannot switch its foreign key checks off inside a transaction, and its migrations need them off.
+    with migration_lock(), connection.constraint_checks_disabled(), writing():
+        executor = MigrationExecutor(connection, progress_callback=_run_deferred_checks)
+        executor.migrate(executor.loader.graph.leaf_nodes())
+        yield
+        transaction.set_rollback(True)
+
+
+def _run_deferred_checks(action: str, *details: object) -> None:
+    """Do after each migration what its commit would: PostgreSQL alters no table that has checks pending."""
+    if action == "apply_success":
+        connection.check_constraints()
+
+
+def register_sources() -> None:
+    """Create or update the Repository of each source, reusing the row that it had under a former name."""
+    with writing():
+        own = {row.source_name: row for row in Repository.objects.filter(source_name__in=settings.SOURCES)}
+        known, listed = Repository.objects.exclude(source_name__in=own).by_name(), []
+        for source in settings.SOURCES.values():
+            names = [name.lower() for name in source.names]
+            earlier = (known[name] for name in names if name in known and known[name].id not in listed)
+            repository = own.get(source.repo) or next(earlier, None) or Repository(name=source.repo)
+            repository.source_name, repository.project, repository.active = source.repo, source.project, True
+            repository.aliases = sorted({*repository.aliases, *names})
+            repository.save()
+            listed.append(repository.id)
+        Repository.objects.exclude(id__in=listed).update(active=False)

@@ -1,0 +1,34 @@
+"""Each source's mirror and docs, kept open for the life of the process."""
+
+from pathlib import Path
+
+from django.conf import settings
+
+from triage.doctree import Docs
+from triage.git.mirror import Mirror
+from triage.sources import Source
+
+_mirrors: dict[tuple[Path, str, str], Mirror] = {}
+_docs: dict[tuple[Mirror, bool], Docs] = {}
+
+
+def mirror_of(source: Source) -> Mirror:
+    origin = str(settings.DATA_DIR / "origin") if settings.DEMO else settings.GITHUB_SERVER_URL
+    folder, url = settings.DATA_DIR / "mirrors" / f"{source.repo.lower()}.git", f"{origin}/{source.repo}.git"
+    key = folder, url, settings.GITHUB_TOKEN
+    if key not in _mirrors or _mirrors[key].source != source:
+        _mirrors[key] = Mirror(folder, url, source, settings.GITHUB_TOKEN)
+    return _mirrors[key]
+
+
+def docs_of(source: Source) -> Docs:
+    """Not for more than one thread: the jobs that use it share the analysis lane."""
+    mirror = mirror_of(source)
+    key = mirror, mirror.exists
+    if key not in _docs:
+        _docs[key] = Docs(source, mirror if key[1] else None)
+    return _docs[key]
+
+
+def docs_for(source: Source) -> list[Docs]:
+    return [docs_of(home) for home in settings.SOURCES.docs_for(source)]

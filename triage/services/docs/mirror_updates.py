@@ -1,0 +1,83 @@
+"""The job that keeps a source's mirror up to date."""
+
+import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+
+from django.conf import settings
+from django.utils import timezone
+
+from triage.classify import in_scope
+from triage.git.blobless import PullCommits
+from triage.git.mirror import Mirror, MirrorError
+from triage.git.remote import NotServed
+from triage.models import Item, Job, Passage, Place
+from triage.models.docs import MirrorState
+from triage.models.items import THREAD
+from triage.services import jobs
+from triage.services.analysis import job
+from triage.services.database.locks import writing
+from triage.services.docs.mirror_cache import mirror_of
+from triage.sources import Source
+
+RETRY_AFTER = timedelta(minutes=5)
+
+
+def update_mirror(source_name: str) -> None:
+    source = settings.SOURCES[source_name]
+    mirror = mirror_of(source)
+    had_history = mirror.has_history
+    try:
+        mirror.update(_pulls_to_fetch(source) if source.shallow else ())
+        if not had_history:
+            _analyze_again(source)
+        now = MirrorState(repo=source.repo, tip=mirror.tip(), docs_stamp=_docs_stamp(mirror))
+        known = MirrorState.objects.filter(repo=source.repo).first()
+        rewritten = known is not None and not mirror.is_ancestor(known.tip, now.tip)
+        same = known is not None and known.docs_stamp == now.docs_stamp and not rewritten
+        job.mirror_updated(source, docs_changed=not same, rewritten=rewritten)
+    except MirrorError as error:
+        retry_at = timezone.now() + RETRY_AFTER if isinstance(error, NotServed) else None
+        raise jobs.JobError(str(error), retry_at) from error
+    for name in ("releases",) if same else ("sections", "passages", "releases"):
+        jobs.request(name, source.repo)
+    now.save()
+
+
+@contextmanager
+def reading(mirror: Mirror) -> Iterator[None]:
+    """For a job that reads a mirror: if it is damaged, say so, and have the mirror job mend it."""
+    try:
+        yield
+    except MirrorError as error:
+        mirror.suspect_damage()
+        if not Job.objects.filter(name="mirror", key=mirror.source.repo, tried_at__gt=timezone.now() - RETRY_AFTER):
+            jobs.request("mirror", mirror.source.repo)
+        raise jobs.JobError(str(error)) from error
+
+
+def _pulls_to_fetch(source: Source) -> list[PullCommits]:
+    """Return the pull requests in scope, open ones first, but for those whose diff showed that they are not docs."""
+    pulls = Item.objects.filter(repository__source_name=source.repo, kind="pull", gone="")
+    pulls = pulls.docs() | pulls.filter(analysis__lacked_git=True)
+    stored = pulls.order_by("-state", "-number").values_list("facts__thread", flat=True)
+    threads = map(THREAD.validate_json, stored.iterator())
+    return [
+        PullCommits(thread.number, thread.base_sha, thread.head_sha, thread.state == "open")
+        for thread in threads
+        if in_scope(thread, source)
+    ]
+
+
+def _analyze_again(source: Source) -> None:
+    """Discard what was found with a mirror that had only the branch's last commit."""
+    job.make_due(Item.objects.filter(repository__source_name=source.repo))
+    with writing():
+        Passage.objects.filter(key__in=Place.objects.filter(repo=source.repo).values("passage_key")).delete()
+
+
+def _docs_stamp(mirror: Mirror) -> str:
+    """It changes with the docs, and when the mirror is made anew: items may have been analysed without it."""
+    docs = [file for file in mirror.files(mirror.tip()).items() if mirror.source.is_doc(file[0])]
+    return hashlib.sha256(repr((mirror.made_at, docs)).encode()).hexdigest()

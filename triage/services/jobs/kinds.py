@@ -1,0 +1,64 @@
+"""The one set of jobs. Steps are named rather than imported, so that a process loads only what it runs."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+from enum import StrEnum
+from typing import Literal
+
+from django.conf import settings
+
+MAX_STEP_TIME = timedelta(minutes=30)
+
+
+class Lane(StrEnum):
+    """Jobs in different lanes never wait for each other."""
+
+    QUICK = "quick"
+    MAIL = "mail"
+    GITHUB = "github"
+    GIT = "git"
+    ANALYSIS = "analysis"
+
+
+@dataclass(frozen=True)
+class JobKind:
+    """A job's step function, lane and period, and whether it runs for each source, each mirror or the site."""
+
+    step: str
+    lane: Lane
+    every: timedelta | None
+    per: Literal["source", "docs", "site"] = "source"
+    in_sync: bool = True
+
+    @property
+    def keys(self) -> list[str]:
+        """Return the names of the sources that this job runs for, or one empty key for the whole site."""
+        if self.per == "site":
+            return [""]
+        return [source.repo for source in settings.SOURCES.values() if source.docs or self.per == "source"]
+
+
+_OFTEN, _HOURLY = timedelta(minutes=5), timedelta(hours=1)
+_COLLECT = (
+    "triage.services.github.demo_collector.collect_sample"
+    if settings.DEMO
+    else "triage.services.github.collect.collect"
+)
+
+JOBS = {
+    "collect": JobKind(_COLLECT, Lane.GITHUB, _OFTEN if settings.GITHUB_TOKEN else _HOURLY / 2),
+    "mirror": JobKind("triage.services.docs.mirror_updates.update_mirror", Lane.GIT, 3 * _OFTEN, per="docs"),
+    "sections": JobKind("triage.services.docs.sections.store_sections", Lane.ANALYSIS, _HOURLY, per="docs"),
+    "analyze": JobKind("triage.services.analysis.job.analyze_due", Lane.ANALYSIS, _OFTEN),
+    "passages": JobKind("triage.services.docs.passages.fill_passages", Lane.GIT, _HOURLY, per="docs"),
+    "releases": JobKind("triage.services.docs.releases.track_releases", Lane.GIT, _HOURLY, per="docs"),
+    "refresh": JobKind("triage.services.github.webhook.refresh", Lane.QUICK, None, in_sync=False),
+    "write_back": JobKind("triage.services.github.write_back.write_back", Lane.QUICK, _OFTEN),
+    "digest": JobKind("triage.digest.delivery.send_due", Lane.MAIL, _OFTEN, per="site", in_sync=False),
+    "access": JobKind(
+        "triage.services.people.github_access.check_access", Lane.GITHUB, _OFTEN, per="site", in_sync=False
+    ),
+    "learn": JobKind(
+        "triage.services.analysis.retraining.learn", Lane.ANALYSIS, timedelta(days=1), per="site", in_sync=False
+    ),
+}

@@ -1,0 +1,1 @@
+"""Accounts, their access, and what each person saves or subscribes to."""

@@ -1,0 +1,1 @@
+"""Turn stored data into what templates show."""

@@ -1,0 +1,1 @@
+"""The views, with one module for each page or group of pages."""

@@ -1,0 +1,86 @@
+"""A project's agenda, and marking its call as held."""
+
+from django.contrib import messages
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import path, re_path
+from django.views.decorators.http import require_POST, require_safe
+
+from triage.models.calls import Call
+from triage.models.visibility import find_project, visible_sources
+from triage.queries.agenda import AgendaItem, agenda
+from triage.queries.minutes import minutes
+from triage.services.calls.hold import hold_call, undo_call
+from triage.services.items.decide import DecisionError
+from triage.web.auth.guards import maintainer, maintainer_required, refuse, source_required
+from triage.web.display.passages import NumberedLine, numbered
+
+
+@require_safe
+@source_required
+def first_agenda(request: HttpRequest) -> HttpResponse:
+    """The one that this browser saw last, or else that of the first project with a working group."""
+    seen = request.session.get("agenda")
+    by_need = sorted(visible_sources().values(), key=lambda source: (source.project != seen, not source.working_group))
+    return redirect("agenda", by_need[0].project)
+
+
+@require_safe
+@source_required
+def agenda_page(request: HttpRequest, project: str) -> HttpResponse:
+    found = agenda(_project(project))
+    if request.user.is_authenticated and request.session.get("agenda") != found.project:
+        request.session["agenda"] = found.project
+    context = {
+        "agenda": found,
+        "parts": [(part, [(entry, _lines(entry)) for entry in part.entries]) for part in found.parts],
+        "projects": visible_sources().projects,
+        "minutes": minutes(found),
+    }
+    return render(request, "agenda/page.html", context)
+
+
+@require_safe
+def agenda_markdown(request: HttpRequest, project: str) -> HttpResponse:
+    return HttpResponse(minutes(agenda(_project(project))), content_type="text/plain; charset=utf-8")
+
+
+@require_POST
+@maintainer_required
+def call_held(request: HttpRequest) -> HttpResponse:
+    call = hold_call(maintainer(request), _project(request.POST.get("project", "")))
+    messages.success(request, "The call is marked as held. The next agenda starts here.")
+    return redirect("agenda", call.project)
+
+
+@require_POST
+@maintainer_required
+def call_not_held(request: HttpRequest, key: str) -> HttpResponse:
+    call = get_object_or_404(Call, id=key)
+    try:
+        undo_call(call)
+    except DecisionError as error:
+        return refuse(request, str(error), 409)
+    messages.success(request, "The call is no longer marked as held.")
+    return redirect("agenda", call.project)
+
+
+def _project(name: str) -> str:
+    try:
+        return find_project(name)
+    except ValueError as error:
+        raise Http404(error) from None
+
+
+def _lines(entry: AgendaItem) -> list[NumberedLine]:
+    place, excerpt = entry.place, entry.excerpt
+    return numbered(excerpt.text, excerpt.start_line, place.quotes) if place and excerpt else []
+
+
+urlpatterns = [
+    path("agenda", first_agenda, name="agendas"),
+    path("agenda/<path:project>.md", agenda_markdown, name="agenda_markdown"),
+    path("agenda/<path:project>", agenda_page, name="agenda"),
+    path("calls", call_held, name="call_held"),
+    re_path(r"^calls/(?P<key>[0-9]{1,9})/undo$", call_not_held, name="call_not_held"),
+]

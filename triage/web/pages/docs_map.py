@@ -1,0 +1,68 @@
+"""The docs map: which part of the docs hurts most, and what else to fix in the file at hand."""
+
+from typing import Any
+from urllib.parse import quote
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path as route
+from django.views.decorators.http import require_safe
+
+from triage.models.visibility import visible_repositories
+from triage.queries import docs_map, hotspots
+from triage.queries.hotspots import Spot
+from triage.queries.linked_counts import QUEUE
+from triage.text import storable
+from triage.web.auth.guards import refuse, source_required
+from triage.web.display import charts
+
+MAX_PATH_LENGTH = 500
+
+
+@require_safe
+@source_required
+def overview(request: HttpRequest) -> HttpResponse:
+    if wanted := storable(request.GET.get("file", "")).strip()[:MAX_PATH_LENGTH]:
+        found = docs_map.find_files(wanted)
+        if len(found) == 1:
+            return redirect(found[0])
+        return render(request, "overview/map_matches.html", {"wanted": wanted, "found": found})
+    spots = hotspots.issue_spots(QUEUE)
+    hottest = [spot for spot in spots if spot.section][: docs_map.HOTTEST_SECTIONS]
+    return render(request, "overview/map.html", {"trees": docs_map.trees(spots), "hottest": hottest})
+
+
+@require_safe
+def browse(request: HttpRequest, owner: str, name: str, path: str = "") -> HttpResponse:
+    repository, path = visible_repositories().named(f"{owner}/{name}"), storable(path).strip("/")
+    if not repository:
+        return refuse(request, "That repository is not a source.", 404)
+    found = docs_map.look_up(repository.source_name, path) if len(path) <= MAX_PATH_LENGTH else None
+    if not found:
+        return refuse(request, "The docs have no such file or folder, and no item points at one.", 404)
+    context: dict[str, Any] = {"repository": repository, "spot": found.spot, "crumbs": _crumbs(found.spot)}
+    if isinstance(found, docs_map.Folder):
+        return render(request, "overview/map_folder.html", context | {"folder": found, "hottest": found.hottest})
+    everything = request.GET.get("sections") == "all"
+    context |= {
+        "file": found,
+        "everything": everything,
+        "parts": [part for part in found.parts if everything or part.spot.issue_count],
+        "marks": charts.marks(found),
+        "blob": f"{repository.url}/blob/{found.commit}/{quote(path)}",
+        "editor": f"{repository.url}/edit/{quote(repository.source.branch)}/{quote(path)}",
+    }
+    return render(request, "overview/map_file.html", context)
+
+
+def _crumbs(spot: Spot) -> list[Spot]:
+    names = spot.path.split("/") if spot.path else []
+    return [Spot(spot.repo, "/".join(names[:depth])) for depth in range(len(names))]
+
+
+urlpatterns = [
+    route("map", overview, name="map"),
+    route("map/<owner>/<name>", browse),
+    route("map/<owner>/<name>/", browse),
+    route("map/<owner>/<name>/<path:path>", browse),
+]

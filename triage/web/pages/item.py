@@ -1,0 +1,106 @@
+"""One item: on a page of its own, or beside the queue."""
+
+from typing import Any
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_safe
+
+from triage.models import Item, Repository
+from triage.models.decisions import latest
+from triage.models.items import UNTIL_ACTIVITY
+from triage.models.visibility import visible_places
+from triage.queries.redaction import redact, redact_reason, visible_decisions, visible_text_fix
+from triage.queries.related import related
+from triage.queries.releases import delivery_of
+from triage.queries.removed_items import new_home, why_gone
+from triage.records import Ref
+from triage.services.items.derived_columns import analysis_of
+from triage.web.auth.guards import from_htmx, refuse
+from triage.web.display.conversation import conversation_context
+from triage.web.display.decision_menus import choices
+from triage.web.display.history import history
+from triage.web.display.passages import compared, shown_places
+
+FIRST_PLACES = 8
+MAX_LINKED = 50
+MAX_FILES = 100
+
+
+@require_safe
+@never_cache  # the Back button must not show what has been decided since
+def show(request: HttpRequest, owner: str, name: str, number: int) -> HttpResponse:
+    item = Item.objects.find(f"{owner}/{name}", number)
+    if not item:
+        return refuse(request, f"{owner}/{name}#{number} is not among the collected items.", 404)
+    if reason := why_gone(item):
+        return _gone(request, item, reason)
+    if request.path != item.get_absolute_url():
+        return redirect(item)
+    [item] = redact([item])
+    log = list(visible_decisions(item.decisions.select_related("user")))
+    events = history(item, log, with_notes=request.user.is_authenticated)
+    analysis = analysis_of(item)
+    text_fix = visible_text_fix(analysis)
+    whole, places = "whole" in request.GET, list(item.places.filter(visible_places()))
+    context: dict[str, Any] = {
+        "item": item,
+        "thread": item.thread,
+        "analysis": analysis,
+        "analysis_error": redact_reason(analysis.error) if analysis else "",
+        "text_fix": text_fix,
+        "change": compared(text_fix.before, text_fix.after) if text_fix else None,
+        "places": shown_places(item, places if whole else places[:FIRST_PLACES]),
+        "more_places": 0 if whole else len(places[FIRST_PLACES:]),
+        "files": item.thread.files[:MAX_FILES],
+        **conversation_context(request, item),
+        "delivery": delivery_of(item),
+        "picks": item.backports.present(),
+        "related": related(item),
+        "linked": _linked(item),
+        "decided": latest(line for line in log if line.field != "note"),
+        "history": events,
+        "notes": [event for event in events if event.note and not event.undoing],
+        "until_activity": item.snoozed_until == UNTIL_ACTIVITY,
+        "github_url": settings.GITHUB_SERVER_URL,
+    }
+    if request.user.is_authenticated:
+        context |= choices(item)
+    return render(request, "item/detail.html" if from_htmx(request) else "item/item.html", context)
+
+
+def _gone(request: HttpRequest, item: Item, reason: str) -> HttpResponse:
+    if from_htmx(request) or not (home := new_home(item)):
+        return refuse(request, reason, 410)
+    if successor := Item.objects.present().find(*home):
+        url = successor.get_absolute_url()
+    else:
+        url = f"{settings.GITHUB_SERVER_URL}/{home.repo}/issues/{home.number}"
+    context = {"heading": "Transferred", "words": reason, "onward_url": url, "onward_name": str(home)}
+    return render(request, "error.html", context, status=410)
+
+
+def _linked(item: Item) -> list[tuple[str, list[Item | str]]]:
+    """Items that are tied to this one, by the kind of tie. One that is not collected is only its name."""
+    groups: dict[str, list[Item | str]] = {
+        "Fixed by": _found(item.fixed_by),
+        "Fixes": _found(item.fixes),
+        "Duplicate of": [item.duplicate_of] if item.duplicate_of else [],
+        "Duplicates": list(item.duplicates.present().select_related("repository")[:MAX_LINKED]),
+    }
+    return [(title, items) for title, items in groups.items() if items]
+
+
+def _found(names: list[str]) -> list[Item | str]:
+    if not names:
+        return []
+    repositories, refs = Repository.objects.by_name(), [Ref.parse(name) for name in names[:MAX_LINKED]]
+    keys = [(repositories[ref.repo.lower()].id, ref.number) for ref in refs if ref.repo.lower() in repositories]
+    stored = {item.ref: item for item in Item.objects.numbered(keys).select_related("repository")}
+    return [stored.get(ref, str(ref)) for ref in refs]
+
+
+urlpatterns = [path("items/<owner>/<name>/<int:number>", show, name="item")]

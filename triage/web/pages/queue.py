@@ -1,0 +1,134 @@
+"""The queue: its list, its export, and saved views of it."""
+
+from collections.abc import Callable
+from functools import wraps
+from math import ceil
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import path
+from django.utils import timezone
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST, require_safe
+from pydantic import ValidationError
+
+from triage.models import Item, User
+from triage.queries.facets import facets
+from triage.queries.queue import Queue, pairs, parameters
+from triage.services.people.saved_views import ViewError, save_view
+from triage.text import explain
+from triage.web.auth.guards import View, from_htmx, maintainer, maintainer_required, refuse, source_required
+from triage.web.display import csv_export
+from triage.web.display.decision_menus import choices
+from triage.web.display.filter_bar import extras, filter_bar
+from triage.web.display.queue_urls import filter_url
+
+PAGE_SIZE = 50
+IN_A_ROW = (
+    *("repository__name", "number", "kind", "title", "status", "category", "category_source", "doubtful"),
+    *("priority", "owner__username", "snoozed_until", "created_at", "updated_at", "waiting_since"),
+)
+
+
+def with_queue(view: Callable[[HttpRequest, Queue], HttpResponseBase]) -> View:
+    @require_safe
+    @wraps(view)
+    def parsed(request: HttpRequest) -> HttpResponseBase:
+        try:
+            queue = Queue.parse(request.GET)
+        except ValidationError as error:
+            return refuse(request, f"The address has a filter that cannot be used. {explain(error)}")
+        return view(request, queue)
+
+    return parsed
+
+
+@never_cache  # the Back button must not show what has been decided since
+@source_required
+@with_queue
+def show(request: HttpRequest, queue: Queue) -> HttpResponse:
+    found = facets(queue)
+    listed = _widened(queue) if not found.total and queue.q.strip() else queue
+    total = found.total if listed is queue else listed.items().count()
+    context = filter_bar(queue, found) | _page(queue, listed, total)
+    context |= {
+        "queue": queue,
+        "widened": listed is not queue and total,
+        "export": listed.but().query_string(),
+        "anything": total or Item.objects.present().exists(),
+        "filtered": bool(parameters(queue.but(sort="newest"))),
+        "kept": pairs(parameters(queue.but(q=""))),
+        "extras": extras(queue, _user(request), counted=False),
+    }
+    if request.user.is_authenticated:
+        context |= choices() | {"view": request.user.views.filter(query=queue.but().query_string()).first()}
+    return render(request, "queue/results.html" if from_htmx(request) else "queue/queue.html", context)
+
+
+@with_queue
+def counted_extras(request: HttpRequest, queue: Queue) -> HttpResponse:
+    return render(request, "queue/options.html", {"options": extras(queue, _user(request), True), "name": "more"})
+
+
+@with_queue
+def as_csv(request: HttpRequest, queue: Queue) -> StreamingHttpResponse:
+    response = StreamingHttpResponse(csv_export.lines(queue.ordered()), content_type="text/csv; charset=utf-8")
+    response["Content-Disposition"] = f'attachment; filename="doc-triage-{timezone.now():%Y-%m-%d}.csv"'
+    return response
+
+
+@require_POST
+@maintainer_required
+def save(request: HttpRequest) -> HttpResponse:
+    try:
+        view = save_view(maintainer(request), request.POST.get("name", ""), request.POST.get("query", ""))
+    except ViewError as error:
+        return refuse(request, str(error))
+    messages.success(request, f"Saved the view “{view.name}”.")
+    return redirect(view)
+
+
+@require_POST
+@maintainer_required
+def delete(request: HttpRequest, view_id: int) -> HttpResponse:
+    view = get_object_or_404(maintainer(request).views, id=view_id)
+    view.delete()
+    messages.success(request, f"Deleted the view “{view.name}”.")
+    return redirect(view)
+
+
+def _user(request: HttpRequest) -> User | None:
+    return request.user if request.user.is_authenticated else None
+
+
+def _widened(queue: Queue) -> Queue:
+    """A search that finds nothing in this list looks everywhere, and says so."""
+    return Queue(q=queue.q, sort=queue.sort, state="all", category=["all"], snoozed=None, folded=None)
+
+
+def _page(queue: Queue, listed: Queue, total: int) -> dict[str, Any]:
+    """Past the end is the last page, since a list shrinks as it is worked through."""
+    last = max(1, ceil(total / PAGE_SIZE))
+    number = min(queue.page, last)
+    start = (number - 1) * PAGE_SIZE
+    keys = list(listed.ordered().values_list("id", flat=True)[start : start + PAGE_SIZE]) if total else []
+    rows = Item.objects.select_related("repository", "owner").only(*IN_A_ROW).in_bulk(keys)
+    return {
+        "items": [rows[key] for key in keys],
+        "total": total,
+        "first": start + 1,
+        "last": start + len(keys),
+        "previous": filter_url(queue.but(page=number - 1)) if number > 1 else "",
+        "next": filter_url(queue.but(page=number + 1)) if number < last else "",
+    }
+
+
+urlpatterns = [
+    path("queue", show, name="queue"),
+    path("queue.csv", as_csv, name="queue-csv"),
+    path("queue/extras", counted_extras, name="queue-extras"),
+    path("views", save, name="save-view"),
+    path("views/<int:view_id>/delete", delete, name="delete-view"),
+]

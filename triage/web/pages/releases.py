@@ -1,0 +1,81 @@
+"""The Backports and Releases pages."""
+
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.urls import path
+from django.views.decorators.http import require_safe
+
+from triage.models import Job
+from triage.models.visibility import find_project, visible_sources
+from triage.queries import releases as queries
+from triage.web.auth.guards import refuse, source_required
+from triage.web.display.queue_urls import with_query
+
+PAGE_ROWS = 100
+
+
+@require_safe
+@source_required
+def backports(request: HttpRequest) -> HttpResponse:
+    project, dismissed = request.GET.get("project", ""), request.GET.get("dismissed") == "true"
+    try:
+        projects = [find_project(project)] if project else []
+    except ValueError as error:
+        return refuse(request, str(error), 404)
+    sources = [s for s in visible_sources().values() if s.release_branches and (not projects or s.project in projects)]
+    found = {line.repository.source_name: line.branches for line in queries.release_lines()}
+    rows = {side: queries.missing_backports(*projects, dismissed=side) for side in (False, True)}
+    context = {
+        "page": Paginator(rows[dismissed], PAGE_ROWS).get_page(request.GET.get("page")),
+        "dismissed": dismissed,
+        "missing_count": rows[False].count(),
+        "dismissed_count": rows[True].count(),
+        "sources": sources,
+        "checked": [f"{branch} of {s.repo}" for s in sources for branch in found.get(s.repo, ())],
+        "unread": [source for source in sources if source.repo not in found],
+        "absent": [(s, name) for s in sources for name in s.release_branches if name not in found.get(s.repo, [name])],
+        "catching_up": _catching_up([source.repo for source in sources]),
+    }
+    return render(request, "releases/backports.html", context)
+
+
+@require_safe
+@source_required
+def releases(request: HttpRequest) -> HttpResponse:
+    sources = [source for source in visible_sources().values() if source.release_tags]
+    name = request.GET.get("repo", "")
+    source = visible_sources().get(name) if name else next(iter(sources), None)
+    if name and source not in sources:
+        return refuse(request, "That repository has no release_tags in the sources file.", 404)
+    lines = [line for line in queries.release_lines() if source and line.repository.source_name == source.repo]
+    context = {"tabs": [(other, with_query("/releases", {"repo": other.repo})) for other in sources], "source": source}
+    if not source or not lines or not lines[0].tags:
+        return render(request, "releases/releases.html", context | {"read": bool(lines)})
+    try:
+        log = queries.change_log(lines[0], request.GET.get("since", ""), request.GET.get("until", ""))
+    except queries.NoSuchRange as error:
+        return render(
+            request, "releases/releases.html", context | {"tags": lines[0].tags[::-1], "error": error}, status=400
+        )
+    if request.GET.get("format") == "md":
+        return HttpResponse(log.markdown, content_type="text/markdown; charset=utf-8")
+    more = {
+        "log": log,
+        "tags": lines[0].tags[::-1],
+        "groups": [
+            (category, queries.HEADINGS[category], [(item, log.fixed_by(item)) for item in items])
+            for category, items in log.groups.items()
+        ],
+        "catching_up": _catching_up([source.repo]),
+    }
+    return render(request, "releases/releases.html", context | more)
+
+
+def _catching_up(repos: list[str]) -> bool:
+    """Whether threads are still being collected or analysed, so that an empty list would not mean much."""
+    jobs = Job.objects.filter(name__in=("collect", "analyze", "releases"), key__in=repos)
+    return jobs.filter(succeeded_at=None).exists() or jobs.exclude(progress="").filter(background=True).exists()
+
+
+urlpatterns = [path("backports", backports, name="backports"), path("releases", releases, name="releases")]

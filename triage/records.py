@@ -85,6 +85,7 @@ class Thread:
     base_sha: str = ""
     head_sha: str = ""
     merge_sha: str = ""
+    merged_by: str | None = None  # a login; None if it is not merged, or GitHub did not say by whom
     files: tuple[ChangedFile, ...] = ()
     closes: tuple[Ref, ...] = ()  # GitHub's closing references
 

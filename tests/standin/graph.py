@@ -155,6 +155,7 @@ class Graph:
             "baseRefOid": t["base_sha"],
             "headRefOid": t["head_sha"],
             "mergeCommit": {"oid": t.get("merge_sha") or t["head_sha"]} if t["state"] == "merged" else None,
+            "mergedBy": _actor(t["merged_by"]),
             "mergeable": t["mergeable"],
             "reviewDecision": t["review_decision"],
             "commits": lambda last: {"nodes": [{"commit": head}]},

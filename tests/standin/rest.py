@@ -105,7 +105,8 @@ class Rest:
 
     def issue(self, t):
         pull = {"draft": t["draft"], "pull_request": {"merged_at": _merged_at(t)}} if t["kind"] == "pull" else {}
-        return self.common(t, "issues") | {"comments": len(t["comments"]), "state_reason": t["state_reason"]} | pull
+        closing = {"state_reason": t["state_reason"], "closed_by": t["merged_by"] and {"login": t["merged_by"]}}
+        return self.common(t, "issues") | {"comments": len(t["comments"])} | closing | pull
 
     def pull(self, t):
         return self.common(t, "pulls") | {

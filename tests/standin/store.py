@@ -16,7 +16,7 @@ DEFAULTS = {
     "base_sha": "a" * 40,
     "head_sha": "b" * 40,
     "mergeable": "MERGEABLE",
-    **dict.fromkeys(["state_reason", "milestone", "review_decision", "closed_at", "pushed_at"]),
+    **dict.fromkeys(["state_reason", "milestone", "review_decision", "closed_at", "pushed_at", "merged_by"]),
     "checks": (),
     "reopenings": (),
     **dict.fromkeys(["labels", "assignees", "comments", "reviews", "review_requests", "files", "closes", "events"], ()),

@@ -70,6 +70,7 @@ def _with_pull(thread: Thread, node: Json) -> Thread:
         base_sha=node["baseRefOid"],
         head_sha=node["headRefOid"],
         merge_sha=(node["mergeCommit"] or {}).get("oid", ""),
+        merged_by=_login(node.get("mergedBy")),
         files=tuple(map(_file, rows(node["files"]))),
         closes=tuple(
             Ref(issue["repository"]["nameWithOwner"], issue["number"])

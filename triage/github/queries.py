@@ -29,9 +29,10 @@ PARTS: dict[Kind, dict[str, str]] = {
     },
 }
 COMMON = f"__typename number title updatedAt closedAt milestone {{ title }} {WRITTEN}"
+MERGE = "mergeCommit { oid } mergedBy { __typename login }"
 FIELDS: dict[Kind, str] = {
     "issue": f"{COMMON} state stateReason",
-    "pull": f"{COMMON} pullState: state isDraft baseRefName baseRefOid headRefOid mergeCommit {{ oid }}",
+    "pull": f"{COMMON} pullState: state isDraft baseRefName baseRefOid headRefOid {MERGE}",
 }
 # Slow for GitHub to work out, and of no use once a pull request is closed.
 READINESS = (

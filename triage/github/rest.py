@@ -112,6 +112,7 @@ class RestReader:
             labels=tuple(label["name"] for label in row["labels"]),
             assignees=tuple(user["login"] for user in row.get("assignees") or ()),
             milestone=(row["milestone"] or {}).get("title", ""),
+            merged_by=_login(row.get("closed_by")) if merged else None,  # only the list of issues names them
             draft=bool(row.get("draft")),
             unread=(*unread, "reviews", "files") if is_pull else tuple(unread),
         )
@@ -125,7 +126,8 @@ def merged(stored: Thread | None, listed: Thread) -> Thread:
     same = stored.updated_at == listed.updated_at
     kept = [*listed.unread, "closes", *(() if listed.head_sha else BRANCH_FIELDS), *(READINESS_FIELDS if same else ())]
     unread = tuple(part for part in listed.unread if part in stored.unread or not same)
-    return replace(listed, unread=unread, **{name: getattr(stored, name) for name in kept})
+    merged_by = stored.merged_by or listed.merged_by
+    return replace(listed, unread=unread, merged_by=merged_by, **{name: getattr(stored, name) for name in kept})
 
 
 def _home(row: Json) -> str:

@@ -74,6 +74,15 @@ def test_text_that_a_database_would_refuse_is_cleaned(site, github, settings, to
     assert (thread.title, thread.body, thread.comments[0].body) == ("ab", "one\ntwo 😀" + "x" * 65_000, "c")
 
 
+@pytest.mark.parametrize("token", ["any", ""])
+def test_who_merged_a_pull_request_is_stored(site, github, settings, token):
+    settings.GITHUB_TOKEN = token
+    for number, login in enumerate(["mira", "queue[bot]", None], start=1):
+        github.upsert(DOCS, number, kind="pull", state="merged", merged_by=login, updated_at=START)
+    site.run()
+    assert [site.item(number).thread.merged_by for number in (1, 2, 3)] == ["mira", "queue[bot]", None]
+
+
 def test_long_threads_are_not_cut_and_share_their_further_pages(site, github):
     files = [{"path": f"docs/{n}.md"} for n in range(3000)]
     github.upsert(DOCS, 1, kind="pull", files=files, updated_at=START)

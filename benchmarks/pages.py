@@ -34,9 +34,8 @@ LISTS = [
 
 
 def addresses(count: int) -> dict[str, list[str]]:
-    from django.conf import settings
-
     from triage.models import Item, Place
+    from triage.models.sources import all_sources
     from triage.queries.hotspots import Spot
     from triage.tokenizer import words
 
@@ -44,7 +43,7 @@ def addresses(count: int) -> dict[str, list[str]]:
     keys = list(Item.objects.counted().order_by("id").values_list("id", flat=True))
     items = list(Item.objects.filter(id__in=draw.sample(keys, min(count, len(keys)))).order_by("id"))
     places = list(Place.objects.filter(item__in=items, rank=0).order_by("item"))
-    projects = [{}, *({"project": project} for project in settings.SOURCES.projects)]
+    projects = [{}, *({"project": project} for project in all_sources().projects)]
 
     def a_list():
         place = draw.choice(places)

@@ -7,12 +7,20 @@ from hypothesis import settings as hypothesis
 from tests.repos import Origin
 from tests.standin.fixture import github  # noqa: F401
 from triage.models import Repository, User
+from triage.models.sources import forget_added_sources
 from triage.services.database.setup import register_sources
 
 hypothesis.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
 )
 hypothesis.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _own_sources():
+    """The database is rolled back after a test, and so must be the registry's copy of it."""
+    yield
+    forget_added_sources()
 
 
 @pytest.fixture

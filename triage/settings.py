@@ -17,7 +17,8 @@ _data_dir = env.folder(Path(env.text("TRIAGE_DATA_DIR", user_data_dir("doc-triag
 DEMO = env.flag("TRIAGE_DEMO")
 DATA_DIR = env.folder(_data_dir / "demo") if DEMO else _data_dir
 _sources_file = Path(env.text("TRIAGE_SOURCES", str(DEFAULT_SOURCES))).expanduser()
-SOURCES = load_sources(PACKAGE_DIR / "demo" / "sources.toml" if DEMO else _sources_file)
+# Read them through `triage.models.sources.all_sources`, which adds those in the database.
+FILE_SOURCES = load_sources(PACKAGE_DIR / "demo" / "sources.toml" if DEMO else _sources_file)
 GITHUB_TOKEN = "" if DEMO else env.token("GITHUB_TOKEN")
 WEBHOOK_SECRET = "" if DEMO else env.text("TRIAGE_WEBHOOK_SECRET")
 REDIS_URL = "" if DEMO else env.url("REDIS_URL", schemes=("redis", "rediss"))
@@ -62,6 +63,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
+    "triage.web.sources_middleware.SourcesMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",

@@ -29,7 +29,7 @@ def main() -> None:
             next_schedule = time.monotonic() + SCHEDULE_SECONDS
         return parent.is_alive()
 
-    threads.run(scheduler.all_keys(), should_continue)
+    threads.run(scheduler.all_keys, should_continue)
 
 
 if __name__ == "__main__":

@@ -39,8 +39,9 @@ def tick() -> None:
     """Request the periodic jobs, and send a message for each job that is ready."""
     (settings.DATA_DIR / "last-tick").touch()  # beat's health check
     scheduler.schedule()
+    keys = scheduler.all_keys()
     for lane in Lane:
-        for _ in scheduler.ready(scheduler.in_lane(lane, scheduler.all_keys())):
+        for _ in scheduler.ready(scheduler.in_lane(lane, keys)):
             _wake(lane)
 
 

@@ -19,9 +19,9 @@ HIP = "sample-org/hip"
 
 @pytest.fixture
 def demo(db, data_dir, settings):
-    settings.DEMO, settings.SOURCES = True, load_sources(FOLDER / "sources.toml")
+    settings.DEMO, settings.FILE_SOURCES = True, load_sources(FOLDER / "sources.toml")
     register_sources()
-    return settings.SOURCES
+    return settings.FILE_SOURCES
 
 
 def run_pipeline(names):

@@ -97,7 +97,7 @@ def test_no_route_shows_a_maintainer_the_text_of_a_deleted_issue(tied, signed_in
 
 
 def test_no_route_shows_a_maintainer_the_items_of_a_removed_source(tied, settings, maintainer):
-    settings.SOURCES = Sources(settings.SOURCES[PUBLIC].model_copy(update={"docs_in": ()}))
+    settings.FILE_SOURCES = Sources(settings.FILE_SOURCES[PUBLIC].model_copy(update={"docs_in": ()}))
     register_sources()
     client = Client()
     client.force_login(maintainer)

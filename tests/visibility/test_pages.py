@@ -88,7 +88,7 @@ def test_analysis_reads_private_docs_only_for_a_token(db, data_dir, settings, tm
     settings.GITHUB_SERVER_URL = (tmp_path / "server").as_uri()
     sentence = "Pinned buffers must be released befor the stream is destroyed."
     Origin(tmp_path / "server" / f"{world.PRIVATE}.git").commit({"docs/canary.md": f"# Canary\n\n{sentence}\n"})
-    mirror_cache.mirror_of(settings.SOURCES[world.PRIVATE]).update()
+    mirror_cache.mirror_of(settings.FILE_SOURCES[world.PRIVATE]).update()
 
     def analyze(repo, **headers):
         report = {"repo": repo, "kind": "issue", "title": "Typo in the docs", "body": f"The docs say:\n\n> {sentence}"}

@@ -22,7 +22,7 @@ SECRET_PLACE = Location(repo=PRIVATE, path="docs/canary.md", section="Canary", c
 
 def configure(settings):
     """One private source shares its project with the public one, and the other has a project to itself."""
-    settings.SOURCES = Sources(
+    settings.FILE_SOURCES = Sources(
         Source(repo=ALONE, project="Canary", working_group=True, **RELEASED),
         Source(repo=PUBLIC, project="Acme", docs_in=[PRIVATE], moved_to={"repo": PRIVATE}, **RELEASED),
         Source(repo=PRIVATE, project="Acme", former_names=[FORMER], **RELEASED),

@@ -48,7 +48,7 @@ def job(name="collect", key=HIP, **fields):
 
 def synced(repos=None, **ago):
     """As if these sources had been read that long ago, by a worker that is still there."""
-    for repo in repos or settings.SOURCES:
+    for repo in repos or settings.FILE_SOURCES:
         at = timezone.now() - timedelta(**ago)
         Collection.objects.update_or_create(repository=Repository.objects.named(repo), defaults={"current_at": at})
         job(key=repo, tried_at=timezone.now(), succeeded_at=at, due_at=None)

@@ -1,6 +1,5 @@
 """What the queue has beside its items: the counts of its filters, saved views, and the search for a place."""
 
-from django.conf import settings
 from django.http import HttpRequest
 from ninja import Path, Query, Router
 from ninja.errors import HttpError
@@ -9,6 +8,7 @@ from pydantic import BaseModel, Field
 from triage.api.access import PRIVATE, maintainer_of
 from triage.api.limits import MAX_PAGE_SIZE
 from triage.api.lookup import Key
+from triage.models.sources import all_sources
 from triage.models.views import SavedView
 from triage.queries.facets import facets
 from triage.queries.filters import ItemFilter, SourceName, Words
@@ -79,7 +79,7 @@ def count_items(request: HttpRequest, filters: Query[ItemFilter]) -> Counts:
 @router.get("/sections", response=FoundSections)
 def find_sections(request: HttpRequest, search: Query[SectionSearch]) -> FoundSections:
     """Sections of the docs as they are today, best first."""
-    found = search_sections(search.q, search.repo or list(settings.SOURCES))[: search.limit]
+    found = search_sections(search.q, search.repo or list(all_sources()))[: search.limit]
     places = [vars(each) | {"section": each.heading, "anchor": each.anchor or None} for each in found]
     return FoundSections(items=[FoundSection.model_validate(place) for place in places])
 

@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field
 
 from triage.models import Job
 from triage.models.github import Allowance
+from triage.models.sources import all_sources
 from triage.queries.filters import SourceName
 from triage.queries.health import MirrorCondition, SourceHealth, SourceState, health
 from triage.services.jobs import request_sync
@@ -77,7 +78,7 @@ def list_sources(request: HttpRequest) -> SourcesOut:
 @router.post("/sources/sync", response=SourcesOut)
 def sync_sources(request: HttpRequest, filters: Query[SyncFilter]) -> SourcesOut:
     """Ask the workers for a pass now. The answer does not wait for it."""
-    request_sync(filters.repo or settings.SOURCES)
+    request_sync(filters.repo or all_sources())
     return list_sources(request)
 
 

@@ -3,12 +3,11 @@
 import re
 from urllib.parse import unquote
 
-from django.conf import settings
-
 from triage.digest.contents import Contents, DigestLine
 from triage.digest.lines import in_words, without_owner
 from triage.models import Item, Place, Repository
 from triage.models.digests import Digest
+from triage.models.sources import all_sources
 from triage.models.visibility import current_reader
 
 LINE_URL = re.compile(r"/(?:items/(?P<repo>[^/]+/[^/]+)/(?P<number>\d+)|map/(?P<docs>[^/]+/[^/]+))")
@@ -52,13 +51,13 @@ class DigestArchive:
         """Drop the figures too if the digest covered such a source, since its share of them is not stored."""
         contents = Contents.model_validate(digest.contents)
         covered = {*digest.read_until, *map(_repository_name, contents.lines)}
-        sources = [settings.SOURCES[name] for name in covered if name in settings.SOURCES]
-        docs = {home.repo for source in sources for home in settings.SOURCES.docs_for(source)}
+        sources = [all_sources()[name] for name in covered if name in all_sources()]
+        docs = {home.repo for source in sources for home in all_sources().docs_for(source)}
         if not any(map(self._is_withheld, covered | docs)):
             return contents
 
         projects = {self.repositories[name.lower()].project for name in covered if not self._is_withheld(name)}
-        contents.scope = in_words(name for name in settings.SOURCES.projects if name in projects) or "The"
+        contents.scope = in_words(name for name in all_sources().projects if name in projects) or "The"
         contents.abridged, contents.narrowed_to, contents.figures = True, "", {}
         contents.warnings, contents.notices, contents.changes = [], [], []
         for listing in contents.listings:

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
-from django.conf import settings
 from django.db.models import Q
 from django.utils import timezone
 
@@ -12,6 +11,7 @@ from triage.digest.schedule import WEEK
 from triage.models import Place, User
 from triage.models.digests import Digest, Subscription
 from triage.models.items import ItemQuerySet
+from triage.models.sources import all_sources
 from triage.models.visibility import reading_as, visible_places
 from triage.queries.filters import ItemFilter, under_any
 from triage.queries.health import SourceHealth, health
@@ -101,7 +101,7 @@ class DigestScope:
     def tracked_since(self) -> dict[str, str]:
         """Return where the next digest starts to look. A source that is private for now keeps its start."""
         read, horizon = _times(self.read_until()), self.until - MAX_LATENESS
-        chosen = [name for name, source in settings.SOURCES.items() if self.subscription.follows(source.project)]
+        chosen = [name for name, source in all_sources().items() if self.subscription.follows(source.project)]
         return {
             name: max(self._last_tracked.get(name, self.since), min(horizon, read.get(name, horizon))).isoformat()
             for name in {*chosen, *read}

@@ -1,6 +1,7 @@
 from django.conf import settings
 from django.db import models
 
+from triage.models.sources import all_sources
 from triage.sources import Source
 
 
@@ -37,7 +38,7 @@ class Repository(models.Model):
 
     @property
     def source(self) -> Source:
-        return settings.SOURCES.get(self.source_name) or Source(repo=self.source_name, project=self.project)
+        return all_sources().get(self.source_name) or Source(repo=self.source_name, project=self.project)
 
     @property
     def url(self) -> str:

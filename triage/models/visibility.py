@@ -14,7 +14,7 @@ built on them. A mail is composed on behalf of its recipient:
 
 Build and read the querysets inside the block, and save no item there. Four things need the caller's help:
 
-- `settings.SOURCES` and `Repository.objects` hold every source. Use `visible_sources`, `visible_repositories`
+- `all_sources()` and `Repository.objects` hold every source. Use `visible_sources`, `visible_repositories`
   and the `find_` functions.
 - A public item's place may lie in private docs. Filter places with `visible_places`.
 - A public item may name a private or deleted one. Pass items through `redact` before showing them.
@@ -27,10 +27,10 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cached_property
 
-from django.conf import settings
 from django.db.models import Q
 
 from triage.models.repositories import Repository, RepositoryQuerySet
+from triage.models.sources import all_sources
 from triage.sources import Source, Sources
 
 
@@ -79,7 +79,7 @@ def reading_as(reader: Reader) -> Iterator[None]:
 
 def visible_sources() -> Sources:
     reader = current_reader()
-    return Sources(*(source for source in settings.SOURCES.values() if reader.may_see_source(source.repo)))
+    return Sources(*(source for source in all_sources().values() if reader.may_see_source(source.repo)))
 
 
 def visible_repositories() -> RepositoryQuerySet:

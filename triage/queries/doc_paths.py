@@ -11,12 +11,12 @@ from functools import cached_property
 from pathlib import PurePosixPath
 from urllib.parse import unquote
 
-from django.conf import settings
 from django.db.models import Q
 from django.utils import timezone
 from rapidfuzz import fuzz
 
 from triage.models import Item, Place, Section
+from triage.models.sources import all_sources
 from triage.models.visibility import find_repository, visible_places, visible_sources
 from triage.queries.filters import MAX_PATHS
 from triage.sources import Source
@@ -63,7 +63,7 @@ class _DocsIndex:
         visible = visible_sources()
         self.projects = projects
         self.trackers = [source for source in visible.values() if not projects or source.project in projects]
-        homes = {home.repo: home for source in self.trackers for home in settings.SOURCES.docs_for(source)}
+        homes = {home.repo: home for source in self.trackers for home in all_sources().docs_for(source)}
         self.homes = [home for home in homes.values() if home.repo in visible]
 
     def find(self, path: str) -> list[str]:

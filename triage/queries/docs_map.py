@@ -6,11 +6,11 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from urllib.parse import unquote
 
-from django.conf import settings
 from django.db.models import Count, Exists, Max, OuterRef, Q, QuerySet, TextField, Value
 from django.db.models.functions import Concat, StrIndex, Substr
 
 from triage.models import Item, Place, Section
+from triage.models.sources import all_sources
 from triage.models.visibility import visible_sources
 from triage.queries.filters import at_or_under
 from triage.queries.hotspots import Spot, issue_spots, issues_at, places, ranked
@@ -117,9 +117,9 @@ def find_files(text: str) -> list[Spot]:
         *Section.objects.values_list("repo", "path").distinct(),
         *places(QUEUE).values_list("repo", "path").distinct(),
     }
-    files = {(repo, path): f"/{path.casefold()}" for repo, path in known if repo in settings.SOURCES}
+    files = {(repo, path): f"/{path.casefold()}" for repo, path in known if repo in all_sources()}
     whole = [key for key, path in files.items() if wanted.endswith(path) or path.endswith(wanted)]
-    linked = [key for key in whole if any(f"/{name.casefold()}/" in wanted for name in settings.SOURCES[key[0]].names)]
+    linked = [key for key in whole if any(f"/{name.casefold()}/" in wanted for name in all_sources()[key[0]].names)]
     found = linked or whole or [key for key, path in files.items() if wanted[1:] in path]
     hot = {(spot.repo, spot.path): spot for spot in issue_spots(QUEUE) if not spot.section}
     spots = [hot.get(key) or Spot(*key, pull_count=None) for key in sorted(found)]

@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from triage.models import Job, Repository
 from triage.models.github import Walk
+from triage.models.sources import all_sources
 from triage.models.visibility import current_reader, visible_repositories
 from triage.queries.redaction import redact_reason
 from triage.records import NO_DATE
@@ -166,11 +167,11 @@ class Health:
 def health() -> Health:
     """A few small queries, since every page asks."""
     repositories = {each.source_name: each for each in Repository.objects.active().select_related("collection")}
-    jobs = list(Job.objects.filter(key__in=["", *settings.SOURCES]).order_by("id"))
+    jobs = list(Job.objects.filter(key__in=["", *all_sources()]).order_by("id"))
     for job in jobs:
         job.error = redact_reason(job.error)
     reader = current_reader()
-    sources = [_source_health(repositories[name], jobs) for name in settings.SOURCES if name in repositories]
+    sources = [_source_health(repositories[name], jobs) for name in all_sources() if name in repositories]
     return Health(
         sources=[source for source in sources if reader.may_see(source.repository)],
         hidden=[source for source in sources if not reader.may_see(source.repository)],

@@ -10,10 +10,10 @@ from collections import defaultdict
 from dataclasses import dataclass
 from urllib.parse import quote
 
-from django.conf import settings
 from django.db.models import Count, Q, QuerySet
 
 from triage.models import Place
+from triage.models.sources import all_sources
 from triage.models.visibility import visible_places
 from triage.queries.filters import ItemFilter, at_or_under
 from triage.queries.linked_counts import QUEUE, Tally, narrow
@@ -82,9 +82,7 @@ class Spot:
 
 def hottest_sections(within: ItemFilter = QUEUE, limit: int = 10) -> list[Spot]:
     """The sections with the most issues among these items. The filter's `docs_repo` and `path` bound the sections."""
-    sections = places(narrow(within, kind=["issue"])).filter(
-        weak=False, section__gt="", repo__in=list(settings.SOURCES)
-    )
+    sections = places(narrow(within, kind=["issue"])).filter(weak=False, section__gt="", repo__in=list(all_sources()))
     counts = sections.values_list("repo", "path", "section").annotate(issues=Count("item", distinct=True))
     hottest = heapq.nsmallest(limit, counts, key=lambda row: (-row[3], row))  # the databases would order ties apart
     return [Spot(repo, path, section or "", issues, None, within) for repo, path, section, issues in hottest]
@@ -107,7 +105,7 @@ def issues_at(within: ItemFilter) -> dict[Address, set[int]]:
 
 def ranked(issues: dict[Address, set[int]], within: ItemFilter) -> list[Spot]:
     hottest_first = sorted(issues, key=lambda key: (-len(issues[key]), key))
-    return [Spot(*key, len(issues[key]), None, within) for key in hottest_first if key[0] in settings.SOURCES]
+    return [Spot(*key, len(issues[key]), None, within) for key in hottest_first if key[0] in all_sources()]
 
 
 def places(within: ItemFilter) -> QuerySet[Place]:

@@ -6,6 +6,7 @@ from urllib.parse import quote
 from django.conf import settings
 
 from triage.models import Item, Place, Section
+from triage.models.sources import all_sources
 
 
 def source_url(item: Item, place: Place) -> str:
@@ -39,5 +40,5 @@ def _file_url(place: Place, view: str, revision: str) -> str:
 
 
 def _branch(place: Place) -> str:
-    source = settings.SOURCES.get(place.repo)
+    source = all_sources().get(place.repo)
     return source.branch if source else ""

@@ -32,7 +32,7 @@ def test_analysis_is_repeated_only_when_its_inputs_change(settings):
     assert analyzed_at(item) == first
     store(thread(1, comments=(post("ana", "See README.md"),), updated_at=days_ago(3), **TYPO))
     assert (second := analyzed_at(item)) > first
-    settings.SOURCES = Sources(settings.SOURCES[HIP].model_copy(update={"maintainers": ("reporter",)}))
+    settings.FILE_SOURCES = Sources(settings.FILE_SOURCES[HIP].model_copy(update={"maintainers": ("reporter",)}))
     register_sources()
     assert analyzed_at(item) > second
     assert fresh(item).status == "confirmed"
@@ -72,7 +72,7 @@ def test_an_item_is_analysed_again_if_the_mirror_arrives_meanwhile(monkeypatch, 
     analyze_item, item = job.analyze_item, store(thread(1, kind="pull"))
 
     def analyze_as_the_mirror_arrives(*arguments):
-        job.mirror_updated(settings.SOURCES[HIP], docs_changed=True)
+        job.mirror_updated(settings.FILE_SOURCES[HIP], docs_changed=True)
         return analyze_item(*arguments)
 
     monkeypatch.setattr(job, "analyze_item", analyze_as_the_mirror_arrives)

@@ -90,7 +90,7 @@ def test_a_step_fails_alone_on_a_new_item(manual, items, monkeypatch, step, expe
 @pytest.mark.parametrize("part", [".", "objects"], ids=["deleted", "damaged"])
 def test_results_outlast_a_broken_mirror(manual, items, settings, part):
     good = [results(manual.sync(item)) for item in items]
-    mirror = mirror_of(settings.SOURCES[REPO])
+    mirror = mirror_of(settings.FILE_SOURCES[REPO])
     mirror.close()
     shutil.rmtree(mirror.folder / part)
     for _ in range(2):
@@ -125,7 +125,7 @@ def test_a_thread_that_always_fails_lets_sync_end(manual, monkeypatch, settings)
     monkeypatch.setattr("triage.services.github.collect.collect", lambda source_name: None)
     monkeypatch.setattr("triage.services.analysis.steps.FIRST_RETRY_PAUSE", timedelta(0))
     issue = manual.file_issue()
-    assert sync([settings.SOURCES[REPO]]) == []
+    assert sync([settings.FILE_SOURCES[REPO]]) == []
     assert (fresh(issue).analysis_state, fresh(issue).doubtful) == ("failed", True)
 
 

@@ -33,7 +33,7 @@ MARKUP = "<img src=x> *a* [b](c) @everyone"
 @pytest.fixture
 def project(db, data_dir, settings, tmp_path):
     published = {"url": "https://docs.example.org/", "root": "docs/"}
-    settings.SOURCES = Sources(Source(repo=REPO, project="Acme", docs=["/docs/"], published=published, **KEYS))
+    settings.FILE_SOURCES = Sources(Source(repo=REPO, project="Acme", docs=["/docs/"], published=published, **KEYS))
     settings.GITHUB_SERVER_URL = (tmp_path / "server").as_uri()
     register_sources()
     return Project(Origin(tmp_path / "server" / f"{REPO}.git"))
@@ -63,7 +63,7 @@ def test_open_issues_are_located_again_only_when_the_docs_may_have_changed(proje
         (lambda: origin.commit({"main.c": "int main;\n"}), False),
         (lambda: origin.record("commit", "--amend", "--message", "Rewritten"), True),
         (lambda: origin.commit({"docs/b.md": "New\n"}), True),
-        (lambda: shutil.rmtree(mirror_of(settings.SOURCES[REPO]).folder), True),
+        (lambda: shutil.rmtree(mirror_of(settings.FILE_SOURCES[REPO]).folder), True),
     ]
     for step, expected in steps:
         step()
@@ -110,7 +110,7 @@ def test_only_a_refusal_makes_the_job_wait_long(project, settings):
 @pytest.fixture
 def shallow(project, settings):
     source = Source(repo=REPO, project="Acme", docs=["/docs/"], shallow=True, scope={"paths": ["/docs/"]}, **KEYS)
-    settings.SOURCES = Sources(source)
+    settings.FILE_SOURCES = Sources(source)
     return source
 
 

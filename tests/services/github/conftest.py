@@ -27,14 +27,14 @@ class Site:
         self.settings, self.server = settings, server
 
     def configure(self, *sources):
-        self.settings.SOURCES = Sources(*(Source(**{"project": "Acme"} | source) for source in sources))
+        self.settings.FILE_SOURCES = Sources(*(Source(**{"project": "Acme"} | source) for source in sources))
         register_sources()
 
     def run(self, name="collect", steps=2000, ask=True):
         """Until every source's job rests or has failed six times in a row. Returns the requests made."""
-        before, ours = len(self.server.requests), Job.objects.filter(name=name, key__in=self.settings.SOURCES)
+        before, ours = len(self.server.requests), Job.objects.filter(name=name, key__in=self.settings.FILE_SOURCES)
         ours.update(failures=0)
-        for key in self.settings.SOURCES if ask else ():
+        for key in self.settings.FILE_SOURCES if ask else ():
             jobs.request(name, key)
         for _ in range(steps):
             going = ours.filter(failures__lt=6)

@@ -59,7 +59,7 @@ class TestAtOneCommit:
 
     def test_a_decision_outlasts_the_renaming_of_its_source(self, item, choose, settings):
         choose(item, remove_place=vars(FIRST))
-        settings.SOURCES = Sources(Source(repo="AMD/hip", former_names=[HIP], project="HIP", docs=["/docs/"]))
+        settings.FILE_SOURCES = Sources(Source(repo="AMD/hip", former_names=[HIP], project="HIP", docs=["/docs/"]))
         register_sources()
         assert Repository.objects.get(id=item.repository_id).source_name == "AMD/hip"
         recompute([item.id])

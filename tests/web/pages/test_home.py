@@ -101,7 +101,7 @@ def test_more_items_take_no_more_queries(client, maintainer, django_assert_max_n
     fill(maintainer)
     for number in range(100, 120):
         make_item(number, places=[place(f"Section {number}")])
-    with django_assert_max_num_queries(14):
+    with django_assert_max_num_queries(15):
         client.get("/")
 
 
@@ -133,7 +133,7 @@ class TestFirstRun:
 
     def test_a_cause_that_stops_every_source_is_told_once(self, client, settings):
         retry = timezone.now() + timedelta(minutes=5)
-        for repo in settings.SOURCES:
+        for repo in settings.FILE_SOURCES:
             job(key=repo, error="GitHub rejects the token.", failures=1, due_at=retry, tried_at=timezone.now())
         page = words(client.get("/"))
         assert page.count("GitHub rejects the token.") == 1

@@ -105,7 +105,7 @@ class TestSyncNow:
 
     def test_or_all_of_them(self, signed_in, settings):
         signed_in.post("/sources/sync")
-        assert {f"collect {repo}" for repo in settings.SOURCES} <= self.due()
+        assert {f"collect {repo}" for repo in settings.FILE_SOURCES} <= self.due()
 
     def test_without_a_worker_it_promises_nothing(self, signed_in):
         assert "once a worker runs" in words(signed_in.post("/sources/sync", follow=True))

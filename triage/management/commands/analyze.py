@@ -4,12 +4,12 @@ import sys
 from collections.abc import Iterator
 from typing import Any
 
-from django.conf import settings
 from django.core.management.base import CommandError
 from pydantic import ValidationError
 
 from triage.git.mirror import MirrorError
 from triage.management.base import TriageCommand
+from triage.models.sources import all_sources
 from triage.services.analysis.text_input import TextInput, TextInputError, analyze_text_input
 from triage.services.docs import mirror_cache
 from triage.sources import Source
@@ -59,7 +59,7 @@ class Command(TriageCommand):
                 self.stderr.write(f"Warning: line {number}: the key {key!r} is skipped. Did you mean {meant}?")
 
     def _fetch_docs(self, source: Source) -> None:
-        for home in settings.SOURCES.docs_for(source):
+        for home in all_sources().docs_for(source):
             if home.repo not in self.fetched:
                 self.fetched.add(home.repo)
                 try:

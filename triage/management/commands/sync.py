@@ -1,10 +1,10 @@
 from typing import Any
 
-from django.conf import settings
 from django.core.management.base import CommandError, CommandParser
 
 from triage.management.base import TriageCommand
 from triage.models import Repository
+from triage.models.sources import all_sources
 from triage.services.docs.path_checks import unmatched_docs_warning
 from triage.services.github.collect import read_all_again, start_pass
 from triage.services.jobs.sync import sync
@@ -18,7 +18,7 @@ class Command(TriageCommand):
         parser.add_argument("--full", action="store_true", help="read every thread again, changed or not")
 
     def handle(self, *, repo: list[str] | None, full: bool, **options: Any) -> None:
-        repositories = [self._repository(name) for name in repo or settings.SOURCES]
+        repositories = [self._repository(name) for name in repo or all_sources()]
         names = [repository.source_name for repository in repositories]
         start_pass(names)
         if full:
@@ -41,4 +41,4 @@ class Command(TriageCommand):
     def _repository(self, name: str) -> Repository:
         if repository := Repository.objects.active().named(name):
             return repository
-        raise CommandError(f"{name} is not a source. They are {', '.join(settings.SOURCES)}.")
+        raise CommandError(f"{name} is not a source. They are {', '.join(all_sources())}.")

@@ -5,13 +5,13 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
-from django.conf import settings
 from django.db.models import Min, Q, QuerySet
 from django.utils import timezone
 
 from triage import locate, status
 from triage.classify import Classifier
 from triage.models import Analysis, Item, Job, Repository
+from triage.models.sources import all_sources
 from triage.records import NO_DATE
 from triage.services import jobs
 from triage.services.analysis.pipeline import diff_of, has_commits
@@ -66,7 +66,7 @@ def _retry_failed(repository: Repository) -> None:
 
 def mirror_updated(source: Source, docs_changed: bool, rewritten: bool = False) -> None:
     """Make due what the mirror can now tell more about. Closed issues keep their places unless history is rewritten."""
-    dependents = [other.repo for other in settings.SOURCES.values() if source in settings.SOURCES.docs_for(other)]
+    dependents = [other.repo for other in all_sources().values() if source in all_sources().docs_for(other)]
     items = Item.objects.filter(repository__source_name__in=dependents)
     make_due(items.filter(analysis_due_at__isnull=False))  # some may be in the midst of an analysis without it
     if docs_changed:
@@ -93,9 +93,9 @@ def _make_due_if_rules_changed(repository: Repository, classifier: Classifier) -
     """Make all of the repository's items due if the model, locator, status rules or configuration have changed."""
     homes = [
         home.model_dump_json(exclude={"write_back"})
-        for home in (repository.source, *settings.SOURCES.docs_for(repository.source))
+        for home in (repository.source, *all_sources().docs_for(repository.source))
     ]
-    rules = (classifier.version, locate.VERSION, status.VERSION, homes, sorted(settings.SOURCES))
+    rules = (classifier.version, locate.VERSION, status.VERSION, homes, sorted(all_sources()))
     stamp = hashlib.sha256(repr(rules).encode()).hexdigest()
     if stamp != repository.analysis_stamp:
         with writing():
@@ -105,7 +105,7 @@ def _make_due_if_rules_changed(repository: Repository, classifier: Classifier) -
 
 def _mirrors_tried(source: Source) -> bool:
     """Return whether each mirror that the source needs has had its first try at a download."""
-    homes = [home.repo for home in settings.SOURCES.docs_for(source)]
+    homes = [home.repo for home in all_sources().docs_for(source)]
     return not Job.objects.filter(name="mirror", key__in=homes, tried_at=None).exists()
 
 

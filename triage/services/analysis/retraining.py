@@ -8,13 +8,12 @@ from functools import lru_cache
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from django.conf import settings
-
 from triage.classify import Classifier
 from triage.classify.corpus import Example
 from triage.classify.model import Model
 from triage.git.mirror import MirrorError
 from triage.models.learning import Training, TrainingQuerySet
+from triage.models.sources import all_sources
 from triage.queries.learning import (
     MIN_DECISIONS,
     TAKEN_BACK,
@@ -82,9 +81,7 @@ def _examples(decided: list[CategoryDecision]) -> dict[str, Example]:
     """Return the examples to learn from by item id, oldest decision first."""
     examples = {}
     with ExitStack() as stack:
-        mirrors = {
-            repo: stack.enter_context(closing(mirror_cache.mirror_of(s))) for repo, s in settings.SOURCES.items()
-        }
+        mirrors = {repo: stack.enter_context(closing(mirror_cache.mirror_of(s))) for repo, s in all_sources().items()}
         for item, category in islice(learnable(decided), MAX_DECISIONS):
             source, diff = item.repository.source, None
             with suppress(MirrorError):
@@ -164,5 +161,5 @@ def _retire(trainings: TrainingQuerySet, reason: str = "") -> None:
 
 
 def _request_analysis() -> None:
-    for repo in settings.SOURCES:
+    for repo in all_sources():
         jobs.request("analyze", repo)

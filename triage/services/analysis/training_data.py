@@ -3,25 +3,24 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from django.conf import settings
-
 from triage.classify.corpus import CorpusError, Example, read_corpus
 from triage.git.mirror import Mirror, MirrorError
+from triage.models.sources import all_sources
 from triage.records import Diff, Thread
 from triage.services.docs import mirror_cache
 
 
 def load_examples(folder: Path, clones: Sequence[str]) -> list[Example]:
     """`clones` are OWNER/NAME=GIT_DIR; any other repository's diffs come from the data folder's mirror."""
-    mirrors = {source.repo: mirror_cache.mirror_of(source) for source in settings.SOURCES.values()}
+    mirrors = {source.repo: mirror_cache.mirror_of(source) for source in all_sources().values()}
     for clone in clones:
         repo, _, path = clone.partition("=")
-        if not (path and (source := settings.SOURCES.get(repo))):
+        if not (path and (source := all_sources().get(repo))):
             raise CorpusError(f"--clone {clone}: give OWNER/NAME=GIT_DIR, for a repository of the sources file")
         mirrors[source.repo] = Mirror(Path(path), "", source)
 
     def diff_of(thread: Thread) -> Diff | None:
-        mirror = mirrors[settings.SOURCES[thread.repo].repo]
+        mirror = mirrors[all_sources()[thread.repo].repo]
         if mirror.source.shallow or not (thread.base_sha and thread.head_sha):
             return None
         if not mirror.exists:  # going on would quietly give another model
@@ -31,7 +30,7 @@ def load_examples(folder: Path, clones: Sequence[str]) -> list[Example]:
         return mirror.diff(thread.base_sha, thread.head_sha)
 
     try:
-        return read_corpus(folder, settings.SOURCES, diff_of)
+        return read_corpus(folder, all_sources(), diff_of)
     except MirrorError as error:
         raise CorpusError(str(error)) from None
     finally:

@@ -9,6 +9,7 @@ from django.db import connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 
 from triage.models import Repository
+from triage.models.sources import all_sources, reload_sources
 from triage.services.database.locks import writing
 from triage.services.database.schema import has_pending_migrations, migration_lock
 from triage.services.github.demo_collector import collect_sample
@@ -21,7 +22,7 @@ def prepare() -> None:
             call_command("migrate", interactive=False, verbosity=0)
     register_sources()
     if settings.DEMO:  # before any job looks for the sample's repositories
-        for name in settings.SOURCES:
+        for name in all_sources():
             collect_sample(name)
 
 
@@ -31,12 +32,14 @@ def temporarily_migrated() -> Iterator[None]:
     with migration_lock():
         pending = has_pending_migrations()
     if not pending:
+        reload_sources()
         yield
         return
     # SQLite cannot switch its foreign key checks off inside a transaction, and its migrations need them off.
     with migration_lock(), connection.constraint_checks_disabled(), writing():
         executor = MigrationExecutor(connection, progress_callback=_run_deferred_checks)
         executor.migrate(executor.loader.graph.leaf_nodes())
+        reload_sources()
         yield
         transaction.set_rollback(True)
 
@@ -50,9 +53,10 @@ def _run_deferred_checks(action: str, *details: object) -> None:
 def register_sources() -> None:
     """Create or update the Repository of each source, reusing the row that it had under a former name."""
     with writing():
-        own = {row.source_name: row for row in Repository.objects.filter(source_name__in=settings.SOURCES)}
+        reload_sources()
+        own = {row.source_name: row for row in Repository.objects.filter(source_name__in=all_sources())}
         known, listed = Repository.objects.exclude(source_name__in=own).by_name(), []
-        for source in settings.SOURCES.values():
+        for source in all_sources().values():
             names = [name.lower() for name in source.names]
             earlier = (known[name] for name in names if name in known and known[name].id not in listed)
             repository = own.get(source.repo) or next(earlier, None) or Repository(name=source.repo)

@@ -6,6 +6,7 @@ from django.conf import settings
 
 from triage.doctree import Docs
 from triage.git.mirror import Mirror
+from triage.models.sources import all_sources
 from triage.sources import Source
 
 _mirrors: dict[tuple[Path, str, str], Mirror] = {}
@@ -31,4 +32,4 @@ def docs_of(source: Source) -> Docs:
 
 
 def docs_for(source: Source) -> list[Docs]:
-    return [docs_of(home) for home in settings.SOURCES.docs_for(source)]
+    return [docs_of(home) for home in all_sources().docs_for(source)]

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 
-from django.conf import settings
 from django.utils import timezone
 
 from triage.classify import in_scope
@@ -15,6 +14,7 @@ from triage.git.remote import NotServed
 from triage.models import Item, Job, Passage, Place
 from triage.models.docs import MirrorState
 from triage.models.items import THREAD
+from triage.models.sources import all_sources
 from triage.services import jobs
 from triage.services.analysis import job
 from triage.services.database.locks import writing
@@ -25,7 +25,7 @@ RETRY_AFTER = timedelta(minutes=5)
 
 
 def update_mirror(source_name: str) -> None:
-    source = settings.SOURCES[source_name]
+    source = all_sources()[source_name]
     mirror = mirror_of(source)
     had_history = mirror.has_history
     try:

@@ -3,12 +3,12 @@
 import time
 from typing import NamedTuple
 
-from django.conf import settings
 from django.db.models import Exists, OuterRef
 
 from triage.doctree.excerpts import Excerpts
 from triage.git.mirror import Mirror
 from triage.models import Passage, Place
+from triage.models.sources import all_sources
 from triage.services import jobs
 from triage.services.docs.mirror_cache import mirror_of
 from triage.services.docs.mirror_updates import reading
@@ -30,7 +30,7 @@ class _PlaceRow(NamedTuple):
 
 
 def fill_passages(source_name: str) -> jobs.Again | None:
-    mirror = mirror_of(settings.SOURCES[source_name])
+    mirror = mirror_of(all_sources()[source_name])
     if not mirror.exists:
         return None
     deadline = time.monotonic() + MAX_STEP_SECONDS

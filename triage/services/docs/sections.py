@@ -1,9 +1,9 @@
 """The job that stores the sections at the tip of a source's docs, for the docs map and the place picker."""
 
-from django.conf import settings
 from django.db import transaction
 
 from triage.models import Section
+from triage.models.sources import all_sources
 from triage.services.docs.mirror_cache import docs_of
 from triage.services.docs.mirror_updates import reading
 
@@ -12,7 +12,7 @@ COLUMNS = ("path", "start_line", "end_line", "heading", "anchor", "commit")
 
 def store_sections(source_name: str) -> None:
     """Replace the source's stored sections. Without a mirror, the last known ones stay."""
-    docs = docs_of(settings.SOURCES[source_name])
+    docs = docs_of(all_sources()[source_name])
     if not docs.mirror or not docs.mirrored:
         return
     with reading(docs.mirror):
@@ -27,5 +27,5 @@ def store_sections(source_name: str) -> None:
     sections = [Section(repo=source_name, **dict(zip(COLUMNS, row, strict=True))) for row in rows]
     with transaction.atomic():
         stored.delete()
-        Section.objects.exclude(repo__in=list(settings.SOURCES)).delete()
+        Section.objects.exclude(repo__in=list(all_sources())).delete()
         Section.objects.bulk_create(sections, batch_size=1000)

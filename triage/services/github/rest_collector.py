@@ -7,7 +7,6 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 from functools import partial
 
-from django.conf import settings
 from django.utils import timezone
 
 from triage.github.client import Client
@@ -15,6 +14,7 @@ from triage.github.results import MAX_PAGE_SIZE
 from triage.models import Job, Repository
 from triage.models.github import Allowance, Walk
 from triage.models.items import ItemQuerySet
+from triage.models.sources import all_sources
 from triage.services.github import reopenings
 from triage.services.github.collector import OVERLAP, REREAD_CLOSED, Collector, progress, unmet
 from triage.services.github.ingest import (
@@ -261,7 +261,7 @@ class RestCollector(Collector):
 
 def for_updates() -> int:
     """The requests that are kept back, so that every source can ask once more what has changed."""
-    return min(len(settings.SOURCES), MAX_RESERVE)
+    return min(len(all_sources()), MAX_RESERVE)
 
 
 def _pass_interval() -> timedelta:

@@ -5,10 +5,10 @@ from collections.abc import Collection, Sequence
 from datetime import date
 from typing import Any
 
-from django.conf import settings
 from django.utils import timezone
 
 from triage.models import Decision, Item, Place, Repository, User
+from triage.models.sources import all_sources
 from triage.records import Ref
 from triage.services import jobs
 from triage.services.database.locks import writing
@@ -140,7 +140,7 @@ def _validated_place(place: dict[str, Any] | None) -> dict[str, Any]:
     if place is None:
         raise DecisionError("Name the place. To take back a choice of place, undo it.")
     repository = Repository.objects.named(place["repo"])
-    if not repository or repository.source_name not in settings.SOURCES:
+    if not repository or repository.source_name not in all_sources():
         raise DecisionError(f"{place['repo']} is not a source.")
     start, end = place.get("start_line"), place.get("end_line")
     if (start is None) != (end is None) or (start and end and end < start):

@@ -7,6 +7,8 @@ from typing import Literal
 
 from django.conf import settings
 
+from triage.models.sources import all_sources
+
 MAX_STEP_TIME = timedelta(minutes=30)
 
 
@@ -35,7 +37,7 @@ class JobKind:
         """Return the names of the sources that this job runs for, or one empty key for the whole site."""
         if self.per == "site":
             return [""]
-        return [source.repo for source in settings.SOURCES.values() if source.docs or self.per == "source"]
+        return [source.repo for source in all_sources().values() if source.docs or self.per == "source"]
 
 
 _OFTEN, _HOURLY = timedelta(minutes=5), timedelta(hours=1)

@@ -15,6 +15,7 @@ from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from triage.models import Job
+from triage.models.sources import reload_sources
 from triage.services.jobs.kinds import JOBS, MAX_STEP_TIME, Lane
 
 LEASE = timedelta(seconds=20)
@@ -59,8 +60,9 @@ def request_sync(source_names: Iterable[str]) -> None:
 def schedule() -> None:
     """Request each periodic job whose time has come."""
     known, now = {(job.name, job.key): job for job in Job.objects.all()}, timezone.now()
-    for name, kind in JOBS.items():
-        for key in kind.keys if kind.every else ():
+    for name, keys in all_keys().items():
+        kind = JOBS[name]
+        for key in keys if kind.every else ():
             job = known.get((name, key))
             if not job or not (job.due_at or (job.tried_at and kind.every and now < job.tried_at + kind.every)):
                 request(name, key)
@@ -72,7 +74,8 @@ def retry_failed() -> None:
 
 
 def all_keys() -> dict[str, list[str]]:
-    """Return each job's keys by its name. A job of a source that has left the sources file never runs."""
+    """Return each job's keys by its name, for the sources as they are now. A removed source's jobs never run."""
+    reload_sources()
     return {name: kind.keys for name, kind in JOBS.items()}
 
 
@@ -115,6 +118,7 @@ def load_step(name: str) -> Callable[..., Again | None]:
 def _attempt(job: Job) -> dict[str, Any]:
     """Run the job's step, and return the new values of its row."""
     try:
+        reload_sources()
         step = load_step(job.name)
         again = step(job.key) if job.key else step()
     except JobError as error:

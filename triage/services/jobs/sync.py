@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from datetime import timedelta
 
-from django.conf import settings
 from django.db.models import Q
 from django.utils import timezone
 
 from triage.models import Job
+from triage.models.sources import all_sources
 from triage.services import jobs
 from triage.services.jobs import threads
 from triage.services.jobs.kinds import JOBS
@@ -20,7 +20,7 @@ MAX_FAILURES = 6
 def sync(sources: Sequence[Source]) -> list[Job]:
     """Run the sources' jobs until each has finished or is not worth waiting for, and return those that failed."""
     own = [source.repo for source in sources]
-    docs = [home.repo for source in sources for home in settings.SOURCES.docs_for(source)]
+    docs = [home.repo for source in sources for home in all_sources().docs_for(source)]
     keys = {name: own if kind.per == "source" else docs for name, kind in JOBS.items() if kind.in_sync}
     wanted = Q(*(Q(name=name, key__in=some) for name, some in keys.items()), _connector=Q.OR)
     ours = Job.objects.filter(wanted)
@@ -28,7 +28,7 @@ def sync(sources: Sequence[Source]) -> list[Job]:
     for name, some in keys.items():
         for key in some:
             jobs.request(name, key)
-    threads.run(keys, lambda pending: any(map(_worth_waiting_for, pending)))
+    threads.run(lambda: keys, lambda pending: any(map(_worth_waiting_for, pending)))
     return list(ours.exclude(error=""))
 
 

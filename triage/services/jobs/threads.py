@@ -16,8 +16,10 @@ POLL_SECONDS = 0.3
 GRACE_SECONDS = 3
 log = logging.getLogger(__name__)
 
+Keys = Callable[[], Mapping[str, Sequence[str]]]  # gives each job's keys by its name, which change with the sources
 
-def run(keys: Mapping[str, Sequence[str]], should_continue: Callable[[list[Job]], bool]) -> None:
+
+def run(keys: Keys, should_continue: Callable[[list[Job]], bool]) -> None:
     """Run the jobs of these names and keys until `should_continue`, called with the pending ones, returns False.
 
     Only this thread polls: idle lanes sleep until it wakes them. A step that outlasts the grace is left to its lease.
@@ -30,7 +32,8 @@ def run(keys: Mapping[str, Sequence[str]], should_continue: Callable[[list[Job]]
     try:
         while True:
             try:
-                pending = [job for job in Job.objects.exclude(due_at=None) if job.key in keys.get(job.name, ())]
+                wanted = keys()
+                pending = [job for job in Job.objects.exclude(due_at=None) if job.key in wanted.get(job.name, ())]
                 if not should_continue(pending):
                     return
                 ready = scheduler.ready(Job.objects.filter(id__in=[job.id for job in pending]))
@@ -50,7 +53,7 @@ def run(keys: Mapping[str, Sequence[str]], should_continue: Callable[[list[Job]]
 
 
 class _Worker(threading.Thread):
-    def __init__(self, lane: Lane, keys: Mapping[str, Sequence[str]], stop: threading.Event) -> None:
+    def __init__(self, lane: Lane, keys: Keys, stop: threading.Event) -> None:
         super().__init__(name=lane, daemon=True)
         self.lane, self.keys, self.stop, self.wanted = lane, keys, stop, threading.Event()
 
@@ -59,7 +62,7 @@ class _Worker(threading.Thread):
             self.wanted.clear()
             try:
                 close_old_connections()
-                if scheduler.run_next(scheduler.in_lane(self.lane, self.keys)):
+                if scheduler.run_next(scheduler.in_lane(self.lane, self.keys())):
                     self.wanted.set()
             except Error as error:
                 _recover(error, self.stop)

@@ -6,7 +6,6 @@ from collections.abc import Collection
 from typing import Annotated, Any
 from uuid import UUID
 
-from django.conf import settings
 from django.contrib import messages
 from django.db.models import Q
 from django.http import HttpRequest, HttpResponse, QueryDict
@@ -17,6 +16,7 @@ from django.views.decorators.http import require_POST
 from pydantic import Field, TypeAdapter, ValidationError
 
 from triage.models import Decision, Item, User
+from triage.models.sources import all_sources
 from triage.queries.sections import search_sections
 from triage.services.database.locks import writing
 from triage.services.items import decide as service
@@ -69,7 +69,7 @@ def pick_place(request: HttpRequest) -> HttpResponse:
         seen = _selection(request.POST)
     except (ValidationError, DecisionError) as error:
         return _error_response(request, error)
-    repos = {docs.repo for item in seen for docs in settings.SOURCES.docs_for(item.repository.source)}
+    repos = {docs.repo for item in seen for docs in all_sources().docs_for(item.repository.source)}
     words = storable(request.POST.get("words", ""))[:200].strip()
     sections = [(section, place_value(section)) for section in search_sections(words, repos)[:MAX_SECTIONS]]
     context = {"sections": sections, "words": words, "items": list(seen), "back": _return_url(request)}

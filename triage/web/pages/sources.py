@@ -14,6 +14,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from triage.models import Repository
 from triage.models.github import Allowance
+from triage.models.sources import all_sources
 from triage.queries.health import health
 from triage.services.jobs import request_sync
 from triage.web.auth.guards import maintainer_required, refuse, source_required
@@ -32,10 +33,10 @@ def sources(request: HttpRequest) -> HttpResponse:
 @maintainer_required
 def sync_now(request: HttpRequest) -> HttpResponse:
     name = request.POST.get("repo")
-    if name and name not in settings.SOURCES:
+    if name and name not in all_sources():
         return refuse(request, "That repository is not a source.", 404)
     heard = health().worker_running
-    request_sync([settings.SOURCES[name].repo] if name else settings.SOURCES)
+    request_sync([all_sources()[name].repo] if name else all_sources())
     if heard:
         messages.success(request, "The sync starts in a moment.")
     else:

@@ -3,7 +3,6 @@
 from typing import Any
 
 from django import forms
-from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.decorators import login_not_required
 from django.core.exceptions import PermissionDenied
@@ -20,6 +19,7 @@ from pydantic import ValidationError
 from triage.digest.schedule import next_time
 from triage.models import User
 from triage.models.digests import Subscription, Weekday
+from triage.models.sources import all_sources
 from triage.queries.workload import CATEGORIES
 from triage.services.people import subscriptions
 from triage.services.people.subscriptions import SubscriptionError, SubscriptionRequest
@@ -32,7 +32,7 @@ page_or_form = require_http_methods(["GET", "HEAD", "POST"])
 class SubscriptionForm(forms.Form):
     address = forms.EmailField()
     projects = forms.MultipleChoiceField(
-        choices=lambda: {project: project for project in settings.SOURCES.projects},
+        choices=lambda: {project: project for project in all_sources().projects},
         widget=forms.CheckboxSelectMultiple,
         required=False,
     )

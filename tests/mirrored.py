@@ -15,8 +15,8 @@ FAULTY = "The flush call returns before any command has been submited to the dev
 
 
 class Manual:
-    def __init__(self, settings, folder):
-        settings.FILE_SOURCES = Sources(Source(repo=REPO, project="Acme", docs=["/docs/"]))
+    def __init__(self, settings, folder, **keys):
+        settings.FILE_SOURCES = Sources(Source(repo=REPO, project="Acme", docs=["/docs/"], **keys))
         settings.GITHUB_SERVER_URL = folder.as_uri()
         register_sources()
         self.origin = Origin(folder / f"{REPO}.git")

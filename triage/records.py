@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Literal, NamedTuple
 
-from triage.vocabulary import Category, Status, Turn
+from triage.vocabulary import Category, ListsBots, Status, Turn, is_bot
 
 Kind = Literal["issue", "pull"]
 Part = Literal["comments", "reviews", "files"]
@@ -92,6 +92,10 @@ class Thread:
     @property
     def ref(self) -> Ref:
         return Ref(self.repo, self.number)
+
+    def human_comments(self, source: ListsBots) -> tuple[Post, ...]:
+        """Return the comments that count: those that are neither hidden on GitHub nor written by a bot."""
+        return tuple(post for post in self.comments if not post.hidden and not is_bot(post.author, source))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from triage.prose import sentences
 from triage.records import Ref, Thread
 from triage.sources import Source
-from triage.vocabulary import is_bot
 
 _NAME = r"[A-Za-z0-9][\w-]{0,38}/[\w.-]{1,100}"
 _NUMBER = r"[1-9]\d{0,8}(?!\w)"
@@ -59,7 +58,7 @@ class Claim:
 
 def fix_claims(thread: Thread, source: Source) -> list[Claim]:
     """Return the issues that a pull request says it fixes, or the fixes that an issue's comments name."""
-    comments = [post for post in thread.comments if not post.hidden and not is_bot(post.author, source)]
+    comments = thread.human_comments(source)
     if thread.kind == "pull":
         own = [post.body for post in comments if post.author and post.author == thread.author]
         named = [(ref, False) for ref in thread.closes]

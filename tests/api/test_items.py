@@ -8,6 +8,7 @@ from django.utils import timezone
 from tests.support import HIP, OPENCL, days_ago, make_item, post
 from triage.models import Item, Passage, Repository
 from triage.models.analysis import passage_key
+from triage.queries.queue import Queue
 from triage.records import Location
 
 PLACE = Location(
@@ -156,6 +157,25 @@ def test_a_walk_gives_each_item_once_despite_ties_and_missing_dates(anyone, sort
     make_item(1, created_at=days_ago(3), updated_at=days_ago(3))
     make_item(2), make_item(3), make_item(4, state="closed"), make_item(5, state="closed")
     assert walk(anyone, sort=sort, limit=limit) == expected
+
+
+@pytest.mark.parametrize(("sort", "expected"), [("priority", [4, 2, 5, 1, 3]), ("unsure", [5, 2, 3, 4, 1])])
+@pytest.mark.parametrize("limit", [1, 2, 5])
+def test_ranked_orders_are_the_queues_and_can_be_walked(anyone, sort, expected, limit):
+    for number, confidence, priority in [(1, 0.9, ""), (2, 0.4, "high"), (3, 0.4, "low"), (4, 0.41, "urgent")]:
+        make_item(number, confidence=confidence)
+        Item.objects.filter(number=number).update(priority=priority)
+    make_item(5, category=None)
+    assert walk(anyone, sort=sort, limit=limit) == expected
+    assert [item.number for item in Queue(sort=sort).ordered()] == expected
+
+
+def test_a_cursor_of_another_order_is_refused(anyone):
+    response = anyone.get("/api/v1/items?sort=priority&cursor=1_1")
+    assert (response.status_code, response.json()["error"]) == (
+        422,
+        "cursor: This cursor belongs to another sort order.",
+    )
 
 
 def test_every_page_of_a_search_counts_all_of_it(anyone):

@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -128,10 +126,9 @@ def test_nothing_in_common_gives_no_place(spec):
     assert find(spec, "My printer is on fire.") == []
 
 
-def test_a_comment_is_evidence_unless_a_bot_wrote_it(spec):
+def test_a_comment_is_evidence(spec):
     comment = Post(author="mira", created_at=NO_DATE, body=f"That is {SITE}spec.html#acmeSpin")
     assert find(spec, "", comments=(comment,))[0].reason.startswith("a comment links to #acmeSpin")
-    assert find(spec, "", comments=(replace(comment, author="helper[bot]"),)) == []
 
 
 def test_crlf_a_bom_and_hidden_template_text_change_nothing(spec):

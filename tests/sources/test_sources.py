@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from triage.sources import DEFAULT_SOURCES, MAX_FILE_BYTES, SourcesError, load_sources
+from triage.sources import DEFAULT_SOURCES, MAX_FILE_BYTES, Published, SourcesError, load_sources
 
 ONE = '[[source]]\nrepo = "acme/docs"\nproject = "Acme"\n'
 PUBLISHED = ONE + "[source.published]\nurl = 'https://docs.example.org/'\n"
@@ -151,3 +151,18 @@ def test_any_value_is_read_or_refused_with_the_files_name(read, key, value):
     except SourcesError as error:
         assert "sources.toml: " in str(error)
         assert not re.search("Input should|another kind", str(error))
+
+
+@pytest.mark.parametrize(
+    ("link", "page"),
+    [
+        ("https://docs.example.org/sdk/v2.1/guide/a.html", "guide/a.html"),
+        ("www.DOCS.example.org/sdk/latest/a.html", "a.html"),
+        ("http://docs.example.org/sdk/latest", ""),
+        ("https://docs.example.org/sdk-tools/latest/a.html", None),
+        ("https://other.example.org/?to=docs.example.org/sdk/latest/", None),
+    ],
+)
+def test_a_link_to_the_published_docs_is_known_in_every_spelling(link, page):
+    published = Published(url="https://docs.example.org/sdk/latest/", prefixes=["docs.example.org/sdk/*/"])
+    assert published.page_of(link) == page

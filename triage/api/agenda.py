@@ -9,12 +9,13 @@ from pydantic import BaseModel, Field
 
 from triage.api.access import maintainer_of
 from triage.api.lookup import Key
-from triage.api.paging import Order, Paged, Paging, paginate
+from triage.api.paging import Paged, Paging, paginate
 from triage.api.schemas import ItemOut, listed
 from triage.models.calls import Call
 from triage.queries.agenda import MAX_ENTRIES, AgendaList, agenda
 from triage.queries.filters import ProjectName
 from triage.queries.minutes import minutes
+from triage.queries.ordering import Order
 from triage.records import Post
 from triage.services.calls.hold import hold_call, undo_call
 

@@ -1,12 +1,12 @@
 """What holds for every route: JSON in and out, known parameters only, and errors in the schema."""
 
 from collections.abc import Callable
-from functools import wraps
+from functools import cached_property, wraps
 from typing import Any
 
 from django.conf import settings
 from django.contrib.auth.views import redirect_to_login
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.urls import reverse
 from ninja import NinjaAPI
 from ninja.errors import HttpError
@@ -45,7 +45,8 @@ class JsonRenderer(BaseRenderer):
 class SiteSchema(OpenAPISchema):
     def operation_details(self, operation: Operation) -> dict[str, Any]:
         details = super().operation_details(operation)
-        content = {"application/json": {"schema": self._create_ref_schema(errors.Error)}}
+        self.add_schema_definitions({"Error": errors.Error.model_json_schema()})
+        content = {"application/json": {"schema": {"$ref": "#/components/schemas/Error"}}}
         details["responses"]["4XX"] = {"description": "Refused, with the reason", "content": content}
         access = operation.auth_callbacks[0]
         if isinstance(access, Bearer) and not (access.private or settings.REQUIRE_SIGN_IN):
@@ -80,7 +81,7 @@ class Api(NinjaAPI):
             renderer=JsonRenderer(),
             docs_decorator=_for_readers,
         )
-        self.add_decorator(_known_parameters_only)
+        self.add_decorator(self._refuse_unknown_parameters)
 
     def on_exception(self, request: HttpRequest, exc: Any) -> HttpResponse:
         return errors.answer(request, exc)
@@ -90,6 +91,42 @@ class Api(NinjaAPI):
 
     def get_openapi_operation_id(self, operation: Operation) -> str:
         return operation.view_func.__name__
+
+    @cached_property
+    def _query_parameters(self) -> dict[str, dict[str, bool]]:
+        """Map each view's name to its query parameters, and each of these to whether it may be repeated."""
+        paths = OpenAPISchema(self, "")["paths"]
+        return {
+            operation["operationId"]: {
+                parameter["name"]: parameter["schema"].get("type") == "array"
+                for parameter in operation["parameters"]
+                if parameter["in"] == "query"
+            }
+            for methods in paths.values()
+            for operation in methods.values()
+        }
+
+    def _refuse_unknown_parameters(self, view: View) -> View:
+        """Wrap a view so that a misspelt filter is an error, and does not select everything."""
+
+        @wraps(view)
+        def checked(request: HttpRequest, **arguments: Any) -> Any:
+            if request.GET:
+                _check_query(request.GET, self._query_parameters[view.__name__])
+            return view(request, **arguments)
+
+        return checked
+
+
+def _check_query(query: QueryDict, repeatable: dict[str, bool]) -> None:
+    faults = {}
+    for name, values in query.lists():
+        if name not in repeatable:
+            faults[name] = f"Not a parameter of this route. It takes {', '.join(sorted(repeatable)) or 'none'}."
+        elif len(values) > 1 and not repeatable[name]:
+            faults[name] = "Give this only once."
+    if faults:
+        raise errors.Invalid(faults)
 
 
 def guarded(view: View) -> View:
@@ -122,28 +159,6 @@ def _for_readers(view: View) -> View:
             if error.status_code == 401 and request.path == reverse("api:openapi-view"):
                 return redirect_to_login(request.path)
             return errors.answer(request, error)
-        return view(request, **arguments)
-
-    return checked
-
-
-def _known_parameters_only(view: View) -> View:
-    """A misspelt filter would otherwise select everything."""
-    operation: Operation = view._ninja_operation  # type: ignore[attr-defined]
-    queries: list[Any] = [model for model in operation.models if model.__ninja_param_source__ == "query"]
-    known = sorted(name for model in queries for name in model.__ninja_flatten_map__)
-    lists = {name for model in queries for name in model.__ninja_collection_fields__}
-    unknown = f"Not a parameter of this route. It takes {', '.join(known) or 'none'}."
-
-    @wraps(view)
-    def checked(request: HttpRequest, **arguments: Any) -> Any:
-        faults = {
-            name: "Give this only once." if name in known else unknown
-            for name, values in request.GET.lists()
-            if name not in known or (len(values) > 1 and name not in lists)
-        }
-        if faults:
-            raise errors.Invalid(faults)
         return view(request, **arguments)
 
     return checked

@@ -1,5 +1,3 @@
-from typing import Literal
-
 from django.http import HttpRequest, HttpResponse
 from ninja import Path, Query, Router
 from pydantic import Field
@@ -7,25 +5,18 @@ from pydantic import Field
 from triage.api.access import maintainer_of, user_of
 from triage.api.detail import ItemDetail, detailed
 from triage.api.lookup import ITEM, ItemPath
-from triage.api.paging import Order, Paged, Paging, paginate
+from triage.api.paging import Paged, Paging, paginate
 from triage.api.schemas import ItemOut, listed
+from triage.models import Item
 from triage.queries.filters import ItemFilter
+from triage.queries.ordering import ITEM_ORDERS, Sort
 from triage.services.items.decide import Changes, decide
 
 router = Router(tags=["Items"])
-ORDERS = {
-    "newest": Order("created_at", descending=True),
-    "oldest": Order("created_at"),
-    "active": Order("updated_at", descending=True),
-    "quiet": Order("updated_at"),
-    "waiting": Order("waiting_since", nullable=True),
-}
 
 
 class ItemPaging(Paging):
-    sort: Literal["newest", "oldest", "active", "quiet", "waiting"] = Field(
-        "newest", description="Under the last three, an item that changes during a walk moves"
-    )
+    sort: Sort = Field("newest", description="Under all but the first two, an item that changes during a walk moves")
 
 
 class ItemPage(Paged):
@@ -36,7 +27,7 @@ class ItemPage(Paged):
 def list_items(request: HttpRequest, filters: Query[ItemFilter], paging: Query[ItemPaging]) -> HttpResponse:
     """Filters combine with AND. Repeat one for OR: `status=fixed&status=merged`."""
     costly = bool(filters.q or filters.path or filters.paths or filters.doubtful)
-    page = paginate(request, filters.items(), paging, ORDERS[paging.sort], costly)
+    page = paginate(request, filters.items(), paging, ITEM_ORDERS[paging.sort], costly, load_from=Item.objects.all())
     body = ItemPage(count=page.count, next=page.next, items=listed(page.rows))
     return HttpResponse(body.model_dump_json(), content_type="application/json")  # Ninja would copy it all first
 

@@ -1,18 +1,17 @@
 """Keyset paging: a cursor names the last row that was given, so rows that come or go shift no page."""
 
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
-from typing import Annotated, Generic, TypeVar
+from typing import Annotated, Generic
 
-from django.db.models import Count, F, Model, Q, QuerySet, Value, Window
+from django.db.models import Count, QuerySet, Value, Window
 from django.http import HttpRequest
 from pydantic import BaseModel, Field
 
+from triage.api.errors import Invalid
 from triage.api.limits import MAX_PAGE_SIZE
+from triage.queries.ordering import CURSOR_PATTERN, Order, Row
 
-Row = TypeVar("Row", bound=Model)
-EPOCH, TICK = datetime.fromtimestamp(0, UTC), timedelta(microseconds=1)
-Cursor = Annotated[str, Field(pattern=r"^(-?[0-9]{1,16})?_[0-9]{1,18}$")]
+Cursor = Annotated[str, Field(pattern=CURSOR_PATTERN)]
 
 
 class Paging(BaseModel):
@@ -26,32 +25,6 @@ class Paged(BaseModel):
 
 
 @dataclass(frozen=True)
-class Order:
-    """By a column of dates, with nulls last, and then by key."""
-
-    column: str
-    descending: bool = False
-    nullable: bool = False
-
-    def sort(self, rows: QuerySet[Row]) -> QuerySet[Row]:
-        direction = F.desc if self.descending else F.asc
-        return rows.order_by(direction(F(self.column), nulls_last=self.nullable or None), direction(F("pk")))
-
-    def cursor(self, moment: datetime | None, key: int) -> str:
-        return f"{(moment - EPOCH) // TICK if moment else ''}_{key}"
-
-    def after(self, cursor: str) -> Q:
-        ticks, key = cursor.split("_")
-        beyond = "lt" if self.descending else "gt"
-        later_key, undated = Q(**{f"pk__{beyond}": int(key)}), Q(**{self.column: None})
-        if not ticks:
-            return undated & later_key
-        moment = EPOCH + int(ticks) * TICK
-        dated = Q(**{f"{self.column}__{beyond}e": moment}) & (Q(**{f"{self.column}__{beyond}": moment}) | later_key)
-        return dated | undated if self.nullable else dated
-
-
-@dataclass(frozen=True)
 class ResultPage(Generic[Row]):
     count: int
     next: str | None
@@ -59,24 +32,35 @@ class ResultPage(Generic[Row]):
 
 
 def paginate(
-    request: HttpRequest, rows: QuerySet[Row], paging: Paging, order: Order, costly_filter: bool = False
+    request: HttpRequest,
+    rows: QuerySet[Row],
+    paging: Paging,
+    order: Order,
+    costly_filter: bool = False,
+    load_from: QuerySet[Row] | None = None,
 ) -> ResultPage[Row]:
-    """Keys come first, since an index can sort them without the rows. A costly filter is counted in that same query."""
-    rest = order.sort(rows.filter(order.after(paging.cursor)) if paging.cursor else rows)
+    """Return one page of the rows.
+
+    Keys are selected first, since an index can sort them without the rows. A costly filter is counted in that same
+    query, and `load_from`, a queryset without the filter, spares running it again for the page's rows.
+    """
     total = Window(Count("*")) if costly_filter and not paging.cursor else Value(0)
-    found = list(rest.values_list("pk", order.column, total)[: paging.limit + 1])
-    shown = _load(rows, [key for key, _, _ in found[: paging.limit]])
+    rest = order.sort(_after_cursor(rows, paging, order))
+    found = list(rest.values_list(*order.cursor_columns(), total)[: paging.limit + 1])
+    keys = [key for key, *_ in found[: paging.limit]]
+    loaded = (rows if load_from is None else load_from).order_by().in_bulk(keys)
+    shown = [loaded[key] for key in keys if key in loaded]
     if len(found) <= paging.limit:
         return ResultPage(rows.count() if paging.cursor else len(shown), None, shown)
-    key, moment, count = found[paging.limit - 1]
-    return ResultPage(count or rows.count(), _with_cursor(request, order.cursor(moment, key)), shown)
+    key, moment, rank, count = found[paging.limit - 1]
+    return ResultPage(count or rows.count(), _with_cursor(request, order.cursor(key, moment, rank)), shown)
 
 
-def _load(rows: QuerySet[Row], keys: list[int]) -> list[Row]:
-    unfiltered = rows.order_by()
-    unfiltered.query.clear_where()
-    loaded = unfiltered.in_bulk(keys)
-    return [loaded[key] for key in keys if key in loaded]
+def _after_cursor(rows: QuerySet[Row], paging: Paging, order: Order) -> QuerySet[Row]:
+    try:
+        return order.after(rows, paging.cursor) if paging.cursor else rows
+    except ValueError as error:
+        raise Invalid({"cursor": str(error)}) from None
 
 
 def _with_cursor(request: HttpRequest, cursor: str) -> str:

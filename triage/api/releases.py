@@ -7,12 +7,13 @@ from ninja.errors import HttpError
 from pydantic import BaseModel, Field
 
 from triage.api.errors import Invalid
-from triage.api.paging import Order, Paged, Paging, paginate
+from triage.api.paging import Paged, Paging, paginate
 from triage.api.schemas import ItemOut, listed
 from triage.models import Repository
 from triage.models.releases import Release
 from triage.queries import releases as queries
 from triage.queries.filters import ProjectName, Words
+from triage.queries.ordering import Order
 from triage.text import Storable
 from triage.vocabulary import Category
 

@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 
 from triage.api.access import PRIVATE, maintainer_of, user_of
 from triage.api.lookup import Key
-from triage.api.paging import Order, Paged, Paging, paginate
+from triage.api.paging import Paged, Paging, paginate
 from triage.digest.archive import DigestArchive
 from triage.digest.compose import compose
 from triage.digest.contents import Contents
@@ -18,6 +18,7 @@ from triage.digest.scope import DigestScope
 from triage.models import User
 from triage.models.digests import Digest, Subscription, Weekday
 from triage.queries.filters import ProjectName
+from triage.queries.ordering import Order
 from triage.services.people import subscriptions
 from triage.services.people.subscriptions import (
     MailAddress,

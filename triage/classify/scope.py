@@ -106,10 +106,4 @@ def _other_components(thread: Thread, title: str, body: str, source: Source, sco
 
 
 def links_to_docs(url: str, source: Source) -> bool:
-    return bool(source.published and source.published.prefixes and _served_at(source.published.prefixes).match(url))
-
-
-@cache
-def _served_at(prefixes: tuple[str, ...]) -> re.Pattern[str]:
-    patterns = (re.escape(prefix.rstrip("/")).replace(r"\*", "[^/]+") for prefix in prefixes)
-    return re.compile(rf"https?://(?:{'|'.join(patterns)})(?![\w-])", re.IGNORECASE)
+    return source.published is not None and source.published.page_of(url) is not None

@@ -12,6 +12,7 @@ from triage.git.blame import LastChange
 from triage.git.blobless import OWNERS_FILES
 from triage.git.mirror import Mirror
 from triage.sources import Source
+from triage.vocabulary import is_bot
 
 MAX_CONTACTS = 3
 HALF_LIFE_DAYS = 365
@@ -47,7 +48,7 @@ def _rules(text: str) -> list[CodeOwners]:
 
 def writers(source: Source, changes: list[LastChange]) -> list[PersonToAsk]:
     """From a passage's blame: those who wrote the most of it, with recent lines counting more."""
-    human = [change for change in changes if not _is_bot(source, change)]
+    human = [change for change in changes if not _made_by_bot(source, change)]
     if not human:
         return []
     latest = {change.author: change for change in sorted(human, key=lambda change: change.at)}
@@ -67,6 +68,5 @@ def writers(source: Source, changes: list[LastChange]) -> list[PersonToAsk]:
     ]
 
 
-def _is_bot(source: Source, change: LastChange) -> bool:
-    names = (change.author.casefold(), change.login.casefold())
-    return any(name.endswith("[bot]") or name in source.bots for name in names)
+def _made_by_bot(source: Source, change: LastChange) -> bool:
+    return is_bot(change.author, source) or is_bot(change.login, source)

@@ -3,7 +3,6 @@
 import posixpath
 import re
 from collections.abc import Iterator
-from functools import cache
 
 from triage.doctree.document import ASCIIDOC
 from triage.doctree.index import Index, Span
@@ -21,11 +20,10 @@ DOXYGEN_PAGE = re.compile(r"(?:struct|class|union|namespace|group__)(\w+)|(\w+_8
 
 def page_of(link: ReportLink, source: Source) -> str | None:
     """The page's path within the source's site; None for a link to elsewhere."""
-    for prefix in source.published.prefixes if source.published else ():
-        if match := _prefix(prefix).match(link.address):
-            page = link.address[match.end() :]
-            return f"{page}index.html" if page.endswith("/") else re.sub(r"(?<=\.html)\w+$", "", page)
-    return None
+    page = source.published.page_of(link.address) if source.published else None
+    if page is None:
+        return None
+    return f"{page}index.html" if page.endswith("/") else re.sub(r"(?<=\.html)\w+$", "", page)
 
 
 def page_clues(report: Report, search: Search) -> Iterator[Clue]:
@@ -87,9 +85,3 @@ def _generated_from(name: str, index: Index) -> list[Span]:
 def _is_section(span: Span, search: Search) -> bool:
     document = search.tree.documents[span.path]
     return document.outline[document.index_at(span.start)].start_line == span.start
-
-
-@cache
-def _prefix(prefix: str) -> re.Pattern[str]:
-    parts = prefix.removeprefix("www.").split("*")
-    return re.compile(r"(?:www\.)?" + "[^/]+".join(map(re.escape, parts)), re.IGNORECASE)

@@ -68,8 +68,8 @@ def read_report(title: str, body: str) -> Report:
 
 
 def read_comments(thread: Thread) -> Report:
-    """What people added in the first comments."""
-    posts = [post for post in thread.comments if not (post.author or "").endswith("[bot]")][:MAX_COMMENTS]
+    """Read the first comments as one report. The caller has left out those of bots."""
+    posts = thread.comments[:MAX_COMMENTS]
     return read_report("", "\n\n".join(post.body[: MAX_CHARACTERS // 5] for post in posts))
 
 

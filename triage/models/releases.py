@@ -5,7 +5,7 @@ from datetime import datetime
 from functools import cached_property
 
 from django.db import models
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Q
 from pydantic import TypeAdapter
 
 from triage.models.decisions import Decision
@@ -53,10 +53,7 @@ class MissingBackportQuerySet(models.QuerySet["MissingBackport"]):
         return self.filter(item__category__in=BACKPORTED, item__gone="", item__repository__in=visible_repositories())
 
     def dismissed(self, dismissed: bool = True) -> "MissingBackportQuerySet":
-        words = Decision.objects.filter(field="skip_backport", undone_by=None)
-        after = Q(created_at__gt=OuterRef("created_at")) | Q(created_at=OuterRef("created_at"), id__gt=OuterRef("id"))
-        last_words = words.exclude(Exists(words.filter(after, item=OuterRef("item"))))
-        skipped = Q(item__in=last_words.filter(value=True).values("item"))
+        skipped = Q(item__in=Decision.objects.current("skip_backport").filter(value=True).values("item"))
         return self.filter(skipped if dismissed else ~skipped)
 
 

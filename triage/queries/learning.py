@@ -9,8 +9,6 @@ from functools import cache
 from itertools import islice
 from typing import NamedTuple
 
-from django.db.models import QuerySet
-
 from triage.classify import Classifier
 from triage.classify.model_card import Card
 from triage.classify.scope import outside_scope
@@ -88,17 +86,9 @@ def shipped_classifier() -> Classifier:
 
 def verdicts() -> list[CategoryDecision]:
     """Return the category decided for each present item, oldest decision first."""
-    return _last_verdicts(Decision.objects.filter(item__in=Item.objects.present()))
-
-
-def _last_verdicts(log: QuerySet[Decision]) -> list[CategoryDecision]:
-    lines = log.filter(field="category", undone_by=None)
-    last: dict[int, CategoryDecision] = {}
-    for item_id, value, said, decided_at in lines.values_list("item", "value", "model_category", "created_at"):
-        last.pop(item_id, None)
-        if value:
-            last[item_id] = CategoryDecision(item_id, Category(value), said, decided_at)
-    return list(last.values())
+    lines = Decision.objects.current("category").filter(item__in=Item.objects.present())
+    rows = lines.values_list("item", "value", "model_category", "created_at")
+    return [CategoryDecision(item_id, Category(value), said, at) for item_id, value, said, at in rows]
 
 
 def learnable(decided: list[CategoryDecision]) -> Iterator[tuple[Item, Category]]:
@@ -118,7 +108,9 @@ def learnable(decided: list[CategoryDecision]) -> Iterator[tuple[Item, Category]
 
 def is_outdated(training: Training) -> bool:
     """Tell whether a decision that the model learned from has been undone, withdrawn or changed."""
-    standing = {str(verdict.item_id): verdict.category for verdict in _last_verdicts(Decision.objects.all())}
+    standing = {
+        str(item_id): value for item_id, value in Decision.objects.current("category").values_list("item", "value")
+    }
     return any(standing.get(item_id) != category for item_id, category in training.learned_from.items())
 
 

@@ -2,29 +2,17 @@
 
 from collections.abc import Mapping
 from datetime import datetime
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, cast
 from urllib.parse import urlencode
 
-from django.db.models import Case, F, When
 from django.http import QueryDict
 from pydantic import Field
 
 from triage.models.items import ItemQuerySet
 from triage.queries.filters import ItemFilter
-from triage.vocabulary import Priority
+from triage.queries.ordering import ITEM_ORDERS, Sort
 
-Sort = Literal["newest", "oldest", "waiting", "active", "quiet", "priority", "unsure"]
 ANY = "any"  # lifts a default that is true or false
-_URGENCY = {Priority.URGENT: 0, Priority.HIGH: 1, Priority.LOW: 3}
-_ORDERS: dict[Sort, tuple[Any, ...]] = {
-    "newest": ("-created_at", "-id"),
-    "oldest": ("created_at", "id"),
-    "waiting": (F("waiting_since").asc(nulls_last=True), "id"),
-    "active": ("-updated_at", "-id"),
-    "quiet": ("updated_at", "id"),
-    "priority": (Case(*(When(priority=p, then=rank) for p, rank in _URGENCY.items()), default=2), "-created_at", "-id"),
-    "unsure": (F("confidence").asc(nulls_first=True), "id"),
-}
 
 
 class Queue(ItemFilter):
@@ -58,7 +46,7 @@ class Queue(ItemFilter):
         return query_string(parameters(self))
 
     def ordered(self) -> ItemQuerySet:
-        return self.items().order_by(*_ORDERS[self.sort])
+        return cast(ItemQuerySet, ITEM_ORDERS[self.sort].sort(self.items()))
 
 
 DEFAULTS = {name: field.default for name, field in Queue.model_fields.items()}

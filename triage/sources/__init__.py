@@ -112,6 +112,18 @@ class Published(StrictModel):
     prefixes: OneOrMore[Annotated[Text, AfterValidator(spelling.site_prefix)]] = ()
     pages: dict[File, File] = {}  # a page that is built from many files -> the file that includes the others
 
+    def page_of(self, link: str) -> str | None:
+        """Return what follows the site's prefix in a link, or None if it leads elsewhere. The scheme is optional."""
+        match = _prefix_pattern(self.prefixes).match(link) if self.prefixes else None
+        return link[match.end() :] if match else None
+
+
+@cache
+def _prefix_pattern(prefixes: tuple[str, ...]) -> re.Pattern[str]:
+    bare = (prefix.removeprefix("www.").rstrip("/") for prefix in prefixes)
+    sites = "|".join(re.escape(prefix).replace(r"\*", "[^/]+") for prefix in bare)
+    return re.compile(rf"(?:https?://)?(?:www\.)?(?:{sites})(?:/|(?![\w-]))", re.IGNORECASE)
+
 
 class Move(StrictModel):
     repo: RepoName

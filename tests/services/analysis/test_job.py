@@ -1,5 +1,6 @@
 import pytest
 
+from tests.mirrored import REPO, Manual
 from tests.support import HIP, days_ago, fresh, post, store, thread
 from triage.models import Job
 from triage.services import jobs
@@ -36,6 +37,18 @@ def test_analysis_is_repeated_only_when_its_inputs_change(settings):
     register_sources()
     assert analyzed_at(item) > second
     assert fresh(item).status == "confirmed"
+
+
+@pytest.mark.parametrize(
+    ("author", "hidden", "paths"),
+    [("ana", "", ["docs/faq.md"]), ("ana", "spam", []), ("helper[bot]", "", []), ("Triage-Robot", "", [])],
+)
+def test_only_a_persons_visible_comment_leads_to_a_place(settings, tmp_path, author, hidden, paths):
+    manual = Manual(settings, tmp_path, bots=["triage-robot"])
+    manual.origin.commit({"docs/faq.md": "# Questions\n\nAsk away.\n"})
+    comments = (post(author, "See docs/faq.md", hidden=hidden),)
+    item = manual.sync(store(thread(1, repo=REPO, title="Typo", comments=comments)))
+    assert [place.path for place in item.places.all()] == paths
 
 
 def test_history_waits_for_the_mirrors_first_try():

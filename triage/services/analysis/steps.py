@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from copy import copy
+from dataclasses import replace
 from datetime import timedelta
 
 from django.utils import timezone
@@ -107,7 +108,8 @@ class _Steps:
         return analysis
 
     def _locate_in(self, docs: Sequence[Docs]) -> None:
-        found = locate(self.thread, docs, diff=self.diff) if in_scope(self.thread, self.source) else []
+        thread = replace(self.thread, comments=self.thread.human_comments(self.source))
+        found = locate(thread, docs, diff=self.diff) if in_scope(self.thread, self.source) else []
         self._require_mirrors({place.repo for place in self.analysis.locations if place.commit})
         self.analysis.followed_json = FOLLOWED.dump_python(self._follow_decided(found, docs), mode="json")
         self.analysis.locations_json = [LOCATION.dump_python(place, mode="json") for place in found]

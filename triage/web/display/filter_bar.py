@@ -10,20 +10,13 @@ from triage.models.items import STALE_AFTER
 from triage.models.visibility import visible_sources
 from triage.queries.facets import Facets
 from triage.queries.filters import NEW_FOR
+from triage.queries.ordering import ITEM_ORDERS
 from triage.queries.queue import DEFAULTS, Queue
 from triage.vocabulary import Category, Priority, Status, Turn
 from triage.web.display.queue_urls import filter_url
 from triage.web.display.template_tags import label
 
-SORTS = {
-    "newest": "Newest",
-    "oldest": "Oldest",
-    "waiting": "Longest waiting",
-    "active": "Latest activity",
-    "quiet": "Longest quiet",
-    "priority": "Priority",
-    "unsure": "Least sure",
-}
+SORTS = {name: order.label for name, order in ITEM_ORDERS.items()}
 STATES = {"open": "Open", "closed": "Closed", "all": "All"}
 EXTRAS = {
     ("assignee", "none"): "Unassigned",

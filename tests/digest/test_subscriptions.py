@@ -90,9 +90,9 @@ def test_a_subscription_from_before_the_mail_server_is_asked_to_confirm(signed_i
     assert [mail["Subject"] for mail in next_monday()] == ["Confirm the weekly docs digest"]
 
 
-def test_one_click_unsubscribes_but_a_scanner_does_not(world, stranger, next_monday, settings):
+def test_one_click_unsubscribes_but_a_scanner_does_not(world, maintainer, stranger, next_monday, settings):
     settings.REQUIRE_SIGN_IN = True
-    subscription = world.subscriber()
+    subscription = world.subscriber(user=maintainer)
     (mail,) = next_monday()
     link = mail["List-Unsubscribe"].strip(" <>")
     assert mail["List-Unsubscribe-Post"] == "List-Unsubscribe=One-Click"
@@ -137,7 +137,9 @@ def test_only_an_admin_manages_mailing_lists(signed_in, stranger, smtp, next_mon
     User.objects.update(is_staff=True)
     signed_in.post(LISTS, form)
     stranger.post(confirmation_link(smtp))
-    assert "Unsubscribe the whole list" in next_monday()[0].text
+    (mail,) = next_monday()
+    assert "Unsubscribe the whole list" in mail.text
+    assert mail["List-Unsubscribe"] and "List-Unsubscribe-Post" not in mail
 
     signed_in.post(f"{LISTS}/{Subscription.objects.get().id}", {"end": ""})
     assert next_monday() == []

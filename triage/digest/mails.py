@@ -24,6 +24,9 @@ def digest_mail(contents: Contents, subscription: Subscription, identity: str = 
     if subscription.id:
         context["unsubscribe_url"] = f"{settings.BASE_URL}/digest/unsubscribe/{subscription.unsubscribe_secret}"
         headers["List-Unsubscribe"] = f"<{context['unsubscribe_url']}>"
+    if (
+        subscription.id and subscription.user_id
+    ):  # a list's member who pressed their mail program's button would end it for everybody
         headers["List-Unsubscribe-Post"] = "List-Unsubscribe=One-Click"
     for shorter in contents.shortened_versions():
         mail = _build_mail("mail", contents.subject, subscription.address, context | {"digest": shorter}, headers)

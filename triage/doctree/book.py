@@ -41,12 +41,12 @@ class Includes:
         self.targets: dict[FileLine, str] = {}
         self.includers: dict[str, FileLine] = {}  # the first, where there are several
         for path, document in documents.items():
-            for mark in document.marks:
-                if mark.kind == "include":
-                    target = _resolve(mark.name, path, by_name.get(posixpath.basename(mark.name), []))
+            for declared in document.declarations:
+                if declared.kind == "include":
+                    target = _resolve(declared.name, path, by_name.get(posixpath.basename(declared.name), []))
                     if target and target != path:
-                        self.targets[FileLine(path, mark.line)] = target
-                        self.includers.setdefault(target, FileLine(path, mark.line))
+                        self.targets[FileLine(path, declared.line)] = target
+                        self.includers.setdefault(target, FileLine(path, declared.line))
 
     def books(self) -> list[Book]:
         roots = [path for path in self._documents if path not in self.includers]
@@ -77,7 +77,7 @@ class Includes:
         seen.add(path)
         document = self._documents[path]
         parts: list[Heading | Declaration] = [*document.headings]
-        parts += (mark for mark in document.marks if mark.kind in ("include", "table"))
+        parts += (declared for declared in document.declarations if declared.kind in ("include", "table"))
         for part in sorted(parts, key=lambda part: part.line):
             if isinstance(part, Heading) or part.kind == "table":
                 yield path, part

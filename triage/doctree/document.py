@@ -18,14 +18,14 @@ MAX_PREAMBLE_LINES = 30  # lines above the first heading that still belong to it
 MAX_HEADING_LENGTH = 400  # of a heading path, which databases index
 MAX_BLOCK_LINES = 12
 PLAIN_TEXT = Parser(lambda text: (), lambda text: ())
-ASCIIDOC = Parser(asciidoc.headings, asciidoc.marks)
-CODE = Parser(c_header.headings, c_header.marks)
+ASCIIDOC = Parser(asciidoc.headings, asciidoc.declarations)
+CODE = Parser(c_header.headings, c_header.declarations)
 PARSERS = {
     **dict.fromkeys((".adoc", ".asciidoc", ".asc", ".txt"), ASCIIDOC),
-    **dict.fromkeys((".md", ".markdown"), Parser(markdown.headings, markdown.marks)),
+    **dict.fromkeys((".md", ".markdown"), Parser(markdown.headings, markdown.declarations)),
     **dict.fromkeys((".h", ".hh", ".hpp", ".c", ".cc", ".cpp", ".cu", ".hip", ".cl", ".dox"), CODE),
-    ".rst": Parser(rst.headings, rst.marks),
-    ".xml": Parser(xml_registry.headings, xml_registry.marks),
+    ".rst": Parser(rst.headings, rst.declarations),
+    ".xml": Parser(xml_registry.headings, xml_registry.declarations),
 }
 _ITEM = re.compile(r"\s*(?:[*.-]+ |\d+\. |a?[|@] |<\w)")
 
@@ -60,8 +60,8 @@ class Document:
         return sorted(by_line.values())
 
     @cached_property
-    def marks(self) -> list[Declaration]:
-        return sorted(self.parser.marks(self.text))
+    def declarations(self) -> list[Declaration]:
+        return sorted(self.parser.declarations(self.text))
 
     @cached_property
     def outline(self) -> list[DocSection]:
@@ -88,15 +88,15 @@ class Document:
     @cached_property
     def sections(self) -> list[DocSection]:
         """The sections with every anchor and symbol that they declare."""
-        marks: list[list[Declaration]] = [[] for _ in self.outline]
-        for mark in self.marks:
-            marks[self.index_at(mark.line)].append(mark)
+        declarations: list[list[Declaration]] = [[] for _ in self.outline]
+        for declared in self.declarations:
+            declarations[self.index_at(declared.line)].append(declared)
         return [
             section._replace(
                 anchors=tuple(dict.fromkeys((*section.anchors, *_names(own, "anchor", "term")))),
                 symbols=tuple(dict.fromkeys((*title_symbols(section), *_names(own, "symbol", "term")))),
             )
-            for section, own in zip(self.outline, marks, strict=True)
+            for section, own in zip(self.outline, declarations, strict=True)
         ]
 
     @cached_property
@@ -148,5 +148,5 @@ def title_symbols(section: DocSection) -> list[str]:
     return [name for name in names if looks_like_code(name)]
 
 
-def _names(marks: list[Declaration], *kinds: str) -> list[str]:
-    return [mark.name for mark in marks if mark.kind in kinds]
+def _names(declarations: list[Declaration], *kinds: str) -> list[str]:
+    return [declared.name for declared in declarations if declared.kind in kinds]

@@ -82,7 +82,7 @@ class Index:
 
     def included_in(self, span: Span) -> list[Span]:
         """The files that these lines include."""
-        lines = (mark.line for mark in self.documents[span.path].marks if mark.kind == "include")
+        lines = (declared.line for declared in self.documents[span.path].declarations if declared.kind == "include")
         within = (FileLine(span.path, line) for line in lines if span.start <= line <= span.end)
         targets = map(self.includes.targets.get, within)
         return [self.whole(target) for target in targets if target]
@@ -99,19 +99,19 @@ class Index:
     def _marked_names(self, file: Document) -> Iterator[tuple[Names, str, Span]]:
         """A symbol's text runs to the next symbol, and an anchor's to the next anchor, within their section."""
         stops = {"anchor": file.length + 1, "symbol": file.length + 1, "table": file.length + 1}
-        for mark in reversed(file.marks):
-            if mark.kind == "include":
+        for declared in reversed(file.declarations):
+            if declared.kind == "include":
                 continue
-            section = file.outline[file.index_at(mark.line)]
-            kind = "symbol" if mark.kind == "term" else mark.kind
-            span = Span(file.path, mark.line, max(mark.line, min(stops[kind] - 1, section.end_line)))
-            stops[kind] = mark.line
+            section = file.outline[file.index_at(declared.line)]
+            kind = "symbol" if declared.kind == "term" else declared.kind
+            span = Span(file.path, declared.line, max(declared.line, min(stops[kind] - 1, section.end_line)))
+            stops[kind] = declared.line
             if kind == "symbol":
-                yield self.symbols, mark.name, span
+                yield self.symbols, declared.name, span
             if kind == "table":
-                yield self.titles, _title_key(mark.name), span
-            if mark.kind in ("anchor", "term") and mark.name not in section.anchors:
-                yield self.anchors, mark.name, span
+                yield self.titles, _title_key(declared.name), span
+            if declared.kind in ("anchor", "term") and declared.name not in section.anchors:
+                yield self.anchors, declared.name, span
 
 
 @lru_cache(1 << 13)

@@ -52,7 +52,7 @@ def headings(text: str) -> Iterator[Heading]:
             yield Heading(line_at(match.start()) - above, level, title, anchors, numbering)
 
 
-def marks(text: str) -> Iterator[Declaration]:
+def declarations(text: str) -> Iterator[Declaration]:
     text = f"\n{text}\n"
     prose = _without_verbatim(text)
     line_at = LineCounter(text)

@@ -42,7 +42,7 @@ def headings(text: str) -> Iterator[Heading]:
             yield Heading(line_at(comment.start()), ENTRY, tidy(name))
 
 
-def marks(text: str) -> Iterator[Declaration]:
+def declarations(text: str) -> Iterator[Declaration]:
     line_at = LineCounter(text)
     entries = {heading.title for heading in headings(text)}
     for pattern in (_MEMBER, _DECLARED, _TYPEDEF_NAME):

@@ -35,7 +35,7 @@ def headings(text: str) -> Iterator[Heading]:
             yield Heading(first + 1, int(opening.tag[1]), title, (_slug(title, used), *labels))
 
 
-def marks(text: str) -> Iterator[Declaration]:
+def declarations(text: str) -> Iterator[Declaration]:
     line_at = LineCounter(text)
     yield from (Declaration(line_at(match.start()), "anchor", _label(match)) for match in _TARGET.finditer(text))
     yield from (Declaration(line_at(match.start()), "include", match[1]) for match in _INCLUDE.finditer(text))

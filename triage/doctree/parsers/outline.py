@@ -29,10 +29,10 @@ class Declaration(NamedTuple):
 
 
 class Parser(NamedTuple):
-    """Headings come apart from marks because a pull request needs only them, and they are far cheaper."""
+    """Headings come apart from declarations because a pull request needs only them, and they are far cheaper."""
 
     headings: Callable[[str], Iterable[Heading]]
-    marks: Callable[[str], Iterable[Declaration]]
+    declarations: Callable[[str], Iterable[Declaration]]
 
 
 class LineCounter:

@@ -37,7 +37,7 @@ def headings(text: str) -> Iterator[Heading]:
         free = index + 2
 
 
-def marks(text: str) -> Iterator[Declaration]:
+def declarations(text: str) -> Iterator[Declaration]:
     for line, row in enumerate(text.split("\n"), 1):
         if label := _LABEL.match(row):
             yield Declaration(line, "anchor", _id(label[1]))

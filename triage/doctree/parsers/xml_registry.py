@@ -18,6 +18,6 @@ def headings(text: str) -> Iterator[Heading]:
     return (Heading(line_at(match.start()) + 1, ENTRY, tidy(match[1] or match[2])) for match in _ENTRY.finditer(text))
 
 
-def marks(text: str) -> Iterator[Declaration]:
+def declarations(text: str) -> Iterator[Declaration]:
     line_at = LineCounter(text)
     return (Declaration(line_at(match.start()), "symbol", match[1] or match[2]) for match in _NAME.finditer(text))

@@ -22,16 +22,16 @@ _MARKUP = re.compile(
 WORD = re.compile(r"[^\W_]++(?:_++[^\W_]++)*+")
 
 
-def unmarked(text: str) -> str:
-    """The text with spaces for the markup that would read as words. Offsets are kept."""
+def without_markup(text: str) -> str:
+    """Return the text with spaces in place of the markup that would read as words. Offsets are kept."""
     return _MARKUP.sub(lambda match: " " * len(match[0]), text)
 
 
 def plain(text: str) -> str:
-    """Lower-case words with one space between them: the same for rendered text and its source, however wrapped."""
-    return " ".join(WORD.findall(unmarked(text))).lower()
+    """Return the lower-case words with one space between them, which is the same for rendered text and its source."""
+    return " ".join(WORD.findall(without_markup(text))).lower()
 
 
 def word_spans(text: str) -> Iterator[tuple[str, int, int]]:
-    """The words of `plain`, each with its start and end in the text."""
-    return ((match[0].lower(), *match.span()) for match in WORD.finditer(unmarked(text)))
+    """Yield the words of `plain`, each with its start and end in the text."""
+    return ((match[0].lower(), *match.span()) for match in WORD.finditer(without_markup(text)))

@@ -40,15 +40,15 @@ def gist(markdown: str) -> str:
 
 def _paragraphs(markdown: str) -> Iterator[str]:
     quoted = 0
-    for token in _MARKDOWN.parse(_bounded(_COMMENT.sub("", markdown.removeprefix("\ufeff").replace("\r\n", "\n")))):
+    for token in _MARKDOWN.parse(_shortened(_COMMENT.sub("", markdown.removeprefix("\ufeff").replace("\r\n", "\n")))):
         if token.tag == "blockquote":
             quoted += token.nesting
         elif token.children and not quoted and not token.content.startswith("[ ]"):
             yield "".join(_words(token.children))
 
 
-def _bounded(markdown: str) -> str:
-    """Pasted logs go first, and then the middle. The cuts are at line ends, since half a sentence can mislead."""
+def _shortened(markdown: str) -> str:
+    """Cut long Markdown: code blocks first, then the middle. Cuts are at line ends, as half a sentence can mislead."""
     if len(markdown) > MAX_CHARACTERS:
         markdown = _FENCED.sub("", markdown)
     if len(markdown) <= MAX_CHARACTERS:
@@ -58,7 +58,7 @@ def _bounded(markdown: str) -> str:
 
 
 def _words(tokens: list[Token]) -> Iterator[str]:
-    """A link to a thread is read as its address, and struck-out words as unsaid."""
+    """Yield the text of inline tokens. A link to a thread gives its address, and struck-out words give nothing."""
     silent_until = ""
     for token, following in zip(tokens, [*tokens[1:], tokens[-1]], strict=True):
         if silent_until:

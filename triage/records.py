@@ -25,7 +25,7 @@ class Ref(NamedTuple):
 
     @classmethod
     def parse(cls, text: str, home: str = "") -> "Ref":
-        """From `OWNER/NAME#12`, an item's URL, or `#12` in the home repository."""
+        """Read `OWNER/NAME#12`, an item's URL, or `#12` in the home repository."""
         found = _REFERENCE.fullmatch(text.strip())
         if not found:
             raise ValueError(f"{text} is not OWNER/NAME#NUMBER, #NUMBER or an item's URL.")

@@ -9,12 +9,12 @@ _SEAM = re.compile(r"_+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 
 
 def words(text: str) -> list[str]:
-    """Words and identifiers, whole and in their own letter case."""
+    """Return the words and identifiers, whole and in their own letter case."""
     return [word for word in _WORD.findall(unicodedata.normalize("NFKC", text)) if len(word) <= MAX_TOKEN_LENGTH]
 
 
 def tokens(text: str) -> list[str]:
-    """`sycl::queue::wait_for` gives itself, `sycl::queue`, `queue::wait_for`, each name, `wait` and `for`."""
+    """Return the search tokens. `sycl::queue::wait_for` gives itself, each run of its names, `wait` and `for`."""
     found: list[str] = []
     for word in words(text):
         names = word.split("::")

@@ -8,8 +8,8 @@ from scipy.optimize import minimize
 
 from triage.classify.corpus import check_examples, written_examples
 from triage.classify.evaluation import families
-from triage.classify.model import CATEGORIES, NOISE, UNSEEN_RARITY, Floats, Model, chances, choose
-from triage.classify.training import TrainingExample, design, shared_keys
+from triage.classify.model import CATEGORIES, NOISE, UNSEEN_RARITY, Floats, Model, choose, to_probabilities
+from triage.classify.training import TrainingExample, design_matrix, shared_keys
 from triage.vocabulary import Category
 
 FOLDS = 4
@@ -29,7 +29,10 @@ class Trial:
 
 
 def try_learning(shipped: Model, lessons: Sequence[TrainingExample], to_beat: Sequence[Category]) -> Trial:
-    """`to_beat` has the labels that the model in use gave the lessons before it had learned them."""
+    """Adapt the shipped model to the examples, and test whether the result is good enough to adopt.
+
+    `to_beat` has the labels that the model in use gave the examples before it had learned them.
+    """
     rehearsal = [TrainingExample.of(example) for example in written_examples()]
     fold_of = np.array(families([lesson.example for lesson in lessons])) % FOLDS
     without = {
@@ -40,13 +43,13 @@ def try_learning(shipped: Model, lessons: Sequence[TrainingExample], to_beat: Se
     rivals = (to_beat, [predict(shipped, one) for one in lessons])
     may_hide = min(hidden(lessons, rival) for rival in rivals)
     for boldness in BOLDNESS:
-        models = {fold: _tempered(one, shipped, boldness) for fold, one in without.items()}
+        models = {fold: _limit_hiding(one, shipped, boldness) for fold, one in without.items()}
         labels = [predict(models[fold], one) for fold, one in zip(fold_of, lessons, strict=True)]
         if hidden(lessons, labels) <= may_hide:
             break
-    model = _tempered(learned, shipped, boldness)
+    model = _limit_hiding(learned, shipped, boldness)
 
-    checks = _checks()
+    checks = _check_examples()
     before, after = (cost(checks, [predict(one, check) for check in checks]) for one in (shipped, model))
     if hidden(lessons, labels) > may_hide:
         return Trial(model, labels, "It hid more documentation among the decisions that were held out.")
@@ -57,8 +60,11 @@ def try_learning(shipped: Model, lessons: Sequence[TrainingExample], to_beat: Se
     return Trial(model, labels, "")
 
 
-def _checks() -> list[TrainingExample]:
-    """Those of a docs repository count again as if filed beside code, where a model hides more readily."""
+def _check_examples() -> list[TrainingExample]:
+    """Return the standard examples that no model learns.
+
+    Those of a docs repository count again as if filed beside code, where a model hides more readily.
+    """
     examples = check_examples()
     beside_code = [
         replace(one, source=one.source.model_copy(update={"docs_only": False}))
@@ -68,8 +74,8 @@ def _checks() -> list[TrainingExample]:
     return [TrainingExample.of(example) for example in examples + beside_code]
 
 
-def _tempered(learned: Model, shipped: Model, boldness: float) -> Model:
-    """At a boldness of 0, it hides nothing that the shipped model shows."""
+def _limit_hiding(learned: Model, shipped: Model, boldness: float) -> Model:
+    """Scale back what the model learned in favour of `not_docs`. At a boldness of 0, it hides nothing new."""
     weights, before = learned.weights.copy(), np.zeros(len(learned.keys))
     before[np.searchsorted(learned.keys, shipped.keys)] = shipped.weights[:, NOISE]
     weights[:, NOISE] -= (1 - boldness) * np.maximum(weights[:, NOISE] - before, 0)
@@ -77,7 +83,7 @@ def _tempered(learned: Model, shipped: Model, boldness: float) -> Model:
 
 
 def predict(model: Model, lesson: TrainingExample) -> Category:
-    return CATEGORIES[choose(chances(model.votes(lesson.views[0]).sum(axis=0)))]
+    return CATEGORIES[choose(to_probabilities(model.votes(lesson.views[0]).sum(axis=0)))]
 
 
 def cost(lessons: Sequence[TrainingExample], labels: Sequence[Category]) -> int:
@@ -96,17 +102,20 @@ def hidden(lessons: Sequence[TrainingExample], labels: Sequence[Category]) -> in
 
 
 def adapt(shipped: Model, lessons: Sequence[TrainingExample]) -> Model:
-    """The loss of training, with a pull towards the shipped weights, where scikit-learn only pulls towards zero."""
+    """Fit weights to the examples, staying close to the shipped weights.
+
+    scikit-learn can only regularize towards zero, so the loss is written out here.
+    """
     keys, _ = shared_keys(lessons)
     model = shipped.joined(Model(keys, np.full(len(keys), UNSEEN_RARITY), np.zeros((len(keys), len(CATEGORIES)))))
-    clues, wanted = design(model, lessons)
+    clues, wanted = design_matrix(model, lessons)
     weights = model.weights.astype(float)
     start, used = clues @ weights, np.unique(clues.indices)
     clues = clues[:, used]
     docs, noise = wanted[:, :NOISE].sum(axis=1, keepdims=True), wanted[:, NOISE:]
 
     def loss(flat: Floats) -> tuple[float, Floats]:
-        odds = np.maximum(chances(start + clues @ flat.reshape(len(used), -1)), 1e-300)
+        odds = np.maximum(to_probabilities(start + clues @ flat.reshape(len(used), -1)), 1e-300)
         kinds = odds[:, :NOISE] / odds[:, :NOISE].sum(axis=1, keepdims=True)
         hides, shows = odds[:, NOISE:], odds[:, :NOISE].sum(axis=1, keepdims=True)
         slope = np.c_[docs * kinds - wanted[:, :NOISE], HIDING_COSTS * docs * hides - noise * shows]

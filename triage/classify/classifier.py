@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Self
 
 from triage.classify.features import FEATURES_VERSION, gather
-from triage.classify.model import CATEGORIES, SHIPPED, Model, chances, choose, hashed
+from triage.classify.model import CATEGORIES, SHIPPED, Model, choose, hashed, to_probabilities
 from triage.classify.reasons import explain
 from triage.classify.scope import outside_scope
 from triage.records import Diff, Label, Thread
@@ -33,7 +33,7 @@ class Classifier:
             return foreign
         item = hashed(gather(thread, source, diff))
         votes = self.model.votes(item)
-        odds = chances(votes.sum(axis=0))
+        odds = to_probabilities(votes.sum(axis=0))
         best = choose(odds)
         category, confidence = CATEGORIES[best], min(round(float(odds[best]), 2), 0.99)
         return Label(

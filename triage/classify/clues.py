@@ -21,8 +21,8 @@ FACTS = "facts"
 MARKS = "marks"  # labels and title tags that the source's configuration gives a meaning
 
 
-def amount(name: str, count: float, says: str) -> Iterator[Feature]:
-    """A count as a band and its neighbours, since a linear model cannot find "a few, but not none" by itself."""
+def count_features(name: str, count: float, says: str) -> Iterator[Feature]:
+    """Encode a count as two neighbouring bands, since a linear model cannot learn "a few, but not none" from a number."""
     place = min(log2(1 + count) / 1.5, 7)
     band, beyond = int(place), place % 1
     yield Feature(f"{name} band {band}", says, 1 - beyond)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import OSA, Indel
 
-from triage.classify.clues import FACTS, Clues, Feature, OnTopic, amount, counted, quoted
+from triage.classify.clues import FACTS, Clues, Feature, OnTopic, count_features, counted, quoted
 from triage.classify.cues import find_cues
 from triage.classify.files import MAX_FILES, Role, only_comments, role_of
 from triage.classify.text import Word, words
@@ -41,7 +41,7 @@ def edit_clues(diff: Diff, source: Source) -> Clues:
             elif role in (Role.HEADER, Role.CODE, Role.TEST, Role.TOOLING):
                 code.append(hunk)
     sample = prose[:: len(prose) // MAX_HUNKS + 1]
-    edits = [edit for hunk in sample for edit in _edits(hunk)]
+    edits = [edit for hunk in sample for edit in _word_edits(hunk)]
     added = words(" ".join(token for edit in edits for token in edit.new[:60]))
     removed = words(" ".join(token for edit in edits for token in edit.old[:60]))
     facts = list(_balance(prose, code))
@@ -89,8 +89,8 @@ def _balance(prose: list[Hunk], code: list[Hunk]) -> Iterator[Feature]:
         yield Feature("code share", says, 1.5 * _lines(code) / (_lines(code) + _lines(prose)))
 
 
-def _edits(hunk: Hunk) -> Iterator[WordEdit]:
-    """Runs of changed words. Two that are only a word apart are one edit."""
+def _word_edits(hunk: Hunk) -> Iterator[WordEdit]:
+    """Yield the runs of changed words in a hunk. Two that are only a word apart are one edit."""
     old, new = (_TOKEN.findall("\n".join(lines)[:MAX_HUNK_LENGTH]) for lines in (hunk.removed, hunk.added))
     if old == new:
         yield WordEdit([], [])
@@ -104,8 +104,8 @@ def _edits(hunk: Hunk) -> Iterator[WordEdit]:
             old_at, new_at = match.a + match.size, match.b + match.size
 
 
-def _kind(edit: WordEdit) -> str:
-    """The phrase that describes an edit."""
+def _describe_edit(edit: WordEdit) -> str:
+    """Return the phrase that describes an edit, such as "changes punctuation or markup"."""
     old, new = ([token for token in side if token[0].isalnum() or token[0] == "_"] for side in edit)
     changed = {word.lower() for word in set(old) ^ set(new)}
     old_text, new_text = "".join(old), "".join(new)
@@ -140,7 +140,7 @@ def _kind(edit: WordEdit) -> str:
 def _kinds(edits: list[WordEdit]) -> Iterator[Feature]:
     by_kind = defaultdict(list)
     for edit in edits:
-        by_kind[_kind(edit)].append(edit)
+        by_kind[_describe_edit(edit)].append(edit)
     for kind, some in by_kind.items():
         says = kind + _illustrate(some[0]) + (f", in {len(some)} places" if len(some) > 1 else "")
         yield Feature(f"edit {kind}", says, 1.5 * len(some) / len(edits))
@@ -164,9 +164,9 @@ def _joined(tokens: list[str]) -> str:
 def _volume(edits: list[WordEdit]) -> Iterator[Feature]:
     old, new = (Counter(token for edit in edits for token in edit[side] if token[0].isalnum()) for side in (0, 1))
     gained, lost, kept = (new - old).total(), (old - new).total(), (old & new).total()
-    yield from amount("gained", gained / 2, f"adds {counted(gained, 'word')}" if gained else "adds no word")
-    yield from amount("lost", lost / 2, f"removes {counted(lost, 'word')}" if lost else "removes no word")
-    yield from amount("edits", len(edits), f"makes {counted(len(edits), 'edit')}")
+    yield from count_features("gained", gained / 2, f"adds {counted(gained, 'word')}" if gained else "adds no word")
+    yield from count_features("lost", lost / 2, f"removes {counted(lost, 'word')}" if lost else "removes no word")
+    yield from count_features("edits", len(edits), f"makes {counted(len(edits), 'edit')}")
     if kept > 10:
         share = 2 * kept / (2 * kept + gained + lost)
         yield Feature("moved", f"{share:.0%} of the changed words only move", 1.5 * share**2)

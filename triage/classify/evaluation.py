@@ -38,7 +38,7 @@ class Prediction(NamedTuple):
 
 
 def families(examples: Sequence[Example]) -> list[int]:
-    """A number for each example, which cherry-picks, resubmissions and other near-duplicates share."""
+    """Return a group number for each example. Cherry-picks, resubmissions and other near-duplicates share one."""
     titles = TfidfVectorizer(analyzer=lambda title: tokens(title) or [title]).fit_transform(
         [example.thread.title for example in examples]
     )
@@ -46,7 +46,7 @@ def families(examples: Sequence[Example]) -> list[int]:
 
 
 def cross_validate(examples: Sequence[Example], extra: Sequence[Example], folds: int) -> dict[str, list[Prediction]]:
-    """Each example's label from a model that saw nothing of its family. `extra` is learned but never scored."""
+    """Label each example by a model that saw nothing of its group. `extra` is learned but never scored."""
     family = families(examples)
     fold_of = (np.random.default_rng(0).permutation(max(family) + 1) % folds)[family]
     lessons, always = (

@@ -31,7 +31,7 @@ def gather(thread: Thread, source: Source, diff: Diff | None = None) -> Clues:
         for group, some in part.items():
             clues.setdefault(group, []).extend(some)
     setting = f"issue {source.docs_only}" if thread.kind == "issue" else f"pull {bool(diff)}"
-    clues[FACTS] += [*_in_setting(clues[FACTS], setting), *_pairs(clues[FACTS])]
+    clues[FACTS] += [*_per_tracker_kind(clues[FACTS], setting), *_title_and_change_pairs(clues[FACTS])]
     if thread.kind == "issue":
         clues[FACTS] = [clue._replace(value=clue.value * ISSUE_FACTS) for clue in clues[FACTS]]
     return clues
@@ -46,13 +46,17 @@ def _marks(thread: Thread, tags: list[str], source: Source) -> Iterator[Feature]
             yield Feature(f"tag {meaning}", f"the title is tagged {quoted(tag)}")
 
 
-def _in_setting(facts: list[Feature], setting: str) -> list[Feature]:
-    """A second copy, so that "fails" can mean one thing in a compiler's tracker and another in a specification's."""
+def _per_tracker_kind(facts: list[Feature], setting: str) -> list[Feature]:
+    """Copy the features under the kind of tracker, since "fails" means one thing for a compiler and another for a
+    specification.
+    """
     return [Feature(f"{setting} {name}", says, 0.65 * value) for name, says, value in facts]
 
 
-def _pairs(facts: list[Feature]) -> list[Feature]:
-    """The title with the change: "fix" and a respelt word is a typo, "fix" and another number is not."""
+def _title_and_change_pairs(facts: list[Feature]) -> list[Feature]:
+    """Pair the title's features with the change's: "fix" and a respelt word is a typo, but "fix" and a new number is
+    not.
+    """
     titles = [clue for clue in facts if clue.name.startswith("title ")]
     shapes = [clue for clue in facts if clue.name.startswith(_SHAPE)]
     pairs = [Feature(f"{a.name} & {b.name}", b.says, 0.75 * a.value * b.value) for a in titles for b in shapes]

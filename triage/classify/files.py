@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from enum import StrEnum
 
-from triage.classify.clues import FACTS, Clues, Feature, OnTopic, amount, counted
+from triage.classify.clues import FACTS, Clues, Feature, OnTopic, count_features, counted
 from triage.records import ChangedFile, Diff, Hunk
 from triage.sources import Source
 
@@ -108,8 +108,8 @@ def _sizes(files: Sequence[ChangedFile]) -> Iterator[Feature]:
     if not added + removed:
         return
     says = f"adds {counted(added, 'line')} and removes {removed:,}"
-    yield from amount("files", len(files), f"changes {counted(len(files), 'file')}")
-    yield from amount("lines", added + removed, says)
+    yield from count_features("files", len(files), f"changes {counted(len(files), 'file')}")
+    yield from count_features("lines", added + removed, says)
     yield Feature(f"added share {round(4 * added / (added + removed))}", says, 0.7)
     if added == removed:
         yield Feature("line for line", says, 0.7)

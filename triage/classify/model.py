@@ -65,7 +65,10 @@ class Model:
     card: Card = field(default_factory=Card)
 
     def encode(self, item: Hashed) -> tuple[NDArray[np.intp], Floats]:
-        """The row of each clue, and its value, which is 0 for a clue that the model does not know."""
+        """Return each feature's row in the weights, and its value.
+
+        The value is 0 for a feature that the model lacks.
+        """
         rows = np.minimum(np.searchsorted(self.keys, item.keys), len(self.keys) - 1)
         known = self.keys[rows] == item.keys
         is_term = item.groups < list(GROUP_WEIGHTS).index(FACTS)
@@ -75,12 +78,12 @@ class Model:
         return rows, values * known * np.array(list(GROUP_WEIGHTS.values()))[item.groups]
 
     def votes(self, item: Hashed) -> Floats:
-        """What each clue adds to each category's score."""
+        """Return what each feature adds to each category's score."""
         rows, values = self.encode(item)
         return values[:, None] * self.weights[rows]
 
     def joined(self, other: "Model") -> "Model":
-        """With the clues of another model that this one lacks."""
+        """Return this model with the features that only the other one has."""
         keys, first = np.unique(np.r_[self.keys, other.keys], return_index=True)
         rarity, weights = np.r_[self.rarity, other.rarity], np.r_[self.weights, other.weights]
         return Model(keys, rarity[first], weights[first], self.card)
@@ -119,8 +122,8 @@ class Model:
         return model
 
 
-def chances(scores: Floats) -> Floats:
-    """The last score decides docs or not, and the others share out what is left among the kinds."""
+def to_probabilities(scores: Floats) -> Floats:
+    """Turn scores into probabilities. The last score decides docs or not, and the others share what is left."""
     noise = (1 + np.tanh(scores[..., NOISE:] / 2)) / 2
     kinds = np.exp(scores[..., :NOISE] - scores[..., :NOISE].max(axis=-1, keepdims=True))
     return np.concatenate([(1 - noise) * kinds / kinds.sum(axis=-1, keepdims=True), noise], axis=-1)

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from triage.classify.clues import OnTopic
-from triage.classify.model import NOISE, Floats, chances
+from triage.classify.model import NOISE, Floats, to_probabilities
 
 MAX_REASONS = 3
 MIN_WEIGHT = 0.12  # in log odds
@@ -15,9 +15,9 @@ NO_REASON = "nothing in it points clearly to a category"
 
 def explain(says: Sequence[str], votes: Floats, best: int) -> tuple[str, ...]:
     if best == NOISE:
-        return _merged(_strongest(says, votes[:, NOISE])[:MAX_REASONS]) or ("nothing in it faults the docs",)
+        return _merge_quotes(_strongest(says, votes[:, NOISE])[:MAX_REASONS]) or ("nothing in it faults the docs",)
     # A clue counts by what it gives this category beyond the others, each as far as it was in the running.
-    rivals = chances(votes.sum(axis=0))[:NOISE] + 1e-12
+    rivals = to_probabilities(votes.sum(axis=0))[:NOISE] + 1e-12
     rivals[best] = 0
     margins = votes[:, best] - votes[:, :NOISE] @ (rivals / rivals.sum())
     reasons = [reason for reason in _strongest(says, margins) if not isinstance(reason, OnTopic)][:MAX_REASONS]
@@ -25,8 +25,8 @@ def explain(says: Sequence[str], votes: Floats, best: int) -> tuple[str, ...]:
     if (
         for_docs and votes[[reason != for_docs[0] for reason in says], NOISE].sum() > 0
     ):  # without it, this would be noise
-        reasons = _distinct([*reasons, *for_docs])
-    return _merged(reasons) or (NO_REASON,)
+        reasons = _without_repeated_words([*reasons, *for_docs])
+    return _merge_quotes(reasons) or (NO_REASON,)
 
 
 def _strongest(says: Sequence[str], weights: Floats) -> list[str]:
@@ -35,11 +35,13 @@ def _strongest(says: Sequence[str], weights: Floats) -> list[str]:
         total[reason] += weight
     total.pop("", None)
     least = max(MIN_WEIGHT, max(total.values(), default=0) / 12)
-    return _distinct(sorted((reason for reason in total if total[reason] >= least), key=lambda r: -total[r]))
+    return _without_repeated_words(
+        sorted((reason for reason in total if total[reason] >= least), key=lambda r: -total[r])
+    )
 
 
-def _distinct(reasons: list[str]) -> list[str]:
-    """Of `the title says “dead link”` and `says “link”`, only the first."""
+def _without_repeated_words(reasons: list[str]) -> list[str]:
+    """Drop a reason that quotes a word which an earlier one has quoted."""
     kept: dict[str, set[str]] = {}
     for reason in reasons:
         words = set(match[2].lower().split()) if (match := _QUOTING.match(reason)) else set()
@@ -48,8 +50,8 @@ def _distinct(reasons: list[str]) -> list[str]:
     return list(kept)
 
 
-def _merged(reasons: list[str]) -> tuple[str, ...]:
-    """`says “a”` and `says “b”` become `says “a” and “b”`."""
+def _merge_quotes(reasons: list[str]) -> tuple[str, ...]:
+    """Join reasons that start alike: `says “a”` and `says “b”` become `says “a” and “b”`."""
     quotes: dict[str, list[str]] = defaultdict(list)
     for reason in reasons:
         match = _QUOTING.fullmatch(reason)

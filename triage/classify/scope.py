@@ -17,7 +17,7 @@ _DOC_NOUN = r"(?:'s)?(?: \w{1,20}){0,2} (?i:docs?|documentation|guides?|manual|r
 
 
 def in_scope(thread: Thread, source: Source) -> bool:
-    """False only if nothing in the thread points at our component, not even in passing."""
+    """Return whether anything in the thread points at our component, even in passing."""
     if not (scope := source.scope):
         return True
     if thread.files and scope.paths:
@@ -29,7 +29,7 @@ def in_scope(thread: Thread, source: Source) -> bool:
 
 
 def outside_scope(thread: Thread, source: Source) -> Label | None:
-    """The label of a thread that is another component's, or None if it is ours."""
+    """Return the `not_docs` label for a thread of another component, or None if the thread is ours."""
     if not (scope := source.scope):
         return None
     by_files = thread.files and scope.paths
@@ -42,7 +42,7 @@ def outside_scope(thread: Thread, source: Source) -> Label | None:
     if not scope.words:
         return _by_named_pages(title, body, source, scope)
     prose = without_code(body)
-    if re.search(f"(?:{_names(scope.words).pattern}){_DOC_NOUN}", prose):
+    if re.search(f"(?:{_scope_word_pattern(scope.words).pattern}){_DOC_NOUN}", prose):
         return None
     passing = f"mentions {source.project} only in passing"
     if other := next(_other_components(thread, title, body, source, scope), None):
@@ -55,7 +55,7 @@ def outside_scope(thread: Thread, source: Source) -> Label | None:
 
 
 def _by_named_pages(title: str, body: str, source: Source, scope: Scope) -> Label | None:
-    """With only paths to go by, an issue is another component's if every doc page that it names is."""
+    """Return `not_docs` for an issue if every doc page that it names belongs to another component."""
     text = re.sub(rf"(?i)https?://[^/\s]+/{re.escape(source.repo)}/(?:blob|blame)/[^/\s]+/", " ", f"{title} {body}")
     named = [word.rstrip(".") for word in re.findall(r"[\w./-]+", URL.sub(" ", without_code(text)))]
     pages = [path for path in named if path.endswith(_PAGE_ENDINGS)]
@@ -76,12 +76,12 @@ def _labelled(thread: Thread, scope: Scope) -> bool:
 
 
 def _mentions(text: str, scope: Scope) -> bool:
-    return bool(scope.words and _names(scope.words).search(text))
+    return bool(scope.words and _scope_word_pattern(scope.words).search(text))
 
 
 @cache
-def _names(words: tuple[str, ...]) -> re.Pattern[str]:
-    """For "hip": HIP, hip-base, __HIP_ARCH__ and hipMalloc, but neither "ship" nor the library hipBLAS."""
+def _scope_word_pattern(words: tuple[str, ...]) -> re.Pattern[str]:
+    """Return a pattern that, for "hip", matches HIP, __HIP_ARCH__ and hipMalloc, but neither "ship" nor hipBLAS."""
     either = "|".join(map(re.escape, words))
     return re.compile(rf"(?<![A-Za-z0-9])(?i:{either})(?:(?![A-Za-z])|[A-Z][a-z]\w*)")
 
@@ -89,7 +89,8 @@ def _names(words: tuple[str, ...]) -> re.Pattern[str]:
 def _links_here(text: str, source: Source) -> bool:
     words = source.scope.words if source.scope else ()
     return any(
-        links_to_docs(url, source) or (words and DOC_URL.search(url) and _names(words).search(url.partition("#")[0]))
+        links_to_docs(url, source)
+        or (words and DOC_URL.search(url) and _scope_word_pattern(words).search(url.partition("#")[0]))
         for url in URL.findall(text)
     )
 

@@ -10,7 +10,7 @@ from datetime import datetime, timedelta
 from math import log
 from typing import NamedTuple
 
-from triage.classify.model import CATEGORIES, Model, chances, choose
+from triage.classify.model import CATEGORIES, Model, choose, to_probabilities
 from triage.classify.text import words
 from triage.classify.training import TrainingExample
 from triage.vocabulary import Category
@@ -45,7 +45,7 @@ def find_slips(model: Model, lessons: Sequence[TrainingExample], times: Sequence
 
 
 def _rate(model: Model, lesson: TrainingExample, position: int, made_at: datetime) -> _Decision:
-    probabilities = chances(model.votes(lesson.views[0]).sum(axis=0))
+    probabilities = to_probabilities(model.votes(lesson.views[0]).sum(axis=0))
     predicted, decided = CATEGORIES[choose(probabilities)], lesson.example.category
     probability = max(float(probabilities[CATEGORIES.index(decided)]), 1e-9)
     surprise = 0 if predicted == decided else min(log(EVEN_PROBABILITY / probability), MAX_SURPRISE)

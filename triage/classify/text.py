@@ -88,7 +88,10 @@ def words(text: str) -> list[Word]:
 
 @lru_cache(maxsize=20_000)
 def _stems(written: str) -> tuple[Word, ...]:
-    """Identifiers and numbers all look alike: which API a report is about says little of what is wrong."""
+    """Return a written word's stems.
+
+    All identifiers share one, and so do numbers, since they say little of the fault.
+    """
     lower = written.lower()
     if lower in _NEGATIONS or lower.endswith("n't"):
         verb = _NEGATIONS.get(lower, lower[:-3])

@@ -48,30 +48,30 @@ def fit(lessons: Sequence[TrainingExample]) -> Model:
     keys, rarity = keys[unmarked], 1 + np.log(len(lessons) / counts[unmarked])
     blank = Model(keys, rarity.astype(np.float16), np.zeros((len(keys), len(CATEGORIES))))
 
-    clues, wanted = design(blank, lessons)
+    clues, wanted = design_matrix(blank, lessons)
     examples = [lesson.example for lesson in lessons for _ in lesson.views]
     is_issue = np.array([example.thread.kind == "issue" for example in examples])
     wanted[is_issue] *= ISSUE_WEIGHT
     wanted[[not example.thread.number for example in examples]] *= WRITTEN_WEIGHT
     for rows in (is_issue, ~is_issue):
         wanted[rows] = _half_balanced(wanted[rows])
-    kinds = _regress(clues, wanted[:, :NOISE])
+    kinds = _fit_regression(clues, wanted[:, :NOISE])
     # Docs or not is hard only for issues, in a repository that holds code too.
     effort = np.where(is_issue, 4, 1) * np.where([example.source.docs_only for example in examples], 0.3, 1)
     docs_or_not = np.c_[wanted[:, :NOISE].sum(axis=1), wanted[:, NOISE]] * effort[:, None]
-    weights = np.c_[kinds, _regress(clues, docs_or_not)]
+    weights = np.c_[kinds, _fit_regression(clues, docs_or_not)]
     return replace(blank, weights=weights.astype(np.float16)).joined(marks)
 
 
 def shared_keys(lessons: Sequence[TrainingExample]) -> tuple[Keys, Floats]:
-    """The clues that more than one example has, and how many have each."""
+    """Return the features that more than one example has, and how many examples have each."""
     each = [np.unique(np.concatenate([view.keys for view in lesson.views])) for lesson in lessons]
     keys, counts = np.unique(np.concatenate(each), return_counts=True)
     return keys[counts > 1], counts[counts > 1].astype(float)
 
 
-def design(model: Model, lessons: Sequence[TrainingExample]) -> tuple[csr_array, Floats]:
-    """A row for each view of each lesson: its clues, and the weight that it puts on each category."""
+def design_matrix(model: Model, lessons: Sequence[TrainingExample]) -> tuple[csr_array, Floats]:
+    """Return a row of features for each view of each example, and the weight that the row puts on each category."""
     columns, values = zip(*(model.encode(view) for lesson in lessons for view in lesson.views), strict=True)
     starts = np.cumsum([0, *map(len, columns)])
     clues = csr_array((np.concatenate(values), np.concatenate(columns), starts), shape=(len(columns), len(model.keys)))
@@ -93,8 +93,8 @@ def _half_balanced(wanted: Floats) -> Floats:
     return balanced
 
 
-def _regress(clues: csr_array, wanted: Floats) -> Floats:
-    """scikit-learn takes one label a row, so a row with a runner-up goes in twice."""
+def _fit_regression(clues: csr_array, wanted: Floats) -> Floats:
+    """Fit a logistic regression. scikit-learn takes one label a row, so a row with a runner-up goes in twice."""
     rows, labels = wanted.nonzero()
     learner = LogisticRegression(C=STRENGTH, fit_intercept=False, max_iter=500)
     weights: Floats = learner.fit(clues[rows], labels, wanted[rows, labels]).coef_.T

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from math import log1p
 
-from triage.classify.clues import FACTS, Clues, Feature, OnTopic, amount, quoted
+from triage.classify.clues import FACTS, Clues, Feature, OnTopic, count_features, quoted
 from triage.classify.cues import Cue, find_cues
 from triage.classify.scope import links_to_docs
 from triage.classify.text import DOC_URL, Prose, Word, words
@@ -37,13 +37,13 @@ def wording_clues(prose: Prose, source: Source, has_files: bool) -> Clues:
 
 def _terms(text: list[Word], verb: str) -> Iterator[Feature]:
     for word in text:
-        yield Feature(word.stem, _saying(verb, word))
+        yield Feature(word.stem, _quote_as_reason(verb, word))
     for first, second in pairwise(text):
-        yield Feature(f"{first.stem} {second.stem}", _saying(verb, first, second))
+        yield Feature(f"{first.stem} {second.stem}", _quote_as_reason(verb, first, second))
 
 
-def _saying(verb: str, *text: Word) -> str:
-    """Filler counts like any word, but would tell a reader nothing."""
+def _quote_as_reason(verb: str, *text: Word) -> str:
+    """Return a reason that quotes the words, or nothing if they are filler, which would tell a reader nothing."""
     if text[0].stem in _FILLER and text[-1].stem in _FILLER:
         return ""
     return f"{verb} “{' '.join(word.written for word in text).strip()}”"
@@ -55,7 +55,7 @@ def _citing(verb: str, cue: Cue) -> str:
 
 def _opening(title: list[Word]) -> Iterator[Feature]:
     for word in title[:1]:
-        yield Feature(f"^{word.stem}", _saying("the title says", word))
+        yield Feature(f"^{word.stem}", _quote_as_reason("the title says", word))
 
 
 def _tags(tags: list[str]) -> Iterator[Feature]:
@@ -65,30 +65,32 @@ def _tags(tags: list[str]) -> Iterator[Feature]:
 
 def _letters(title: list[Word]) -> Iterator[Feature]:
     for word in title:
-        says, padded = _saying("the title says", word), f" {word.written.lower()[:30]} "
+        says, padded = _quote_as_reason("the title says", word), f" {word.written.lower()[:30]} "
         for size in (3, 5):
             for start in range(len(padded) - size + 1):
                 yield Feature(padded[start : start + size], says)
 
 
 def _title_cues(title: list[Cue], tags: list[Cue]) -> Iterator[Feature]:
-    """A title leads with its main point, so earlier cues count for more."""
-    for name, (first, *_) in _grouped(title).items():
+    """Yield the features of a title's cues. A title leads with its main point, so earlier cues count for more."""
+    for name, (first, *_) in _group_cues(title).items():
         says = _citing("the title says", first)
         yield Feature(f"title {name}", says, 0.6 + 0.6 / (1 + first.start))
         yield Feature(f"cue {name}", says, 0.7)
-    for name, (first, *_) in _grouped(tags).items():
+    for name, (first, *_) in _group_cues(tags).items():
         yield Feature(f"tag {name}", f"the title is tagged {quoted(first.written)}")
 
 
 def _body_cues(found: list[Cue]) -> Iterator[Feature]:
-    for name, cues in _grouped(found).items():
+    for name, cues in _group_cues(found).items():
         strength = sum(1 / (1 + cue.start / 80) for cue in cues)
         yield Feature(f"cue {name}", _citing("says", cues[0]), log1p(strength) * 2.5 / (8 + len(found)) ** 0.4)
 
 
 def _complaints(cues: list[Cue]) -> Iterator[Feature]:
-    """Tells "the guide is wrong" from "the result is wrong, though I followed the guide"."""
+    """Yield features for complaints next to a word for the docs, to tell "the guide is wrong" from "the result is
+    wrong".
+    """
     subjects = [cue for cue in cues if cue.family == "subject"]
     near = {
         cue.family: f"has {quoted(cue.written)} next to {quoted(subject.written)}"
@@ -108,8 +110,8 @@ def _silence(facts: list[Feature]) -> Iterator[Feature]:
             yield Feature("silent", OnTopic("never mentions the docs"), 1.5)
 
 
-def _grouped(cues: Iterable[Cue]) -> dict[str, list[Cue]]:
-    """By name, and again by family."""
+def _group_cues(cues: Iterable[Cue]) -> dict[str, list[Cue]]:
+    """Group the cues by name, and again by family."""
     groups = defaultdict(list)
     for cue in cues:
         groups[cue.name].append(cue)
@@ -129,5 +131,5 @@ def _form(prose: Prose, source: Source) -> Iterator[Feature]:
         yield Feature("quotes", "quotes a passage")
     if any(links_to_docs(url, source) or DOC_URL.search(url) for url in prose.urls):
         yield Feature("links to docs", OnTopic("links to documentation"), 1.5)
-    for clue in amount("words", len(prose.body) / 8, ""):
+    for clue in count_features("words", len(prose.body) / 8, ""):
         yield clue._replace(value=clue.value / 2)

@@ -67,13 +67,13 @@ class Includes:
                 if number := numbering.next(part):
                     book.section_numbers[number] = where
                 if part.anchors and part.anchors[0].startswith("_"):
-                    name = _unrepeated(part)
+                    name = _id_without_count(part)
                     used[name] += 1
                     book.generated_ids[name if used[name] == 1 else f"{name}_{used[name]}"] = where
         return book
 
     def _read(self, path: str, seen: set[str], depth: int = 0) -> Iterator[tuple[str, Heading | Declaration]]:
-        """Headings and tables in the order in which a reader meets them."""
+        """Yield the headings and tables of a file and its includes, in reading order."""
         seen.add(path)
         document = self._documents[path]
         parts: list[Heading | Declaration] = [*document.headings]
@@ -114,14 +114,14 @@ class _Numbering:
         return self._children[parent]
 
 
-def _unrepeated(heading: Heading) -> str:
-    """A generated id without the count that tells equal titles apart."""
+def _id_without_count(heading: Heading) -> str:
+    """Return a generated id without the count that tells equal titles apart."""
     stem, _, count = heading.anchors[0].rpartition("_")
     return stem if count.isdigit() and not heading.title.rstrip(")").endswith(count) else heading.anchors[0]
 
 
 def _resolve(target: str, includer: str, namesakes: list[str]) -> str | None:
-    """Relative to the including file or, when it starts with an attribute or a slash, wherever its tail fits."""
+    """Return the file that an include names: relative to the including file, or else the one whose path ends alike."""
     relative = posixpath.normpath(posixpath.join(posixpath.dirname(includer), target))
     if relative in namesakes:
         return relative

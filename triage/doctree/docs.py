@@ -31,7 +31,10 @@ class Docs:
         return self.mirror is not None and self.mirror.exists
 
     def tree(self, commit: str | None = None) -> DocTree:
-        """The docs at a commit, branch or tag; by default at the tip. Raises MirrorError if there is no such tree."""
+        """Return the docs at a commit, branch or tag, by default the tip.
+
+        Raise MirrorError if there is no such tree.
+        """
         if self.mirror is None:
             raise MirrorError(f"{self.source.repo} has no mirror.")
         found = self.mirror.resolve(commit) if commit else self.mirror.tip()
@@ -42,7 +45,7 @@ class Docs:
         return tree
 
     def document(self, commit: str, path: str) -> Document | None:
-        """One file, without the cost of its tree. None if it is not there, or is not text."""
+        """Return one file without reading its whole tree, or None if it is missing or is not text."""
         if self.mirror is None or is_picture(path) or not (blob := self.mirror.blob(commit, path)):
             return None
         document = self._read(self.mirror, path, blob)

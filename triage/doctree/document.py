@@ -11,7 +11,7 @@ from typing import NamedTuple
 from triage.doctree.inverted_index import Entries, entries_of
 from triage.doctree.parsers import asciidoc, c_header, markdown, rst, xml_registry
 from triage.doctree.parsers.outline import ENTRY, IDENTIFIER, Declaration, Heading, Parser, looks_like_code
-from triage.plain_text import unmarked
+from triage.plain_text import without_markup
 
 SEPARATOR = " > "
 MAX_PREAMBLE_LINES = 30  # lines above the first heading that still belong to it
@@ -48,7 +48,7 @@ class DocSection(NamedTuple):
 
 class Document:
     def __init__(self, path: str, text: str) -> None:
-        """`text` is as a mirror gives it: no BOM, and LF for CRLF."""
+        """Take `text` as a mirror gives it, without a BOM and with LF for CRLF."""
         self.path = path
         self.text = text.removesuffix("\n")
         self.length = self.text.count("\n") + 1
@@ -65,7 +65,7 @@ class Document:
 
     @cached_property
     def outline(self) -> list[DocSection]:
-        """The sections with only what their headings tell."""
+        """Return the sections with only what their headings tell, which is cheaper than `sections`."""
         headings = self.headings
         if not headings or not headings[0].title or headings[0].line > MAX_PREAMBLE_LINES:
             headings = [Heading(1, ENTRY, ""), *(heading for heading in headings if heading.line > 1)]
@@ -87,7 +87,7 @@ class Document:
 
     @cached_property
     def sections(self) -> list[DocSection]:
-        """The sections with every anchor and symbol that they declare."""
+        """Return the sections with every anchor and symbol that they declare."""
         declarations: list[list[Declaration]] = [[] for _ in self.outline]
         for declared in self.declarations:
             declarations[self.index_at(declared.line)].append(declared)
@@ -101,7 +101,7 @@ class Document:
 
     @cached_property
     def blocks(self) -> list[int]:
-        """The first line of each paragraph, list item or table cell: the units that evidence is weighed on."""
+        """Return the first line of each paragraph, list item or table cell. Evidence is weighed on these units."""
         section_starts = {section.start_line for section in self.outline}
         starts, after_blank = [1], False
         for line, row in enumerate(self.text.split("\n"), 1):
@@ -114,12 +114,12 @@ class Document:
 
     @cached_property
     def offsets(self) -> "array[int]":
-        """Where each line starts, and where one more would."""
+        """Return the offset at which each line starts, and one more for the end."""
         return array("L", accumulate((len(row) + 1 for row in self.text.split("\n")), initial=0))
 
     @cached_property
     def entries(self) -> Entries:
-        text = unmarked(self.text)
+        text = without_markup(self.text)
         cuts = [*(self.offsets[line - 1] for line in self.blocks), len(text)]
         return entries_of(text[start:end] for start, end in pairwise(cuts))
 
@@ -131,7 +131,7 @@ class Document:
         return max(0, bisect_right(self.outline, line, key=lambda section: section.start_line) - 1)
 
     def last_line_under(self, index: int) -> int:
-        """Where a section ends, with its subsections."""
+        """Return the last line of a section, including its subsections."""
         level = self.outline[index].level
         while index + 1 < len(self.outline) and self.outline[index + 1].level > level:
             index += 1

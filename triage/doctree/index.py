@@ -63,7 +63,7 @@ class Index:
         self.symbols: Names = defaultdict(list)
         self.titles: Names = defaultdict(list)
         for file in files:
-            for names, name, span in (*self._section_names(file), *self._marked_names(file)):
+            for names, name, span in (*self._section_names(file), *self._declared_names(file)):
                 names[name.lower()].append(span)
 
     def block_at(self, path: str, line: int) -> int:
@@ -76,12 +76,12 @@ class Index:
         return Span(path, 1, self.documents[path].length)
 
     def under(self, path: str, line: int) -> Span:
-        """From a line to the end of its section and subsections."""
+        """Return the span from a line to the end of its section and subsections."""
         document = self.documents[path]
         return Span(path, line, document.last_line_under(document.index_at(line)))
 
     def included_in(self, span: Span) -> list[Span]:
-        """The files that these lines include."""
+        """Return the files that these lines include."""
         lines = (declared.line for declared in self.documents[span.path].declarations if declared.kind == "include")
         within = (FileLine(span.path, line) for line in lines if span.start <= line <= span.end)
         targets = map(self.includes.targets.get, within)
@@ -96,8 +96,8 @@ class Index:
                 yield from ((self.anchors, anchor, span) for anchor in heading.anchors)
                 yield from ((self.symbols, symbol, span) for symbol in title_symbols(file.outline[position]))
 
-    def _marked_names(self, file: Document) -> Iterator[tuple[Names, str, Span]]:
-        """A symbol's text runs to the next symbol, and an anchor's to the next anchor, within their section."""
+    def _declared_names(self, file: Document) -> Iterator[tuple[Names, str, Span]]:
+        """Yield each declared name with its span, which runs to the next name of its kind or to the section's end."""
         stops = {"anchor": file.length + 1, "symbol": file.length + 1, "table": file.length + 1}
         for declared in reversed(file.declarations):
             if declared.kind == "include":

@@ -32,7 +32,7 @@ _STOP_WORDS = frozenset(
 
 @lru_cache(1 << 16)
 def _terms(word: str) -> tuple[int, ...]:
-    """The whole word first, and then its parts if it is an identifier."""
+    """Return the hashes of a word: the whole word first, and then its parts if it is an identifier."""
     kept = [token for token in tokens(word) if token not in _STOP_WORDS]
     return tuple(crc32(_ENDING.sub("", token).encode()) & _HASH_MASK for token in kept)
 
@@ -54,7 +54,7 @@ def whole_terms_of(text: str) -> list[int]:
 
 
 def pairs_of(text: str) -> list[int]:
-    """A term for each two neighbouring words."""
+    """Return a term for each two neighbouring words."""
     return _pairs(_words(text))
 
 
@@ -73,7 +73,7 @@ def entries_of(units: Iterable[str]) -> Entries:
 
 class Postings:
     def __init__(self, files: Sequence[Entries], sizes: Sequence[int]) -> None:
-        """Units are numbered through all the files, each of which has `sizes[n]` of them."""
+        """Merge the files' entries. Units are numbered through all the files, and file n has `sizes[n]` of them."""
         firsts = np.cumsum([0, *sizes])
         self.size = int(firsts[-1])
         shifted = [entries + first for entries, first in zip(files, firsts, strict=False)]
@@ -82,7 +82,7 @@ class Postings:
         self.lengths = np.bincount(self._entries & _LOW_HALF, minlength=self.size)
 
     def bm25(self, query: Mapping[int, float], groups: Ints | None = None) -> Scores:
-        """Each unit's score, or that of its group. Groups are runs of units, numbered in order."""
+        """Return the BM25 score of each unit, or of each group. Groups are runs of units, numbered in order."""
         lengths = self.lengths if groups is None else np.bincount(groups, self.lengths)
         terms, found, counts = self._occurrences(list(query), groups)
         weights = np.array(list(query.values())) * _rarity(terms, len(query), len(lengths))
@@ -93,7 +93,7 @@ class Postings:
         return scores if groups is None else scores[groups]
 
     def coverage(self, query: Iterable[int]) -> Scores:
-        """The share of the query that each unit holds, with rare terms counting for more."""
+        """Return the share of the query that each unit holds, with rare terms counting for more."""
         wanted = list(set(query))
         terms, found, _ = self._occurrences(wanted)
         weights = _rarity(terms, len(wanted), self.size)
@@ -104,7 +104,7 @@ class Postings:
         return int(end - start)
 
     def _occurrences(self, query: list[int], groups: Ints | None = None) -> tuple[Ints, Ints, Ints]:
-        """Parallel arrays: a position in the query, a group that has this term, and how often."""
+        """Return three parallel arrays: a position in the query, a group that has this term, and how often."""
         hashes = np.array(query, np.int64)
         starts, ends = np.searchsorted(self._entries, (hashes << 32, (hashes + 1) << 32))
         runs = [self._entries[start:end] for start, end in zip(starts, ends, strict=True)]

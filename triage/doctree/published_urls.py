@@ -11,7 +11,10 @@ PAGE_SUFFIXES = (".rst", ".md")  # each such file is a page of its own
 
 
 def published_url(source: Source, tree: DocTree | None, path: str, anchor: str | None = None) -> str | None:
-    """None when the file is on no page that we know of. Without the tree, included files are on none."""
+    """Return the URL at which readers see a file, or None if it is on no known page.
+
+    Without the tree, an included file is on no known page.
+    """
     published = source.published
     if published is None:
         return None

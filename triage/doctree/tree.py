@@ -34,7 +34,7 @@ class DocTree:
         return self.adopted(document.sections[document.index_at(line)])
 
     def adopted(self, section: DocSection) -> DocSection:
-        """A section of an included header or example, under the heading and anchor of the section that includes it."""
+        """Return a section of an included header or example under the heading and anchor of the including section."""
         includer = self.includes.includers.get(section.path)
         if not includer or self.documents[section.path].parser not in (CODE, PLAIN_TEXT):
             return section

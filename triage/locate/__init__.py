@@ -11,7 +11,10 @@ VERSION = 4  # raise it when a change should locate stored items again
 
 
 def locate(thread: Thread, docs: Sequence[Docs], *, diff: Diff | None = None, ref: str | None = None) -> list[Location]:
-    """Best first. `docs` starts with the thread's own, and `ref` is the commit to search instead of the tip."""
+    """Return a thread's places in the docs, best first.
+
+    `docs` starts with the thread's own docs, and `ref` is a commit to search instead of the tip.
+    """
     if thread.kind == "issue":
         return locate_issue(thread, docs, ref)
     own = (home for home in docs if thread.repo.lower() in map(str.lower, home.source.names))

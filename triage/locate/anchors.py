@@ -12,7 +12,7 @@ _LENGTH = re.compile(r"\d{1,3}")
 
 
 def anchor_spans(fragment: str, paths: list[str], search: Search) -> list[Span]:
-    """Within the page's files if it is there, else wherever it went."""
+    """Return the lines that a link's fragment names: in the page's files if it is there, or else wherever it went."""
     index = search.index
     for book in search.tree.books:
         if book.root in paths and (line := book.generated_ids.get(fragment)):
@@ -30,7 +30,7 @@ def anchor_spans(fragment: str, paths: list[str], search: Search) -> list[Span]:
 
 
 def symbol_spans(name: str, index: Index) -> list[Span]:
-    """Where a name is defined. Of `a::b::c`, the longest tail that is known counts, and `c` alone only under `b`."""
+    """Return where a name is defined. Of `a::b::c` the longest known tail counts, and `c` alone only under `b`."""
     names = name.lower().split("::")[-MAX_QUALIFIERS:]
     for first in range(max(len(names) - 1, 1)):
         if spans := index.symbols.get("::".join(names[first:])):
@@ -43,7 +43,7 @@ def symbol_spans(name: str, index: Index) -> list[Span]:
 
 
 def _demangled(fragment: str) -> str:
-    """Each name follows its length, and only a nested one has more than one."""
+    """Return the C++ name in a mangled fragment, in which each name follows its length, or else nothing."""
     if not (start := _MANGLED.match(fragment)):
         return ""
     names: list[str] = []

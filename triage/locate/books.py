@@ -15,7 +15,7 @@ _NAMED = re.compile(r"(?<![a-z+])([a-z+]++) (?:[\d.]++ )?(?:spec|manual|guide)")
 
 
 def scores(report: Report, search: Search) -> Scores:
-    """Readers mostly report on what is published, and say which document they read ("the environment spec")."""
+    """Score each block by its specification: one that is published, or that the report names, ranks higher."""
     published = search.docs.source.published
     roots = set(published.pages.values()) if published else set()
     books = [book for book in search.tree.books if len(book.paths) > 1]

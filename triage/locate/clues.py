@@ -34,7 +34,7 @@ class Search:
         return self.tree.index
 
     def today(self, path: str) -> list[str]:
-        """The files that hold a page now."""
+        """Return the files that hold this path's text at the commit being searched."""
         mirror, present = self.docs.mirror, self.tree.documents
         if path in present:
             return [path]
@@ -56,7 +56,10 @@ class Clue(NamedTuple):
     lines: int = 0  # of all the spans, if they are the files of one page
 
     def density(self, span: Span) -> float:
-        """The fewer lines a clue is spread over, the more it says of each."""
+        """Return the clue's weight for each line of the span.
+
+        The fewer lines a clue covers, the more it says of each.
+        """
         lines = self.lines or len(self.spans) * max(span.end - span.start + 1, NARROW)
         return self.trust * BROAD / max(lines, NARROW)
 
@@ -64,8 +67,8 @@ class Clue(NamedTuple):
         return log1p(max(map(self.density, filter(passage.meets, self.spans)), default=0))
 
 
-def pointing(index: Index, clues: list[Clue]) -> Scores:
-    """How strongly the clues point at each block."""
+def clue_scores(index: Index, clues: list[Clue]) -> Scores:
+    """Return how strongly the clues point at each block."""
     density = np.zeros(index.size)
     for clue in clues:
         for span in clue.spans:
@@ -73,10 +76,10 @@ def pointing(index: Index, clues: list[Clue]) -> Scores:
     return np.log1p(density)
 
 
-def following_links(index: Index, scores: Scores, clues: list[Clue]) -> Scores:
-    """The scores, with what is linked to raised until it is the likeliest. Any few words would outweigh it."""
+def favor_linked(index: Index, scores: Scores, clues: list[Clue]) -> Scores:
+    """Raise the scores of linked blocks until they are the likeliest, since a few shared words would outweigh a link."""
     for aim in ("page", "part"):
-        linked = pointing(index, [clue for clue in clues if clue.aim == aim]) > 0
+        linked = clue_scores(index, [clue for clue in clues if clue.aim == aim]) > 0
         if linked.any() and not linked.all():
             odds = np.logaddexp.reduce(scores[linked]) - np.logaddexp.reduce(scores[~linked])
             scores = scores + linked * max(np.log(LINKED_ODDS) - odds, 0)
@@ -84,5 +87,5 @@ def following_links(index: Index, scores: Scores, clues: list[Clue]) -> Scores:
 
 
 def with_included(index: Index, spans: list[Span]) -> list[Span]:
-    """An included header or example belongs to the lines that include it."""
+    """Return the spans together with the headers and examples that their lines include."""
     return [*spans, *(included for span in spans for included in index.included_in(span))]

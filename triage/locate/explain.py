@@ -19,7 +19,7 @@ LIKELY = 0.5
 def explain(
     passage: CandidatePassage, report: Report, clues: Sequence[tuple[float, Clue]], search: Search
 ) -> Location | None:
-    """None if next to nothing speaks for the passage."""
+    """Return the passage as a place with its reasons, or None if next to nothing speaks for it."""
     path, start, end = passage.span
     source = search.tree.documents[path].lines(start, end)
     quoted = quotes.quoted_in(source, report)
@@ -47,7 +47,7 @@ def explain(
 
 
 def _quote_reason(quote: quotes.Quoted) -> str:
-    """In the reporter's own words, which may differ from today's text."""
+    """Return a reason that quotes the reporter's words, which may differ from today's text."""
     words = " ".join(quote.text.replace("`", "").replace("**", "").split())
     shown = words if len(words) <= MAX_QUOTE_LENGTH else f"{words[:MAX_QUOTE_LENGTH].rsplit(' ', 1)[0]}…"
     return f"quotes “{shown}”" if quote.exact else f"quotes “{shown}”, which is close to this text"

@@ -34,7 +34,7 @@ class Wording:
     literal: bool = False  # code, in which punctuation and letter case count too
 
     def is_in(self, text: Text) -> bool:
-        """In doubt, it is."""
+        """Return whether the text has this wording. If there are too many candidates to check, assume that it has."""
         wanted = self._reduced(self.text)
         return any(
             count == MAX_WINDOWS or wanted in self._reduced(text.source[start:end])
@@ -42,7 +42,7 @@ class Wording:
         )
 
     def find(self, text: Text) -> WordingMatch | None:
-        """The stretch that reads most like this, if it is nearly the same."""
+        """Return the stretch of the text that reads most like this wording, if it is nearly the same."""
         best = None
         for start, end in islice(self._windows(text, misses=int(not self.literal)), MAX_WINDOWS):
             window = text.source[start:end]
@@ -69,7 +69,7 @@ class Wording:
         return sorted(dict.fromkeys(words), key=len, reverse=True)[:KEY_WORDS]
 
     def _windows(self, text: Text, misses: int) -> Iterator[tuple[int, int]]:
-        """The surroundings of the rarest long word, wherever the other long words are near it."""
+        """Yield the stretches around the wording's rarest long word in which its other long words occur too."""
         needed = len(self._keys) - misses * (len(self._keys) == KEY_WORDS)
         present = []
         for tried, key in enumerate(self._keys, 1):

@@ -10,7 +10,7 @@ import numpy as np
 from triage.doctree import Docs
 from triage.doctree.inverted_index import Scores, terms_of
 from triage.locate import books, published_links, quotes, shared_words, source_links, symbols, titles
-from triage.locate.clues import Clue, Search, following_links, pointing
+from triage.locate.clues import Clue, Search, clue_scores, favor_linked
 from triage.locate.explain import explain
 from triage.locate.passages import CandidatePassage, passages
 from triage.locate.report import Report, read_comments, read_report
@@ -45,15 +45,18 @@ class IssuePlaces(NamedTuple):
 
 def locate_issue(thread: Thread, docs: Sequence[Docs], ref: str | None) -> list[Location]:
     report, comments = read_report(thread.title, thread.body), read_comments(thread)
-    found = [_search(report, comments, Search(home, home.tree(ref), thread.created_at)) for home in _having(ref, docs)]
+    found = [
+        _search(report, comments, Search(home, home.tree(ref), thread.created_at))
+        for home in _docs_with_commit(ref, docs)
+    ]
     found.sort(key=lambda each: -each.shared_words)
     found += (IssuePlaces(named_locations((report, comments), home.source)) for home in docs if not home.mirrored)
     places = sorted((place for each in found for place in each.places), key=lambda place: place.weak)
-    return _distinct(places)[:MAX_PLACES]
+    return _without_copies(places)[:MAX_PLACES]
 
 
-def _having(ref: str | None, docs: Sequence[Docs]) -> list[Docs]:
-    """The mirrored docs that have the commit. If none has, the first: it will say so when asked for the tree."""
+def _docs_with_commit(ref: str | None, docs: Sequence[Docs]) -> list[Docs]:
+    """Return the mirrored docs that have the commit or, if none has, the first, whose error will then name it."""
     mirrored = [home for home in docs if home.mirrored]
     return [home for home in mirrored if not ref or (home.mirror and home.mirror.resolve(ref))] or mirrored[:1]
 
@@ -71,25 +74,25 @@ def _search(report: Report, comments: Report, search: Search) -> IssuePlaces:
     clues = own.clues + [
         (COMMENT_SHARE * weight, clue._replace(reason=f"a comment {clue.reason}")) for weight, clue in added.clues
     ]
-    best = _best(report, [clue for _, clue in own.clues if clue.aim], scores, search)
+    best = _best_passages(report, [clue for _, clue in own.clues if clue.aim], scores, search)
     shared = set(terms_of(report.text)).intersection(terms_of(_source(best[0], search))) - shared_words.TALK
     places = [place for passage in best if (place := explain(passage, report, clues, search))]
     return IssuePlaces(places or _guesses(report, clues, scores, search), len(shared))
 
 
-def _best(report: Report, links: list[Clue], scores: Scores, search: Search) -> list[CandidatePassage]:
-    """What the reporter links to comes first, unless they quote another passage."""
+def _best_passages(report: Report, links: list[Clue], scores: Scores, search: Search) -> list[CandidatePassage]:
+    """Return the likeliest passages. What the reporter links to comes first, unless they quote another passage."""
     best = list(islice(passages(search.index, scores), MAX_PLACES))
     if not links or quotes.quoted_in(_source(best[0], search), report):
         return best
-    linked = next(passages(search.index, following_links(search.index, scores, links)))
+    linked = next(passages(search.index, favor_linked(search.index, scores, links)))
     others = (each._replace(likelihood=0) for each in best if not each.span.meets(linked.span))
     return [linked, *others][:MAX_PLACES]
 
 
 def _guesses(report: Report, clues: list[tuple[float, Clue]], scores: Scores, search: Search) -> list[Location]:
-    """A faint clue, such as a section's number, is lost among all the docs when no words back it."""
-    pointed = pointing(search.index, [clue for _, clue in clues]) > 0
+    """Return weak places where the clues point. A faint clue, such as a section's number, is otherwise lost."""
+    pointed = clue_scores(search.index, [clue for _, clue in clues]) > 0
     if not pointed.any():
         return []
     best = islice(passages(search.index, np.where(pointed, scores, -np.inf)), MAX_PLACES)
@@ -106,13 +109,13 @@ def _weigh(report: Report, search: Search) -> Weighed:
     weighed = []
     for evidence, weight in CLUE_WEIGHTS:
         if clues := list(evidence(report, search)):
-            scores += weight * pointing(search.index, clues)
+            scores += weight * clue_scores(search.index, clues)
             weighed += [(weight, clue) for clue in clues]
     return Weighed(scores, weighed)
 
 
-def _distinct(places: list[Location]) -> list[Location]:
-    """Docs that have moved to another repository are in both. The first of the two stands."""
+def _without_copies(places: list[Location]) -> list[Location]:
+    """Keep the first of two places on the same page, as when the docs have moved to another repository."""
     kept: list[Location] = []
     for place in places:
         if not any(_same_page(place, other) for other in kept):

@@ -19,7 +19,7 @@ class CandidatePassage(NamedTuple):
 
 
 def passages(index: Index, scores: Scores) -> Iterator[CandidatePassage]:
-    """Likeliest first, and never overlapping. Scores are logarithms of odds."""
+    """Yield passages that do not overlap, likeliest first. The scores are log odds."""
     likelihood = np.exp(scores - scores.max())
     likelihood /= likelihood.sum()
     stops = index.beyond.copy()

@@ -19,7 +19,7 @@ DOXYGEN_PAGE = re.compile(r"(?:struct|class|union|namespace|group__)(\w+)|(\w+_8
 
 
 def page_of(link: ReportLink, source: Source) -> str | None:
-    """The page's path within the source's site; None for a link to elsewhere."""
+    """Return the linked page's path within the source's site, or None for a link to elsewhere."""
     page = source.published.page_of(link.address) if source.published else None
     if page is None:
         return None
@@ -27,7 +27,7 @@ def page_of(link: ReportLink, source: Source) -> str | None:
 
 
 def page_clues(report: Report, search: Search) -> Iterator[Clue]:
-    """A page counts once, however many links lead to it."""
+    """Yield a clue for each published page that the report links to, however many links lead to it."""
     source = search.docs.source
     chosen = {page_of(link, source) for link in report.links if not link.quoted} - {FRONT_PAGE}
     for page in dict.fromkeys(filter(None, (page_of(link, source) for link in report.links))):
@@ -50,7 +50,7 @@ def anchor_clues(report: Report, search: Search) -> Iterator[Clue]:
 
 
 def _files_of(page: str, search: Search) -> list[str]:
-    """The files that make up a page, wherever they have moved since."""
+    """Return the files that make up a published page, wherever they have moved since."""
     published, mirror, commit = search.docs.source.published, search.docs.mirror, search.tree.commit
     assert published and mirror
     present, name = search.tree.documents, _key(page)
@@ -73,7 +73,7 @@ def _key(path: str) -> str:
 
 
 def _generated_from(name: str, index: Index) -> list[Span]:
-    """What a reference page is named after: a symbol, or one of Doxygen's types, groups and files."""
+    """Return what a generated reference page describes: a symbol, or one of Doxygen's types, groups and files."""
     stem = posixpath.splitext(name)[0]
     if doxygen := DOXYGEN_PAGE.fullmatch(stem):
         # Doxygen writes _a for A, __ for _ and _8 for a dot.

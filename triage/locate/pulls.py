@@ -46,7 +46,9 @@ def _passages(change: FileDiff, docs: Docs, base: str, most: int) -> list[Locati
     if document is None:
         return []
     tip = docs.tree() if document.parser in (CODE, PLAIN_TEXT) else None  # it knows who includes this file
-    runs = sorted(_runs(change, document), key=lambda run: -sum(touch.removed + touch.added for touch in run[1]))
+    runs = sorted(
+        _touched_runs(change, document), key=lambda run: -sum(touch.removed + touch.added for touch in run[1])
+    )
     rows = document.text.split("\n", max(section.end_line for section, _ in runs[:most]))
     found: list[Location] = []
     for section, touches in runs[:most]:
@@ -69,8 +71,8 @@ def _passages(change: FileDiff, docs: Docs, base: str, most: int) -> list[Locati
     return found
 
 
-def _runs(change: FileDiff, document: Document) -> Iterator[tuple[DocSection, list[Touch]]]:
-    """The touched lines by section, in runs that fit a passage."""
+def _touched_runs(change: FileDiff, document: Document) -> Iterator[tuple[DocSection, list[Touch]]]:
+    """Yield the touched lines by section, in runs that fit a passage."""
     by_section: dict[int, list[list[Touch]]] = defaultdict(list)
     for hunk in change.hunks:
         lines = range(hunk.old_start, hunk.old_start + max(len(hunk.removed), 1))
@@ -102,7 +104,10 @@ def _reason(touches: list[Touch]) -> str:
 
 
 def _changed_text(rows: list[str], section: DocSection, touches: list[Touch]) -> tuple[str, ...]:
-    """Each changed line, to know it by at any base commit. One that recurs in its section takes two more above."""
+    """Return the text of each changed line, by which it is known at any base commit.
+
+    A line that recurs in its section comes with the two lines above it.
+    """
     own = rows[section.start_line - 1 : section.end_line]
     repeats = Counter(row.strip() for row in own)
     found = []

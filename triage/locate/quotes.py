@@ -12,7 +12,7 @@ from rapidfuzz import fuzz
 from triage.doctree.index import Index
 from triage.doctree.inverted_index import Scores, pairs_of
 from triage.locate.report import Quotation, Report
-from triage.plain_text import plain, unmarked, word_spans
+from triage.plain_text import plain, without_markup, word_spans
 
 MAX_PIECES = 80
 MAX_PIECE_LENGTH = 500
@@ -36,7 +36,7 @@ class Quoted(NamedTuple):
 
 @lru_cache(4)
 def pieces(report: Report) -> tuple[Quotation, ...]:
-    """Sentences and lines of code: a longer quotation rarely stands in one block of the source."""
+    """Split the quotations into sentences and lines of code, since a longer one rarely stands in one block."""
     found = (
         Quotation(piece.strip()[:MAX_PIECE_LENGTH], kind)
         for text, kind in report.quotations
@@ -47,10 +47,10 @@ def pieces(report: Report) -> tuple[Quotation, ...]:
 
 
 def scores(report: Report, index: Index) -> Scores:
-    """How much of the quotations each block holds. Text that stands in many places says less about each."""
+    """Return how much of the quotations each block holds. Text that stands in many places says less about each."""
     total = np.zeros(index.size)
     for piece in pieces(report):
-        pairs = pairs_of(unmarked(piece.text))
+        pairs = pairs_of(without_markup(piece.text))
         held = index.text.coverage(pairs) ** 2
         copies = max(int(np.count_nonzero(held > 0.8 * held.max())), 1)
         total += held * min(len(pairs) / TELLING_PAIRS, 1) / (1 + np.log(copies) / 2)
@@ -58,7 +58,7 @@ def scores(report: Report, index: Index) -> Scores:
 
 
 def align(quote: str, source: str) -> Match | None:
-    """The stretch of the source that reads most like the quotation."""
+    """Return the stretch of the source that reads most like the quotation."""
     wanted, words = plain(quote), list(word_spans(source))
     text = " ".join(word for word, _, _ in words)
     found = fuzz.partial_ratio_alignment(wanted, text) if wanted and text else None
@@ -72,11 +72,11 @@ def align(quote: str, source: str) -> Match | None:
 
 
 def quoted_in(source: str, report: Report) -> list[Quoted]:
-    """What the report quotes of a passage, the longest first."""
-    held = set(pairs_of(unmarked(source))) if report.quotations else set()
+    """Return what the report quotes of a passage, the longest quotation first."""
+    held = set(pairs_of(without_markup(source))) if report.quotations else set()
     found = []
     for piece in pieces(report):
-        pairs = pairs_of(unmarked(piece.text))
+        pairs = pairs_of(without_markup(piece.text))
         likely = len(pairs) >= MIN_PAIRS and 2 * sum(pair in held for pair in pairs) >= len(pairs)
         if likely and (match := align(piece.text, source)) and match.similarity >= ALIKE:
             found.append(Quoted(piece.text, source[match.start : match.end], match.similarity == 1))

@@ -74,7 +74,7 @@ def read_comments(thread: Thread) -> Report:
 
 
 def quotations(body: str) -> list[Quotation]:
-    """Every stretch of a text that may be copied from the docs."""
+    """Return every stretch of a text that may be copied from the docs."""
     body = _visible(body)
     found = [Quotation(match[2], "code") for match in _FENCED.finditer(body)]
     body = _without_links(_FENCED.sub("", body))

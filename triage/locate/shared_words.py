@@ -9,7 +9,7 @@ import numpy as np
 from triage.doctree.index import Index
 from triage.doctree.inverted_index import Scores, pairs_of, terms_of, whole_terms_of
 from triage.locate.report import Report
-from triage.plain_text import WORD, unmarked
+from triage.plain_text import WORD, without_markup
 
 MAX_TERMS = 300
 MAX_SENTENCES = 30
@@ -39,13 +39,15 @@ def scores(report: Report, index: Index) -> Scores:
         (2.0, index.text.bm25(pairs)),
         (2.0, index.text.bm25(_query(report.code), index.stretch)),
     )
-    total = 3 * _retold(report, index) - 0.4 * np.log1p(index.text.lengths)  # a long block matches much by chance
+    total = 3 * _paraphrase_scores(report, index) - 0.4 * np.log1p(
+        index.text.lengths
+    )  # a long block matches much by chance
     return sum((weight * found / max(found.max(), 1) for weight, found in rankings), total)
 
 
 def shared_words(report: Report, source: str, index: Index) -> list[str]:
-    """The report's telling words that a passage has too, the rarest first."""
-    held = set(terms_of(unmarked(source))) - TALK
+    """Return the report's uncommon words that a passage has too, the rarest first."""
+    held = set(terms_of(without_markup(source))) - TALK
     words = WORD.findall(f"{report.code}\n{report.text}")
     spelt = {terms[0]: word for word in words if len(word) > 2 and (terms := whole_terms_of(word))}
     return [spelt[term] for term in sorted(spelt.keys() & held, key=lambda term: (index.text.frequency(term), term))]
@@ -59,8 +61,8 @@ def _query(text: str) -> dict[int, float]:
     }
 
 
-def _retold(report: Report, index: Index) -> Scores:
-    """How fully each block holds any one of the report's sentences: people often retell instead of quoting."""
+def _paraphrase_scores(report: Report, index: Index) -> Scores:
+    """Return how fully each block holds any one of the report's sentences, as people often retell instead of quoting."""
     best = np.zeros(index.size)
     sentences = [(text, pairs) for text in _SENTENCE_END.split(report.text) if len(pairs := pairs_of(text)) > 2]
     for text, pairs in sentences[:MAX_SENTENCES]:

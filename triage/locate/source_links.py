@@ -26,8 +26,8 @@ class FileLink(NamedTuple):
     path: str
 
 
-def readings(link: ReportLink, source: Source) -> list[FileLink]:
-    """The ways to read a link to one of the source's files, as a branch's name may hold slashes. Likeliest first."""
+def file_link_candidates(link: ReportLink, source: Source) -> list[FileLink]:
+    """Return each way to split a link into a ref and a path, likeliest first. A branch's name may hold slashes."""
     match = _RAW_LINK.match(link.address) or _FILE_LINK.match(link.address)
     if not match or match[1].lower() not in map(str.lower, source.names):
         return []
@@ -42,7 +42,7 @@ def named_files(report: Report) -> list[str]:
 
 def link_clues(report: Report, search: Search) -> Iterator[Clue]:
     for link in report.links:
-        for file in readings(link, search.docs.source):
+        for file in file_link_candidates(link, search.docs.source):
             if paths := search.today(file.path):
                 yield from _link_clues(link, file, paths, search)
                 break
@@ -64,21 +64,21 @@ def _link_clues(link: ReportLink, file: FileLink, paths: list[str], search: Sear
     part: Aim = None if link.quoted else "part"
     if lines := _LINES.match(link.fragment):
         first, last = int(lines[1]), int(lines[2] or lines[1])
-        pinned = _pinned(file.ref, search)
-        if span := _carried(file.path, first, max(first, last), pinned, search):
+        pinned = _pinned_commit(file.ref, search)
+        if span := _lines_today(file.path, first, max(first, last), pinned, search):
             yield Clue(f"links to line {first} of {name}", [span], 10 if pinned else 1, part)
     elif link.fragment and (spans := anchor_spans(link.fragment, paths, search)):
         yield Clue(f"links to #{link.fragment}", spans, aim=part)
 
 
-def _pinned(ref: str, search: Search) -> str | None:
-    """The commit that a hash or a tag stands for, if the mirror has it."""
+def _pinned_commit(ref: str, search: Search) -> str | None:
+    """Return the commit that a hash or a tag stands for, if the mirror has it."""
     assert search.docs.mirror
     return search.docs.mirror.resolve(ref if re.fullmatch(r"[0-9a-f]{7,40}", ref) else f"refs/tags/{ref}")
 
 
-def _carried(path: str, first: int, last: int, pinned: str | None, search: Search) -> Span | None:
-    """A branch has moved on since it was linked, so its lines are those of the time when the issue was filed."""
+def _lines_today(path: str, first: int, last: int, pinned: str | None, search: Search) -> Span | None:
+    """Return where the linked lines are now. A link to a branch means its lines when the issue was filed."""
     mirror = search.docs.mirror
     assert mirror
     found = carry(mirror, path, first, pinned or search.commit_when_filed(), search.tree.commit)

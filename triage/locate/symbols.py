@@ -24,7 +24,7 @@ def body_clues(report: Report, search: Search) -> Iterator[Clue]:
 
 
 def _clues(names: Counter[str], search: Search) -> Iterator[Clue]:
-    """The more symbols a text names, the less each one says."""
+    """Yield a clue for each symbol that the docs define. The more symbols a text names, the less each one counts."""
     defined = {name: spans for name, _ in names.most_common(MAX_SYMBOLS) if (spans := symbol_spans(name, search.index))}
     mentions = sum(names[name] for name in defined)
     for name, spans in defined.items():

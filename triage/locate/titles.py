@@ -32,7 +32,7 @@ def title_clues(report: Report, search: Search) -> Iterator[Clue]:
 
 
 def number_clues(report: Report, search: Search) -> Iterator[Clue]:
-    """Numbers drift as the docs change, so they count for little alone."""
+    """Yield a clue for each section or table number. Numbers drift as the docs change, so they count for little."""
     index, books = search.index, search.tree.books
     sections = dict.fromkeys((match[1] or match[2]).upper() for match in _SECTION.finditer(report.text))
     for number in list(sections)[:MAX_NUMBERS]:

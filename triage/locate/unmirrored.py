@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from triage.locate.published_links import DOXYGEN_PAGE, page_of
 from triage.locate.report import Report
-from triage.locate.source_links import named_files, readings
+from triage.locate.source_links import file_link_candidates, named_files
 from triage.records import Location
 from triage.sources import Source
 
@@ -20,10 +20,10 @@ def named_locations(reports: Iterable[Report], source: Source) -> list[Location]
 
 
 def _candidates(report: Report, source: Source) -> Iterator[tuple[str, str, bool]]:
-    """Paths, each with its reason and whether it is a guess."""
+    """Yield the paths that the report links to or names, each with its reason and whether it is a guess."""
     published = source.published
     for link in report.links:
-        paths = [file.path for file in readings(link, source) if _is_doc_file(file.path, source)]
+        paths = [file.path for file in file_link_candidates(link, source) if _is_doc_file(file.path, source)]
         yield from ((path, f"links to {posixpath.basename(path)}", False) for path in paths[:1])
         if published and (page := page_of(link, source)):
             name = posixpath.basename(page)

@@ -16,7 +16,7 @@ MAX_COMMITS = 250  # of one pull request, as on GitHub
 
 @dataclass(frozen=True, slots=True)
 class PullSummary:
-    """As little of a thread as is needed here, since a whole repository's are held at once."""
+    """The few fields of a pull request that are needed here, since a whole repository's are held at once."""
 
     number: int
     merged: bool
@@ -44,16 +44,19 @@ class PullSummary:
         )
 
     def may_be_pick_of(self, original: "PullSummary", release_branches: Sequence[str]) -> bool:
-        """A merged pick of what never merged stands by itself, or the fix would count nowhere."""
+        """Return whether this could be a backport of the original.
+
+        A merged one of an unmerged original stands by itself.
+        """
         rightly_based = self.base_ref in release_branches and original.base_ref not in release_branches
         return rightly_based and (original.merged or not self.merged)
 
     def versions(self, commits: Commits) -> set[str]:
-        """The commits that are the pull request itself: its head, and its merge or squash."""
+        """Return the commits that are the pull request itself: its head, and its merge or squash."""
         return {self.merge_sha, self.head_sha, *commits.landings(self.number, self.created_at)} - {""}
 
     def footprint(self, mirror: Mirror) -> Footprint | None:
-        """Only what is there is cached, since the next update may bring the commits."""
+        """Return the lines by which this change can be recognised, or None while the mirror lacks its commits."""
         present = mirror.resolve(self.base_sha) and mirror.resolve(self.head_sha)
         return footprint(mirror, self.base_sha, self.head_sha) if present else None
 
@@ -68,12 +71,12 @@ class Picks:
 
     @cached_property
     def originals(self) -> dict[int, list[int]]:
-        """For each pull request to a release branch that is a pick, those that it brings over."""
+        """Map each backport pull request to the pull requests that it brings to its release branch."""
         picks = [pull for pull in self.pulls.values() if pull.base_ref in self.mirror.source.release_branches]
         return {pick.number: found for pick in picks if (found := self._originals_of(pick))}
 
     def _originals_of(self, pick: PullSummary) -> list[int]:
-        """By what the pull request says, else by what its commits say, else by an equal patch."""
+        """Find a backport's originals by what it says, or else by what its commits say, or else by an equal patch."""
         if named := self._named(pick, pick.picked_pulls, pick.picked_commits):
             return named
         base, head = self.mirror.resolve(pick.base_sha), self.mirror.resolve(pick.head_sha)
@@ -105,7 +108,9 @@ class Picks:
 
     @cached_property
     def _by_patch(self) -> dict[str, list[int]]:
-        """Of those that a release branch does not hold by ancestry or by a message."""
+        """Map each patch to its merged pull requests, of those that a release branch does not hold by ancestry or
+        message.
+        """
         numbers: dict[str, list[int]] = {}
         for number, pull in sorted(self._candidates.items()):
             said = self.commits.holding([*pull.versions(self.commits), *self.commits.picks_of_pull.get(number, ())])
@@ -136,7 +141,7 @@ class Picks:
 
     @cached_property
     def _branch_patches(self) -> dict[str, int]:
-        """Who holds each patch that went to a release branch without saying what it is a pick of."""
+        """Map each patch that reached a release branch without naming its original to the heads that hold it."""
         patches: dict[str, int] = {}
         for commit, holders in self.commits.holders.items():
             parents = self.commits.parents[commit]

@@ -23,11 +23,11 @@ class Footprint:
     removed: Mapping[str, tuple[str, ...]]  # and those that are gone from it
 
     def is_in(self, mirror: Mirror, commit: str) -> bool:
-        """Whether the docs at that commit have the new lines."""
+        """Return whether the docs at that commit have the new lines."""
         return _share(mirror, commit, self.added) >= HELD_SHARE
 
     def is_undone_in(self, mirror: Mirror, commit: str) -> bool:
-        """Whether the docs at that commit have the old lines."""
+        """Return whether the docs at that commit have the old lines."""
         return _share(mirror, commit, self.removed) > 1 - HELD_SHARE
 
 
@@ -46,9 +46,9 @@ def _footprint(mirror: Mirror, diff: Diff, head: str) -> Footprint:
         if file.hunks:
             patch.append((file.file.path, "".join("".join(old).split()), "".join("".join(new).split())))
         if index < MAX_FILES and file.hunks:
-            added[file.file.path] = _not_in(new, mirror, diff.base, file.old_path)
+            added[file.file.path] = _lines_absent_from(new, mirror, diff.base, file.old_path)
             if not added[file.file.path]:
-                removed[file.old_path] = _not_in(old, mirror, head, file.file.path)
+                removed[file.old_path] = _lines_absent_from(old, mirror, head, file.file.path)
     digest = hashlib.sha256(repr(patch).encode()).hexdigest() if any(old != new for _, old, new in patch) else ""
     return Footprint(
         patch=digest,
@@ -59,12 +59,12 @@ def _footprint(mirror: Mirror, diff: Diff, head: str) -> Footprint:
 
 
 def _share(mirror: Mirror, commit: str, wanted: Mapping[str, tuple[str, ...]]) -> float:
-    texts = ((mirror.text(commit, _renamed(mirror, commit, path)), lines) for path, lines in wanted.items())
+    texts = ((mirror.text(commit, _path_at(mirror, commit, path)), lines) for path, lines in wanted.items())
     return sum(line in text for text, lines in texts for line in lines) / max(sum(map(len, wanted.values())), 1)
 
 
-def _renamed(mirror: Mirror, commit: str, path: str) -> str:
-    """The file itself, or else the one doc with its name."""
+def _path_at(mirror: Mirror, commit: str, path: str) -> str:
+    """Return the path if the commit has it, or else that of the one doc file with the same name."""
     if mirror.blob(commit, path):
         return path
     namesakes = _by_stem(mirror, commit).get(PurePosixPath(path).stem, [])
@@ -79,8 +79,8 @@ def _by_stem(mirror: Mirror, commit: str) -> dict[str, list[str]]:
     return paths
 
 
-def _not_in(lines: list[str], mirror: Mirror, commit: str, path: str) -> tuple[str, ...]:
-    """A sample of those telling lines that the file does not have."""
+def _lines_absent_from(lines: list[str], mirror: Mirror, commit: str, path: str) -> tuple[str, ...]:
+    """Return a sample of the longer lines that the file does not have."""
     telling = [line for line in dict.fromkeys(map(str.strip, lines)) if len(line) >= TELLING_LINE]
     text = mirror.text(commit, path) if telling else ""
     return tuple(line for line in telling[:: len(telling) // MAX_LINES + 1] if line not in text)

@@ -31,7 +31,7 @@ class ReleaseProgress:
 
 
 def release_tags(mirror: Mirror) -> list[Tag]:
-    """Oldest first. Tags of one date are in the order of their versions."""
+    """Return the source's release tags, oldest first. Tags of one date are in the order of their versions."""
     pattern = mirror.source.release_tags
     order = ("--sort=version:refname", "--sort=creatordate")  # the last key counts most
     fields = "--format=%(refname:strip=2) %(creatordate:unix) %(objectname)"
@@ -91,7 +91,7 @@ class Releases:
         return set(self.commits.twins_of(self.mirror.read(head)) if head else ())
 
     def _lacks(self, branch: str, pull: PullSummary) -> bool:
-        """A fix to pages that the branch does not have is not missing there, and nor is text that came another way."""
+        """Return whether the branch needs this fix: it has the pages, and the text has not come another way."""
         mark, head = pull.footprint(self.mirror), self.branches[branch]
         if mark is None:
             return True
@@ -99,7 +99,7 @@ class Releases:
         return applies and not mark.is_in(self.mirror, head)
 
     def _possible_copies(self, pull: PullSummary, landed: bool) -> list[Tag]:
-        """A tag on the docs branch holds exactly its ancestors. Any other may be cut from a copy of the history."""
+        """Return the later tags that may be cut from a copy of the history, where ancestry proves nothing."""
         later = [tag for tag in self.tags if tag.tagged_at >= pull.created_at]
         return [tag for tag in later if not (landed and self.commits.holders[tag.commit] & self._docs_bit)]
 
@@ -119,7 +119,10 @@ class Releases:
         )
 
     def _is_left_out(self, pull: PullSummary) -> bool:
-        """Text that was rewritten since may have been released in its later form."""
+        """Return whether the fix is surely unreleased.
+
+        Text that was rewritten since may be released in its later form.
+        """
         mark = pull.footprint(self.mirror)
         if mark and not mark.added:
             return mark.is_undone_in(self.mirror, self.tags[-1].commit)

@@ -44,7 +44,7 @@ class _AsciiDocScanner:
         return self.types
 
     def _closing(self, fence: str, index: int) -> int | None:
-        """The row that closes a fence. A block that is never closed hides nothing, and none outlasts its table."""
+        """Return the row that closes a fence, or None if no row does before the end of the file or the table."""
         later = self.fences[fence]
         position = bisect_right(later, index)
         if position == len(later) or index < self.table_end < later[position]:

@@ -46,7 +46,7 @@ def code(language: str) -> LineType:
 
 
 def joined(lines: Sequence[str], types: Sequence[LineType]) -> Iterator[Block]:
-    """Neighbouring lines of one type as a block. No block starts or ends with a blank line."""
+    """Yield each run of neighbouring lines of one type as a block. No block starts or ends with a blank line."""
     offsets = list(accumulate((len(line) + 1 for line in lines), initial=0))
     for line_type, group in groupby(range(len(lines)), key=types.__getitem__):
         filled = [index for index in group if lines[index].lstrip("\ufeff").strip()]

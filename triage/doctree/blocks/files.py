@@ -37,9 +37,10 @@ _OTHER_CODE = {
 
 
 def blocks_of(path: str, text: str) -> list[Block]:
-    """The file's blocks in order. Each line that is not blank is in exactly one.
+    """Return the file's blocks in order. Each line that is not blank is in exactly one.
 
-    Offsets count the characters of `text` as it is given, with or without a BOM and CRLF."""
+    Offsets count the characters of `text` as it is given, with or without a BOM and CRLF.
+    """
     rows = [row.rstrip() for row in text.removeprefix("\ufeff").split("\n")]
     return list(joined(text.split("\n"), _line_types(PurePosixPath(path.lower()), rows)))
 

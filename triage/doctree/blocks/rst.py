@@ -22,7 +22,7 @@ _PROSE_DIRECTIVES = {
 
 
 def directive_body(name: str, argument: str) -> LineType:
-    """What a directive holds. MyST has the same directives."""
+    """Return the type of the lines inside a directive. MyST has the same directives."""
     if name in _CODE_DIRECTIVES:
         return code(argument)
     if name in _LITERAL_DIRECTIVES:
@@ -52,7 +52,7 @@ class _RstScanner:
         return self.rows[index] if 0 <= index < len(self.rows) else ""
 
     def _from(self, index: int) -> list[LineType]:
-        """The types of this row and of those that it takes along."""
+        """Return the types of this row and of the following rows that belong to it."""
         row = self.rows[index]
         if not row:
             return [PROSE]
@@ -77,7 +77,7 @@ class _RstScanner:
         return [HEADING, MARKUP] if underlined and not row[0].isspace() else []
 
     def _drawn(self, index: int) -> list[LineType]:
-        """A grid table, a simple table or an interactive session."""
+        """Return the types of the rows of a grid table, a simple table or an interactive session that starts here."""
         text = self.rows[index].lstrip()
         simple = _SIMPLE_BORDER.fullmatch(text)
         if not (simple or _GRID_BORDER.fullmatch(text) or text.startswith(">>> ")):
@@ -88,7 +88,7 @@ class _RstScanner:
         return [code("pycon") if text.startswith(">") else TABLE] * (end - index)
 
     def _explicit(self, index: int, column: int) -> list[LineType]:
-        """A directive, target, footnote or comment."""
+        """Return the types of the rows of a directive, target, footnote or comment."""
         text = self.rows[index][column:]
         if directive := _DIRECTIVE.match(text):
             return self._directive(index, column, directive[1].lower(), directive[2] or "")
@@ -111,7 +111,7 @@ class _RstScanner:
         return head + [body] * (1 + self._deeper(index, column) - len(head))
 
     def _deeper(self, index: int, column: int) -> int:
-        """How many of the rows after this one are blank or indented past a column."""
+        """Count the rows after this one that are blank or indented past the column."""
         end = index + 1
         while end < len(self.rows) and (not self.rows[end] or _indent(self.rows[end]) > column):
             end += 1

@@ -24,7 +24,7 @@ def line_types(rows: list[str], language: str) -> list[LineType]:
 
 
 def _comment_end(rows: list[str], index: int) -> int:
-    """The row after the comment that starts at this one. A row with any code on it is code."""
+    """Return the row after the comment that starts at this one. A row with any code on it is code."""
     text = rows[index].lstrip()
     end = index
     if text.startswith("/*"):

@@ -74,7 +74,7 @@ def declarations(text: str) -> Iterator[Declaration]:
 
 
 def _structure(text: str) -> Iterator[tuple[re.Match[str], int]]:
-    """Structural lines, and where each ends: a fence takes its listing along, unless it is never closed."""
+    """Yield each structural line and where it ends. A fence ends with its listing, unless it is never closed."""
     position, unclosed = 0, set()
     while match := _STRUCTURE.search(text, position):
         position = match.end()
@@ -104,7 +104,7 @@ def _paragraph_up_to(text: str, match: re.Match[str]) -> str:
 
 @lru_cache(1 << 12)  # the next version of a file has nearly the same headings
 def _heading(paragraph: str) -> Heading | None:
-    """The heading that a paragraph ends in. Its `line` is how many lines of anchors, attributes and caption precede."""
+    """Return the heading that a paragraph ends in. Its `line` counts the lines of anchors and attributes before it."""
     *rows, last = (row.rstrip() for row in paragraph.split("\n"))
     above: list[str] = []
     while rows and _METADATA.fullmatch(rows[-1]):

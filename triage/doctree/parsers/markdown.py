@@ -46,7 +46,7 @@ def _label(target: re.Match[str]) -> str:
 
 
 def _slug(title: str, used: Counter[str]) -> str:
-    """As GitHub makes it."""
+    """Return the anchor that GitHub would give this title."""
     slug = re.sub(r"[^\w -]", "", title.lower()).replace(" ", "-")
     used[slug] += 1
     return slug if used[slug] == 1 else f"{slug}-{used[slug] - 1}"

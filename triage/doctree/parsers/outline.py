@@ -29,7 +29,7 @@ class Declaration(NamedTuple):
 
 
 class Parser(NamedTuple):
-    """Headings come apart from declarations because a pull request needs only them, and they are far cheaper."""
+    """A markup language's two readers. They are apart because a pull request needs only the cheap headings."""
 
     headings: Callable[[str], Iterable[Heading]]
     declarations: Callable[[str], Iterable[Declaration]]

@@ -57,7 +57,7 @@ class SiteSchema(OpenAPISchema):
 
 
 def _offer_choices(parameter: dict[str, Any]) -> None:
-    """Projects and sources come from the sources file, so no type lists them."""
+    """List the site's projects or sources as a parameter's values in the schema."""
     match parameter["name"], parameter["in"]:
         case "project", _:
             choices = visible_sources().projects
@@ -79,7 +79,7 @@ class Api(NinjaAPI):
             auth=BY_METHOD,
             parser=JsonParser(),
             renderer=JsonRenderer(),
-            docs_decorator=_for_readers,
+            docs_decorator=_require_reader,
         )
         self.add_decorator(self._refuse_unknown_parameters)
 
@@ -130,7 +130,7 @@ def _check_query(query: QueryDict, repeatable: dict[str, bool]) -> None:
 
 
 def guarded(view: View) -> View:
-    """For what is refused before Ninja's handlers are in play."""
+    """Wrap a view so that a body that is too large, or a wrong method, gets the API's form of error."""
 
     @wraps(view)
     def guard(request: HttpRequest, **arguments: Any) -> Any:
@@ -148,8 +148,8 @@ def guarded(view: View) -> View:
     return guard
 
 
-def _for_readers(view: View) -> View:
-    """The schema lists the sources, so it and its page take the same sign-in or token as any other reading."""
+def _require_reader(view: View) -> View:
+    """Wrap the schema's views so that they take the same sign-in or token as any other read. They name the sources."""
 
     @wraps(view)
     def checked(request: HttpRequest, **arguments: Any) -> Any:

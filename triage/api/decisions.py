@@ -81,13 +81,13 @@ class Undone(BaseModel):
 
 @router.get(f"{ITEM}/decisions", response=DecisionPage)
 def item_history(request: HttpRequest, address: Path[ItemPath], paging: Query[Paging]) -> DecisionPage:
-    """Oldest first, also of an item that GitHub has deleted. Only a maintainer is shown notes."""
+    """List an item's decisions, oldest first, even if GitHub has deleted it. Only a maintainer is shown notes."""
     return _page(request, address.ever_seen().decisions.all(), paging)
 
 
 @router.get("/decisions", response=DecisionPage)
 def list_decisions(request: HttpRequest, filters: Query[DecisionFilter], paging: Query[Paging]) -> DecisionPage:
-    """On all items, oldest first. Only a maintainer is shown notes."""
+    """List the decisions on all items, oldest first. Only a maintainer is shown notes."""
     return _page(request, Decision.objects.filter(filters.condition()), paging)
 
 

@@ -38,7 +38,7 @@ def refusal(status: int, words: str, fields: dict[str, str] | None = None) -> Ht
 def answer(request: HttpRequest, error: Any) -> HttpResponse:
     match error:
         case ValidationError():
-            return _invalid(_faults(error))
+            return _invalid(_messages_by_key(error))
         case Invalid():
             return _invalid(error.fields)
         case DecisionError():
@@ -68,8 +68,8 @@ def _invalid(fields: dict[str, str]) -> HttpResponse:
     return refusal(422, "; ".join(f"{key}: {fault}" for key, fault in shown.items()), shown)
 
 
-def _faults(error: ValidationError) -> dict[str, str]:
-    """By key. A value that fits no arm of a union has a fault for each, and these are joined."""
+def _messages_by_key(error: ValidationError) -> dict[str, str]:
+    """Return the message for each key. A value that fits no type of a union has one for each, and these are joined."""
     faults: dict[str, list[str]] = {}
     for fault in error.errors:
         faults.setdefault(_key(fault), []).append(fault["msg"].removeprefix("Value error, "))
@@ -77,7 +77,7 @@ def _faults(error: ValidationError) -> dict[str, str]:
 
 
 def _key(fault: dict[str, Any]) -> str:
-    """Ninja's path also has the view's argument, and the arm of a union."""
+    """Return the key at fault, without the view's argument and the union's type that Ninja puts in its path."""
     source, *path = fault["loc"]
     if fault["type"] != "extra_forbidden":
         path = [step for step in path if "[" not in str(step) and step != "date"]

@@ -25,7 +25,7 @@ class ItemPage(Paged):
 
 @router.get("/items", response=ItemPage)
 def list_items(request: HttpRequest, filters: Query[ItemFilter], paging: Query[ItemPaging]) -> HttpResponse:
-    """Filters combine with AND. Repeat one for OR: `status=fixed&status=merged`."""
+    """List items. Filters combine with AND. Repeat one for OR: `status=fixed&status=merged`."""
     costly = bool(filters.q or filters.path or filters.paths or filters.doubtful)
     page = paginate(request, filters.items(), paging, ITEM_ORDERS[paging.sort], costly, load_from=Item.objects.all())
     body = ItemPage(count=page.count, next=page.next, items=listed(page.rows))
@@ -40,7 +40,7 @@ def get_item(request: HttpRequest, address: Path[ItemPath]) -> ItemDetail:
 
 @router.patch(ITEM, response=ItemDetail)
 def decide_on_item(request: HttpRequest, address: Path[ItemPath], changes: Changes) -> ItemDetail:
-    """Only the keys that are given count, and null withdraws an earlier decision."""
+    """Record a decision. Only the keys that are given count, and null withdraws an earlier decision."""
     user = maintainer_of(request)
     decide(user, [address.item()], changes)
     return detailed(address.item(), user)

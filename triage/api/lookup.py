@@ -36,7 +36,7 @@ class ItemPath(BaseModel):
 
 
 def referred_to(references: Sequence[str], field: str) -> list[Item]:
-    """Every one of the items, or an error that names the first that is missing."""
+    """Return the items with these references, or raise an error that names the first that is missing."""
     repositories = {name: repository.id for name, repository in Repository.objects.by_name().items()}
     try:
         refs = [Ref.parse(reference) for reference in references]

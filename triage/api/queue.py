@@ -31,7 +31,7 @@ class SectionSearch(BaseModel):
 
 
 class FoundSection(BaseModel):
-    """As `add_place` takes it."""
+    """A section, in the form that `add_place` takes."""
 
     repo: str
     commit: str

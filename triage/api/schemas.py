@@ -71,7 +71,7 @@ class ItemOut(BaseModel):
 
 
 def listed(items: Iterable[Item]) -> list[ItemOut]:
-    """Any items, in their order, in a number of queries that does not grow with them."""
+    """Turn items into their API form, in a number of queries that does not grow with them."""
     rows = redact(items)
     prefetch_related_objects(rows, "repository", "owner", "duplicate_of__repository", "original__repository")
     labels = dict(Analysis.objects.filter(item__in=rows).values_list("item", "label_json"))

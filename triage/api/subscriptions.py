@@ -70,7 +70,7 @@ def list_subscriptions(request: HttpRequest) -> Subscriptions:
 
 @router.put("/subscriptions/me", response=SubscriptionOut)
 def subscribe(request: HttpRequest, wanted: SubscriptionRequest) -> SubscriptionOut:
-    """A new address is mailed a link, and gets no digest until its holder has confirmed by it."""
+    """Subscribe yourself. A new address is mailed a link, and gets no digest until its holder confirms by it."""
     return _subscribed(maintainer_of(request), wanted)
 
 
@@ -83,7 +83,7 @@ def unsubscribe(request: HttpRequest) -> None:
 def subscribe_mailing_list(
     request: HttpRequest, address: Path[MailAddress], choices: SubscriptionChoices
 ) -> SubscriptionOut:
-    """For admins. The list is mailed a link, by which any member confirms."""
+    """Subscribe a mailing list, as an admin. The list is mailed a link, by which any member confirms."""
     _require_admin(request)
     return _subscribed(None, SubscriptionRequest(address=address, **dict(choices)))
 
@@ -104,7 +104,7 @@ def preview_digest(request: HttpRequest, project: Query[ProjectName | None] = No
 
 @router.get("/digests", response=PastDigests)
 def list_digests(request: HttpRequest, paging: Query[Paging]) -> PastDigests:
-    """Those that went to you or to a mailing list, newest first."""
+    """List the past digests that went to you or to a mailing list, newest first."""
     digests = Digest.objects.past(user_of(request))
     page = paginate(request, digests, paging, Order("written_at", descending=True))
     archive = DigestArchive()

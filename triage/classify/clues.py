@@ -22,7 +22,7 @@ MARKS = "marks"  # labels and title tags that the source's configuration gives a
 
 
 def count_features(name: str, count: float, says: str) -> Iterator[Feature]:
-    """Encode a count as two neighbouring bands, since a linear model cannot learn "a few, but not none" from a number."""
+    """Encode a count as two neighbouring bands, since a linear model cannot otherwise learn "a few, but not none"."""
     place = min(log2(1 + count) / 1.5, 7)
     band, beyond = int(place), place % 1
     yield Feature(f"{name} band {band}", says, 1 - beyond)

@@ -16,7 +16,7 @@ def moment(today: datetime, days_ago: DaysAgo, hour: int, minute: int = 0) -> da
 
 
 class FileEdit(StrictModel):
-    """Without `old` it writes the whole file, and without `new` as well it removes the file."""
+    """A change to one file. Without `old` it writes the whole file, and without `new` as well it removes the file."""
 
     path: str
     old: str | None = None

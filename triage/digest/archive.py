@@ -14,7 +14,7 @@ LINE_URL = re.compile(r"/(?:items/(?P<repo>[^/]+/[^/]+)/(?P<number>\d+)|map/(?P<
 
 
 class DigestArchive:
-    """Make one for each request. A line is known by its URL, and a digest's sources by its `read_until`."""
+    """Reads past digests for one request. A line is known by its URL, and a digest's sources by its `read_until`."""
 
     def __init__(self) -> None:
         self.repositories = Repository.objects.by_name()

@@ -77,7 +77,7 @@ def clue_scores(index: Index, clues: list[Clue]) -> Scores:
 
 
 def favor_linked(index: Index, scores: Scores, clues: list[Clue]) -> Scores:
-    """Raise the scores of linked blocks until they are the likeliest, since a few shared words would outweigh a link."""
+    """Raise linked blocks until they are the likeliest, since a few shared words would outweigh a link."""
     for aim in ("page", "part"):
         linked = clue_scores(index, [clue for clue in clues if clue.aim == aim]) > 0
         if linked.any() and not linked.all():

@@ -62,7 +62,7 @@ def _query(text: str) -> dict[int, float]:
 
 
 def _paraphrase_scores(report: Report, index: Index) -> Scores:
-    """Return how fully each block holds any one of the report's sentences, as people often retell instead of quoting."""
+    """Return how fully each block holds any one of the report's sentences. People often retell instead of quoting."""
     best = np.zeros(index.size)
     sentences = [(text, pairs) for text in _SENTENCE_END.split(report.text) if len(pairs := pairs_of(text)) > 2]
     for text, pairs in sentences[:MAX_SENTENCES]:

@@ -35,7 +35,7 @@ _ALSO_FILTERED = (
 
 class ItemQuerySet(models.QuerySet["Item"]):
     def present(self) -> "ItemQuerySet":
-        """Still on GitHub, in a source that is still configured."""
+        """Keep the items that are still on GitHub, in a source that is still configured."""
         return self.filter(gone="").outside(Repository.objects.filter(active=False))
 
     def outside(self, repositories: models.QuerySet[Repository]) -> "ItemQuerySet":
@@ -49,21 +49,21 @@ class ItemQuerySet(models.QuerySet["Item"]):
         return self.filter(state="open")
 
     def unfolded(self) -> "ItemQuerySet":
-        """Without finished backports, which count as their originals. An open one still needs somebody."""
+        """Leave out finished backports, which count as their originals. An open one still needs somebody."""
         return self.filter(Q(original=None) | Q(state="open"))
 
     def awake(self) -> "ItemQuerySet":
         return self.filter(Q(snoozed_until=None) | Q(snoozed_until__lte=timezone.now()))
 
     def counted(self) -> "ItemQuerySet":
-        """What every figure on the dashboard and in the digest counts."""
+        """Keep the items that the figures on the dashboard and in the digest count."""
         return self.present().docs().unfolded()
 
     def assigned_to(self, handle: str) -> "ItemQuerySet":
         return self.filter(id__in=Assignment.objects.filter(handle=handle.lower()).values("item"))
 
     def numbered(self, keys: Iterable[tuple[int, int]]) -> "ItemQuerySet":
-        """By pairs of repository key and number."""
+        """Keep the items with these pairs of repository key and number."""
         numbers = defaultdict(set)
         for repository, number in keys:
             numbers[repository].add(number)

@@ -4,7 +4,7 @@ from django.utils import timezone
 
 class TrainingQuerySet(models.QuerySet["Training"]):
     def in_use(self, shipped_version: str) -> "Training | None":
-        """An upgrade that ships another model outdates what was learned on top of the old one."""
+        """Return the learned model that is in use. One that was learned on top of an earlier release's model is not."""
         return self.filter(base=shipped_version, weights__isnull=False).defer("weights", "held_out").first()
 
 

@@ -10,7 +10,7 @@ class RepositoryQuerySet(models.QuerySet["Repository"]):
         return self.filter(active=True)
 
     def by_name(self) -> dict[str, "Repository"]:
-        """By every lower-case name that they have had. A current name beats another's former one."""
+        """Map every lower-case name that a repository has had to it. A current name beats another's former one."""
         repositories = list(self)
         former = {alias: repository for repository in repositories for alias in repository.aliases}
         return former | {repository.name.lower(): repository for repository in repositories}

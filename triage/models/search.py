@@ -26,7 +26,7 @@ def index(texts: Mapping[int, str]) -> None:
 
 
 def matching(query: str) -> RawSQL | None:
-    """The keys of items that have every word of the query, the last perhaps unfinished. None if it has no words."""
+    """Return a subquery of the items that have every word, the last perhaps unfinished, or None if there is no word."""
     wanted = [word.casefold() for word in words(query)]
     if not wanted:
         return None

@@ -36,7 +36,7 @@ from triage.sources import Source, Sources
 
 @dataclass(frozen=True)
 class Reader:
-    """Make one for each request or mail: it remembers which repositories were private when it first asked."""
+    """Whoever a request or a mail is for. It remembers which repositories were private when it first asked."""
 
     signed_in: bool
 

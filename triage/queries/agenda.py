@@ -46,7 +46,7 @@ class AgendaItem:
 
     @cached_property
     def excerpt(self) -> AgendaExcerpt | None:
-        """A few lines from the first that the item quotes or changes. A guess shows none."""
+        """Return a few lines, from the first that the item quotes or changes. A guessed place gives none."""
         if not self.place or not self.passage or self.place.weak:
             return None
         text = self.passage.text
@@ -56,7 +56,7 @@ class AgendaItem:
 
     @cached_property
     def change(self) -> str:
-        """What happened since the last call, if anything."""
+        """Say what has happened to the item since the last call, if anything."""
         item, thread = self.item, self.item.thread
         if item.closed_at and item.closed_at >= self.since and item.state == "closed":
             return Status(item.status).label
@@ -100,7 +100,7 @@ class Agenda:
 
 
 def to_settle(project: str) -> tuple[Queue, Queue]:
-    """What is for discussion, and what is ready to merge: in the working group's sources, if the project has one."""
+    """Return the items for discussion, and those ready to merge in the working group's sources, if there are any."""
     sources = visible_sources().values()
     groups = [source.repo for source in sources if source.project == project and source.working_group]
     waiting = Queue(project=[project], sort="waiting")
@@ -110,7 +110,7 @@ def to_settle(project: str) -> tuple[Queue, Queue]:
 
 
 def agenda(project: str) -> Agenda:
-    """An item appears once, in the first part that it fits."""
+    """Build a project's agenda. An item appears once, in the first part that it fits."""
     call = Call.objects.last_held(project)
     since = call.held_at if call else (timezone.now() - NEW_FOR).replace(hour=0, minute=0, second=0, microsecond=0)
 

@@ -80,7 +80,7 @@ class File:
 
 
 def trees(spots: list[Spot]) -> list[Tree]:
-    """Each source that has docs, by project, with its share of these `issue_spots`."""
+    """Return each source that has docs, by project, with its share of these `issue_spots`."""
     files = dict(Section.objects.values_list("repo").annotate(Count("path", distinct=True)))
     wholes = {spot.repo: spot for spot in spots if not spot.path}
     visible = visible_sources()
@@ -98,7 +98,7 @@ def trees(spots: list[Spot]) -> list[Tree]:
 
 
 def look_up(repo: str, path: str) -> Folder | File | None:
-    """None if neither the tip nor any item, open or closed, has such a path."""
+    """Return the folder or file at a path, or None if neither the tip nor any item has it."""
     here = Q(repo=repo) & (at_or_under(path) if path else Q())
     at_tip = Section.objects.filter(here)
     named = Place.objects.filter(here, Exists(Item.objects.present().filter(id=OuterRef("item")))).order_by()
@@ -110,7 +110,7 @@ def look_up(repo: str, path: str) -> Folder | File | None:
 
 
 def find_files(text: str) -> list[Spot]:
-    """Files by a piece of their path, or by a longer path that ends in theirs: one on a disk, or a link to GitHub."""
+    """Find files by a piece of their path, or by a path on a disk or a link to GitHub that ends in theirs."""
     text = text.strip().replace("\\", "/").casefold()
     wanted = "/" + (unquote(re.split("[?#]", text)[0]) if re.match("https?://", text) else text).strip("/")
     known = {
@@ -127,7 +127,7 @@ def find_files(text: str) -> list[Spot]:
 
 
 def _folder(folder: Spot, mirrored: bool, at_tip: QuerySet[Section]) -> Folder:
-    """Children are keyed by name, and a folder's name ends in a slash."""
+    """Return a folder with its files and subfolders, and their counts."""
     prefix = f"{folder.path}/" if folder.path else ""
     rest = Substr("path", len(prefix) + 1)
     child = Substr(rest, 1, StrIndex(Concat(rest, Value("/"), output_field=TextField()), Value("/")))
@@ -174,7 +174,7 @@ def _file(file: Spot, mirrored: bool, at_tip: QuerySet[Section]) -> File:
                 sections[section or ""].add((kind, key))
     unplaced = sections.pop("", set())
     placed = set[Key]().union(*sections.values())
-    issues, pulls = _first(placed | unplaced)
+    issues, pulls = _items_to_show(placed | unplaced)
     parts = [
         FileSection(
             _counted(Spot(file.repo, file.path, heading), sections[heading]),
@@ -195,8 +195,8 @@ def _file(file: Spot, mirrored: bool, at_tip: QuerySet[Section]) -> File:
     )
 
 
-def _first(keys: Collection[Key]) -> tuple[list[Item], list[Item]]:
-    """The issues, then the pull requests, as far as one page should go."""
+def _items_to_show(keys: Collection[Key]) -> tuple[list[Item], list[Item]]:
+    """Return the issues and the pull requests, as many as one page shows."""
     shown = Item.objects.filter(id__in=[key for _, key in sorted(keys)[:MAX_ITEMS]])
     items = shown.select_related("repository").order_by("-created_at", "-id")
     return [item for item in items if item.kind == "issue"], [item for item in items if item.kind == "pull"]

@@ -35,7 +35,7 @@ def _source_name(name: str) -> str:
 
 
 def _in_utc(given: object, parse: ValidatorFunctionWrapHandler) -> datetime:
-    """A bare number is refused: pydantic would read 2026 or 20260131 as seconds after 1970."""
+    """Parse a date or time into UTC. Refuse a bare number, which pydantic would read as seconds after 1970."""
     try:
         moment: datetime = parse(given if re.match(r"\d{4}-", str(given)) else None)
     except ValidationError:
@@ -52,7 +52,7 @@ Moment = Annotated[datetime, WrapValidator(_in_utc)]
 
 
 class ItemFilter(BaseModel):
-    """Filters combine with AND, and the values of one with OR."""
+    """Which items to list. Filters combine with AND, and the values of one with OR."""
 
     model_config = ConfigDict(frozen=True)
 
@@ -150,7 +150,7 @@ class ItemFilter(BaseModel):
             place &= Q(weak=False)
         if self.state == "open":  # open items are far fewer than the places of a busy folder
             return Q(Exists(Place.objects.filter(place, item=OuterRef("id"))))
-        return self._among(Subquery(Place.objects.filter(place).order_by().values("item").distinct()))
+        return self._id_in(Subquery(Place.objects.filter(place).order_by().values("item").distinct()))
 
     def _text(self) -> Q:
         query = self.q.strip()
@@ -159,17 +159,20 @@ class ItemFilter(BaseModel):
         if not query:
             return Q()
         keys = search.matching(query)
-        return Q(id__in=[]) if keys is None else self._among(keys)
+        return Q(id__in=[]) if keys is None else self._id_in(keys)
 
-    def _among(self, keys: Subquery | RawSQL) -> Q:
-        """PostgreSQL answers IN by reading every item, which only pays when they are the few open ones."""
+    def _id_in(self, keys: Subquery | RawSQL) -> Q:
+        """Match items by a subquery of keys.
+
+        PostgreSQL answers IN by reading every item, so it gets an array instead.
+        """
         if connection.vendor == "sqlite" or self.state == "open":
             return Q(id__in=keys)
         return Q(Func("id", keys, template="%(expressions)s)", arg_joiner=" = ANY(ARRAY", output_field=BooleanField()))
 
 
 def at_or_under(path: str) -> Q:
-    """Paths in a file or folder, as one stretch of an index. SQLite's LIKE ignores letter case and uses none."""
+    """Match a file, or all that is in a folder, by a range of an index. SQLite's LIKE ignores case and uses none."""
     if connection.vendor == "sqlite":
         return Q(path__gte=path, path__lt=f"{path}0") & (Q(path=path) | Q(path__gte=f"{path}/"))
     return Q(path__startswith=path) & (Q(path=path) | Q(path__startswith=f"{path}/"))

@@ -71,17 +71,17 @@ class Spot:
 
     @property
     def trail(self) -> list[str]:
-        """The headings above the section's own."""
+        """Return the headings above the section's own."""
         return self.section.split(SEPARATOR)[:-1]
 
     @property
     def heat(self) -> int:
-        """From 0 to 4, for no issue, 1, 2 or 3, up to 7, and more."""
+        """Return the shade, from 0 to 4: no issue, 1, 2 or 3, up to 7, and more."""
         return min(self.issue_count.bit_length(), 4)
 
 
 def hottest_sections(within: ItemFilter = QUEUE, limit: int = 10) -> list[Spot]:
-    """The sections with the most issues among these items. The filter's `docs_repo` and `path` bound the sections."""
+    """Return the sections with the most issues among these items, within the filter's `docs_repo` and `path`."""
     sections = places(narrow(within, kind=["issue"])).filter(weak=False, section__gt="", repo__in=list(all_sources()))
     counts = sections.values_list("repo", "path", "section").annotate(issues=Count("item", distinct=True))
     hottest = heapq.nsmallest(limit, counts, key=lambda row: (-row[3], row))  # the databases would order ties apart
@@ -93,7 +93,7 @@ def issue_spots(within: ItemFilter) -> list[Spot]:
 
 
 def issues_at(within: ItemFilter) -> dict[Address, set[int]]:
-    """The issues of each source, file and section that has any."""
+    """Return the keys of the issues of each source, file and section that has any."""
     rows = places(narrow(within, kind=["issue"])).filter(weak=False).values_list("repo", "path", "section", "item")
     issues = defaultdict(set)
     for repo, path, section, item in rows:
@@ -109,7 +109,7 @@ def ranked(issues: dict[Address, set[int]], within: ItemFilter) -> list[Spot]:
 
 
 def places(within: ItemFilter) -> QuerySet[Place]:
-    """Of the filter's items, in its `docs_repo` and `path`. Guesses are among them."""
+    """Return the places of the filter's items within its `docs_repo` and `path`, guesses included."""
     items, path = narrow(within, docs_repo=None, path="", section="").items(), within.path.strip("/")
     found = Place.objects.filter(at_or_under(path) if path else Q(), visible_places(), item__in=items).order_by()
     return found.filter(repo=within.docs_repo) if within.docs_repo else found

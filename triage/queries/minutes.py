@@ -17,7 +17,7 @@ _LIST_MARKER = re.compile(r"^(\d*)((?<=\d)[.)]|^[-+])(?= |$)")
 
 
 def literal(text: str) -> str:
-    """One line that Markdown shows as it is. A word joiner after @ keeps GitHub from notifying anybody."""
+    """Escape text as one line of Markdown. A word joiner after @ keeps GitHub from notifying anybody."""
     return _LIST_MARKER.sub(r"\1\\\2", _MARKUP.sub(r"\\\g<0>", one_line(text))).replace("@", "@\N{WORD JOINER}")
 
 

@@ -10,7 +10,7 @@ from triage.models.sources import all_sources
 
 
 def source_url(item: Item, place: Place) -> str:
-    """A pull request's file need not exist anywhere else. `plain` shows the lines of a file that GitHub renders."""
+    """Return the link to a place's lines on GitHub, or to the pull request's files if the commit is unknown."""
     if not place.commit and item.kind == "pull":
         return f"{item.url}/files"
     lines = f"?plain=1#L{place.start_line}-L{place.end_line}" if place.start_line else ""
@@ -18,7 +18,7 @@ def source_url(item: Item, place: Place) -> str:
 
 
 def edit_urls(places: Sequence[Place]) -> list[str]:
-    """The editor opens today's file, at today's line. There is no address for a file not known to be there."""
+    """Return each place's link to GitHub's editor at today's line, or nothing if the file may be gone."""
     sections = Section.objects.filter(repo__in={p.repo for p in places}, path__in={p.path for p in places})
     tips, starts = {}, {}
     for repo, path, commit, heading, line in sections.order_by("-start_line").values_list(

@@ -16,7 +16,10 @@ ANY = "any"  # lifts a default that is true or false
 
 
 class Queue(ItemFilter):
-    """Unless told otherwise, what needs attention: open, awake and not folded."""
+    """An item filter with an order and a page.
+
+    By default it has what is open, not snoozed and not a finished backport.
+    """
 
     state: Literal["open", "closed", "all"] = "open"
     snoozed: bool | None = False
@@ -26,7 +29,7 @@ class Queue(ItemFilter):
 
     @classmethod
     def parse(cls, query: QueryDict) -> Self:
-        """Raises a ValidationError that names the parameter. Empty values, as forms send them, mean nothing."""
+        """Read a query string, skipping empty values. Raise a ValidationError that names the parameter at fault."""
         given: dict[str, Any] = {}
         for name, field in cls.model_fields.items():
             if values := [value for value in query.getlist(name) if value.strip()]:
@@ -39,7 +42,7 @@ class Queue(ItemFilter):
         return cls.model_construct(**vars(wanted))
 
     def but(self, **changes: Any) -> Self:
-        """Another list, from its first page."""
+        """Return a copy with these changes, at its first page."""
         return self.model_copy(update={"page": 1} | changes)
 
     def query_string(self) -> str:
@@ -53,7 +56,7 @@ DEFAULTS = {name: field.default for name, field in Queue.model_fields.items()}
 
 
 def parameters(wanted: ItemFilter) -> dict[str, Any]:
-    """The values that differ from the queue's defaults."""
+    """Return the filter's values that differ from the queue's defaults."""
     return {name: ANY if value is None else value for name, value in vars(wanted).items() if value != DEFAULTS[name]}
 
 

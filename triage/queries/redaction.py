@@ -80,7 +80,7 @@ def _drop_absent_originals(items: list[Item]) -> None:
 
 
 def _withhold_reasons(items: list[Item]) -> None:
-    """A status's reason may name an item of a private repository, or quote a commit to its docs."""
+    """Replace each status reason that names a private repository's item or quotes a commit to its docs."""
     analyses = Analysis.objects.filter(~Q(text_fix_json=None), item__in=items).only("text_fix_json")
     commits = {
         analysis.item_id: text_fix.commit[:7]

@@ -32,7 +32,10 @@ class NoSuchRange(ValueError):
 
 
 def missing_backports(*projects: str, dismissed: bool = False) -> MissingBackportQuerySet:
-    """Oldest first, the order in which to pick them. With no project, those of all."""
+    """Return the missing backports of these projects, or of all.
+
+    The oldest comes first, as it should be picked first.
+    """
     rows = MissingBackport.objects.wanted().dismissed(dismissed)
     rows = rows.filter(item__repository__project__in=projects) if projects else rows
     return rows.select_related("item__repository", "open_pick__repository").order_by("merged_at", "id")
@@ -54,7 +57,7 @@ class FixProgress:
 
 
 def delivery_of(item: Item) -> FixProgress:
-    """An issue is released when the last of its fixes is."""
+    """Return how far an item's fix has come. An issue is released when the last of its fixes is."""
     fixes = _fixes(item) if item.status in FINISHED else []
     shipped = Shipment.objects.filter(item__in=fixes, repository__in=visible_repositories())
     shipments = list(shipped.select_related("repository__release_line"))
@@ -121,7 +124,7 @@ class ChangeLog:
         return "\n".join(lines) + "\n"
 
     def fixed_by(self, pull: Item) -> str:
-        """The issues that it fixes; this repository's by their numbers alone."""
+        """Name the issues that the pull request fixes, those of this repository by number alone."""
         own = f"{self.repository.name}#"
         return ", ".join(f"#{ref.removeprefix(own)}" if ref.startswith(own) else ref for ref in pull.fixes)
 
@@ -131,8 +134,10 @@ class ChangeLog:
 
 
 def change_log(line: ReleaseLine, since: str = "", until: str = "") -> ChangeLog:
-    """The fixes first released after `since`, up to `until`. Without `until` it runs to today; without `since` it
-    starts at the release before."""
+    """List the fixes that were first released after `since`, up to `until`.
+
+    Without `until` it runs to today, and without `since` it starts at the release before.
+    """
     names = [tag.name for tag in line.tags]
     for parameter, name in {"since": since, "until": until}.items():
         if name and name not in names:

@@ -11,7 +11,7 @@ MAX_WORDS = 8
 
 
 def search_sections(query: str, repos: Collection[str]) -> QuerySet[Section]:
-    """Sections that have every word: first those whose own heading ends as the query does, then the outermost."""
+    """Find sections that have every word: first those whose own heading ends as the query does, then the outermost."""
     words = query.split()[:MAX_WORDS]
     if not words:
         return Section.objects.none()

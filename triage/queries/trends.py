@@ -47,7 +47,7 @@ class Trends:
 
 
 def trends(projects: list[str]) -> Trends:
-    """Days begin at midnight UTC, and weeks on Monday."""
+    """Count the figures of Home's charts. Days begin at midnight UTC, and weeks on Monday."""
     today = timezone.now().replace(hour=0, minute=0, second=0, microsecond=0)
     history = narrow(HISTORY, project=projects)
     since = today - timedelta(days=today.weekday()) - (WEEKS - 1) * WEEK

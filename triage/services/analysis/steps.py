@@ -86,7 +86,10 @@ class _Steps:
                 raise
 
     def find_text_fix(self) -> None:
-        """A closed issue keeps the fix that was found while it was open."""
+        """Look for a change to the text that an open issue quotes.
+
+        A closed issue keeps what was found while it was open.
+        """
         if self.thread.kind != "issue" or self.thread.state != "open":
             return
         with self._step("Looking for a fix of the quoted text"):

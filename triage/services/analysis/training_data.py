@@ -11,7 +11,7 @@ from triage.services.docs import mirror_cache
 
 
 def load_examples(folder: Path, clones: Sequence[str]) -> list[Example]:
-    """`clones` are OWNER/NAME=GIT_DIR; any other repository's diffs come from the data folder's mirror."""
+    """Read a corpus folder's examples with their diffs, from `clones` (OWNER/NAME=GIT_DIR) or else the mirrors."""
     mirrors = {source.repo: mirror_cache.mirror_of(source) for source in all_sources().values()}
     for clone in clones:
         repo, _, path = clone.partition("=")

@@ -13,7 +13,7 @@ SAME_CALL = timedelta(hours=1)
 
 
 def hold_call(user: User, project: str) -> Call:
-    """A second click, or a colleague's, marks the same call, so that one undo always takes it back."""
+    """Mark a call as held. A second click, or a colleague's, marks the same call, so one undo takes it back."""
     with writing():
         last = Call.objects.last_held(project)
         if last and last.held_at > timezone.now() - SAME_CALL:

@@ -64,7 +64,7 @@ def set_reopened_at(item: Item, moment: datetime) -> None:
 
 
 def _end_of_second(moment: datetime) -> datetime:
-    """GitHub's times are rounded down. A reopening must still come after a decision of the same second."""
+    """Round a time up, since GitHub rounds down and a reopening must come after a decision of the same second."""
     return min(moment.replace(microsecond=999_999), timezone.now())
 
 

@@ -115,5 +115,5 @@ def _is_taken(name: str) -> bool:
 
 
 def _link_signer(user: User) -> TimestampSigner:
-    """Signing in changes the salt, even within the same second, so a link works once."""
+    """Return the signer of a user's links. Signing in changes its salt, so a link works once."""
     return TimestampSigner(salt=f"triage.sign-in {user.password} {user.last_login}", sep=".")

@@ -21,7 +21,7 @@ def from_htmx(request: HttpRequest) -> bool:
 
 
 def refuse(request: HttpRequest, words: str, status: int = 400) -> HttpResponse:
-    """An error page or, for htmx, the bare words, which the browser shows in place of any change."""
+    """Return an error page or, for htmx, the bare message, which the browser shows in place of any change."""
     if from_htmx(request):
         return HttpResponse(words, status=status, content_type="text/plain; charset=utf-8")
     heading = "Not saved" if request.method == "POST" else HTTPStatus(status).phrase.capitalize()
@@ -29,7 +29,7 @@ def refuse(request: HttpRequest, words: str, status: int = 400) -> HttpResponse:
 
 
 def maintainer_required(view: View) -> View:
-    """Only a visit is sent on to sign in: a redirected change would be lost, and look saved."""
+    """Require a sign-in. Only a GET is redirected to it, since a redirected change would be lost and look saved."""
 
     @wraps(view)
     def guarded(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
@@ -43,7 +43,7 @@ def maintainer_required(view: View) -> View:
 
 
 def source_required(view: View) -> View:
-    """For a list, which would look finished to a reader who may see no source."""
+    """Show a notice in place of a list to a reader who may see no source, since an empty list would look finished."""
 
     @wraps(view)
     def guarded(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
@@ -55,5 +55,5 @@ def source_required(view: View) -> View:
 
 
 def maintainer(request: HttpRequest) -> User:
-    """The user of a view behind `maintainer_required`."""
+    """Return the user of a view behind `maintainer_required`."""
     return cast(User, request.user)

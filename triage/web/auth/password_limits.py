@@ -56,5 +56,5 @@ def _cookie_name(user: User) -> str:
 
 
 def _cookie_salt(user: User) -> str:
-    """A new password makes every other browser unknown again."""
+    """Return a salt that changes with the password, so that a new one makes every other browser unknown again."""
     return user.get_session_auth_hash()

@@ -45,7 +45,7 @@ def bars(tallies: dict[str, Tally]) -> list[Bar]:
 
 
 def columns(weeks: list[Week]) -> list[Column]:
-    """Opened stands on the axis and closed hangs from it, so that colour is not what tells them apart."""
+    """Lay out the weekly columns. Opened stands on the axis and closed hangs from it, so colour is not needed."""
     most = max(MIN_SCALE, *(tally.count for week in weeks for tally in (week.opened, week.closed)))
     step = 100 / len(weeks)
     drawn = []
@@ -62,13 +62,13 @@ def columns(weeks: list[Week]) -> list[Column]:
 
 
 def months(weeks: list[Week]) -> list[tuple[float, str]]:
-    """Where each month's first Monday lies."""
+    """Return the position and name of each month's first Monday."""
     firsts = [(index, week.monday) for index, week in enumerate(weeks[:-1]) if week.monday.day <= 7]
     return [(round(100 * (index + 0.15) / len(weeks), 2), f"{monday:%b}") for index, monday in firsts]
 
 
 def marks(file: File) -> list[MinimapMark]:
-    """The sections that have issues, along the file's length. The hottest are drawn last, on top."""
+    """Lay out the sections that have issues along the file's length. The hottest are drawn last, on top."""
     drawn = []
     for part in sorted(file.parts, key=lambda part: part.spot.heat):
         for start, end in part.spans if part.spot.issue_count else ():

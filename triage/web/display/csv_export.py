@@ -22,7 +22,7 @@ PLACE_FIELDS = ("repo", "path", "section", "start_line", "end_line", "weak")
 
 
 def lines(items: ItemQuerySet) -> Iterator[str]:
-    """The keys are read first, so that a slow download holds no cursor open and no row comes twice."""
+    """Yield the CSV in chunks. The keys are read first, so a slow download holds no cursor open."""
     yield "\ufeff"  # without which Excel misreads UTF-8
     yield _written([["repo", "project", *FIELDS, *(f"place_{name}" for name in PLACE_FIELDS)]])
     keys = iter(items.values_list("id", flat=True))
@@ -48,7 +48,7 @@ def _written(rows: Iterable[list[Any]]) -> str:
 
 
 def cell(value: Any) -> str:
-    """An apostrophe keeps a spreadsheet from running the text as a formula."""
+    """Format a value as a cell. An apostrophe keeps a spreadsheet from running the text as a formula."""
     if isinstance(value, datetime):
         return f"{value:%Y-%m-%d %H:%M:%S}"
     text = " ".join(value) if isinstance(value, list) else "" if value is None else str(value)

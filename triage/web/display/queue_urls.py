@@ -8,12 +8,12 @@ from triage.queries.queue import parameters, query_string
 
 
 def queue_url(**filters: Any) -> str:
-    """The queue with these values of `ItemFilter`. Unless they say otherwise it is open, awake and unfolded."""
+    """Return the queue's URL with these values of `ItemFilter` on top of its defaults."""
     return with_query("/queue", filters)
 
 
 def filter_url(wanted: ItemFilter) -> str:
-    """The queue with exactly the items of this filter."""
+    """Return the URL of the queue with exactly the items of this filter."""
     return with_query("/queue", parameters(wanted))
 
 

@@ -89,7 +89,7 @@ def short_ref(item: Item) -> str:
 
 @register.filter
 def age(moment: datetime | None) -> SafeString | str:
-    """The time since, as in "3d", with the exact time on hover."""
+    """Show the time since a moment, as in "3d", with the exact time on hover."""
     return _time(moment, _span(moment) or "now") if moment else ""
 
 
@@ -112,6 +112,6 @@ def _time(moment: datetime, words: str) -> SafeString:
 
 @register.filter
 def linked(tally: Tally) -> SafeString:
-    """A number as a link to its list. Home has over a hundred, which is too many for a template each."""
+    """Show a count as a link to its list. Home has over a hundred, which is too many for a template each."""
     classes = "n" if tally.count else "n zero"
     return format_html('<a class="{}" href="{}">{}</a>', classes, queue_urls.filter_url(tally.where), tally)

@@ -19,7 +19,7 @@ from triage.web.display.passages import NumberedLine, numbered
 @require_safe
 @source_required
 def first_agenda(request: HttpRequest) -> HttpResponse:
-    """The one that this browser saw last, or else that of the first project with a working group."""
+    """Redirect to the agenda that this browser saw last, or else to the first project with a working group."""
     seen = request.session.get("agenda")
     by_need = sorted(visible_sources().values(), key=lambda source: (source.project != seen, not source.working_group))
     return redirect("agenda", by_need[0].project)

@@ -7,7 +7,9 @@ from triage.web.auth.guards import SIGNED_OUT, from_htmx, refuse
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
-    return _bare(request, "Bad request", "The request is malformed, too large, or for a host that is not served.", 400)
+    return _page_without_frame(
+        request, "Bad request", "The request is malformed, too large, or for a host that is not served.", 400
+    )
 
 
 def forbidden(request: HttpRequest, exception: Exception) -> HttpResponse:
@@ -19,7 +21,9 @@ def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
-    return _bare(request, "Something went wrong", "The server failed, and its log says why. Try again.", 500)
+    return _page_without_frame(
+        request, "Something went wrong", "The server failed, and its log says why. Try again.", 500
+    )
 
 
 def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
@@ -27,8 +31,8 @@ def csrf_failure(request: HttpRequest, reason: str = "") -> HttpResponse:
     return refuse(request, SIGNED_OUT if from_htmx(request) and not request.user.is_authenticated else expired, 403)
 
 
-def _bare(request: HttpRequest, heading: str, words: str, status: int) -> HttpResponse:
-    """Without the frame, which needs the session and the database."""
+def _page_without_frame(request: HttpRequest, heading: str, words: str, status: int) -> HttpResponse:
+    """Render an error without the navigation, which needs the session and the database."""
     if from_htmx(request):
         return refuse(request, words, status)
     return HttpResponse(render_to_string("failure.html", {"heading": heading, "words": words}), status=status)

@@ -21,11 +21,11 @@ def model(request: HttpRequest) -> HttpResponse:
         return refuse(request, f"There are figures of {', '.join(groups)}.", 404)
     title, figures = groups[chosen]
     context = {"report": report, "groups": groups, "chosen": chosen, "title": title, "figures": figures}
-    return render(request, "model.html", context | {"matrix": _shaded(figures)})
+    return render(request, "model.html", context | {"matrix": _shaded_confusion(figures)})
 
 
-def _shaded(figures: Figures) -> list[dict[str, object]]:
-    """The confusion matrix, with each count's share of its row in four steps."""
+def _shaded_confusion(figures: Figures) -> list[dict[str, object]]:
+    """Return the confusion matrix, with each count's share of its row in four steps."""
     return [
         {"label": label, "cells": [(count, sum(count > step * label.count for step in (0, 0.1, 0.5))) for count in row]}
         for label, row in zip(figures.labels, figures.confusion, strict=True)

@@ -50,7 +50,7 @@ def with_queue(view: Callable[[HttpRequest, Queue], HttpResponseBase]) -> View:
 @with_queue
 def show(request: HttpRequest, queue: Queue) -> HttpResponse:
     found = facets(queue)
-    listed = _widened(queue) if not found.total and queue.q.strip() else queue
+    listed = _search_everywhere(queue) if not found.total and queue.q.strip() else queue
     total = found.total if listed is queue else listed.items().count()
     context = filter_bar(queue, found) | _page(queue, listed, total)
     context |= {
@@ -103,13 +103,13 @@ def _user(request: HttpRequest) -> User | None:
     return request.user if request.user.is_authenticated else None
 
 
-def _widened(queue: Queue) -> Queue:
-    """A search that finds nothing in this list looks everywhere, and says so."""
+def _search_everywhere(queue: Queue) -> Queue:
+    """Return the same search over all items, for when it finds nothing within the filters."""
     return Queue(q=queue.q, sort=queue.sort, state="all", category=["all"], snoozed=None, folded=None)
 
 
 def _page(queue: Queue, listed: Queue, total: int) -> dict[str, Any]:
-    """Past the end is the last page, since a list shrinks as it is worked through."""
+    """Return the context of one page. A page past the end is the last, since a list shrinks as it is worked through."""
     last = max(1, ceil(total / PAGE_SIZE))
     number = min(queue.page, last)
     start = (number - 1) * PAGE_SIZE

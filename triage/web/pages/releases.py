@@ -73,7 +73,7 @@ def releases(request: HttpRequest) -> HttpResponse:
 
 
 def _catching_up(repos: list[str]) -> bool:
-    """Whether threads are still being collected or analysed, so that an empty list would not mean much."""
+    """Return whether threads are still being collected or analysed, so that an empty list would not mean much."""
     jobs = Job.objects.filter(name__in=("collect", "analyze", "releases"), key__in=repos)
     return jobs.filter(succeeded_at=None).exists() or jobs.exclude(progress="").filter(background=True).exists()
 

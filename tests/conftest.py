@@ -7,7 +7,7 @@ from hypothesis import settings as hypothesis
 from tests.repos import Origin
 from tests.standin.fixture import github  # noqa: F401
 from triage.models import Repository, User
-from triage.models.sources import forget_added_sources
+from triage.models.sources import forget_stored_sources
 from triage.services.database.setup import register_sources
 
 hypothesis.register_profile(
@@ -20,7 +20,7 @@ hypothesis.load_profile("seeded")
 def _own_sources():
     """The database is rolled back after a test, and so must be the registry's copy of it."""
     yield
-    forget_added_sources()
+    forget_stored_sources()
 
 
 @pytest.fixture

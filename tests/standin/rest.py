@@ -31,7 +31,10 @@ class Rest:
             case []:
                 count = sum(t["state"] == "open" for t in repo.threads.values())
                 about = {"id": repo.id, "node_id": f"R_{repo.id}", "full_name": repo.name, "open_issues_count": count}
+                about |= {"default_branch": repo.default_branch, "size": repo.kilobytes}
                 return 200, about | {"private": repo.visibility != "public", "visibility": repo.visibility}, {}
+            case ["labels"]:
+                return self.numbered([{"name": name} for name in repo.labels])
             case [family]:
                 return self.threads(family)
             case [_, number, *rest] if int(number) in repo.gone:

@@ -32,6 +32,9 @@ class Repo:
     name: str
     id: int
     git_dir: str = ""
+    default_branch: str = "main"
+    kilobytes: int = 100
+    labels: tuple = ()
     visibility: str = "public"  # or private, or internal
     threads: dict = field(default_factory=dict)
     gone: dict = field(default_factory=dict)  # None if deleted, and the new repository and number if transferred

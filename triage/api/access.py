@@ -61,6 +61,13 @@ def maintainer_of(request: HttpRequest) -> User:
     return user
 
 
+def admin_of(request: HttpRequest) -> User:
+    """Return the caller of a route that writes or is private, and refuse anybody but an admin."""
+    if not (user := maintainer_of(request)).is_staff:
+        raise HttpError(403, "Only an admin may do this.")
+    return user
+
+
 def _identify(request: HttpRequest) -> Caller:
     scheme, _, secret = request.headers.get("Authorization", "").strip().partition(" ")
     if not scheme:

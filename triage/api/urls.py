@@ -12,6 +12,7 @@ from triage.api import (
     model,
     queue,
     releases,
+    source_settings,
     sources,
     stats,
     subscriptions,
@@ -19,7 +20,20 @@ from triage.api import (
 from triage.api.core import Api, guarded
 from triage.api.errors import refusal
 
-TOPICS = [items, decisions, analyze, stats, docs_map, sources, agenda, queue, subscriptions, releases, model]
+TOPICS = [
+    items,
+    decisions,
+    analyze,
+    stats,
+    docs_map,
+    sources,
+    agenda,
+    queue,
+    subscriptions,
+    releases,
+    model,
+    source_settings,
+]
 
 api = Api()
 for topic in TOPICS:

@@ -14,7 +14,7 @@ from triage.git.blobless import MAX_PACKS, BloblessDownload, PullCommits
 from triage.git.command import Git, MirrorError
 from triage.git.integrity import Receipt, is_sound
 from triage.git.refs import read_refs, write_refs
-from triage.git.remote import DOWNLOAD_SECONDS, NotServed, Remote, fetch_objects, list_remote_refs
+from triage.git.remote import DOWNLOAD_SECONDS, NoSuchBranch, Remote, fetch_objects, list_remote_refs
 from triage.sources import Source
 
 # A pull request may go into any branch, and an issue may link to a line at any tag or commit.
@@ -25,10 +25,10 @@ LEFTOVERS = ("**/*.lock", "packed-refs.new", "gc.pid", "objects/pack/tmp_*", "ob
 class Download:
     def __init__(self, folder: Path, url: str, source: Source, token: str) -> None:
         self.folder, self.source = folder.absolute(), source
-        self._remote = Remote(url, source, token)
+        self.remote = Remote(url, source, token)
 
     def run(self, pulls: Sequence[PullCommits] = ()) -> None:
-        if not self._remote.url:
+        if not self.remote.url:
             raise MirrorError(f"The mirror of {self.source.repo} has no address to update from.")
         try:
             self.folder.parent.mkdir(parents=True, exist_ok=True)
@@ -37,12 +37,17 @@ class Download:
         except Timeout:
             raise MirrorError(f"Another process is still downloading {self.source.repo}.") from None
         except (MirrorError, OSError) as error:
-            raise self._remote.explain(error) from None
+            raise self.remote.explain(error) from None
+
+    def delete(self) -> None:
+        """Delete the mirror, unless a download is writing to it."""
+        with suppress(Timeout, OSError), FileLock(f"{self.folder}.lock", timeout=0):
+            shutil.rmtree(self.folder)
 
     def _update(self, workspace: Path, pulls: Sequence[PullCommits]) -> None:
         fresh = workspace / "new"
         Git(fresh).run("init", "--quiet", "--bare", "--template=")
-        refs = self._needed_refs(self._remote.connect(fresh))
+        refs = self._needed_refs(self.remote.connect(fresh))
         receipt = Receipt(self.folder, self.source)
         if receipt.is_valid or self._can_be_kept():
             self._remove_leftovers()
@@ -53,7 +58,7 @@ class Download:
                 self.folder.rename(workspace / "old")
             fresh.rename(self.folder)
         if self.source.shallow:
-            download = BloblessDownload(self._remote, self.folder, workspace)
+            download = BloblessDownload(self.remote, self.folder, workspace)
             download.fetch_pulls(pulls, receipt.unavailable, receipt.is_valid)
         receipt.save()
 
@@ -63,7 +68,7 @@ class Download:
         docs_branch = f"refs/heads/{source.branch}"
         listed = list_remote_refs(git, "--heads", "--tags") if source.shallow else list_remote_refs(git)
         if docs_branch not in listed:
-            raise NotServed(f"it has no branch {source.branch}. Check `branch` in the sources file")
+            raise NoSuchBranch.named(source.branch)
         if not source.shallow:
             return {name: target for name, target in listed.items() if FULL_MIRROR_REFS.fullmatch(name)}
         branches = {docs_branch, *(f"refs/heads/{branch}" for branch in source.release_branches)}
@@ -72,13 +77,13 @@ class Download:
 
     def _fetch(self, folder: Path, workspace: Path, refs: dict[str, str], trusted: bool) -> None:
         if self.source.shallow:
-            BloblessDownload(self._remote, folder, workspace).fetch_history(refs, trusted)
+            BloblessDownload(self.remote, folder, workspace).fetch_history(refs, trusted)
             return
         git = Git(folder, {"gc.autoDetach": "false", "gc.autoPackLimit": str(MAX_PACKS)}, seconds=DOWNLOAD_SECONDS)
         known = read_refs(git)
         if trusted and known == refs:
             return
-        fetch_objects(self._remote.connect(folder), set(refs.values()) - set(known.values()))
+        fetch_objects(self.remote.connect(folder), set(refs.values()) - set(known.values()))
         write_refs(folder, refs)
         git.run("gc", "--auto", "--quiet")
         git.run("commit-graph", "write", "--reachable", "--no-progress")

@@ -26,13 +26,14 @@ PLAIN_PATH = re.compile(r"(?!\.\.?/)[^\x00-\x1f\ufffd]{1,4096}")  # what a line 
 
 
 class Mirror:
-    """Only `update` writes or uses the network. Any method may raise MirrorError."""
+    """Only `update` and `remote` use the network. Any method may raise MirrorError."""
 
     def __init__(self, folder: Path, url: str, source: Source, token: str = "") -> None:
         self.folder = folder
         self.source = source
         self.git = Git(folder)
         self._download = Download(folder, url, source, token)
+        self.remote = self._download.remote
         self._headers = Batch(self.git, "cat-file", "--batch-check")
         self._contents = Batch(self.git, "cat-file", "--batch")
         self._differ = Differ(self.git, source.is_doc)
@@ -62,6 +63,10 @@ class Mirror:
         """Fetch what is new. A shallow mirror gets only these pull requests, and any other gets all."""
         self._download.run(pulls)
         self.close()
+
+    def delete(self) -> None:
+        self.close()
+        self._download.delete()
 
     def suspect_damage(self) -> None:
         """Have the next update check the whole mirror."""

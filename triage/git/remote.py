@@ -33,6 +33,14 @@ class NotServed(MirrorError):
     """The server answered, and has no such repository or branch for us. Asking again soon would not help."""
 
 
+class NoSuchBranch(NotServed):
+    """The repository is there, but the source's branch is not."""
+
+    @classmethod
+    def named(cls, branch: str) -> "NoSuchBranch":
+        return cls(f"it has no branch {branch}. Check the source's `branch`")
+
+
 class Remote:
     def __init__(self, url: str, source: Source, token: str) -> None:
         self.url, self.source, self._token = url, source, token
@@ -60,8 +68,10 @@ class Remote:
         reason = next(known, said.rstrip("."))
         if len(self._token) > 7:
             reason = reason.replace(self._token, "***")
-        kind = NotServed if reason in REFUSALS or isinstance(error, NotServed) else MirrorError
-        return kind(f"Could not download {self.source.repo}: {reason}.")
+        message = f"Could not download {self.source.repo}: {reason}."
+        if isinstance(error, NotServed):
+            return type(error)(message)
+        return NotServed(message) if reason in REFUSALS else MirrorError(message)
 
 
 def list_remote_refs(git: Git, *options: str) -> dict[str, str]:

@@ -29,6 +29,7 @@ class SourceState(Term):
     FIRST_SYNC = "first_sync"
     FAILING = "failing"
     OUT_OF_DATE = "out_of_date"
+    NO_MIRROR = "no_mirror"
 
 
 class MirrorCondition(Term):
@@ -70,7 +71,9 @@ class SourceHealth:
             return SourceState.FAILING
         if not self.current_at:
             return SourceState.FIRST_SYNC
-        return SourceState.OUT_OF_DATE if self.out_of_date else SourceState.UP_TO_DATE
+        if self.out_of_date:
+            return SourceState.OUT_OF_DATE
+        return SourceState.NO_MIRROR if self.mirror_state == MirrorCondition.MISSING else SourceState.UP_TO_DATE
 
     @property
     def mirror_state(self) -> MirrorCondition:

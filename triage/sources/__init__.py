@@ -166,6 +166,11 @@ class Source(StrictModel):
     def names(self) -> tuple[str, ...]:
         return (self.repo, *self.former_names)
 
+    @property
+    def has_branch_key(self) -> bool:
+        """Without one, the registry replaces `branch` by the default branch once a job has found it."""
+        return "branch" in self.model_fields_set
+
     def is_doc(self, path: str) -> bool:
         return _patterns(self.docs).match_file(path)
 
@@ -175,9 +180,11 @@ class Source(StrictModel):
         return [entry for entry in entries if not any(map(_patterns((entry,)).match_file, paths))]
 
 
-class _File(StrictModel):
+class _Blocks(StrictModel):
     source: tuple[Source, ...]
 
+
+class _File(_Blocks):
     @model_validator(mode="after")
     def _names_are_unique_and_known(self) -> Self:
         if not self.source:
@@ -213,16 +220,30 @@ class Sources(Mapping[str, Source]):
 
     def docs_for(self, source: Source) -> list[Source]:
         """Return the sources whose docs this one's items may be about, its own first."""
-        return [candidate for candidate in (source, *map(self.__getitem__, source.docs_in)) if candidate.docs]
+        return [home for home in (source, *map(self.get, source.docs_in)) if home and home.docs]
+
+    def clash_with(self, source: Source) -> Source | None:
+        """Return the source here that shares a present or former name with the given one."""
+        return next((self[name] for name in source.names if name in self), None)
 
 
-_TABLES: dict[str, type[StrictModel]] = {
-    "": Source,
-    "scope": Scope,
-    "published": Published,
-    "moved_to": Move,
-    "write_back": WriteBack,
+_KEYS_BY_TABLE = {
+    "": Source.model_fields,
+    "scope": Scope.model_fields,
+    "published": Published.model_fields,
+    "moved_to": Move.model_fields,
+    "write_back": WriteBack.model_fields,
 }
+
+
+def parse_source(keys: Mapping[str, Any]) -> Source:
+    """Check one source's keys, or raise SourcesError with a line for each mistake in them."""
+    data = {"source": [keys]}
+    try:
+        return _Blocks.model_validate(data).source[0]
+    except ValidationError as error:
+        problems = describe_faults(error, data, _KEYS_BY_TABLE)
+    raise SourcesError("\n".join(problem.removeprefix(f"source {keys.get('repo')}, ") for problem in problems))
 
 
 def load_sources(path: Path = DEFAULT_SOURCES) -> Sources:
@@ -234,7 +255,7 @@ def load_sources(path: Path = DEFAULT_SOURCES) -> Sources:
         data = tomllib.loads(text)
         return Sources(*_File.model_validate(data).source)
     except ValidationError as error:
-        problems = describe_faults(error, data, {name: table.model_fields for name, table in _TABLES.items()})
+        problems = describe_faults(error, data, _KEYS_BY_TABLE)
     except tomllib.TOMLDecodeError as error:
         problems = [describe_syntax_error(error, text)]
     except UnicodeDecodeError:

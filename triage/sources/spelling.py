@@ -81,8 +81,8 @@ def suffix(text: str) -> str:
 
 def repo_name(text: str) -> str:
     name = match[1] if (match := _GITHUB_URL.fullmatch(text)) else text
-    if not re.fullmatch(r"[A-Za-z0-9][\w-]*/(?!\.+$)[\w.-]+", name, re.ASCII):
-        raise ValueError(f"{text!r} is not OWNER/NAME")
+    if not re.fullmatch(r"[A-Za-z0-9][\w-]{0,79}/(?!\.+$)[\w.-]{1,100}", name, re.ASCII):
+        raise ValueError(f"{text[:200]!r} is not OWNER/NAME")
     return name
 
 

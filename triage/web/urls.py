@@ -11,6 +11,7 @@ PAGES = (
     "digest",
     "subscriptions",
     "sources",
+    "source_settings",
     "model",
     "tokens",
     "team",

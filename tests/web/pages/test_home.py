@@ -101,7 +101,7 @@ def test_more_items_take_no_more_queries(client, maintainer, django_assert_max_n
     fill(maintainer)
     for number in range(100, 120):
         make_item(number, places=[place(f"Section {number}")])
-    with django_assert_max_num_queries(15):
+    with django_assert_max_num_queries(16):
         client.get("/")
 
 

@@ -20,10 +20,12 @@ from triage.models.tokens import Token
 from triage.services.backup.format import FORMAT, TABLES, VERSION, BackupError, BackupTable, Row
 from triage.services.backup.people import AccountRestorer
 from triage.services.database.locks import writing
+from triage.services.database.setup import register_sources
 from triage.services.items.decide import Changes
 from triage.services.items.recompute import recompute
 from triage.services.items.store import store_threads
 from triage.services.people import subscriptions
+from triage.services.sources.editing import restore_source
 from triage.text import explain
 
 SETTLE_BATCH_SIZE = 200
@@ -54,6 +56,7 @@ def restore(lines: Iterable[str], same_people: Mapping[str, str]) -> RestoreRepo
                     f"line {number}: this {row['table']} is incomplete, or clashes with another one here. "
                     "If it is the latter, restore into an empty database."
                 ) from None
+        register_sources()
         items = [stored.pk for stored in restorer.stored.values() if isinstance(stored, Item)]
         for start in range(0, len(items), SETTLE_BATCH_SIZE):
             recompute(items[start : start + SETTLE_BATCH_SIZE])
@@ -118,6 +121,8 @@ class _Restorer:
         match row["table"]:
             case "account":
                 return self.accounts.add(values)
+            case "source":
+                return restore_source(values)
             case "repository":
                 return self._restore_repository(values)
             case "item":

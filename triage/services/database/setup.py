@@ -53,10 +53,10 @@ def _run_deferred_checks(action: str, *details: object) -> None:
 def register_sources() -> None:
     """Create or update the Repository of each source, reusing the row that it had under a former name."""
     with writing():
-        reload_sources()
-        own = {row.source_name: row for row in Repository.objects.filter(source_name__in=all_sources())}
+        sources = reload_sources()
+        own = {row.source_name: row for row in Repository.objects.filter(source_name__in=sources)}
         known, listed = Repository.objects.exclude(source_name__in=own).by_name(), []
-        for source in all_sources().values():
+        for source in sources.values():
             names = [name.lower() for name in source.names]
             earlier = (known[name] for name in names if name in known and known[name].id not in listed)
             repository = own.get(source.repo) or next(earlier, None) or Repository(name=source.repo)

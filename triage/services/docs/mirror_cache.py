@@ -13,9 +13,13 @@ _mirrors: dict[tuple[Path, str, str], Mirror] = {}
 _docs: dict[tuple[Mirror, bool], Docs] = {}
 
 
-def mirror_of(source: Source) -> Mirror:
+def git_url(source: Source) -> str:
     origin = str(settings.DATA_DIR / "origin") if settings.DEMO else settings.GITHUB_SERVER_URL
-    folder, url = settings.DATA_DIR / "mirrors" / f"{source.repo.lower()}.git", f"{origin}/{source.repo}.git"
+    return f"{origin}/{source.repo}.git"
+
+
+def mirror_of(source: Source) -> Mirror:
+    folder, url = settings.DATA_DIR / "mirrors" / f"{source.repo.lower()}.git", git_url(source)
     key = folder, url, settings.GITHUB_TOKEN
     if key not in _mirrors or _mirrors[key].source != source:
         _mirrors[key] = Mirror(folder, url, source, settings.GITHUB_TOKEN)

@@ -10,11 +10,12 @@ from django.utils import timezone
 from triage.classify import in_scope
 from triage.git.blobless import PullCommits
 from triage.git.mirror import Mirror, MirrorError
-from triage.git.remote import NotServed
+from triage.git.remote import NoSuchBranch, NotServed
+from triage.git.survey import default_branch
 from triage.models import Item, Job, Passage, Place
 from triage.models.docs import MirrorState
 from triage.models.items import THREAD
-from triage.models.sources import all_sources
+from triage.models.sources import SourceFindings, all_sources, declared_sources, reload_sources
 from triage.services import jobs
 from triage.services.analysis import job
 from triage.services.database.locks import writing
@@ -25,11 +26,10 @@ RETRY_AFTER = timedelta(minutes=5)
 
 
 def update_mirror(source_name: str) -> None:
-    source = all_sources()[source_name]
-    mirror = mirror_of(source)
-    had_history = mirror.has_history
+    had_history = mirror_of(all_sources()[source_name]).has_history
     try:
-        mirror.update(_pulls_to_fetch(source) if source.shallow else ())
+        mirror = fetch_mirror(source_name)
+        source = mirror.source
         if not had_history:
             _analyze_again(source)
         now = MirrorState(repo=source.repo, tip=mirror.tip(), docs_stamp=_docs_stamp(mirror))
@@ -43,6 +43,32 @@ def update_mirror(source_name: str) -> None:
     for name in ("releases",) if same else ("sections", "passages", "releases"):
         jobs.request(name, source.repo)
     now.save()
+
+
+def fetch_mirror(source_name: str) -> Mirror:
+    """Make or update a source's mirror.
+
+    A source without a `branch` key gets the default branch of the day of its first download, and keeps it for as
+    long as it exists.
+    """
+    source, has_branch_key = all_sources()[source_name], declared_sources()[source_name].has_branch_key
+    if not has_branch_key and not MirrorState.objects.filter(repo=source.repo).exists():
+        source = _with_default_branch(source)
+    pulls = _pulls_to_fetch(source) if source.shallow else []
+    try:
+        mirror_of(source).update(pulls)
+    except NoSuchBranch:
+        if has_branch_key:
+            raise
+        source = _with_default_branch(source)
+        mirror_of(source).update(pulls)
+    return mirror_of(source)
+
+
+def _with_default_branch(source: Source) -> Source:
+    if branch := default_branch(mirror_of(source).remote):
+        SourceFindings.objects.update_or_create(repo=source.repo, defaults={"default_branch": branch})
+    return reload_sources()[source.repo]
 
 
 @contextmanager

@@ -20,4 +20,4 @@ def unmatched_docs_warning(source: Source) -> str:
         return ""
     if not unmatched:
         return ""
-    return f"No file on the branch {source.branch} matches {', '.join(unmatched)}. Check `docs` in the sources file."
+    return f"No file on the branch {source.branch} matches {', '.join(unmatched)}. Check the source's `docs`."

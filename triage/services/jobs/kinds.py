@@ -56,6 +56,7 @@ JOBS = {
     "releases": JobKind("triage.services.docs.releases.track_releases", Lane.GIT, _HOURLY, per="docs"),
     "refresh": JobKind("triage.services.github.webhook.refresh", Lane.QUICK, None, in_sync=False),
     "write_back": JobKind("triage.services.github.write_back.write_back", Lane.QUICK, _OFTEN),
+    "propose": JobKind("triage.services.sources.proposals.propose_next", Lane.GITHUB, None, per="site", in_sync=False),
     "digest": JobKind("triage.digest.delivery.send_due", Lane.MAIL, _OFTEN, per="site", in_sync=False),
     "access": JobKind(
         "triage.services.people.github_access.check_access", Lane.GITHUB, _OFTEN, per="site", in_sync=False

@@ -42,6 +42,17 @@ def maintainer_required(view: View) -> View:
     return guarded
 
 
+def admin_required(view: View) -> View:
+    @maintainer_required
+    @wraps(view)
+    def guarded(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        if maintainer(request).is_staff:
+            return view(request, *args, **kwargs)
+        return refuse(request, "Only an admin may do this.", 403)
+
+    return guarded
+
+
 def source_required(view: View) -> View:
     """Show a notice in place of a list to a reader who may see no source, since an empty list would look finished."""
 

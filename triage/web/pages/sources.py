@@ -14,7 +14,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from triage.models import Repository
 from triage.models.github import Allowance
-from triage.models.sources import all_sources
+from triage.models.sources import SourceProposal, all_sources
 from triage.queries.health import health
 from triage.services.jobs import request_sync
 from triage.web.auth.guards import maintainer_required, refuse, source_required
@@ -26,6 +26,9 @@ log = logging.getLogger(__name__)
 @source_required
 def sources(request: HttpRequest) -> HttpResponse:
     context = {"health": health(), "allowance": Allowance.current(), "has_token": bool(settings.GITHUB_TOKEN)}
+    if request.user.is_staff:
+        context["proposals"] = SourceProposal.objects.order_by("id")
+        context["added"] = [name for name in all_sources() if name not in settings.FILE_SOURCES]
     return render(request, "overview/sources.html", context)
 
 

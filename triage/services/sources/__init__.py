@@ -1,0 +1,1 @@
+"""Add and remove sources, and find out who maintains them."""

@@ -1,0 +1,116 @@
+"""Find the changes that alter what a document promises: requirements, error codes, signatures, numbers, anchors."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from triage.diff.records import Callout, CalloutKind, Op
+from triage.diff.region import Region, Span
+from triage.diff.words import Words
+from triage.doctree.blocks import BlockKind
+
+MAX_NAMED = 4  # of the terms on one side of a callout
+MAX_SIGNATURE = 600  # characters on each side of a change in which its declaration is sought
+MAX_LOOK_AROUND = 40
+
+_TEXT = {BlockKind.PROSE, BlockKind.TABLE, BlockKind.HEADING}
+_ANY = set(BlockKind) - {BlockKind.COMMENT}
+_TERMS = {
+    CalloutKind.REQUIREMENT: re.compile(
+        r"(?i)(?<![^\W_])(?:(?:must|shall|should|may)(?:[\s*_]{1,9}not)?|undefined|unspecified"
+        r"|implementation[\s-]{1,9}defined)(?![^\W_])"
+    ),
+    CalloutKind.ERROR_CODE: re.compile(
+        r"\b(?:[A-Z]+_(?:INVALID|OUT_OF|ERROR)_\w+|[A-Z]+_\w+_(?:FAILURE|ERROR|MISMATCH|EXCEEDED|NOT_(?:FOUND|AVAILABLE))"
+        r"|[A-Z]+_SUCCESS|[a-z]+Error[A-Z]\w+|[a-z]+Success|errc::\w+)\b"
+    ),
+    CalloutKind.NUMBER: re.compile(r"(?<![\w.#/-])-?(?:0[xX][\da-fA-F]+|\d+(?:\.\d+)*)(?!\.?\d|_)"),
+    CalloutKind.ANCHOR: re.compile(
+        r"(?m)(?<=\[\[)[A-Za-z_][\w:.-]*+(?=[,\]])|(?<=\[#)[\w:.-]++|(?<=[\[,]id=)[\w:.-]++"
+        r"|(?<=\.\. _)[^:`\n]++(?=:$)|(?<=^\()[\w:.-]++(?=\)=)|(?<=refpage=')\w++"
+    ),
+}
+_WHERE = {
+    CalloutKind.REQUIREMENT: _TEXT,
+    CalloutKind.ERROR_CODE: _ANY,
+    CalloutKind.NUMBER: _TEXT | {BlockKind.CODE, BlockKind.LITERAL},
+    CalloutKind.ANCHOR: _TEXT | {BlockKind.MARKUP},
+}
+# A result type, a name and parameters, from the start of a line. A call has no type before its name.
+_DECLARATION = re.compile(
+    r"(?m)^[ \t|]*+(?:template\s*+<[^;{}()]{0,200}>\s++)?(?!(?:return|else|throw|new|delete|if|for|while)\b)"
+    r"(?:[A-Za-z_][\w:]*+(?:<[^;{}()\n]{0,100}>)?(?:::\w++)?[ *&]*+\n?[ *&]*+){1,6}?(?<=[\s*&])"
+    r"(?:operator[^\s(]{1,3}|operator\(\)|[A-Za-z_~][\w:]*+)\*? ?\((?P<parameters>(?:[^;{}()]|\([^;{}()]*+\))*+)\)"
+    r"(?: (?:const|noexcept))*+(?=\s*+(?:[;{=/|]|$))"
+)
+_ARGUMENTS = re.compile(
+    r"[^\s*&,]*+(?:,\s*+[^\s*&,]++)*+|.*[\"{].*", re.DOTALL
+)  # `buffer b(data, size)` makes a variable
+
+
+def find_callouts(region: Region, spans: Sequence[Span]) -> tuple[Callout, ...]:
+    """The callouts of a passage, most important first. Text that only moved has none."""
+    edits = [list(group) for same, group in groupby(spans, key=lambda span: span.op == Op.SAME) if not same]
+    found = [callout for kind in _TERMS for callout in _changed_terms(region, edits, kind)]
+    found += _changed_signatures(region, edits)
+    return tuple(sorted(dict.fromkeys(found), key=lambda callout: list(CalloutKind).index(callout.kind)))
+
+
+def _sides(edit: list[Span]) -> tuple[list[range], list[range]]:
+    """What an edit removes and adds. For nothing, the place where it would be."""
+    removed = [span.old for span in edit if span.op == Op.REMOVED]
+    added = [span.new for span in edit if span.op == Op.ADDED]
+    if not removed and not added:
+        return [], []
+    return removed or [edit[0].old[:0]], added or [edit[0].new[:0]]
+
+
+def _changed_terms(region: Region, edits: list[list[Span]], kind: CalloutKind) -> Iterator[Callout]:
+    for edit in edits:
+        removed, added = _sides(edit)
+        old, new = _terms(region.old, removed, kind), _terms(region.new, added, kind)
+        before, after = _named(old - new), _named(new - old)
+        # New text is full of numbers and anchors, and none of them changes what was there.
+        only_new = not before and kind in (CalloutKind.NUMBER, CalloutKind.ANCHOR)
+        only_gone = not after and kind == CalloutKind.NUMBER
+        if (before or after) and not only_new and not only_gone:
+            yield Callout(kind, before, after)
+
+
+def _terms(side: Words, changes: list[range], kind: CalloutKind) -> Counter[str]:
+    """The terms in these stretches or beside them: a "not" that is added changes the "must" before it."""
+    terms: Counter[str] = Counter()
+    for offsets in changes:
+        start = side.end(side.word_from(offsets.start) - 1)
+        for match in _TERMS[kind].finditer(side.text, max(start - MAX_LOOK_AROUND, 0), offsets.stop + MAX_LOOK_AROUND):
+            touches = match.end() >= start - 2 and match.start() <= offsets.stop
+            if touches and side.kind_at(match.start()) in _WHERE[kind]:
+                is_wording = kind == CalloutKind.REQUIREMENT
+                terms[" ".join(re.findall("[a-z]+", match[0].lower())) if is_wording else match[0]] += 1
+    return terms
+
+
+def _named(terms: Counter[str]) -> str:
+    return ", ".join(list(terms)[:MAX_NAMED]) + (", …" if len(terms) > MAX_NAMED else "")
+
+
+def _changed_signatures(region: Region, edits: list[list[Span]]) -> Iterator[Callout]:
+    for edit in edits:
+        removed, added = _sides(edit)
+        before, after = _declaration(region.old, removed), _declaration(region.new, added)
+        if before and before.replace(" ", "") != after.replace(" ", ""):
+            yield Callout(CalloutKind.SIGNATURE, before, after)
+
+
+def _declaration(side: Words, changes: list[range]) -> str:
+    """The first declaration of a function that these stretches cut into, on one line."""
+    for offsets in changes:
+        window = max(offsets.start - MAX_SIGNATURE, 0), offsets.start + MAX_SIGNATURE
+        if side.kind_at(offsets.start) in (BlockKind.CODE, BlockKind.LITERAL, BlockKind.TABLE, BlockKind.MARKUP):
+            for match in _DECLARATION.finditer(side.text, *window):
+                inside = match.end() - len(match[0].lstrip()) < offsets.stop and offsets.start < match.end()
+                parameters = match["parameters"].strip()
+                if inside and (parameters in ("", "void") or not _ARGUMENTS.fullmatch(parameters)):
+                    return " ".join(match[0].strip(" \t|").split())
+    return ""

@@ -1,0 +1,58 @@
+"""Compare a pull request's files in a mirror."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from triage.diff.compare import compare
+from triage.diff.records import ChangedPassage, TooLarge
+from triage.doctree.docs import Docs
+from triage.doctree.document import Document
+from triage.git.mirror import Mirror
+from triage.records import Diff, FileDiff
+
+MAX_CHANGED_LINES = 40_000
+MAX_FILES = 500
+
+
+@dataclass(frozen=True, kw_only=True)
+class ComparedFile:
+    path: str
+    old_path: str
+    status: str
+    compared: bool  # false for a picture, any other binary or huge file, and a large change outside the docs
+
+
+@dataclass(frozen=True, kw_only=True)
+class Comparison:
+    files: list[ComparedFile]
+    passages: list[ChangedPassage]
+
+
+def compare_pull(docs: Docs, mirror: Mirror, diff: Diff, head: str) -> Comparison:
+    """Raises TooLarge, or MirrorError."""
+    wanted = [change for change in diff.files if change.hunks or _is_doc(mirror, change)]
+    if len(wanted) > MAX_FILES:
+        raise TooLarge(f"It changes more than {MAX_FILES:,} files.")
+    if sum(change.file.additions + change.file.deletions for change in wanted) > MAX_CHANGED_LINES:
+        raise TooLarge(f"It changes more than {MAX_CHANGED_LINES:,} lines.")
+    compared: set[str] = set()
+
+    def versions() -> Iterator[tuple[Document, Document]]:
+        for change in sorted(wanted, key=lambda change: not _is_doc(mirror, change)):
+            old, new = docs.document(diff.base, change.old_path), docs.document(head, change.file.path)
+            status = change.file.status
+            if change.hunks or ((old or status == "added") and (new or status == "removed")):
+                compared.add(change.file.path)
+                yield old or Document(change.old_path, ""), new or Document(change.file.path, "")
+
+    passages = compare(versions(), mirror.source.is_doc)
+    files = [
+        ComparedFile(path=file.path, old_path=change.old_path, status=file.status, compared=file.path in compared)
+        for change in diff.files
+        for file in [change.file]
+    ]
+    return Comparison(files=files, passages=passages)
+
+
+def _is_doc(mirror: Mirror, change: FileDiff) -> bool:
+    return mirror.source.is_doc(change.file.path) or mirror.source.is_doc(change.old_path)

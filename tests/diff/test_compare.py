@@ -179,6 +179,7 @@ def test_too_much_text_is_refused(monkeypatch):
         ),
         ("Throws errc::invalid.", "Throws errc::runtime.", [("error_code", "errc::invalid", "errc::runtime")]),
         ("[[old-id]]\n== Title", "[[new-id]]\n== Title", [("anchor", "old-id", "new-id")]),
+        (f"CL_INVALID_VALUE {FLUSH}", f"{FLUSH} CL_INVALID_VALUE", []),
         ("Text.", "Text.\n\n[[fresh]]\nAll 3 are new.", []),
         ("// Copyright 2024, may change", "// Copyright 2025, must change", []),
         (

@@ -41,12 +41,10 @@ _WHERE = {
 _DECLARATION = re.compile(
     r"(?m)^[ \t|]*+(?:template\s*+<[^;{}()]{0,200}>\s++)?(?!(?:return|else|throw|new|delete|if|for|while)\b)"
     r"(?:[A-Za-z_][\w:]*+(?:<[^;{}()\n]{0,100}>)?(?:::\w++)?[ *&]*+\n?[ *&]*+){1,6}?(?<=[\s*&])"
-    r"(?:operator[^\s(]{1,3}|operator\(\)|[A-Za-z_~][\w:]*+)\*? ?\((?P<parameters>(?:[^;{}()]|\([^;{}()]*+\))*+)\)"
+    r"(?:operator[^\s(]{1,3}|operator\(\)|[A-Za-z_~][\w:]*+)\*? ?\((?P<parameters>(?:[^;{}()]|\{\}|\([^;{}()]*+\))*+)\)"
     r"(?: (?:const|noexcept))*+(?=\s*+(?:[;{=/|]|$))"
 )
-_ARGUMENTS = re.compile(
-    r"[^\s*&,]*+(?:,\s*+[^\s*&,]++)*+|.*[\"{].*", re.DOTALL
-)  # `buffer b(data, size)` makes a variable
+_ARGUMENTS = re.compile(r"[^\s*&,]*+(?:,\s*+[^\s*&,]++)*+|.*\".*", re.DOTALL)  # `buffer b(data, size)` makes a variable
 
 
 def find_callouts(region: Region, spans: Sequence[Span]) -> tuple[Callout, ...]:
@@ -67,10 +65,14 @@ def _sides(edit: list[Span]) -> tuple[list[range], list[range]]:
 
 
 def _changed_terms(region: Region, edits: list[list[Span]], kind: CalloutKind) -> Iterator[Callout]:
-    for edit in edits:
-        removed, added = _sides(edit)
-        old, new = _terms(region.old, removed, kind), _terms(region.new, added, kind)
-        before, after = _named(old - new), _named(new - old)
+    found = [(_terms(region.old, old, kind), _terms(region.new, new, kind)) for old, new in map(_sides, edits)]
+    differences = [(old - new, new - old) for old, new in found]
+    if kind != CalloutKind.REQUIREMENT:  # a term that only leaves here and only arrives there was reordered
+        left = sum((old for old, new in differences if not new), Counter[str]())
+        arrived = sum((new for old, new in differences if not old), Counter[str]())
+        differences = [*filter(all, differences), (left - arrived, Counter()), (Counter(), arrived - left)]
+    for old, new in differences:
+        before, after = _named(old), _named(new)
         # New text is full of numbers and anchors, and none of them changes what was there.
         only_new = not before and kind in (CalloutKind.NUMBER, CalloutKind.ANCHOR)
         only_gone = not after and kind == CalloutKind.NUMBER

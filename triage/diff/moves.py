@@ -7,7 +7,8 @@ from typing import NamedTuple
 from triage.diff.align import phrases
 from triage.diff.words import Words, same_layout
 
-MIN_MOVED_WORDS = 8  # shorter phrases recur by chance
+MIN_MOVED_WORDS = 4  # shorter phrases recur by chance,
+MIN_WORDS_MOVED_FAR = 8  # and more so in another section
 MAX_CANDIDATES = 16  # places that one phrase is tried against
 
 
@@ -40,6 +41,8 @@ def _mark_longest(origins: list[Unmatched], target: Unmatched) -> int:
     length = max(lengths)
     (old, left), (new, right) = origins[lengths.index(length)], target
     came_from, went_to = old.section_at(old.start(left.start)), new.section_at(new.start(right.start))
+    if length < MIN_WORDS_MOVED_FAR and (old.document.path, came_from) != (new.document.path, went_to):
+        return 0
     for step in range(length):
         # A word that is spaced differently is shown as changed, or the move would hide that.
         if not step or same_layout(old, left[step], new, right[step]):

@@ -7,9 +7,9 @@ from triage.diff.callouts import find_callouts
 from triage.diff.records import ChangedPassage, Op, Run
 from triage.diff.region import Region, Span
 from triage.diff.words import Words
+from triage.doctree.blocks import BlockKind
 
 MAX_BLOCK_LINES = 30  # a longer block is shown only around its changes
-STRIDE_LINES = 6  # between the places where such a block may be cut
 MAX_PASSAGE_CHARACTERS = 8_000  # past this, a passage ends at the next chance
 
 
@@ -49,8 +49,10 @@ class _PassageCutter:
 
     def _add_context(self, span: Span, is_last: bool) -> None:
         """Keep the rest of the last change's paragraph, and what leads up to the next change."""
-        stops = _within(self.stops[True], span.new.start, span.new.stop)
-        sections = _within(self.region.new.section_starts, span.new.start, span.new.stop)
+        # Words that were removed from the start of a paragraph stay with the rest of it.
+        first = span.new.start + (not _within(self.stops[False], span.old.start, span.old.start))
+        stops = _within(self.stops[True], first, span.new.stop)
+        sections = _within(self.region.new.section_starts, first, span.new.stop)
         if not stops:
             self._add(span)
             return
@@ -113,15 +115,20 @@ def _stops(side: Words) -> list[int]:
         if block.start_line > last_line + 1:
             stops.add(block.start)
         last_line = block.end_line
-        if block.end_line - block.start_line >= MAX_BLOCK_LINES:
-            offset, since, after_blank = block.start, 0, False
-            for row in side.text[block.start : block.end].split("\n"):
-                blank = not row.strip()
-                if not blank and since >= (STRIDE_LINES // 2 if after_blank else 2 * STRIDE_LINES):
-                    stops.add(offset)
-                    since = 0
-                offset, since, after_blank = offset + len(row) + 1, since + 1, blank
+        if block.kind == BlockKind.TABLE or block.end_line - block.start_line >= MAX_BLOCK_LINES:
+            stops.update(_stops_inside(side.text[block.start : block.end], block.start))
     return sorted(stops)
+
+
+def _stops_inside(text: str, offset: int) -> Iterator[int]:
+    """After each blank line, or else every so many lines."""
+    since, after_blank = 0, False
+    for row in text.split("\n"):
+        blank = not row.strip()
+        if not blank and (after_blank or since >= MAX_BLOCK_LINES // 2):
+            yield offset
+            since = 0
+        offset, since, after_blank = offset + len(row) + 1, since + 1, blank
 
 
 def _passage(region: Region, spans: list[Span], with_callouts: bool) -> ChangedPassage:
@@ -135,8 +142,6 @@ def _passage(region: Region, spans: list[Span], with_callouts: bool) -> ChangedP
         section=side.section_at(min(side.start(side.word_from(offsets.start)), offsets.stop - 1)),
         old_line=old.line_at(old_start),
         new_line=new.line_at(new_start),
-        old_block=old.kind_at(old_start),
-        new_block=new.kind_at(new_start),
         runs=tuple(_run(region, span) for span in spans),
         callouts=find_callouts(region, spans) if with_callouts else (),
     )

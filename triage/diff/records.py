@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import NamedTuple
 
-from triage.doctree.blocks import BlockKind
-
 
 class Op(StrEnum):
     SAME = "same"
@@ -56,8 +54,6 @@ class ChangedPassage:
     section: str
     old_line: int
     new_line: int
-    old_block: BlockKind | None  # the kind of block that each side starts in
-    new_block: BlockKind | None
     runs: tuple[Run, ...]
     callouts: tuple[Callout, ...] = ()
 

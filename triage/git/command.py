@@ -101,8 +101,10 @@ class Git:
         except (OSError, ValueError) as error:
             raise MirrorError(f"git could not be started: {error}") from None
 
-    def run(self, *arguments: str, stdin: bytes | Iterable[str] = b"", most: int = MAX_OUTPUT_BYTES) -> bytes:
-        """Return a command's output. `stdin` is bytes, or lines without their ends."""
+    def run(
+        self, *arguments: str, stdin: bytes | Iterable[str] = b"", most: int = MAX_OUTPUT_BYTES, also_fine: int = 0
+    ) -> bytes:
+        """Return a command's output. `stdin` is bytes, or lines without their ends. `also_fine` is an exit status."""
         with TemporaryFile() as given, TemporaryFile() as said:
             given.write(stdin if isinstance(stdin, bytes) else "".join(f"{line}\n" for line in stdin).encode())
             given.seek(0)
@@ -114,7 +116,7 @@ class Git:
                     if len(output) > most:
                         raise TooMuchOutput(f"git {arguments[0]} gave more than {most:,} bytes.")
                 process.wait()
-            if process.returncode:
+            if process.returncode not in (0, also_fine):
                 said.seek(0)
                 words = " ".join(decode(said.read(600)).split()) or f"exit status {process.returncode}"
                 raise GitRefused(f"git {arguments[0]} failed: {words}", process.returncode)

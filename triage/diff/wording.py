@@ -1,0 +1,107 @@
+"""Tell whether the words that a pull request would change are still in today's docs, wherever those have moved."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import groupby
+from typing import NamedTuple
+
+from triage.diff.records import ChangedPassage, Op
+from triage.doctree.docs import Docs
+from triage.doctree.document import Document
+from triage.doctree.markup import plain
+
+MAX_EDITS = 200  # a larger pull request is not looked for
+CONTEXT_WORDS = 4
+MIN_PHRASE_LENGTH = 20  # shorter phrases recur by chance
+
+
+@dataclass(frozen=True, kw_only=True)
+class WordingToday:
+    """What a repository's docs say today where a pull request would edit. The rest of its edits were not found."""
+
+    repo: str
+    edits: int
+    still_needed: int  # the old words are there
+    made: int  # the new words are there, and the old ones are not
+    paths: tuple[str, ...]  # where either was found, the old words first
+
+    @property
+    def all_made(self) -> bool:
+        return self.made == self.edits
+
+    @property
+    def not_found(self) -> int:
+        return self.edits - self.still_needed - self.made
+
+
+class _Edit(NamedTuple):
+    path: str
+    before: str  # with a few words on each side
+    after: str
+
+
+def wording_today(
+    passages: Sequence[ChangedPassage], docs: Docs, commit: str, homes: dict[str, list[str]]
+) -> WordingToday | None:
+    """`homes` gives the files that each changed file has become. What is not there is sought in all the docs."""
+    edits = [edit for passage in passages for edit in _edits(passage)]
+    if not 0 < len(edits) <= MAX_EDITS:
+        return None
+    needed: Counter[str] = Counter()
+    made: Counter[str] = Counter()
+    for edit in edits:
+        known = [document for path in homes[edit.path] if (document := docs.document(commit, path))]
+        with_old, with_new = _find(edit, known)
+        if not (with_old or with_new):
+            elsewhere = _find(edit, list(docs.tree(commit).documents.values()))
+            if len(elsewhere[0] + elsewhere[1]) == 1:  # what several files say is boilerplate
+                with_old, with_new = elsewhere
+        needed.update(with_old[:1])
+        made.update([] if with_old else with_new[:1])
+    paths = tuple(dict.fromkeys(path for found in (needed, made) for path, _ in found.most_common()))
+    return WordingToday(
+        repo=docs.source.repo, edits=len(edits), still_needed=needed.total(), made=made.total(), paths=paths
+    )
+
+
+def _edits(passage: ChangedPassage) -> Iterator[_Edit]:
+    groups = [list(runs) for _, runs in groupby(passage.runs, key=lambda run: run.op == Op.SAME)]
+    sides = [("".join(run.old for run in runs), "".join(run.new for run in runs)) for runs in groups]
+    for index, runs in enumerate(groups):
+        if runs[0].op != Op.SAME:
+            before, after = (_with_context([side[which] for side in sides], index) for which in (0, 1))
+            yield _Edit(passage.path, before, after)
+
+
+def _with_context(parts: list[str], index: int) -> str:
+    above, below = "".join(parts[:index]).split(), "".join(parts[index + 1 :]).split()
+    return " ".join([*above[-CONTEXT_WORDS:], *parts[index].split(), *below[:CONTEXT_WORDS]])
+
+
+def _find(edit: _Edit, documents: list[Document]) -> tuple[list[str], list[str]]:
+    """The paths that have the old words, and those that have the new. Markup counts unless a file's has changed."""
+    with_old, with_new = [], []
+    for document in documents:
+        converted = _suffix(document.path) != _suffix(edit.path)
+        before, after = (plain(side) if converted else side for side in (edit.before, edit.after))
+        if before != after and max(len(before), len(after)) >= MIN_PHRASE_LENGTH:
+            text = _searchable(document.text, converted)
+            old, new = (text.count(f" {side} ") if side else 0 for side in (before, after))
+            # Where one phrase holds the other, as after an insertion at a paragraph's end, the longer one decides.
+            if old and not (new and f" {before} " in f" {after} "):
+                with_old.append(document.path)
+            elif new:
+                with_new.append(document.path)
+    return with_old, with_new
+
+
+def _suffix(path: str) -> str:
+    return re.sub(r"asciidoc|asc|txt", "adoc", path.rpartition(".")[2].lower())
+
+
+@lru_cache(1024)
+def _searchable(text: str, without_markup: bool) -> str:
+    return f" {plain(text) if without_markup else ' '.join(text.split())} "

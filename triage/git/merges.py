@@ -1,0 +1,78 @@
+"""Merge two commits as git would, without a work tree and without writing to the mirror."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from triage.git.command import Git, GitRefused, decode
+from triage.git.mirror import Mirror
+
+CONFLICT_STATUS = 1
+USAGE_STATUS = 129
+
+
+class CannotMerge(Exception):
+    """The message says why, for the user."""
+
+
+@dataclass(frozen=True)
+class MergeResult:
+    tree: str
+    conflicts: dict[str, set[int]]  # by path, the versions that it has: 1 the ancestor's, 2 ours, 3 theirs
+
+
+class Merger:
+    """Merges one head, "theirs", into any commit."""
+
+    def __init__(self, git: Git, head: str) -> None:
+        self._git, self._head = git, head
+        self.into = cache(self._merge_into)
+
+    def _merge_into(self, commit: str) -> MergeResult:
+        arguments = ("merge-tree", "--write-tree", "-z", "--no-messages", commit, self._head)
+        try:
+            output = self._git.run(*arguments, also_fine=CONFLICT_STATUS)
+        except GitRefused as error:
+            too_old = error.status == USAGE_STATUS or "--write-tree" in str(error)
+            raise CannotMerge("It takes git 2.38 or later to tell." if too_old else str(error)) from error
+        tree, *entries = decode(output).rstrip("\0").split("\0")
+        if not tree:
+            raise CannotMerge("git merge-tree gave no result.")
+        conflicts: dict[str, set[int]] = {}
+        for entry in entries:
+            header, _, path = entry.partition("\t")
+            conflicts.setdefault(path, set()).add(int(header[-1]))
+        return MergeResult(tree, conflicts)
+
+    def changes_nothing_in(self, commit: str) -> bool:
+        result = self.into(commit)
+        return not result.conflicts and result.tree == self._git.text("rev-parse", f"{commit}^{{tree}}")
+
+    def merged_text(self, commit: str, path: str) -> str:
+        """A file as the merge leaves it, with its conflict markers."""
+        return decode(self._git.run("cat-file", "blob", f"{self.into(commit).tree}:{path}")).replace("\r\n", "\n")
+
+    def first_conflict(self, tip: str, paths: Sequence[str]) -> str | None:
+        """The commit on the tip's own line since which a file, under any of these names, has been in conflict."""
+        commits = self._git.lines("rev-list", "--first-parent", "--reverse", tip, f"^{self._head}", "--", *paths)
+        low, high = 0, len(commits) - 1
+        while low < high:
+            middle = (low + high) // 2
+            if self.into(commits[middle]).conflicts.keys() & set(paths):
+                high = middle
+            else:
+                low = middle + 1
+        return commits[low] if commits else None
+
+
+@contextmanager
+def merging(mirror: Mirror, head: str) -> Iterator[Merger]:
+    """The trees and files that the merges make last until the block ends."""
+    with TemporaryDirectory(prefix="doc-triage-merge-") as folder:
+        objects = Path(folder)
+        (objects / "info").mkdir()
+        (objects / "info/alternates").write_bytes(bytes(mirror.git.folder / "objects"))
+        yield Merger(Git(mirror.folder, objects=objects), head)

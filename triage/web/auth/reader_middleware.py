@@ -32,7 +32,7 @@ def _is_signed_in(request: HttpRequest) -> bool:
 
 
 def _streamed_as(reader: Reader, content: Iterable[bytes]) -> Iterator[bytes]:
-    """Produce each chunk on behalf of the reader, since a streamed body runs its queries after the view has returned."""
+    """Produce each chunk on behalf of the reader. A streamed body runs its queries after the view has returned."""
     chunks = iter(content)
     while True:
         with reading_as(reader):

@@ -1,0 +1,1 @@
+"""AsciiDoc, as far as the specifications use it. No established renderer in Python reads them."""

@@ -27,7 +27,7 @@ class Excerpts:
 
     def __init__(self, mirror: Mirror, tip: str) -> None:
         self.mirror, self.tip = mirror, tip
-        self._tree = Docs(mirror.source, mirror).tree(tip)
+        self.tree = Docs(mirror.source, mirror).tree(tip)
         self._today = lru_cache(1)(lambda path: f"\n{mirror.text(tip, path)}\n")
         self._lines = lru_cache(1)(lambda commit, path: mirror.text(commit, path).removesuffix("\n").split("\n"))
         self._owners = lru_cache(1024)(lambda path: owners(mirror, tip, path))
@@ -65,6 +65,6 @@ class Excerpts:
         return today.count("\n", 0, position + 1) if position >= 0 and position == today.rfind(wanted) else None
 
     def _url(self, path: str, anchor: str | None) -> str:
-        if (path, anchor) not in self._urls and path in self._tree.documents:
-            self._urls[path, anchor] = published_url(self.mirror.source, self._tree, path, anchor) or ""
+        if (path, anchor) not in self._urls and path in self.tree.documents:
+            self._urls[path, anchor] = published_url(self.mirror.source, self.tree, path, anchor) or ""
         return self._urls.get((path, anchor), "")

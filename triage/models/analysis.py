@@ -60,6 +60,11 @@ def passage_key(location: Location) -> str:
     return hashlib.sha256(repr(lines).encode()).hexdigest()[:32] if location.commit and location.start_line else ""
 
 
+def text_fix_key(fix: TextFix) -> str:
+    """Return the key of the `Passage` that holds the text before a fix."""
+    return hashlib.sha256(repr((fix.repo, fix.commit, fix.path, fix.before)).encode()).hexdigest()[:32]
+
+
 class Place(models.Model):
     """An item's effective places, best first: those that people chose, then the locator's that nobody removed."""
 

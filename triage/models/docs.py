@@ -30,10 +30,11 @@ class Section(models.Model):
 
 
 class Passage(models.Model):
-    """The lines of a place, found by `Place.passage_key`."""
+    """The lines of a place, found by `Place.passage_key`, or those that a fix changed, found by `text_fix_key`."""
 
     key = models.CharField(max_length=32, primary_key=True)
     text = models.TextField()
+    context = models.JSONField(null=True)  # a `PassageContext`; null until the job has read it
     published_url = models.TextField(blank=True)
     changed_commit = models.CharField(max_length=64, blank=True)
     changed_subject = models.TextField(blank=True)

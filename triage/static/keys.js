@@ -1,6 +1,7 @@
 // The keyboard. A decision's key presses the button that carries it, in `data-key`.
 import { complain } from "./base.js";
 import * as menus from "./menus.js";
+import { switchSource } from "./passages.js";
 import * as bench from "./workbench.js";
 
 const $ = (selector) => document.querySelector(selector);
@@ -19,6 +20,7 @@ const COMMANDS = {
   "?": () => $("#keys").showModal(),
   f: () => $(".filters .menu") && menus.show($(".filters .menu")),
   o: () => bench.current() && location.assign(bench.current().querySelector(".row-title").href),
+  u: switchSource,
   x: () => bench.current()?.querySelector(".select input")?.click(),
   X: () => bench.selectAll(bench.selected().length < bench.rows().length),
   z: () => bench.undo() || complain("Nothing was decided since this page was opened. Older decisions can be undone in an item’s history."),

@@ -12,7 +12,6 @@ from triage.records import ChangedFile, Location, TextFix
 from triage.services.items.decide import Changes, decide, undo
 from triage.services.items.recompute import recompute
 from triage.web.display.markdown import MAX_MARKDOWN_LENGTH, markdown
-from triage.web.display.passages import compared, numbered
 
 MARKUP = '"><i onclick=x>boo</i>'
 PLACE = Location(
@@ -230,10 +229,3 @@ def test_the_end_of_a_very_long_text_is_plain_and_whole():
 @given(st.lists(st.sampled_from(["<!--", "-->", "\n", "\n\n", "> ", "- ", "    ", "\t", "```", "<img>", "x"])))
 def test_markdown_survives_any_nesting_of_comments(pieces):
     assert "<img" not in markdown("".join(pieces))
-
-
-@given(st.text("ab \n", max_size=30), st.lists(st.text("ab \n", max_size=4), max_size=3))
-def test_marking_loses_no_text(text, quotes):
-    lines = numbered(text, 7, quotes)
-    assert "\n".join("".join(run for run, _ in line.runs) for line in lines) == text.removesuffix("\n")
-    assert [nh3.clean(side, tags=set()) for side in compared(text, "".join(quotes))] == [text, "".join(quotes)]

@@ -1,7 +1,6 @@
 """What an AsciiDoc file defines, and the blocks that are open at each of its lines."""
 
 import re
-from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
@@ -14,6 +13,7 @@ MAX_LOOK_BACK = 8000  # characters, for the list that a passage starts in
 MAX_TABLE_LENGTH = 300_000
 # A leading newline, unlike ^, lets the regex engine skip ahead.
 _FENCE_LINE = re.compile(rf"\n(?=[-./+`|!,:=*_])({syntax.FENCE.pattern})[ \t]*+(?=\n)")
+_HEADING = re.compile(r"(?<=[\n\]])\n={2,6} \S")
 _ENTRY = re.compile(r"\n:(\w[\w-]*+):(?:[ \t]++((?:.* \\\n)*+.*)|(?=\n))")
 _TITLED_ANCHOR = re.compile(
     r"\n\[\[([\w:.-]++)(?:, ?([^\]\n]++))?\]\](?:(.+?)::(?=\s)|\n(?:\[.*\n){0,3}(?:=++ |\.(?=[^\s.]))(.+))?"
@@ -40,22 +40,27 @@ class Leads:
     """For an offset into a file, the markup that reopens the blocks, the table row and the list around it."""
 
     def __init__(self, text: str) -> None:
-        self._text = text
-        self._offsets = [0]
-        self._open: list[tuple[_OpenBlock, ...]] = [()]  # from each of those offsets on
-        for match in _FENCE_LINE.finditer(f"\n{text}\n"):
-            self._offsets.append(match.end())
-            self._open.append(_after(self._open[-1], _OpenBlock(match[1], match.start(), match.end())))
+        self._text = f"\n{text}"
 
     def __call__(self, offset: int) -> str:
-        index = bisect_right(self._offsets, offset) - 1
-        blocks = self._open[index]
+        offset += 1  # for the newline in front
+        blocks: tuple[_OpenBlock, ...] = ()
+        last = self._section_start(offset)
+        for match in _FENCE_LINE.finditer(self._text, last, offset):
+            last = match.end() + 1
+            blocks = _after(blocks, _OpenBlock(match[1], match.start(1), last))
         ends = [*(block.start for block in blocks[1:]), offset]
         lead = "".join(map(self._opener, blocks, ends))
         if blocks and syntax.is_verbatim(blocks[-1].fence):
             return lead
-        above = self._text[max(self._offsets[index], offset - MAX_LOOK_BACK) : offset]
+        above = self._text[max(last, offset - MAX_LOOK_BACK) : offset]
         return lead + (self._attribute_lists(offset) or _list_so_far(above.split("\n")[:-1]))
+
+    def _section_start(self, offset: int) -> int:
+        """No block reaches over a heading, so what lies before it need not be read."""
+        while (offset := self._text.rfind("\n==", 0, offset)) > 0 and not _HEADING.match(self._text, offset):
+            pass
+        return max(offset, 0)
 
     def _attribute_lists(self, offset: int) -> str:
         """Those that stand right above a line."""

@@ -1,31 +1,117 @@
-"""An item's places as the page shows them: numbered lines with the quoted words marked, and links."""
+"""Passages as pages show them: as documentation and as numbered source, with words marked.
+
+For one passage, or for two side by side:
+
+    {% include "partials/passage.html" with view=view %}
+    {% include "partials/before_after.html" with before=view after=other_view %}
+
+Put `partials/source_switch.html` near them. Their styles and their key are on every page.
+"""
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass
-from itertools import groupby
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from django.utils.html import format_html, format_html_join
-from django.utils.safestring import SafeString
+from django.utils.html import format_html_join
+from django.utils.safestring import SafeString, mark_safe
 from rapidfuzz.distance import Indel
 
 from triage.models import Item, Passage, Place
+from triage.models.analysis import text_fix_key
 from triage.queries.places import edit_urls, source_url
+from triage.records import TextFix
+from triage.render import Mark, PassageContext, render_passage
+from triage.render.marks import MarkKind, kinds_by_character, marked_text
 from triage.web.display.decision_menus import place_value
 
-IN_VIEW = 12  # lines that show before the rest is unfolded
+IN_VIEW = 12  # lines of source that show before the rest is unfolded
+RENDERED_IN_VIEW = 30
 LEAD_IN = 3
-_WORD = re.compile(r"\s+|\S+")
+_WORD = re.compile(r"\S+")
 
 
-class NumberedLine(NamedTuple):
-    number: int
-    runs: list[tuple[str, bool]]  # text, and whether it is quoted
+class PassagePart(NamedTuple):
+    lines: int
+    html: SafeString
+    fold: str = ""  # "earlier" or "more" if it starts folded
 
-    @property
-    def quoted(self) -> bool:
-        return any(marked for _, marked in self.runs)
+
+@dataclass(frozen=True)
+class PassageView:
+    """Some whole lines of the file at `path`.
+
+    `marks` are ranges of `text`. `context` comes from `triage.render.FileContexts`, in a job; if it is None, only
+    the source is shown. Without `first_line` the source has no line numbers. With `folded`, only the lines around
+    the first mark show at first.
+    """
+
+    path: str
+    text: str
+    context: PassageContext | None = field(default_factory=PassageContext)
+    marks: Sequence[Mark] = ()
+    first_line: int | None = None
+    folded: bool = False
+
+    @cached_property
+    def source(self) -> list[PassagePart]:
+        return [PassagePart(end - start, self._source(start, end), fold) for start, end, fold in self._cut(IN_VIEW)]
+
+    @cached_property
+    def rendered(self) -> list[PassagePart]:
+        """Empty if the passage is shown only as source."""
+        cuts = self._cut(RENDERED_IN_VIEW, at_blank_lines=True)
+        pieces = [self._rendered(start, end) for start, end, _ in cuts]
+        if not any(pieces):
+            return []
+        return [
+            PassagePart(end - start, html or self._source(start, end), fold)
+            for (start, end, fold), html in zip(cuts, pieces, strict=True)
+        ]
+
+    def excerpt(self, skipped: int, lines: int) -> "PassageView":
+        """So many of the lines, after those that are skipped."""
+        start, end = (self._offsets[min(line, len(self._lines))] for line in (skipped, skipped + lines))
+        marks = [Mark(max(m.start - start, 0), m.end - start, m.kind) for m in self.marks if start < m.end and m.start < end]
+        context = self.context and self.context.within(self.path, self.text, skipped)
+        return PassageView(self.path, self.text[start:end], context, marks, self.first_line and self.first_line + skipped)
+
+    @cached_property
+    def _lines(self) -> list[str]:
+        return self.text.removesuffix("\n").split("\n")
+
+    @cached_property
+    def _offsets(self) -> list[int]:
+        return [0, *accumulate(len(line) + 1 for line in self._lines)]
+
+    def _cut(self, in_view: int, *, at_blank_lines: bool = False) -> list[tuple[int, int, str]]:
+        """The lines before the first mark, around it and after it."""
+        total = len(self._lines)
+        if not self.folded or (at_blank_lines and total <= in_view):
+            return [(0, total, "")]
+        first = self.text.count("\n", 0, min((mark.start for mark in self.marks), default=0))
+        start = first - LEAD_IN if first > 2 * LEAD_IN else 0
+        end = start + in_view
+        if at_blank_lines:
+            blank = [index for index, line in enumerate(self._lines) if not line.strip()]
+            start = max((index + 1 for index in blank if start - IN_VIEW <= index < start), default=start)
+            end = min((index + 1 for index in blank if end <= index < end + IN_VIEW), default=end)
+        cuts = (0, start, end if total > end + LEAD_IN else total, total)
+        return [(*cut, fold) for cut, fold in zip(pairwise(cuts), ("earlier", "", "more"), strict=True) if cut[0] < cut[1]]
+
+    def _rendered(self, start: int, end: int) -> SafeString:
+        part = self.excerpt(start, end - start)
+        return mark_safe(render_passage(part.path, part.text, part.context, part.marks) if part.context else "")
+
+    def _source(self, start: int, end: int) -> SafeString:
+        kinds = kinds_by_character(self.text, self.marks)
+        rows = (
+            (self.first_line + index if self.first_line else "", mark_safe(marked_text(line, kinds[at : at + len(line)])))
+            for index, line, at in zip(range(start, end), self._lines[start:end], self._offsets[start:end], strict=True)
+        )
+        return format_html_join("", '<span class="line" data-n="{}"><span>{}</span></span>', rows)
 
 
 @dataclass(frozen=True)
@@ -47,14 +133,9 @@ class ShownPlace:
     def file_name(self) -> str:
         return self.place.path.rpartition("/")[2]
 
-    @property
-    def parts(self) -> list[tuple[int, SafeString]]:
-        """The lines before the first quotation, around it and after it, each with their number."""
-        lines = numbered(self.passage.text if self.passage else "", self.place.start_line or 1, self.place.quotes)
-        first = next((at for at, line in enumerate(lines) if line.quoted), 0)
-        start = first - LEAD_IN if first > 2 * LEAD_IN else 0
-        end = start + IN_VIEW if len(lines) > start + IN_VIEW + LEAD_IN else len(lines)
-        return [(len(part), _html(part)) for part in (lines[:start], lines[start:end], lines[end:])]
+    @cached_property
+    def view(self) -> PassageView | None:
+        return place_view(self.place, self.passage) if self.passage and self.passage.text else None
 
 
 def shown_places(item: Item, places: list[Place]) -> list[ShownPlace]:
@@ -65,39 +146,36 @@ def shown_places(item: Item, places: list[Place]) -> list[ShownPlace]:
     ]
 
 
-def numbered(text: str, first: int, quotes: list[str]) -> list[NumberedLine]:
-    """A quotation may run over several lines."""
-    marked = bytearray(len(text))
-    for words in quotes:
-        if (at := text.find(words)) >= 0:
-            marked[at : at + len(words)] = b"\1" * len(words)
-    lines, at = [], 0
-    for number, line in enumerate(text.removesuffix("\n").split("\n"), first):
-        runs = []
-        for flag, run in groupby(marked[at : at + len(line)]):
-            end = at + len(list(run))
-            runs.append((text[at:end], bool(flag)))
-            at = end
-        lines.append(NumberedLine(number, runs))
-        at += 1
-    return lines
+def place_view(place: Place, passage: Passage) -> PassageView:
+    """A place's lines, with the words that its item quotes marked."""
+    marks = quoted(passage.text, place.quotes)
+    return PassageView(place.path, passage.text, stored_context(passage), marks, place.start_line, folded=True)
 
 
-def compared(before: str, after: str) -> tuple[SafeString, SafeString]:
-    """Both texts, with the words that differ marked. A line that was only wrapped anew has none."""
-    old, new = _WORD.findall(before), _WORD.findall(after)
-    steps = Indel.opcodes([word.strip() for word in old], [word.strip() for word in new])
+def text_fix_views(fix: TextFix) -> tuple[PassageView, PassageView]:
+    """The text before and after the fix, with the changed words marked."""
+    context = stored_context(Passage.objects.filter(key=text_fix_key(fix)).first())
+    removed, added = compared(fix.before, fix.after)
+    return PassageView(fix.path, fix.before, context, removed), PassageView(fix.path, fix.after, context, added)
+
+
+def stored_context(passage: Passage | None) -> PassageContext | None:
+    return None if not passage or passage.context is None else PassageContext.from_json(passage.context)
+
+
+def quoted(text: str, quotes: Sequence[str]) -> list[Mark]:
+    return [Mark(at, at + len(words)) for words in quotes if words and (at := text.find(words)) >= 0]
+
+
+def compared(before: str, after: str) -> tuple[list[Mark], list[Mark]]:
+    """Marks for the words of each text that the other lacks. A line that was only wrapped anew has none."""
+    old, new = list(_WORD.finditer(before)), list(_WORD.finditer(after))
+    steps = [step for step in Indel.opcodes([w[0] for w in old], [w[0] for w in new]) if step.tag != "equal"]
+
+    def marks(runs: list[list[re.Match[str]]], kind: MarkKind) -> list[Mark]:
+        return [Mark(run[0].start(), run[-1].end(), kind) for run in runs if run]
+
     return (
-        _marked(("".join(old[step.src_start : step.src_end]), step.tag != "equal") for step in steps),
-        _marked(("".join(new[step.dest_start : step.dest_end]), step.tag != "equal") for step in steps),
+        marks([old[step.src_start : step.src_end] for step in steps], "removed"),
+        marks([new[step.dest_start : step.dest_end] for step in steps], "added"),
     )
-
-
-def _html(lines: list[NumberedLine]) -> SafeString:
-    cells = ((line.number, _marked(line.runs)) for line in lines)
-    return format_html_join("", '<span class="line" data-n="{}"><span>{}</span></span>', cells)
-
-
-def _marked(runs: Iterable[tuple[str, bool]]) -> SafeString:
-    pieces = ([format_html("<mark>{}</mark>", text) if marked else text] for text, marked in runs if text)
-    return format_html_join("", "{}", pieces)

@@ -13,7 +13,7 @@ from triage.queries.minutes import minutes
 from triage.services.calls.hold import hold_call, undo_call
 from triage.services.items.decide import DecisionError
 from triage.web.auth.guards import maintainer, maintainer_required, refuse, source_required
-from triage.web.display.passages import NumberedLine, numbered
+from triage.web.display.passages import PassageView, place_view
 
 
 @require_safe
@@ -33,7 +33,7 @@ def agenda_page(request: HttpRequest, project: str) -> HttpResponse:
         request.session["agenda"] = found.project
     context = {
         "agenda": found,
-        "parts": [(part, [(entry, _lines(entry)) for entry in part.entries]) for part in found.parts],
+        "parts": [(part, [(entry, _excerpt(entry)) for entry in part.entries]) for part in found.parts],
         "projects": visible_sources().projects,
         "minutes": minutes(found),
     }
@@ -72,9 +72,11 @@ def _project(name: str) -> str:
         raise Http404(error) from None
 
 
-def _lines(entry: AgendaItem) -> list[NumberedLine]:
-    place, excerpt = entry.place, entry.excerpt
-    return numbered(excerpt.text, excerpt.start_line, place.quotes) if place and excerpt else []
+def _excerpt(entry: AgendaItem) -> PassageView | None:
+    if not (entry.place and entry.passage and entry.excerpt and entry.excerpt.text):
+        return None
+    skipped = entry.excerpt.start_line - (entry.place.start_line or 1)
+    return place_view(entry.place, entry.passage).excerpt(skipped, entry.excerpt.text.count("\n") + 1)
 
 
 urlpatterns = [

@@ -23,7 +23,7 @@ from triage.web.auth.guards import from_htmx, refuse
 from triage.web.display.conversation import conversation_context
 from triage.web.display.decision_menus import choices
 from triage.web.display.history import history
-from triage.web.display.passages import compared, shown_places
+from triage.web.display.passages import shown_places, text_fix_views
 
 FIRST_PLACES = 8
 MAX_LINKED = 50
@@ -52,7 +52,7 @@ def show(request: HttpRequest, owner: str, name: str, number: int) -> HttpRespon
         "analysis": analysis,
         "analysis_error": redact_reason(analysis.error) if analysis else "",
         "text_fix": text_fix,
-        "change": compared(text_fix.before, text_fix.after) if text_fix else None,
+        "change": text_fix_views(text_fix) if text_fix else None,
         "places": shown_places(item, places if whole else places[:FIRST_PLACES]),
         "more_places": 0 if whole else len(places[FIRST_PLACES:]),
         "files": item.thread.files[:MAX_FILES],

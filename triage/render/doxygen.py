@@ -8,14 +8,16 @@ from itertools import groupby
 from triage.doctree.blocks import BlockKind, source_code
 from triage.render import elements, markdown
 
-SYNTAX = re.compile(rf"[@\\](?:code\{{[.\w+]*+\}}|[a-z]++)|^[ \t*]*+\d++[.)](?= )|{markdown.SYNTAX.pattern}", re.MULTILINE)
+SYNTAX = re.compile(
+    rf"[@\\](?:code\{{[.\w+]*+\}}|[a-z]++)|^[ \t*]*+\d++[.)](?= )|{markdown.SYNTAX.pattern}", re.MULTILINE
+)
 _COMMAND = re.compile(r"^[ \t]*+[@\\](?!(?:p|a|b|c|e|ref)\b)([a-z]++|[{}])", re.MULTILINE)
 _PARAMETER = re.compile(r"\s*+(\[[^\]\n]*+\])?\s*+(\S*+)(?: +- )?(.*)", re.DOTALL)
 _NAMED = re.compile(r"(?<![\w`])(?:[@\\](?:p|a|c|ref)\s++|#(?=[A-Za-z_]))(\w++(?:::\w++)*+)")
 _LABELS = {
     **dict.fromkeys(("return", "returns", "result", "retval"), "Returns"),
     **dict.fromkeys(("see", "sa"), "See also"),
-    **{"pre": "Requires", "post": "Ensures", "throws": "Throws", "since": "Since"},
+    "pre": "Requires", "post": "Ensures", "throws": "Throws", "since": "Since",
 }
 _PLAIN = {"", "brief", "short", "details", "par", "{", "}"}
 
@@ -27,7 +29,9 @@ def to_html(text: str, definitions: Mapping[str, str]) -> str:
     if BlockKind.PROSE not in kinds:
         return ""
     html, in_comment = [], False
-    for is_text, group in groupby(zip(rows, kinds, strict=True), lambda row: row[1] in (BlockKind.PROSE, BlockKind.MARKUP)):
+    for is_text, group in groupby(
+        zip(rows, kinds, strict=True), lambda row: row[1] in (BlockKind.PROSE, BlockKind.MARKUP)
+    ):
         lines = [row for row, _ in group]
         if is_text:
             html.append(_comment("\n".join(map(_without_gutter, lines))))

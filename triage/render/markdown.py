@@ -91,9 +91,7 @@ def _lead(above: str) -> str:
     for fence in _FENCE.finditer(above):
         if fences and not fence[2] and fence[1].startswith(fences[-1][1]):
             fences.pop()
-        elif not fences or (fences[-1][2].startswith("{") and len(fence[1]) < len(fences[-1][1])):
-            fences.append(fence)
-        elif fences[-1][1].startswith(":") and not fence[1].startswith(":"):
+        elif not fences or (fences[-1][2].startswith("{") and len(fence[1]) < len(fences[-1][1])) or (fences[-1][1].startswith(":") and not fence[1].startswith(":")):
             fences.append(fence)
     in_code = fences and not fences[-1][2].startswith("{")
     head = None if in_code else _TABLE_HEAD.search(above.rpartition("\n\n")[2])

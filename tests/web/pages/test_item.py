@@ -1,4 +1,3 @@
-import nh3
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext

@@ -85,7 +85,9 @@ class Leads:
         if len(table.rows) > len(rows):
             rows.append(_last_row(table))
         options = "header" if table.has_header else "noheader"
-        return f'[cols="{table.width}",options="{options}",separator="{table.separator}"]\n{block.fence}\n' + "".join(rows)
+        return f'[cols="{table.width}",options="{options}",separator="{table.separator}"]\n{block.fence}\n' + "".join(
+            rows
+        )
 
 
 def _after(blocks: tuple[_OpenBlock, ...], new: _OpenBlock) -> tuple[_OpenBlock, ...]:

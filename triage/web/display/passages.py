@@ -74,9 +74,13 @@ class PassageView:
     def excerpt(self, skipped: int, lines: int) -> "PassageView":
         """So many of the lines, after those that are skipped."""
         start, end = (self._offsets[min(line, len(self._lines))] for line in (skipped, skipped + lines))
-        marks = [Mark(max(m.start - start, 0), m.end - start, m.kind) for m in self.marks if start < m.end and m.start < end]
+        marks = [
+            Mark(max(m.start - start, 0), m.end - start, m.kind) for m in self.marks if start < m.end and m.start < end
+        ]
         context = self.context and self.context.within(self.path, self.text, skipped)
-        return PassageView(self.path, self.text[start:end], context, marks, self.first_line and self.first_line + skipped)
+        return PassageView(
+            self.path, self.text[start:end], context, marks, self.first_line and self.first_line + skipped
+        )
 
     @cached_property
     def _lines(self) -> list[str]:
@@ -99,7 +103,9 @@ class PassageView:
             start = max((index + 1 for index in blank if start - IN_VIEW <= index < start), default=start)
             end = min((index + 1 for index in blank if end <= index < end + IN_VIEW), default=end)
         cuts = (0, start, end if total > end + LEAD_IN else total, total)
-        return [(*cut, fold) for cut, fold in zip(pairwise(cuts), ("earlier", "", "more"), strict=True) if cut[0] < cut[1]]
+        return [
+            (*cut, fold) for cut, fold in zip(pairwise(cuts), ("earlier", "", "more"), strict=True) if cut[0] < cut[1]
+        ]
 
     def _rendered(self, start: int, end: int) -> SafeString:
         part = self.excerpt(start, end - start)
@@ -108,7 +114,10 @@ class PassageView:
     def _source(self, start: int, end: int) -> SafeString:
         kinds = kinds_by_character(self.text, self.marks)
         rows = (
-            (self.first_line + index if self.first_line else "", mark_safe(marked_text(line, kinds[at : at + len(line)])))
+            (
+                self.first_line + index if self.first_line else "",
+                mark_safe(marked_text(line, kinds[at : at + len(line)])),
+            )
             for index, line, at in zip(range(start, end), self._lines[start:end], self._offsets[start:end], strict=True)
         )
         return format_html_join("", '<span class="line" data-n="{}"><span>{}</span></span>', rows)

@@ -1,4 +1,4 @@
-"""Renders every section of the docs at a commit, and as many ranges cut at random, and counts what falls back to source.
+"""Renders every section at a commit, and as many ranges cut at random, and counts what falls back to source.
 
 python -m benchmarks.render OWNER/NAME=GIT_DIR@COMMIT ... [--seed N] [--misses]
 """

@@ -17,7 +17,10 @@ _NAMED = re.compile(r"(?<![\w`])(?:[@\\](?:p|a|c|ref)\s++|#(?=[A-Za-z_]))(\w++(?
 _LABELS = {
     **dict.fromkeys(("return", "returns", "result", "retval"), "Returns"),
     **dict.fromkeys(("see", "sa"), "See also"),
-    "pre": "Requires", "post": "Ensures", "throws": "Throws", "since": "Since",
+    "pre": "Requires",
+    "post": "Ensures",
+    "throws": "Throws",
+    "since": "Since",
 }
 _PLAIN = {"", "brief", "short", "details", "par", "{", "}"}
 

@@ -91,8 +91,12 @@ def _lead(above: str) -> str:
     for fence in _FENCE.finditer(above):
         if fences and not fence[2] and fence[1].startswith(fences[-1][1]):
             fences.pop()
-        elif not fences or (fences[-1][2].startswith("{") and len(fence[1]) < len(fences[-1][1])) or (fences[-1][1].startswith(":") and not fence[1].startswith(":")):
+        elif not fences or _can_hold(fences[-1], fence):
             fences.append(fence)
     in_code = fences and not fences[-1][2].startswith("{")
     head = None if in_code else _TABLE_HEAD.search(above.rpartition("\n\n")[2])
     return "".join(f"{fence[1]}{fence[2]}\n" for fence in fences) + (head[0] if head else "")
+
+
+def _can_hold(outer: re.Match[str], inner: re.Match[str]) -> bool:
+    return outer[2].startswith("{") and not inner[1].startswith(outer[1])

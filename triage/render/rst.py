@@ -34,11 +34,30 @@ _SETTINGS = frontend.get_default_settings(Parser)
 _SETTINGS.file_insertion_enabled = _SETTINGS.raw_enabled = False
 _SETTINGS.report_level = _SETTINGS.halt_level = 5  # a passage is a fragment: errors are expected
 _TAGS = {
-    "paragraph": "p", "emphasis": "em", "strong": "strong", "literal": "code", "title_reference": "em",
-    "subscript": "sub", "superscript": "sup", "table": "table", "row": "tr", "line": "div", "attribution": "p",
-    "definition_list": "dl", "term": "dt", "definition": "dd", "classifier": "em", "label": "b",
-    "field_list": "dl", "field_name": "dt", "field_body": "dd", "footnote_reference": "sup",
-    "option_list": "dl", "option_group": "dt", "description": "dd", "option_argument": "em",
+    "paragraph": "p",
+    "emphasis": "em",
+    "strong": "strong",
+    "literal": "code",
+    "title_reference": "em",
+    "subscript": "sub",
+    "superscript": "sup",
+    "table": "table",
+    "row": "tr",
+    "line": "div",
+    "attribution": "p",
+    "definition_list": "dl",
+    "term": "dt",
+    "definition": "dd",
+    "classifier": "em",
+    "label": "b",
+    "field_list": "dl",
+    "field_name": "dt",
+    "field_body": "dd",
+    "footnote_reference": "sup",
+    "option_list": "dl",
+    "option_group": "dt",
+    "description": "dd",
+    "option_argument": "em",
 }
 
 

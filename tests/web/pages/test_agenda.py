@@ -69,7 +69,7 @@ def test_an_entry_has_its_passage_and_last_resolution(client):
     notes = (post("ana", "Discussed in the May teleconference: wait.", 3), post("ana", "Discussed on the call: go.", 2))
     with_passage(1, "Heading\n\nIt is slow here.\nMore.", "is slow", comments=notes)
     page = client.get("/agenda/opencl").text
-    assert '<span data-n="12"><span>It <mark>is slow</mark> here.' in page
+    assert 'data-n="12"><span>It <mark>is slow</mark> here.' in page
     assert "Discussed on the call: go." in page and "May teleconference" not in page
     text = client.get("/agenda/OpenCL.md").text
     assert "Discussed on the call: go." in text and "It is slow here." in text

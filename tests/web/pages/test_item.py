@@ -100,7 +100,8 @@ def test_a_fix_in_the_docs_shows_its_commit_and_what_changed(client, placed):
     )
     Analysis.objects.update(text_fix_json=TEXT_FIX.dump_python(fix, mode="json"))
     html = shown(client, placed)
-    assert all(part in html for part in (f"/commit/{'d' * 40}", "in <mark>teh</mark>\nend", "in <mark>the</mark> end"))
+    marked = ('in <mark class="removed">teh</mark></span>', 'in <mark class="added">the</mark> end')
+    assert all(part in html for part in (f"/commit/{'d' * 40}", *marked))
 
 
 def test_notes_and_their_lines_are_for_maintainers_only(client, placed, maintainer):

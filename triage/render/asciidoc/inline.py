@@ -41,9 +41,29 @@ _TAGS = {"*": "strong", "_": "em", "`": "code", "#": "span", "^": "sup", "~": "s
 _CODE_ROLES = {"code", "api", "apidef"}
 _CONDITIONS = {"ifdef": "If", "ifndef": "Unless", "ifeval": "If", "endif": "End if"}
 _BUILT_IN = {
-    "empty": "", "blank": "", "sp": " ", "nbsp": "\xa0", "zwsp": "\u200b", "wj": "\u2060", "cpp": "C++", "pp": "++",
-    "plus": "+", "vbar": "|", "amp": "&", "lt": "<", "gt": ">", "startsb": "[", "endsb": "]", "caret": "^",
-    "asterisk": "*", "tilde": "~", "backslash": "\\", "backtick": "`", "deg": "°", "apos": "'", "quot": '"',
+    "empty": "",
+    "blank": "",
+    "sp": " ",
+    "nbsp": "\xa0",
+    "zwsp": "\u200b",
+    "wj": "\u2060",
+    "cpp": "C++",
+    "pp": "++",
+    "plus": "+",
+    "vbar": "|",
+    "amp": "&",
+    "lt": "<",
+    "gt": ">",
+    "startsb": "[",
+    "endsb": "]",
+    "caret": "^",
+    "asterisk": "*",
+    "tilde": "~",
+    "backslash": "\\",
+    "backtick": "`",
+    "deg": "°",
+    "apos": "'",
+    "quot": '"',
 }
 # A build defines an attribute for each name of the API: {clFlush}, {CL_TRUE_anchor}, {cl_int_TYPE}, {cl_khr_fp16_EXT}.
 _API_NAME = re.compile(r"(?=\w*(?:_|[a-z][A-Z]))(?:(\w*[a-z]\w*?)_(?:TYPE|EXT)|(\w+?))(?:_anchor|_label)?")

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from django.db.models import Exists, OuterRef
 
 from triage.doctree.excerpts import Excerpts
+from triage.git.blame import read_log
 from triage.git.mirror import Mirror
 from triage.models import Analysis, Passage, Place
 from triage.models.analysis import text_fix_key
@@ -123,7 +124,8 @@ class _PassageReader:
 
     def fixed_passage(self, fix: TextFix) -> Passage:
         """The text before a fix. It gets no context, and so stays source, if it is not found whole."""
-        parent = self.mirror.resolve(f"{fix.commit}^")
+        log = read_log(self.mirror.git, "-1", fix.commit) if self.mirror.resolve(fix.commit) else []
+        parent = log[0][0].parents[0] if log and log[0][0].parents else ""
         text = self.mirror.text(parent, fix.path) if parent else ""
         passage = Passage(key=text_fix_key(fix), text=fix.before)
         if (offset := text.find(fix.before)) >= 0:

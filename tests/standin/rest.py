@@ -2,6 +2,7 @@
 
 from urllib.parse import unquote, urlencode
 
+OWNER = "docs-robot"  # of every token
 NOT_FOUND = 404, {"message": "Not Found"}, {}
 
 
@@ -15,6 +16,8 @@ class Rest:
                 self.repo = self.store.repos.get(f"{owner}/{name}".lower())
                 if self.repo and self.repo.name.lower() != f"{owner}/{name}".lower():
                     return self.moved("/".join([f"/repositories/{self.repo.id}", *rest]))
+            case ["user"]:
+                return 200, {"login": OWNER}, {}
             case ["repositories", key, *rest]:
                 self.repo = self.store.repos.get(key)
             case _:
@@ -41,6 +44,8 @@ class Rest:
                 if moved := repo.gone[int(number)]:
                     return self.moved("/".join([f"/repos/{moved[0].name}/issues/{moved[1]}", *rest]))
                 return 410, {"message": "This issue was deleted"}, {}
+            case ["pulls", number] if self.verb == "GET" and (t := repo.threads.get(int(number))):
+                return 200, self.pull(t), {}
             case [_, number, *rest] if t := repo.threads.get(int(number)):
                 return self.read(t, rest) if self.verb == "GET" else self.write(t, rest)
         return NOT_FOUND
@@ -63,9 +68,9 @@ class Rest:
             case []:
                 return 200, self.issue(t), {}
             case ["comments"]:
-                return self.numbered([_written(post) | _minimized(post) for post in t["comments"]])
+                return self.numbered([self.post(t, post) | _minimized(post) for post in t["comments"]])
             case ["reviews"]:
-                return self.numbered([_written(post) | _verdict(post) for post in t["reviews"]])
+                return self.numbered([self.post(t, post) | _verdict(post) for post in t["reviews"]])
             case ["files"]:
                 return self.numbered([file | {"filename": file["path"]} for file in t["files"][:3000]])
             case ["timeline"]:
@@ -73,7 +78,22 @@ class Rest:
                 return self.numbered([*(_event(*event) for event in t["events"]), *reopenings])
         return NOT_FOUND
 
+    def post(self, t, post):
+        address = f"{self.origin}/{self.repo.name}/issues/{t['number']}"
+        return _written(post) | {"html_url": f"{address}#issuecomment-{[*t['comments'], *t['reviews']].index(post)}"}
+
+    def comment(self, t):
+        if t.get("locked"):
+            return 403, {"message": "Unable to create comment because issue is locked."}, {}
+        new = {"author": OWNER, "association": "MEMBER", "body": self.body["body"]}
+        t = self.store.upsert(self.repo.name, t["number"], comments=[*t["comments"], new])
+        return 201, self.post(t, t["comments"][-1]), {}
+
     def write(self, t, parts):
+        if self.verb == "PATCH":
+            return 200, self.issue(self.store.upsert(self.repo.name, t["number"], **self.body)), {}
+        if parts == ["comments"]:
+            return self.comment(t)
         key = parts[0]
         match self.verb, *parts:
             case "POST", "labels":

@@ -32,6 +32,8 @@ class Fault:
     status: int = 403
     wait: int | None = 0  # Retry-After, or seconds to the reset
     above: int = 0  # a timeout, or a partial answer, strikes pages larger than this
+    applied: bool = False  # the request takes effect before a 500, 502 or 504
+    verb: str = ""
     seen: int = 0
 
     def strikes(self, path, page):
@@ -90,7 +92,9 @@ class GitHub(Store):
         time.sleep(self.latency)
         with self._lock:
             page = int(found[1]) if (found := re.search(r"first: (\d+)", body.get("query", ""))) else 0
-            fault = next((fault for fault in self.faults if fault.strikes(path, page)), None) or Fault("")
+            fault = next(
+                (fault for fault in self.faults if fault.verb in ("", verb) and fault.strikes(path, page)), None
+            ) or Fault("")
             self.struck[fault.kind] += 1
             status, data, headers = self._metered(verb, path, query, token, body, fault)
             self.requests.append(f"{verb} {path}")
@@ -102,6 +106,8 @@ class GitHub(Store):
         if token == "bad" or (not token and verb != "GET"):
             return 401, {"message": "Bad credentials"}, {}
         if refusal := _refusal(fault):
+            if fault.applied:
+                self._metered(verb, path, query, token, body, Fault(""))
             return refusal
         if time.time() >= self._resets_at:
             self.next_hour()

@@ -11,6 +11,7 @@ from pydantic import BaseModel, Field
 
 from triage.api.limits import TooOften
 from triage.services.items.decide import DecisionError
+from triage.services.replies.outbox import NotOptedIn, Overtaken, ReplyError
 from triage.text import storable
 
 MAX_FAULTS = 10
@@ -41,7 +42,11 @@ def answer(request: HttpRequest, error: Any) -> HttpResponse:
             return _invalid(_messages_by_key(error))
         case Invalid():
             return _invalid(error.fields)
-        case DecisionError():
+        case NotOptedIn():
+            return refusal(403, str(error))
+        case Overtaken():
+            return refusal(409, str(error))
+        case DecisionError() | ReplyError():
             return refusal(422, str(error))
         case TooOften():
             response = refusal(429, error.message)

@@ -12,6 +12,7 @@ from triage.api import (
     model,
     queue,
     releases,
+    replies,
     source_settings,
     sources,
     stats,
@@ -23,6 +24,7 @@ from triage.api.errors import refusal
 TOPICS = [
     items,
     decisions,
+    replies,
     analyze,
     stats,
     docs_map,

@@ -1,6 +1,6 @@
 """Tables and named querysets. Facts can be fetched again, analysis can be recomputed, and decisions cannot."""
 
-from triage.models import calls, digests, github, learning, releases, sources, tokens, views
+from triage.models import calls, digests, github, learning, releases, replies, sources, tokens, views
 from triage.models.accounts import User
 from triage.models.analysis import Analysis, FixLink, Place
 from triage.models.decisions import Decision
@@ -27,6 +27,7 @@ __all__ = [
     "github",
     "learning",
     "releases",
+    "replies",
     "sources",
     "tokens",
     "views",

@@ -7,18 +7,11 @@ from textwrap import indent, shorten
 from django.conf import settings
 from django.utils import timezone
 
+from triage.drafts.markdown import literal
 from triage.prose import gist
 from triage.queries.agenda import Agenda, AgendaItem, AgendaList
-from triage.text import one_line
 
 MAX_RESOLUTION_LENGTH = 400
-_MARKUP = re.compile(r"[\\`*\[\]<>&|~$#]|(?<![^\W_])_|_(?![^\W_])")
-_LIST_MARKER = re.compile(r"^(\d*)((?<=\d)[.)]|^[-+])(?= |$)")
-
-
-def literal(text: str) -> str:
-    """Escape text as one line of Markdown. A word joiner after @ keeps GitHub from notifying anybody."""
-    return _LIST_MARKER.sub(r"\1\\\2", _MARKUP.sub(r"\\\g<0>", one_line(text))).replace("@", "@\N{WORD JOINER}")
 
 
 def minutes(agenda: Agenda) -> str:

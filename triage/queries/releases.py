@@ -7,10 +7,10 @@ from urllib.parse import quote
 
 from django.db.models import Q
 
+from triage.drafts.markdown import literal
 from triage.models import FixLink, Item, Repository
 from triage.models.releases import MissingBackport, MissingBackportQuerySet, Release, ReleaseLine, Shipment
 from triage.models.visibility import visible_repositories
-from triage.queries.minutes import literal
 from triage.queries.redaction import REDACTED_FIELDS, redact
 from triage.vocabulary import Category, Status
 

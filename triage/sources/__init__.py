@@ -133,6 +133,7 @@ class Move(StrictModel):
 class WriteBack(StrictModel):
     mode: Annotated[Literal["off", "dry_run", "on"], _one_of("off", "dry_run", "on")] = "off"
     labels: dict[Labelled, Text] = {}
+    replies: bool = False
 
 
 class Source(StrictModel):

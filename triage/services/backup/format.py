@@ -7,6 +7,7 @@ from triage.models import Decision, Item, Repository, User
 from triage.models.calls import Call
 from triage.models.digests import Digest, Subscription
 from triage.models.github import Write
+from triage.models.replies import Reply, ReplyTemplate
 from triage.models.sources import AddedSource
 from triage.models.tokens import Token
 from triage.models.views import SavedView
@@ -45,6 +46,13 @@ TABLES = {
     "item": BackupTable(Item, "repository number", "gone reopened_at"),
     "decision": BackupTable(Decision, "batch item field undoes", "user value was model_category created_at"),
     "write": BackupTable(Write, "decision target value adds created_at", "item outcome detail"),
+    "reply": BackupTable(
+        Reply,
+        "key",
+        "item user batch body signature action close_reason state url error created_at claimed_at "
+        "seen_at seen_open seen_head seen_posts",
+    ),
+    "reply_template": BackupTable(ReplyTemplate, "name", "body action close_reason"),
     "call": BackupTable(Call, "project user held_at", "undone_at"),
     "view": BackupTable(SavedView, "user name", "query"),
     "token": BackupTable(Token, "hash", "user name hint read_only created_at used_at revoked_at"),

@@ -25,6 +25,7 @@ from triage.services.items.decide import Changes
 from triage.services.items.recompute import recompute
 from triage.services.items.store import store_threads
 from triage.services.people import subscriptions
+from triage.services.replies.outbox import held_for_restore
 from triage.services.sources.editing import restore_source
 from triage.text import explain
 
@@ -129,6 +130,8 @@ class _Restorer:
                 return _restore_item(values, row["thread"])
             case "decision":
                 self._prepare_decision(values)
+            case "reply":
+                values |= held_for_restore(values["state"])
             case "token":
                 return _restore_token(values)
             case "subscription":

@@ -38,7 +38,7 @@ def write_back(source_name: str) -> Again | None:
         return None
     if config.mode == "on" and not settings.GITHUB_TOKEN:
         raise JobError("Write-back needs a token. Set GITHUB_TOKEN and restart.", timezone.now() + timedelta(hours=1))
-    stamp = hashlib.sha256(config.model_dump_json().encode()).hexdigest()
+    stamp = hashlib.sha256(config.model_dump_json(include={"mode", "labels"}).encode()).hexdigest()
     if not (decision := _next_decision(repository, stamp)):
         return None
     if waiting := pause():

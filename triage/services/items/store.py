@@ -75,6 +75,8 @@ def _is_news(item: Item, thread: Thread) -> bool:
 def _take(item: Item, thread: Thread) -> Item:
     if not item.id or any(getattr(item.thread, name) != getattr(thread, name) for name in ANALYZED):
         item.analysis_due_at = timezone.now()
+    if item.id and _was_pushed_or_turned(item.thread, thread):
+        item.turned_at = thread.updated_at
     if item.state == "closed" and thread.state == "open":
         item.reopened_at = timezone.now()
     elif item.id and thread.state_reason == "reopened" and item.thread.state_reason != "reopened":
@@ -83,6 +85,10 @@ def _take(item: Item, thread: Thread) -> Item:
     item.state, item.gone = "open" if thread.state == "open" else "closed", ""
     item.created_at, item.updated_at, item.closed_at = thread.created_at, thread.updated_at, thread.closed_at
     return item
+
+
+def _was_pushed_or_turned(old: Thread, new: Thread) -> bool:
+    return (old.state, old.state_reason) != (new.state, new.state_reason) or old.head_sha not in ("", new.head_sha)
 
 
 def _searchable(thread: Thread) -> str:

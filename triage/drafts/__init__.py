@@ -1,0 +1,1 @@
+"""Evidence -> the text of a reply."""

@@ -1,0 +1,34 @@
+"""Put other people's text into Markdown for GitHub, where it must stay text and notify nobody."""
+
+import re
+
+from markdown_it import MarkdownIt
+
+from triage.text import one_line
+
+JOINER = "\N{WORD JOINER}"  # invisible, and ends a mention, a reference or a keyword for GitHub
+_MARKUP = re.compile(r"[\\`*\[\]<>&|~$#]|(?<![^\W_])_|_(?![^\W_])")
+_LIST_MARKER = re.compile(r"^(\d*)((?<=\d)[.)]|^[-+])(?= |$)")
+_BEFORE_NUMBER = re.compile(r"(?:#|\bGH-|/(?:issues|pull)/)(?=\d)", re.IGNORECASE)
+_COMMONMARK = MarkdownIt("commonmark")
+
+
+def literal(text: str) -> str:
+    """Return one line that Markdown shows as it is, and in which nobody is mentioned."""
+    return _LIST_MARKER.sub(r"\1\\\2", _MARKUP.sub(r"\\\g<0>", one_line(text))).replace("@", f"@{JOINER}")
+
+
+def inert(text: str) -> str:
+    """Return `literal` text that refers to no thread either, so that its "Fixes #12" links and closes nothing."""
+    return _BEFORE_NUMBER.sub(rf"\g<0>{JOINER}", literal(text))
+
+
+def ends_cleanly(markdown: str) -> bool:
+    """Return whether a paragraph after this text would be shown as one. An open code block or comment swallows it."""
+    tokens = _COMMONMARK.parse(f"{markdown}\n\nEnd")
+    in_comment = any(token.type == "html_block" and _opens_comment(token.content) for token in tokens)
+    return tokens[-1].type == "paragraph_close" and not in_comment
+
+
+def _opens_comment(html: str) -> bool:
+    return html.rfind("<!--") > html.rfind("-->")

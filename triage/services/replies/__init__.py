@@ -1,0 +1,1 @@
+"""Replies: their drafts, the outbox that people put them in, and the job that posts them."""

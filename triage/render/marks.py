@@ -59,6 +59,9 @@ def apply_marks(html: str, source: str, marks: Sequence[Mark]) -> tuple[str, lis
     kinds = [[""] * len(text) for text in texts]
     for (start, end), token in _aligned(source, texts):
         kinds[token.piece][token.start : token.start + end - start] = wanted[start:end]
+        _mark_spaces_beside(
+            token, texts[token.piece], kinds[token.piece], wanted[start - 1 : start], wanted[end : end + 1]
+        )
         seen[start:end] = b"\1" * (end - start)
     unseen = [mark for mark in marks if source[mark.start : mark.end].strip() and 1 not in seen[mark.start : mark.end]]
     return "".join(map(_marked_piece, pieces, texts, kinds)), unseen
@@ -73,15 +76,19 @@ def _aligned(source: str, texts: list[str]) -> Iterator[tuple[tuple[int, int], _
             yield written[block.a + offset].span(), shown[block.b + offset]
 
 
+def _mark_spaces_beside(token: _ShownToken, text: str, kinds: list[str], before: list[str], after: list[str]) -> None:
+    """They are marked as the characters beside the token are in the source."""
+    for at, step, kind in ((token.start - 1, -1, before), (token.start + len(token.text), 1, after)):
+        while any(kind) and 0 <= at < len(text) and text[at].isspace():
+            kinds[at] = kind[0]
+            at += step
+
+
 def _marked_piece(piece: re.Match[str], text: str, kinds: list[str]) -> str:
     if not any(kinds):
         return piece[0]
     if piece["source"]:
         return _wrapped(piece[0], max(kinds))
-    for gap in re.finditer(r"\s+", text):  # the spaces inside a mark
-        sides = {*kinds[max(gap.start() - 1, 0) : gap.start()], *kinds[gap.end() : gap.end() + 1]}
-        if len(sides) == 1:
-            kinds[gap.start() : gap.end()] = [sides.pop()] * len(gap[0])
     return marked_text(text, kinds)
 
 

@@ -167,6 +167,28 @@ def test_places_get_their_passages_and_unused_ones_go(project, monkeypatch):
     assert not Passage.objects.exists()
 
 
+def test_a_passage_gets_its_context_even_if_it_was_read_before(project):
+    tip = project.origin.commit({"docs/a.adoc": "[NOTE]\n====\nx {leq} y\n====\n", "docs/b.adoc": ":leq: ≤\n:b: c\n"})
+    make_item(1, repo=REPO, places=[Location(repo=REPO, commit=tip, path="docs/a.adoc", start_line=3, end_line=3)])
+    update_mirror(REPO)
+    for _ in range(2):
+        Passage.objects.update(context=None)
+        fill_passages(REPO)
+        assert Passage.objects.get().context == {"lead": "[NOTE]\n====\n", "definitions": {"{leq}": "≤"}}
+
+
+def test_the_text_before_a_fix_gets_its_context_and_keeps_it(project):
+    project.origin.commit({"docs/a.md": "```c\nint teh;\n```\n"})
+    commit = project.origin.commit({"docs/a.md": "```c\nint the;\n```\n"})
+    item = make_item(1, repo=REPO)
+    words = {"before": "int teh;", "after": "int the;", "subject": "Fix", "committed_at": item.created_at.isoformat()}
+    Analysis.objects.update(text_fix_json={"repo": REPO, "commit": commit, "path": "docs/a.md", **words})
+    update_mirror(REPO)
+    for _ in range(2):
+        fill_passages(REPO)
+        assert Passage.objects.get().context["lead"] == "```c\n"
+
+
 @pytest.fixture
 def history(project):
     """#1 is picked by #2 and released, #3 and #4 lack backports, #5 is new content, and #6 is an open pick of #4."""

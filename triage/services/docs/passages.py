@@ -32,6 +32,7 @@ class _PlaceRow(NamedTuple):
     anchor: str | None
     item__state: str
     item__kind: str
+    is_stored: bool  # by a release that stored no context
 
 
 def fill_passages(source_name: str) -> jobs.Again | None:
@@ -63,6 +64,7 @@ def _places_without_passage(mirror: Mirror) -> list[_PlaceRow]:
     """Return places without a passage whose commit is mirrored: open items first, then as git reads fastest."""
     waiting = Place.objects.filter(repo=mirror.source.repo).exclude(passage_key="")
     waiting = waiting.exclude(Exists(Passage.objects.filter(key=OuterRef("passage_key"), context__isnull=False)))
+    waiting = waiting.annotate(is_stored=Exists(Passage.objects.filter(key=OuterRef("passage_key"))))
     order = ("-item__state", "item__kind", "path", "item__number")
     places: list[_PlaceRow] = []
     present: dict[str, bool] = {}
@@ -110,7 +112,7 @@ class _PassageReader:
 
     def passage(self, place: _PlaceRow) -> Passage:
         """Read one passage. Its history is slow to read, so that is skipped for a closed pull request."""
-        with_history = place.item__state == "open" or place.item__kind == "issue"
+        with_history = not place.is_stored and (place.item__state == "open" or place.item__kind == "issue")
         excerpt = self._excerpts.at(
             place.commit, place.path, place.start_line, place.end_line, place.anchor, with_history=with_history
         )

@@ -9,8 +9,9 @@ Put `partials/source_switch.html` near them. Their styles and their key are on e
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import accumulate, pairwise
 from typing import NamedTuple
@@ -21,6 +22,7 @@ from rapidfuzz.distance import Indel
 
 from triage.models import Item, Passage, Place
 from triage.models.analysis import text_fix_key
+from triage.models.visibility import visible_places
 from triage.queries.places import edit_urls, source_url
 from triage.records import TextFix
 from triage.render import Mark, PassageContext, render_passage
@@ -30,6 +32,8 @@ from triage.web.display.decision_menus import place_value
 IN_VIEW = 12  # lines of source that show before the rest is unfolded
 RENDERED_IN_VIEW = 30
 LEAD_IN = 3
+GLIMPSE_LINES = 6
+MAX_GLIMPSES = 3  # for one section of the map
 _WORD = re.compile(r"\S+")
 
 
@@ -82,6 +86,24 @@ class PassageView:
             self.path, self.text[start:end], context, marks, self.first_line and self.first_line + skipped
         )
 
+    def glimpse(self) -> "PassageView":
+        """A few lines from the first mark on, widened to whole paragraphs where those are short."""
+        first = self._first_marked_line
+        start, end = self._widened(first, min(first + GLIMPSE_LINES, len(self._lines)), reach=LEAD_IN + 1)
+        return self.excerpt(start, end - start)
+
+    @cached_property
+    def _first_marked_line(self) -> int:
+        return self.text.count("\n", 0, min((mark.start for mark in self.marks), default=0))
+
+    def _widened(self, start: int, end: int, reach: int) -> tuple[int, int]:
+        """Lines with the rest of their first and last paragraphs, if those end within reach."""
+        blank = [-1, *(index for index, line in enumerate(self._lines) if not line.strip()), len(self._lines)]
+        return (
+            max((index + 1 for index in blank if start - reach <= index < start), default=start),
+            min((index for index in blank if end - 1 <= index < end + reach), default=end),
+        )
+
     @cached_property
     def _lines(self) -> list[str]:
         return self.text.removesuffix("\n").split("\n")
@@ -95,13 +117,11 @@ class PassageView:
         total = len(self._lines)
         if not self.folded or (at_blank_lines and total <= in_view):
             return [(0, total, "")]
-        first = self.text.count("\n", 0, min((mark.start for mark in self.marks), default=0))
+        first = self._first_marked_line
         start = first - LEAD_IN if first > 2 * LEAD_IN else 0
         end = start + in_view
         if at_blank_lines:
-            blank = [index for index, line in enumerate(self._lines) if not line.strip()]
-            start = max((index + 1 for index in blank if start - IN_VIEW <= index < start), default=start)
-            end = min((index + 1 for index in blank if end <= index < end + IN_VIEW), default=end)
+            start, end = self._widened(start, end, reach=IN_VIEW)
         cuts = (0, start, end if total > end + LEAD_IN else total, total)
         return [
             (*cut, fold) for cut, fold in zip(pairwise(cuts), ("earlier", "", "more"), strict=True) if cut[0] < cut[1]
@@ -159,6 +179,21 @@ def place_view(place: Place, passage: Passage) -> PassageView:
     """A place's lines, with the words that its item quotes marked."""
     marks = quoted(passage.text, place.quotes)
     return PassageView(place.path, passage.text, stored_context(passage), marks, place.start_line, folded=True)
+
+
+def section_glimpses(repo: str, path: str, issues: Sequence[Item]) -> list[tuple[str, PassageView]]:
+    """What these issues point at in a file, in the file's order, each with its section. A guess shows nothing."""
+    found = Place.objects.filter(visible_places(), item__in=issues, repo=repo, path=path, weak=False)
+    places = list(found.order_by("start_line", "id"))
+    passages = Passage.objects.in_bulk({place.passage_key for place in places})
+    by_section: dict[str, dict[str, PassageView]] = defaultdict(dict)
+    for place in places:
+        views = by_section[place.section or ""]
+        if (passage := passages.get(place.passage_key)) and passage.text and len(views) < MAX_GLIMPSES:
+            view = place_view(place, passage).glimpse()
+            same = views.get(view.text)
+            views[view.text] = replace(same, marks=[*same.marks, *view.marks]) if same else view
+    return [(section, view) for section, views in by_section.items() for view in views.values()]
 
 
 def text_fix_views(fix: TextFix) -> tuple[PassageView, PassageView]:

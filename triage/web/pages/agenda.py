@@ -73,10 +73,8 @@ def _project(name: str) -> str:
 
 
 def _excerpt(entry: AgendaItem) -> PassageView | None:
-    if not (entry.place and entry.passage and entry.excerpt and entry.excerpt.text):
-        return None
-    skipped = entry.excerpt.start_line - (entry.place.start_line or 1)
-    return place_view(entry.place, entry.passage).excerpt(skipped, entry.excerpt.text.count("\n") + 1)
+    place, passage = entry.place, entry.passage
+    return place_view(place, passage).glimpse() if place and passage and passage.text and not place.weak else None
 
 
 urlpatterns = [

@@ -15,6 +15,7 @@ from triage.queries.linked_counts import QUEUE
 from triage.text import storable
 from triage.web.auth.guards import refuse, source_required
 from triage.web.display import charts
+from triage.web.display.passages import section_glimpses
 
 MAX_PATH_LENGTH = 500
 
@@ -48,6 +49,7 @@ def browse(request: HttpRequest, owner: str, name: str, path: str = "") -> HttpR
         "file": found,
         "everything": everything,
         "parts": [part for part in found.parts if everything or part.spot.issue_count],
+        "glimpses": section_glimpses(found.spot.repo, path, [issue for part in found.parts for issue in part.issues]),
         "marks": charts.marks(found),
         "blob": f"{repository.url}/blob/{found.commit}/{quote(path)}",
         "editor": f"{repository.url}/edit/{quote(repository.source.branch)}/{quote(path)}",

@@ -5,7 +5,6 @@ from collections import ChainMap
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate
 from typing import Any, Self
 
 from triage.render.languages import language_of
@@ -73,7 +72,6 @@ class FileContexts:
 
     def __init__(self, path: str, text: str, definitions: Definitions | None = None) -> None:
         self._path, self._text, self._definitions = path, text, definitions
-        self._offsets = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
         language = language_of(path)
         self._lead_at = language.leads(text) if language else None
 
@@ -88,4 +86,5 @@ class FileContexts:
         return lead if len(lead) <= MAX_LEAD_LENGTH else ""
 
     def _offset(self, line: int) -> int:
-        return min(self._offsets[min(max(line, 1), len(self._offsets)) - 1], len(self._text))
+        lines = self._text.split("\n", max(line - 1, 0))
+        return len(self._text) - (len(lines[-1]) if len(lines) >= line else 0)

@@ -116,8 +116,17 @@ class FileDiff:
 
 
 @dataclass(frozen=True, kw_only=True)
+class FilePatch:
+    """One entry of `GET /repos/OWNER/NAME/pulls/NUMBER/files`."""
+
+    file: ChangedFile
+    old_path: str  # `previous_filename`, or else the file's path
+    patch: str = ""  # GitHub leaves it out for a binary or very large file
+
+
+@dataclass(frozen=True, kw_only=True)
 class Diff:
-    base: str  # the merge base, to which the old line numbers belong
+    base: str  # the merge base, to which the old line numbers belong; empty if the mirror does not have it
     files: tuple[FileDiff, ...]
 
 

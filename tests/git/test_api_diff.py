@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 
 from tests.repos import prose
 from triage.git import diffs
-from triage.git.api_diff import FilePatch, diff_from_patches, parse_patch
+from triage.git.api_diff import diff_from_patches, parse_patch
 from triage.git.diffs import parse_hunks
-from triage.records import ChangedFile
+from triage.records import ChangedFile, FilePatch
 from triage.sources import Source
 
 SOURCE = Source(repo="acme/manual", project="Acme", docs=["/docs/"])

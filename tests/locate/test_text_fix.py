@@ -39,7 +39,7 @@ def test_the_commit_that_changed_the_quoted_text_is_named(origin, ask):
     assert (fix.commit, fix.subject, fix.path) == (commit, "Say when flush returns", PAGE)
     assert (fix.before, fix.after) == (FAULTY, RIGHT)
     assert ask(QUOTE.upper().replace("\n", "\r\n")) == fix
-    assert ask(shallow=True) is None
+    assert ask(shallow=True) == fix
 
 
 def test_text_that_moved_and_was_fixed_later_names_the_fix(origin, ask):
@@ -67,6 +67,12 @@ def test_text_that_moved_out_of_the_docs_is_not_fixed(origin, ask, changes):
     for files in changes:
         origin.commit(files)
     assert ask() is None
+
+
+@pytest.mark.parametrize(("new_text", "fixed"), [(RIGHT, True), ("See the header.", False), ("", False)])
+def test_a_shallow_mirror_trusts_a_commit_that_also_wrote_code_only_for_an_edit(origin, ask, new_text, fixed):
+    origin.commit({PAGE: (origin.folder / PAGE).read_text().replace(FAULTY, new_text), "src/flush.h": FAULTY})
+    assert bool(ask(shallow=True)) == fixed
 
 
 def test_text_that_was_fixed_after_it_left_the_docs_names_the_fix(origin, ask):

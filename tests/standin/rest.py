@@ -71,6 +71,8 @@ class Rest:
                 return self.numbered([self.post(t, post) | _minimized(post) for post in t["comments"]])
             case ["reviews"]:
                 return self.numbered([self.post(t, post) | _verdict(post) for post in t["reviews"]])
+            case ["files"] if "diff_status" in t:
+                return t["diff_status"], {"message": "Sorry, this diff is taking too long to generate."}, {}
             case ["files"]:
                 return self.numbered([file | {"filename": file["path"]} for file in t["files"][:3000]])
             case ["timeline"]:

@@ -9,6 +9,7 @@ from triage.api import (
     decisions,
     docs_map,
     items,
+    maintainers,
     model,
     queue,
     releases,
@@ -34,6 +35,7 @@ TOPICS = [
     subscriptions,
     releases,
     model,
+    maintainers,
     source_settings,
 ]
 

@@ -2,25 +2,17 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
 
 from triage.git.diffs import limit_diff
 from triage.git.mirror import Mirror
-from triage.records import ChangedFile, Diff, FileDiff, Hunk
+from triage.records import Diff, FileDiff, FilePatch, Hunk
 from triage.sources import Source
 
 HUNK_HEADER = re.compile(r"@@ -(\d{1,9})(,0)?(?:,\d+)? \+(\d{1,9})(,0)?(?:,\d+)? @@")
-
-
-@dataclass(frozen=True, kw_only=True)
-class FilePatch:
-    """One entry of `GET /repos/OWNER/NAME/pulls/NUMBER/files`."""
-
-    file: ChangedFile
-    old_path: str  # `previous_filename`, or else the file's path
-    patch: str = ""  # GitHub leaves it out for a binary or very large file
+MAX_KEPT_CHARACTERS = 500_000
 
 
 class _PatchLine(NamedTuple):
@@ -28,6 +20,15 @@ class _PatchLine(NamedTuple):
     text: str
     old_number: int  # of this line, or of the next one that the old file has
     new_number: int
+
+
+def worth_keeping(patches: Iterable[FilePatch], source: Source) -> list[FilePatch]:
+    """Return the files, with as many patches as may be stored, docs first. Without any patch, return nothing."""
+    kept, room = [], MAX_KEPT_CHARACTERS
+    for each in sorted(patches, key=lambda each: not (source.is_doc(each.file.path) or source.is_doc(each.old_path))):
+        kept.append(each if len(each.patch) <= room else replace(each, patch=""))
+        room -= len(kept[-1].patch)
+    return kept if room < MAX_KEPT_CHARACTERS else []
 
 
 def diff_from_patches(patches: Iterable[FilePatch], base: str, source: Source, mirror: Mirror | None) -> Diff:

@@ -6,11 +6,14 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
+from rapidfuzz import fuzz
+
 from triage.doctree import Docs
 from triage.doctree.docs import is_picture
 from triage.git.blame import LastChange, read_log
 from triage.git.grep import files_containing
 from triage.git.history import commit_at
+from triage.git.listing import list_changes
 from triage.git.mirror import Mirror
 from triage.locate.fuzzy_search import Text, Wording, WordingMatch
 from triage.locate.quotes import pieces
@@ -25,12 +28,13 @@ MAX_CHANGED_WORDS = 1000  # a commit that changes more restyles the docs, and ca
 SUBJECT_LETTERS = 6  # words that share so long a beginning are about the same thing
 MAX_LINES_SHOWN = 30
 GREP_WORDS = 3
+MIN_EDIT_SIMILARITY = 60  # RapidFuzz's ratio, of a passage before and after a correction
 
 
 def find_text_fix(thread: Thread, docs: Sequence[Docs]) -> TextFix | None:
     """Return the commit that changed the most of the text that the issue quotes, if any did."""
     wordings = _quoted_wordings(thread)
-    mirrors = [home.mirror for home in docs if home.mirror and home.mirrored and not home.source.shallow]
+    mirrors = [home.mirror for home in docs if home.mirror and home.mirrored]
     fixes = [
         (fix, len(wording.text))
         for mirror in (mirrors if wordings else ())
@@ -87,12 +91,23 @@ def _moved_out_of_docs(mirror: Mirror, wording: Wording, fix: TextFix, filed: st
     A copy that was there when the issue was filed, say in a test, does not undo a correction of the docs. It counts
     only if the docs lost the text and got nothing in its place.
     """
+    if mirror.source.shallow:
+        return _may_have_moved(mirror, fix)
     copies = _copies_outside_docs(mirror, wording, mirror.tip())
     return bool(copies - _copies_outside_docs(mirror, wording, filed) if fix.after else copies)
 
 
+def _may_have_moved(mirror: Mirror, fix: TextFix) -> bool:
+    """Judge without the other files' text: the commit wrote outside the docs, and left nothing alike in them."""
+    changes = list_changes(mirror.git, f"{fix.commit}^", fix.commit)
+    wrote_elsewhere = any(change.new and not mirror.source.is_doc(change.path) for change in changes)
+    return wrote_elsewhere and fuzz.ratio(plain(fix.before), plain(fix.after)) < MIN_EDIT_SIMILARITY
+
+
 def _copies_outside_docs(mirror: Mirror, wording: Wording, commit: str) -> set[str]:
-    """Return the files other than docs that have the wording at the commit."""
+    """Return the files other than docs that have the wording at the commit. A shallow mirror has none to search."""
+    if mirror.source.shallow:
+        return set()
     words = sorted(filter(str.isascii, plain(wording.text).split()), key=len, reverse=True)
     candidates = files_containing(mirror, commit, words[:GREP_WORDS])
     others = [path for path in candidates if not mirror.source.is_doc(path) and not is_picture(path)]

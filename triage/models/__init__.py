@@ -1,6 +1,18 @@
 """Tables and named querysets. Facts can be fetched again, analysis can be recomputed, and decisions cannot."""
 
-from triage.models import calls, digests, github, learning, releases, replies, sources, tokens, views
+from triage.models import (
+    calls,
+    diffs,
+    digests,
+    github,
+    learning,
+    maintainers,
+    releases,
+    replies,
+    sources,
+    tokens,
+    views,
+)
 from triage.models.accounts import User
 from triage.models.analysis import Analysis, FixLink, Place
 from triage.models.decisions import Decision
@@ -23,9 +35,11 @@ __all__ = [
     "Section",
     "User",
     "calls",
+    "diffs",
     "digests",
     "github",
     "learning",
+    "maintainers",
     "releases",
     "replies",
     "sources",

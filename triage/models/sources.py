@@ -10,8 +10,11 @@ from functools import cached_property
 from django.conf import settings
 from django.db import models
 from django.utils import timezone
+from pydantic import TypeAdapter
 
-from triage.sources import Source, Sources
+from triage.sources import KnownPeople, Source, Sources
+
+PEOPLE = TypeAdapter(KnownPeople)
 
 
 class AddedSource(models.Model):
@@ -52,8 +55,10 @@ class SourceFindings(models.Model):
 
     repo = models.CharField(max_length=200, primary_key=True)
     default_branch = models.CharField(max_length=255, blank=True)
+    people_json = models.JSONField(default=dict)
 
     def complete(self, source: Source) -> Source:
+        source = source.with_people(PEOPLE.validate_python(self.people_json))
         if self.default_branch and not source.has_branch_key:
             return source.model_copy(update={"branch": self.default_branch})
         return source

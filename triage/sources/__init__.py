@@ -3,6 +3,7 @@
 import re
 import tomllib
 from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field
 from datetime import date
 from functools import cache
 from pathlib import Path
@@ -14,6 +15,7 @@ from pydantic import (
     BaseModel,
     BeforeValidator,
     ConfigDict,
+    PrivateAttr,
     StringConstraints,
     ValidationError,
     model_validator,
@@ -136,6 +138,22 @@ class WriteBack(StrictModel):
     replies: bool = False
 
 
+@dataclass(frozen=True, kw_only=True)
+class KnownPeople:
+    """What the database adds to a source's `maintainers`, with logins in lower case.
+
+    It is left out when sources are compared or dumped: a new maintainer is no reason to index or analyse anew.
+    """
+
+    mergers: frozenset[str] = field(default=frozenset(), compare=False)
+    corrections: dict[str, bool] = field(default_factory=dict, compare=False)  # whether each counts, by an admin's word
+
+    def differences(self, other: "KnownPeople") -> set[str]:
+        """Return the logins of which the two say different things."""
+        corrected = {login for login, _ in self.corrections.items() ^ other.corrections.items()}
+        return corrected | (self.mergers ^ other.mergers)
+
+
 class Source(StrictModel):
     repo: RepoName
     project: Text
@@ -162,6 +180,22 @@ class Source(StrictModel):
     release_branches: OneOrMore[GitName] = ()
     release_tags: GitName | None = None
     write_back: WriteBack = WriteBack()
+
+    _people: KnownPeople = PrivateAttr(default_factory=KnownPeople)
+
+    @property
+    def people(self) -> KnownPeople:
+        return self._people
+
+    def with_people(self, people: KnownPeople) -> Self:
+        source = self.model_copy()
+        source._people = people
+        return source
+
+    @property
+    def owner(self) -> str:
+        """The organization or user on GitHub, in lower case."""
+        return self.repo.partition("/")[0].lower()
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -222,6 +256,9 @@ class Sources(Mapping[str, Source]):
     def docs_for(self, source: Source) -> list[Source]:
         """Return the sources whose docs this one's items may be about, its own first."""
         return [home for home in (source, *map(self.get, source.docs_in)) if home and home.docs]
+
+    def of_owner(self, owner: str) -> list[Source]:
+        return [source for source in self._sources if source.owner == owner.lower()]
 
     def clash_with(self, source: Source) -> Source | None:
         """Return the source here that shares a present or former name with the given one."""

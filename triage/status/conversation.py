@@ -8,17 +8,12 @@ from functools import cached_property
 from triage.prose import gist
 from triage.records import Post, Standing, Thread
 from triage.sources import Source
+from triage.sources.maintainers import is_maintainer
 from triage.status import phrases
 from triage.vocabulary import OPEN_STATUSES, TURNS, Status
 from triage.vocabulary import is_bot as is_bot
 
-_MAINTAINER_ASSOCIATIONS = ("OWNER", "MEMBER", "COLLABORATOR")
 _MAX_QUOTE_LENGTH = 160
-
-
-def is_maintainer(login: str | None, association: str, source: Source) -> bool:
-    listed = (login or "").casefold() in source.maintainers
-    return (listed or association.upper() in _MAINTAINER_ASSOCIATIONS) and not is_bot(login, source)
 
 
 def first_response(thread: Thread, source: Source) -> datetime | None:

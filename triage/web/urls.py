@@ -12,6 +12,7 @@ PAGES = (
     "subscriptions",
     "sources",
     "source_settings",
+    "maintainers",
     "model",
     "tokens",
     "team",

@@ -11,10 +11,11 @@ from django.utils import timezone
 from triage import locate, status
 from triage.classify import Classifier
 from triage.models import Analysis, Item, Job, Repository
+from triage.models.diffs import ApiDiff
 from triage.models.sources import all_sources
-from triage.records import NO_DATE
+from triage.records import NO_DATE, FilePatch
 from triage.services import jobs
-from triage.services.analysis.pipeline import diff_of, has_commits
+from triage.services.analysis.pipeline import diff_of
 from triage.services.analysis.retraining import current_classifier
 from triage.services.analysis.steps import analyze_item
 from triage.services.database.locks import writing
@@ -45,9 +46,20 @@ def analyze_due(source_name: str) -> jobs.Again | None:
         return jobs.Again(f"{left:,} left to analyse", timezone.now() + pause, background)
     if batch:
         jobs.request("releases", source_name)
+        _ask_for_missing_diffs(repository)
     quick = _failed(repository).filter(failures__lte=QUICK_RETRIES)
     retry_at = quick.aggregate(first=Min("retry_at"))["first"]
     return jobs.Again(at=retry_at, background=True) if retry_at else None
+
+
+def _ask_for_missing_diffs(repository: Repository) -> None:
+    """Have git try for the pull requests that were analysed without their commits, and then the API."""
+    mirror = Job.objects.filter(name="mirror", key=repository.source_name).first()
+    lacking = repository.items.filter(kind="pull", analysis__lacked_git=True, api_diff=None)
+    if mirror and lacking.exists():
+        last_try = mirror.tried_at or NO_DATE
+        new_to_git = not mirror.error and lacking.filter(analysis__analyzed_at__gt=last_try).exists()
+        jobs.request("mirror" if new_to_git else "diffs", repository.source_name)
 
 
 def _failed(repository: Repository) -> QuerySet[Analysis]:
@@ -81,7 +93,7 @@ def mirror_updated(source: Source, docs_changed: bool, rewritten: bool = False) 
 def _pulls_with_new_commits(source: Source) -> QuerySet[Item]:
     waiting = Item.objects.filter(kind="pull", repository__source_name=source.repo, analysis__lacked_git=True)
     mirror, pulls = mirror_cache.mirror_of(source), waiting.select_related("facts", "repository").iterator()
-    return Item.objects.filter(id__in=[pull.id for pull in pulls if has_commits(mirror, pull.thread)])
+    return Item.objects.filter(id__in=[pull.id for pull in pulls if mirror.has_pull(pull.thread)])
 
 
 def make_due(items: QuerySet[Item]) -> None:
@@ -118,14 +130,23 @@ def _next_batch(due: QuerySet[Item]) -> list[Item]:
 def _analyze_batch(batch: list[Item], source: Source, classifier: Classifier) -> list[Analysis]:
     """Analyse as much of the batch as fits into one step of the job."""
     docs, deadline, done = mirror_cache.docs_for(source), time.monotonic() + MAX_STEP_SECONDS, []
+    patches = _api_patches(batch)
     with ThreadPoolExecutor(2) as pool:  # git works on the next diffs meanwhile
-        diffs = [pool.submit(diff_of, item.thread, source, docs) for item in batch]
+        diffs = [pool.submit(diff_of, item.thread, source, docs, patches.get(item.id, ())) for item in batch]
         for item, diff in zip(batch, diffs, strict=True):
             done.append(analyze_item(item, diff.result, docs, classifier))
             if time.monotonic() > deadline:
                 pool.shutdown(cancel_futures=True)
                 break
     return done
+
+
+def _api_patches(batch: list[Item]) -> dict[int, list[FilePatch]]:
+    """Return the patches that the API gave, by item. Those of an earlier push are deleted, to be fetched again."""
+    heads, stored = {item.id: item.thread.head_sha for item in batch}, ApiDiff.objects.filter(item__in=batch)
+    if outdated := [diff.item_id for diff in stored if diff.head_sha != heads[diff.item_id]]:
+        ApiDiff.objects.filter(item__in=outdated).delete()
+    return {diff.item_id: diff.patches for diff in stored if diff.item_id not in outdated}
 
 
 def _save(analyses: list[Analysis]) -> None:

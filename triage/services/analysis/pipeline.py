@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 
 from triage.classify import Classifier, in_scope
 from triage.doctree import Docs
+from triage.git.api_diff import diff_from_patches
 from triage.git.mirror import Mirror
 from triage.locate import locate
-from triage.records import Diff, Label, Location, Thread
+from triage.records import Diff, FilePatch, Label, Location, Thread
 from triage.sources import Source
 
 
@@ -31,10 +32,11 @@ def classify_and_locate(
     return Findings(label, locate(thread, docs, diff=diff, ref=ref) if in_scope(thread, source) else [])
 
 
-def diff_of(thread: Thread, source: Source, docs: Sequence[Docs]) -> Diff | None:
-    """Return a pull request's diff, or None for an issue and when the mirror lacks the commits."""
+def diff_of(thread: Thread, source: Source, docs: Sequence[Docs], patches: Sequence[FilePatch] = ()) -> Diff | None:
+    """Return a pull request's diff from the mirror, or else from the API's patches. None if neither has it."""
     mirror = own_mirror(source, docs)
-    return mirror.diff(thread.base_sha, thread.head_sha) if mirror and thread.base_sha and thread.head_sha else None
+    diff = mirror.diff(thread.base_sha, thread.head_sha) if mirror and thread.base_sha and thread.head_sha else None
+    return diff_from_patches(patches, thread.base_sha, source, mirror) if patches and not diff else diff
 
 
 def with_changed_files(thread: Thread, diff: Diff | None) -> Thread:
@@ -45,19 +47,15 @@ def with_changed_files(thread: Thread, diff: Diff | None) -> Thread:
     return replace(thread, files=tuple(changed.file for changed in diff.files), unread=unread)
 
 
-def lacks_git(thread: Thread, diff: Diff | None, source: Source, docs: Sequence[Docs]) -> bool:
+def lacks_git(thread: Thread, source: Source, docs: Sequence[Docs]) -> bool:
     """Return whether a mirror or a commit is missing, so that a later analysis may find more."""
     if not in_scope(thread, source):
         return False
     if thread.kind == "issue":
         return not all(home.mirror for home in docs)
-    could_have_diff = bool(source.docs) and not source.shallow
-    return could_have_diff and not diff and not has_commits(own_mirror(source, docs), thread)
-
-
-def has_commits(mirror: Mirror | None, pull: Thread) -> bool:
-    return bool(mirror and mirror.resolve(pull.base_sha) and mirror.resolve(pull.head_sha))
+    mirror = own_mirror(source, docs)
+    return bool(source.docs) and not (mirror and mirror.has_pull(thread))
 
 
 def own_mirror(source: Source, docs: Sequence[Docs]) -> Mirror | None:
-    return next((home.mirror for home in docs if home.source == source), None)
+    return next((home.mirror for home in docs if home.source.repo == source.repo), None)

@@ -63,7 +63,7 @@ class _Steps:
         with self._step("Reading the diff"):
             self.diff = get_diff()
             self.thread = with_changed_files(self.thread, self.diff)
-            lacked_git = lacks_git(self.thread, self.diff, self.source, self.docs)
+            lacked_git = lacks_git(self.thread, self.source, self.docs)
             if had_diff and lacked_git:
                 self._require_own_mirror()  # with a sound mirror, new commits have only yet to be fetched
             self.analysis.lacked_git = lacked_git

@@ -7,6 +7,7 @@ from triage.models import Decision, Item, Repository, User
 from triage.models.calls import Call
 from triage.models.digests import Digest, Subscription
 from triage.models.github import Write
+from triage.models.maintainers import MaintainerCorrection
 from triage.models.replies import Reply, ReplyTemplate
 from triage.models.sources import AddedSource
 from triage.models.tokens import Token
@@ -42,6 +43,7 @@ TABLES = {
         optional="github_member_until credentials_ended_at restored_identities",
     ),
     "source": BackupTable(AddedSource, "repo", "keys added_by added_at removed_at"),
+    "maintainer": BackupTable(MaintainerCorrection, "owner login made_at", "is_maintainer made_by"),
     "repository": BackupTable(Repository, "source_name", "name github_id aliases project"),
     "item": BackupTable(Item, "repository number", "gone reopened_at"),
     "decision": BackupTable(Decision, "batch item field undoes", "user value was model_category created_at"),

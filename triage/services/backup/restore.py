@@ -16,6 +16,7 @@ from django.utils import timezone
 from triage.models import Item, Repository, User
 from triage.models.digests import Digest, Outcome, Subscription
 from triage.models.items import THREAD
+from triage.models.sources import all_sources
 from triage.models.tokens import Token
 from triage.services.backup.format import FORMAT, TABLES, VERSION, BackupError, BackupTable, Row
 from triage.services.backup.people import AccountRestorer
@@ -27,6 +28,7 @@ from triage.services.items.store import store_threads
 from triage.services.people import subscriptions
 from triage.services.replies.outbox import held_for_restore
 from triage.services.sources.editing import restore_source
+from triage.services.sources.maintainers import publish_people
 from triage.text import explain
 
 SETTLE_BATCH_SIZE = 200
@@ -58,6 +60,8 @@ def restore(lines: Iterable[str], same_people: Mapping[str, str]) -> RestoreRepo
                     "If it is the latter, restore into an empty database."
                 ) from None
         register_sources()
+        for owner in {source.owner for source in all_sources().values()}:
+            publish_people(owner)
         items = [stored.pk for stored in restorer.stored.values() if isinstance(stored, Item)]
         for start in range(0, len(items), SETTLE_BATCH_SIZE):
             recompute(items[start : start + SETTLE_BATCH_SIZE])

@@ -40,6 +40,8 @@ def update_mirror(source_name: str) -> None:
     except MirrorError as error:
         retry_at = timezone.now() + RETRY_AFTER if isinstance(error, NotServed) else None
         raise jobs.JobError(str(error), retry_at) from error
+    finally:
+        jobs.request("diffs", source_name)
     for name in ("releases",) if same else ("sections", "passages", "releases"):
         jobs.request(name, source.repo)
     now.save()

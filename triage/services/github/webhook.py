@@ -100,7 +100,7 @@ def _brings_commits(repository: Repository, event: str, payload: Payload) -> boo
     if event == "push":
         branches = [f"refs/heads/{branch}" for branch in (source.branch, *source.release_branches)]
         return payload.ref in branches or payload.ref.startswith("refs/tags/")
-    return event == "pull_request" and payload.action in ("opened", "synchronize") and not source.shallow
+    return event == "pull_request" and payload.action in ("opened", "synchronize")
 
 
 def refresh(source_name: str) -> Again | None:

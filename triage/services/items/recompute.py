@@ -11,6 +11,7 @@ from triage.models import Assignment, Decision, FixLink, Item, Place, Repository
 from triage.models.analysis import LOCATION, passage_key
 from triage.models.decisions import latest
 from triage.models.items import ItemQuerySet
+from triage.models.sources import reload_sources
 from triage.records import Ref
 from triage.services import jobs
 from triage.services.database.locks import writing
@@ -26,6 +27,7 @@ COLUMNS = [field.attname for field in Item._meta.concrete_fields if not field.pr
 def recompute(item_ids: Collection[int]) -> None:
     """Update these items, and those linked to them, in the transaction that changed their facts, analysis or log."""
     with writing():
+        reload_sources()  # another process may have found a maintainer since this one's step began
         changed = _load(Item.objects.filter(id__in=item_ids))
         marks = DuplicateMarks(changed.values())
         changed |= _load(Item.objects.filter(id__in=_outdated_originals(changed.values(), marks)))

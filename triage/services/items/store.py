@@ -36,6 +36,7 @@ def store_threads(repository: Repository, threads: Iterable[Thread]) -> int:
         search.index({item.id: _searchable(item.thread) for item in news})
         recompute([item.id for item in news])
         jobs.request("analyze", repository.source_name)
+        jobs.request("maintainers", repository.source_name)
     return len(news)
 
 

@@ -7,7 +7,8 @@ from django.http import HttpRequest
 
 from triage.models import Item
 from triage.records import Post
-from triage.status.conversation import is_bot, is_maintainer
+from triage.sources.maintainers import is_maintainer
+from triage.vocabulary import is_bot
 from triage.web.display.markdown import render_markdown
 
 LATEST_POSTS = 20

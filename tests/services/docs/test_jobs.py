@@ -130,7 +130,7 @@ def test_what_was_found_without_history_is_found_again(project, shallow):
     origin = project.origin
     origin.git("clone", "--bare", "--depth=1", origin.folder.as_uri(), str(mirror_of(shallow).folder))
     place = Location(repo=REPO, commit=origin.head(), path=PAGE, start_line=1, end_line=1)
-    pull = collect(project, 1, places=[place])
+    pull = collect(project, 1, places=[place], state="open")
     fill_passages(REPO)
     assert Passage.objects.get().changed_by == ""
     update_mirror(REPO)

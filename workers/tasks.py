@@ -49,7 +49,10 @@ def tick() -> None:
 def work(lane: str) -> None:
     """Run one step of a job in the lane."""
     settings.BASE_URL = environment.base_url(settings.DATA_DIR)  # `up` may have started after this worker
-    if scheduler.run_next(scheduler.in_lane(Lane(lane), scheduler.all_keys())):
+    jobs = scheduler.in_lane(Lane(lane), scheduler.all_keys())
+    if lane == Lane.GITHUB and any(job.running for job in jobs):
+        return  # it would only wait for its turn with GitHub, and the running step wakes the lane when it ends
+    if scheduler.run_next(jobs):
         _wake(Lane(lane))
 
 

@@ -1,11 +1,14 @@
+from datetime import timedelta
+
 import pytest
 
 from tests.standin import GitHub
 
 
 @pytest.fixture
-def github(settings):
+def github(settings, monkeypatch):
     """A GitHub that has every configured source, with no threads yet. The settings point at it, with a token."""
+    monkeypatch.setattr("triage.github.pace.BETWEEN_WRITES", timedelta(0))
     with GitHub() as server:
         for name in settings.FILE_SOURCES:
             server.repo(name)

@@ -17,6 +17,7 @@ from tests.standin.rest import Rest
 from tests.standin.store import Store
 
 TIMEOUT = "Something went wrong while executing your query. This may be the result of a timeout."
+POLICY = "The organization forbids access via a personal access token (classic)."
 SCOPES = {"type": "INSUFFICIENT_SCOPES", "message": "The 'combinedSlug' field requires the scope read:org."}
 
 
@@ -54,6 +55,8 @@ class GitHub(Store):
         self.limit = None  # replaces 60 requests without a token and 5,000 with
         self.latency = 0
         self.api_versions = {"2022-11-28"}  # a request must name one, since the default is not modelled
+        self.refusing = set()  # owners whose repositories refuse every token
+        self.most_at_once, self._at_once = 0, 0  # requests that were being answered at the same time
         self.hidden = set()  # (part, number) that the token may not see
         self._used, self._resets_at, self._planned = Counter(), time.time() + 3600, []
         self._lock = threading.RLock()
@@ -89,8 +92,12 @@ class GitHub(Store):
 
     def answer(self, verb, path, query, token, body):
         """The status, the JSON or bytes, the headers, and the kind of fault to deliver them with."""
+        with self._lock:
+            self._at_once += 1
+            self.most_at_once = max(self.most_at_once, self._at_once)
         time.sleep(self.latency)
         with self._lock:
+            self._at_once -= 1
             page = int(found[1]) if (found := re.search(r"first: (\d+)", body.get("query", ""))) else 0
             fault = next(
                 (fault for fault in self.faults if fault.verb in ("", verb) and fault.strikes(path, page)), None
@@ -122,6 +129,12 @@ class GitHub(Store):
             status, data, headers = 200, {"errors": [{"type": "RATE_LIMITED", "message": "Rate limit exceeded"}]}, {}
         elif spent:
             status, data, headers = fault.status, {"message": "API rate limit exceeded"}, {}
+        elif token and self._refuses(path + body.get("query", "")):
+            error = {"type": "FORBIDDEN", "path": ["repository"], "message": POLICY}
+            refusal = (
+                (200, {"data": {"repository": None}, "errors": [error]}) if resource == "graphql" else (403, error)
+            )
+            status, data, headers = *refusal, {}
         elif resource == "graphql":
             status, data, headers = 200, self._graph(body["query"], token, fault), {}
         elif token == "readonly" and verb != "GET":
@@ -130,6 +143,10 @@ class GitHub(Store):
             status, data, headers = Rest(self.seen_with(token), self.url, verb, path, query, body).answer()
         meter = {"Limit": limit, "Remaining": limit - self._used[token, resource], "Reset": int(self._resets_at)}
         return status, data, headers | {f"X-RateLimit-{k}": v for k, v in (meter | {"Resource": resource}).items()}
+
+    def _refuses(self, request):
+        repos = (repo for repo in self.repos.values() if repo.name.partition("/")[0] in self.refusing)
+        return any(str(repo.id) in request or repo.name in request.replace('", name: "', "/") for repo in repos)
 
     def _graph(self, text, token, fault):
         def withheld(part, number, size):
@@ -145,13 +162,14 @@ class GitHub(Store):
 
 def _refusal(fault):
     wait = {} if fault.wait is None else {"Retry-After": fault.wait}
+    slow_down = {"message": "You have exceeded a secondary rate limit."}
     return {
         "500": (500, b"", {}),
         "502": (502, b"<h1>502 Bad Gateway</h1>", {}),
         "504": (504, {"message": "We couldn't respond to your request in time."}, {}),
         "html": (200, b"<h1>Sign in to this network</h1>", {}),
         "timeout": (502, {"data": None, "errors": [{"message": TIMEOUT}]}, {}),
-        "secondary": (fault.status, {"message": "You have exceeded a secondary rate limit."}, wait),
+        "secondary": (fault.status, {"errors": [slow_down]} if fault.status == 200 else slow_down, wait),
     }.get(fault.kind)
 
 

@@ -33,7 +33,7 @@ class SourceOut(BaseModel):
     age_seconds: int | None
     out_of_date: bool = Field(description="True also until it is first read")
     progress: list[str]
-    note: str | None = Field(description="What is unread for want of a token")
+    note: str | None = Field(description="Why the token is not used, and what is unread for want of one")
     faults: list[Fault]
     mirror: MirrorCondition
     mirrored_at: datetime | None
@@ -92,7 +92,7 @@ def _source(each: SourceHealth) -> SourceOut:
         age_seconds=each.age_seconds,
         out_of_date=each.out_of_date,
         progress=each.progress,
-        note=each.note or None,
+        note=f"{each.token_refusal} {each.note}".strip() or None,
         faults=[_fault(job) for job in each.faults],
         mirror=each.mirror_state,
         mirrored_at=each.mirror.succeeded_at,

@@ -36,15 +36,22 @@ class Unavailable(GitHubError):
     """A fault that may be gone at the next try."""
 
 
-class Overloaded(Unavailable):
-    """A gateway gave up, which happens both at random and because a page is too large."""
+class ServerError(Unavailable):
+    """GitHub took the request and failed at it, which happens both at random and because of what was asked."""
 
 
-class TooHeavy(Overloaded):
-    """GitHub says that the query asked for too much."""
+class TooHeavy(ServerError):
+    """GitHub gave up on the request because it took too long, or asked for too much."""
 
 
 class Refused(GitHubError):
     def __init__(self, status: int, reason: str) -> None:
         super().__init__(f"GitHub refuses the request (HTTP {status}: {reason}). Check what the token may do.")
-        self.status = status
+        self.status, self.reason = status, reason
+
+
+class TokenRefused(Refused):
+    """An organization's policy bars this token. Its public repositories can still be read without one."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__(403, reason)

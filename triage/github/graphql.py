@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime
 
 from triage.github import follow_up, queries
-from triage.github.client import Client, Json
-from triage.github.errors import NoAccess, TooHeavy, Unavailable
+from triage.github.client import ORGANIZATION_POLICY, Client, Json
+from triage.github.errors import NoAccess, TokenRefused, TooHeavy, Unavailable
 from triage.github.nodes import last_reopened_at, next_cursor, rows, to_thread
 from triage.github.queries import LISTINGS, TYPES, Listing
 from triage.github.results import MAX_PAGE_SIZE, Identity, ThreadPage
@@ -86,8 +86,8 @@ class GraphReader:
                 f"GitHub has no repository {self.repo}. Check its name in the sources file, "
                 "and that the token may read it."
             )
-        if not repository and types & {"FORBIDDEN", "INSUFFICIENT_SCOPES"}:
-            raise NoAccess(f"The token may not read {self.repo}: {reason}")
+        if (not repository and types & {"FORBIDDEN", "INSUFFICIENT_SCOPES"}) or ORGANIZATION_POLICY.search(reason):
+            raise TokenRefused(reason)
         if not repository or (size > 1 and types.difference(LASTING)):
             raise TooHeavy(f"GitHub could not finish a query, which will be tried again: {reason}")
         if any(error.get("type") != "NOT_FOUND" and len(error.get("path") or ()) <= 2 for error in errors):

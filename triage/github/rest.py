@@ -78,7 +78,7 @@ class RestReader:
         try:
             return self.client.get(url, **parameters)
         except NotFound:
-            advice = "and that the token may read it" if self.client.has_token else "or set GITHUB_TOKEN"
+            advice = "and that the token may read it" if self.client.has_token else "or give GITHUB_TOKEN access"
             raise NoAccess(
                 f"GitHub has no public repository {self.repo}. Check its name in the sources file, {advice}."
             ) from None

@@ -13,27 +13,37 @@ from triage.models.items import Item
 from triage.models.repositories import Repository
 
 
-def token_holder() -> str:
-    """Tells tokens apart without giving one away."""
-    return hashlib.sha256(settings.GITHUB_TOKEN.encode()).hexdigest()[:16]
+def token_holder(token: str | None = None) -> str:
+    """Return a fingerprint of the token, by default the site's. It tells tokens apart without giving one away."""
+    return hashlib.sha256((settings.GITHUB_TOKEN if token is None else token).encode()).hexdigest()[:16]
 
 
 class Allowance(models.Model):
-    """The rate limit of the token in use, or of this address without one. All sources share it."""
+    """The rate limits of a token, or of this address without one. All sources, jobs and processes share them."""
 
-    holder = models.CharField(max_length=16, primary_key=True)
-    remaining = models.IntegerField(null=True)
+    holder = models.CharField(max_length=16, primary_key=True)  # the token's fingerprint
+    remaining = models.IntegerField(null=True)  # of GraphQL's budget with a token, and of REST's without
     limit = models.IntegerField(null=True)
     resets_at = models.DateTimeField(null=True)
-    paused_until = models.DateTimeField(null=True)  # by a secondary limit
+    # The fields of `triage.github.pace.Pace`.
+    paused_until = models.DateTimeField(null=True)
+    pauses = models.IntegerField(default=0)
+    rest_spent_until = models.DateTimeField(null=True)
+    graphql_spent_until = models.DateTimeField(null=True)
+    written_at = models.DateTimeField(null=True)
+
+    @classmethod
+    def of(cls, token: str | None) -> "Allowance":
+        holder = token_holder(token)
+        return cls.objects.filter(holder=holder).first() or cls(holder=holder)
 
     @classmethod
     def current(cls) -> "Allowance":
-        return cls.objects.filter(holder=token_holder()).first() or cls(holder=token_holder())
+        return cls.of(settings.GITHUB_TOKEN)
 
     @property
     def left(self) -> int | None:
-        """None before the first request."""
+        """Return what is left of the budget, or None before the first request."""
         return self.remaining if self.resets_at and self.resets_at > timezone.now() else self.limit
 
     def exceeds(self, reserve: int) -> bool:
@@ -41,11 +51,31 @@ class Allowance(models.Model):
 
 
 class Collection(models.Model):
+    """How far the collecting of one repository has come."""
+
     repository = models.OneToOneField(Repository, models.CASCADE, primary_key=True, related_name="collection")
     node_id = models.CharField(max_length=100, blank=True)
     resting = models.BooleanField(default=True)  # the next pass has yet to ask what has changed
     current_at = models.DateTimeField(null=True)  # changes up to then are stored, even while history is being read
+    asked_at = models.DateTimeField(null=True)  # when `sync` last asked for a pass
     note = models.TextField(blank=True)  # what the last pass left undone for want of a token
+    refused_token = models.CharField(max_length=16, blank=True)  # the fingerprint of one that its organization bars
+    refused_at = models.DateTimeField(null=True)  # None has the token tried again at once
+    refusal = models.TextField(blank=True)  # in GitHub's words
+
+    @property
+    def token_is_refused(self) -> bool:
+        return self.refused_token == token_holder()
+
+    @property
+    def token_refusal(self) -> str:
+        """Return what a person should know if the token is refused, or else nothing."""
+        if not self.token_is_refused:
+            return ""
+        return (
+            "Its organization refuses the token, so it is read without one, at 60 requests an hour. "
+            f"Set GITHUB_TOKEN to a token that the organization accepts. GitHub says: {self.refusal}"
+        )
 
 
 class Walk(models.Model):

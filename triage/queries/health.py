@@ -47,6 +47,7 @@ class SourceHealth:
     jobs: dict[str, Job]
     current_at: datetime | None  # GitHub's changes up to then are stored
     note: str  # what was left undone for want of a token
+    token_refusal: str = ""  # why the source is read without the token that is set
 
     @cached_property
     def collect(self) -> Job:
@@ -191,8 +192,8 @@ def lacks_history() -> bool:
 def _source_health(repository: Repository, jobs: list[Job]) -> SourceHealth:
     own = {job.name: job for job in jobs if job.key == repository.source_name}
     if collection := getattr(repository, "collection", None):
-        note = "" if settings.GITHUB_TOKEN else collection.note
-        return SourceHealth(repository.source, repository, own, collection.current_at, note)
+        note = collection.note if collection.token_is_refused or not settings.GITHUB_TOKEN else ""
+        return SourceHealth(repository.source, repository, own, collection.current_at, note, collection.token_refusal)
     sampled_at = own["collect"].succeeded_at if "collect" in own else None  # the demo does not walk GitHub's lists
     return SourceHealth(repository.source, repository, own, sampled_at, "")
 

@@ -41,10 +41,13 @@ class Site:
             if not scheduler.run_next(going):
                 if not going.exclude(due_at=None).update(due_at=F("tried_at")):
                     break
-                Allowance.objects.update(paused_until=None)
+                self.end_waits()
         else:
             assert steps < 2000, "the job never ends"
         return self.server.requests[before:]
+
+    def end_waits(self):
+        Allowance.objects.update(paused_until=None, rest_spent_until=None, graphql_spent_until=None)
 
     def pass_time(self, **span):
         span = timedelta(**span)

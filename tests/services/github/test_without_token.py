@@ -115,11 +115,11 @@ def test_removing_the_token_loses_nothing_and_its_return_catches_up(site, github
     assert site.data() == site.clean_data()
 
 
-def test_a_spent_limit_is_checked_for_free_before_anything_is_asked(site, github):
+def test_a_spent_limit_is_waited_for_without_a_request(site, github):
     fill(github, DOCS, 4)
     github.limit = 2
     site.run()
-    assert site.run(steps=1) == ["GET /rate_limit"]
+    assert site.run(steps=1) == []
     github.next_hour()
     github.upsert(DOCS, 4, title="Edited")
     site.run()

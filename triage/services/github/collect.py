@@ -1,37 +1,70 @@
+"""The `collect` job: read a source by GraphQL with the token, or else by REST without one."""
+
 from collections.abc import Iterable
 
-from django.conf import settings
+from django.utils import timezone
 
 from triage.github.queries import LISTINGS
 from triage.models import Repository
 from triage.models.github import Collection, Walk
+from triage.services.github.collector import Collector
 from triage.services.github.connection import connected, pause
 from triage.services.github.graphql_collector import GraphQLCollector
 from triage.services.github.ingest import Adopted
+from triage.services.github.refused_token import noting_refusal, reading_token
 from triage.services.github.rest_collector import CLOSED, CLOSED_PULLS, COMMENTS, OPEN, OPEN_PULLS, RestCollector
 from triage.services.items.transfers import follow_transfers
 from triage.services.jobs import Again
 
 
 def collect(source_name: str) -> Again | None:
-    if waiting := pause():
-        return waiting
     repository = Repository.objects.get(source_name=source_name)
     repository.collection, _ = Collection.objects.get_or_create(repository=repository)
-    route = GraphQLCollector(repository) if settings.GITHUB_TOKEN else RestCollector(repository)
     try:
-        with connected(repository) as client:
-            route.step(client)
+        return _with_token(repository) if reading_token(repository.collection) else _without_token(repository)
     except Adopted:
         return Again()
-    route.share_history()
+
+
+def _with_token(repository: Repository) -> Again | None:
+    if waiting := pause():
+        return waiting
+    collection, collector = repository.collection, GraphQLCollector(repository)
+    was_resting = collection.resting
+    if collection.token_is_refused:  # REST has done the last passes, so GraphQL's is to start afresh
+        collection.resting = True
+    with connected(repository) as client, noting_refusal(collection):
+        collector.step(client)
+    if not collection.token_is_refused:
+        return _finish_step(collector)
+    Collection.objects.filter(repository=repository).update(resting=was_resting)
+    return Again()
+
+
+def _without_token(repository: Repository) -> Again | None:
+    collector = RestCollector(repository)
+    if collector.should_skip_pass():
+        return None
+    if waiting := pause(token=""):
+        return waiting
+    with connected(repository, token="") as client:
+        collector.step(client)
+    return _finish_step(collector)
+
+
+def _finish_step(collector: Collector) -> Again | None:
+    collector.share_history()
     follow_transfers()
-    return route.outlook()
+    return collector.next_step()
 
 
 def start_pass(source_names: Iterable[str]) -> None:
-    """Have a pass that was stopped ask what has changed since, once it has read what it knew of."""
-    Collection.objects.filter(repository__source_name__in=source_names).update(resting=True)
+    """Make the next pass a whole one, as `sync` promises.
+
+    One that was stopped goes on to ask what has changed since, and a refused token is tried again.
+    """
+    collections = Collection.objects.filter(repository__source_name__in=source_names)
+    collections.update(resting=True, refused_at=None, asked_at=timezone.now())
 
 
 def read_all_again(source_names: Iterable[str]) -> None:

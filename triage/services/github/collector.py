@@ -31,8 +31,8 @@ class Collector(ABC):
         """Begin the walks that are due, and advance the most urgent."""
 
     @abstractmethod
-    def outlook(self) -> Again | None:
-        """What is left after a step."""
+    def next_step(self) -> Again | None:
+        """Return when and why the job must go on, or None at the end of the pass."""
 
     def walk(self, name: str) -> Walk:
         if name not in self._walks:

@@ -1,30 +1,34 @@
-"""A client for one step of a job, with the rate limit kept and failures in the job's terms."""
+"""Give a job its turn with GitHub. All jobs of all processes share one budget for each token."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import asdict
+from contextlib import closing, contextmanager
+from dataclasses import asdict, fields
 from datetime import timedelta
-from typing import Any
 
 from django.conf import settings
 from django.utils import timezone
+from filelock import FileLock, Timeout
 
 from triage.github.client import Client
 from triage.github.errors import GitHubError, NoAccess, Paused, RateLimited, Unavailable
+from triage.github.pace import DEFAULT_PAUSE, Pace
 from triage.models import Repository
-from triage.models.github import Allowance, token_holder
+from triage.models.github import Allowance
 from triage.services.items.store import set_private
 from triage.services.jobs import Again, JobError
 
 AFTER_REFUSAL = timedelta(minutes=5)
 AFTER_REFUSAL_WITHOUT_TOKEN = timedelta(minutes=30)  # each try takes one of the hour's 60 requests
-USUAL_PAUSE = timedelta(minutes=1)
+MAX_SECONDS_FOR_TURN = 120
 
 
-def pause() -> Again | None:
-    """The wait that GitHub has asked of another job. That one goes first afterwards. A long one is an error."""
-    until = Allowance.current().paused_until
-    if until and until > timezone.now() + USUAL_PAUSE:
+def pause(token: str | None = None) -> Again | None:
+    """Return the wait that GitHub has asked of the token, by default the site's. A long one is an error.
+
+    The job that met the limit goes first afterwards.
+    """
+    until = Allowance.of(token).paused_until
+    if until and until > timezone.now() + DEFAULT_PAUSE:
         raise JobError(str(Paused(until)), until)
     if until and until > timezone.now():
         return Again("Waiting for a pause that GitHub asked for", at=until + timedelta(milliseconds=50))
@@ -32,28 +36,50 @@ def pause() -> Again | None:
 
 
 @contextmanager
-def connected(repository: Repository) -> Iterator[Client]:
-    client = Client(settings.GITHUB_API_URL, settings.GITHUB_TOKEN)
+def connected(repository: Repository, token: str | None = None) -> Iterator[Client]:
+    """Give a client for one step of a job, by default with the site's token. Its errors become JobErrors."""
+    token = settings.GITHUB_TOKEN if token is None else token
     try:
-        yield client
+        with paced_client(token) as client:
+            yield client
     except RateLimited as error:
-        if isinstance(error, Paused):
-            _note(paused_until=error.until)
         raise JobError(str(error), error.until) from None
     except Unavailable as error:
         raise JobError(str(error)) from None
     except NoAccess as error:
         set_private(repository, None)  # it may have turned private
-        wait = AFTER_REFUSAL if client.has_token else AFTER_REFUSAL_WITHOUT_TOKEN
+        wait = AFTER_REFUSAL if token else AFTER_REFUSAL_WITHOUT_TOKEN
         raise JobError(str(error), timezone.now() + wait) from None
     except GitHubError as error:
         raise JobError(str(error), timezone.now() + AFTER_REFUSAL) from None
-    finally:
-        client.close()
-        if client.budget:
-            _note(**asdict(client.budget))
 
 
-def _note(**facts: Any) -> None:
-    row = Allowance(holder=token_holder(), **facts)
-    Allowance.objects.bulk_create([row], update_conflicts=True, unique_fields=["holder"], update_fields=list(facts))
+@contextmanager
+def paced_client(token: str) -> Iterator[Client]:
+    """Give a client that knows the token's stored waits, while nobody else uses the token, and store them again."""
+    with _turn(token):
+        allowance = Allowance.of(token)
+        pace = Pace(**{field.name: getattr(allowance, field.name) for field in fields(Pace)})
+        with closing(Client(settings.GITHUB_API_URL, token, pace)) as client:
+            try:
+                yield client
+            finally:
+                facts = asdict(pace) | (asdict(client.budget) if client.budget else {})
+                Allowance.objects.bulk_create(
+                    [Allowance(holder=allowance.holder, **facts)],
+                    update_conflicts=True,
+                    unique_fields=["holder"],
+                    update_fields=list(facts),
+                )
+
+
+@contextmanager
+def _turn(token: str) -> Iterator[None]:
+    """Hold the token's lock, since GitHub asks for one request at a time. A process that dies lets go of it."""
+    lock = FileLock(settings.DATA_DIR / ("github-token.lock" if token else "github-anonymous.lock"))
+    try:
+        held = lock.acquire(MAX_SECONDS_FOR_TURN, poll_interval=0.01)
+    except Timeout:
+        raise Unavailable("Another job is keeping GitHub busy. It will be tried again.") from None
+    with held:
+        yield

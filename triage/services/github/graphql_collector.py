@@ -48,7 +48,7 @@ class GraphQLCollector(Collector):
         if not self.changes.active and all(self.walk(each.name).finished_at for each in LISTINGS if each.open):
             self.current_as_of(self.changes.started_at)
 
-    def outlook(self) -> Again | None:
+    def next_step(self) -> Again | None:
         if self.changes.active:
             return Again("Reading what has changed")
         if not (listing := self._next_list()):

@@ -6,7 +6,7 @@ from dataclasses import replace
 from django.db.models import F, Q
 
 from triage.github.client import Client
-from triage.github.errors import Overloaded, TooHeavy
+from triage.github.errors import ServerError, TooHeavy
 from triage.github.graphql import GraphReader
 from triage.github.results import MAX_PAGE_SIZE, ThreadPage
 from triage.models import Repository
@@ -38,7 +38,7 @@ def advance(client: Client, walk: Walk, next_page: Callable[[GraphReader, int], 
             page, asked = reader.numbered(walk.wanted[:size], size), size
         else:
             page = next_page(reader, size)
-    except Overloaded as error:
+    except ServerError as error:
         if not _shrink(walk, error):
             raise
         return
@@ -76,7 +76,7 @@ def _with_known_conflicts(repository: Repository, page: ThreadPage, thread: Thre
     return thread
 
 
-def _shrink(walk: Walk, error: Overloaded) -> bool:
+def _shrink(walk: Walk, error: ServerError) -> bool:
     """Whether a smaller page is the cure. One gateway error proves nothing, and two in a row may be an outage."""
     too_heavy = isinstance(error, TooHeavy) and walk.size >= 2
     if too_heavy or walk.stumbled:

@@ -7,14 +7,15 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 from functools import partial
 
+from django.conf import settings
 from django.utils import timezone
 
 from triage.github.client import Client
 from triage.github.results import MAX_PAGE_SIZE
 from triage.models import Job, Repository
-from triage.models.github import Allowance, Walk
+from triage.models.github import Allowance, Walk, token_holder
 from triage.models.items import ItemQuerySet
-from triage.models.sources import all_sources
+from triage.models.repositories import RepositoryQuerySet
 from triage.services.github import reopenings
 from triage.services.github.collector import OVERLAP, REREAD_CLOSED, Collector, progress, unmet
 from triage.services.github.ingest import (
@@ -28,7 +29,7 @@ from triage.services.github.ingest import (
 )
 from triage.services.items.transfers import untraced
 from triage.services.jobs import Again
-from triage.services.jobs.kinds import JOBS
+from triage.services.jobs.kinds import BETWEEN_PASSES_WITHOUT_TOKEN
 
 REREAD_OPEN = timedelta(days=1)
 CROWDED = 5 * MAX_PAGE_SIZE  # with more open threads, those labelled as docs are fetched ahead of the rest
@@ -65,10 +66,17 @@ class RestStep:
 
 
 class RestCollector(Collector):
+    def should_skip_pass(self) -> bool:
+        """Return whether to save requests: with a token that is refused, the job still runs every five minutes."""
+        collection, last = self.collection, self.walk(CHANGES.name).finished_at
+        if not (collection.token_is_refused and collection.resting and last):
+            return False
+        asked_for = collection.asked_at and collection.asked_at > last
+        return not (
+            asked_for or last + BETWEEN_PASSES_WITHOUT_TOKEN <= timezone.now() or Allowance.of(token="").exceeds(PLENTY)
+        )
+
     def step(self, client: Client) -> None:
-        if Allowance.current().left == 0:
-            client.check_budget()
-            return
         resuming = self.walk(CHANGES.name).active
         self._begin_due_walks()
         self.share_history()
@@ -78,7 +86,7 @@ class RestCollector(Collector):
             task.run(client)
         self._compare_open_count()
 
-    def outlook(self) -> Again | None:
+    def next_step(self) -> Again | None:
         if self.collection.resting:
             return Again()
         if task := self._next_task():
@@ -92,7 +100,9 @@ class RestCollector(Collector):
         changes, now = self.walk(CHANGES.name), timezone.now()
         if not changes.since:
             self._start_following_changes()
-        elif not changes.active and (self.collection.resting or changes.started_at + _pass_interval() <= now):
+        elif not changes.active and (
+            self.collection.resting or changes.started_at + BETWEEN_PASSES_WITHOUT_TOKEN <= now
+        ):
             changes.begin(changes.since)
             self.walk(ABOUT).begin(None)
         for listing in (OPEN, OPEN_PULLS):
@@ -134,7 +144,7 @@ class RestCollector(Collector):
 
     def _next_task(self) -> RestStep | None:
         task = next(self._tasks(), None)
-        return task if task and (not task.reserve or Allowance.current().exceeds(task.reserve)) else None
+        return task if task and (not task.reserve or Allowance.of(token="").exceeds(task.reserve)) else None
 
     def _tasks(self) -> Iterator[RestStep]:
         """Most urgent first."""
@@ -170,7 +180,7 @@ class RestCollector(Collector):
         """Ask once a pass. When requests are short, a public repository's 404 for its list of changes has to do."""
         if self.repository.private is None:
             return True
-        return self.walk(ABOUT).active and (self.repository.private or Allowance.current().exceeds(PLENTY))
+        return self.walk(ABOUT).active and (self.repository.private or Allowance.of(token="").exceeds(PLENTY))
 
     def _list_tasks(self, listings: list[RestList], reserve: int, background: bool = False) -> Iterator[RestStep]:
         for listing in listings:
@@ -256,22 +266,24 @@ class RestCollector(Collector):
             undone.append("closed items")
         if not undone:
             return ""
-        return f"Still to read, at 60 requests an hour: {'; '.join(undone)}. With GITHUB_TOKEN set, that takes minutes."
+        advice = "" if settings.GITHUB_TOKEN else " With GITHUB_TOKEN set, it is 5,000 an hour."
+        return f"Still to read, at 60 requests an hour: {'; '.join(undone)}.{advice}"
 
 
 def for_updates() -> int:
-    """The requests that are kept back, so that every source can ask once more what has changed."""
-    return min(len(all_sources()), MAX_RESERVE)
+    """Return how many requests are kept back, so that every source can ask once more what has changed."""
+    return min(_read_without_token().count(), MAX_RESERVE)
 
 
-def _pass_interval() -> timedelta:
-    return JOBS["collect"].every or REREAD_OPEN
+def _read_without_token() -> RepositoryQuerySet:
+    sources, token = Repository.objects.active(), settings.GITHUB_TOKEN
+    return sources.filter(collection__refused_token=token_holder(token)) if token else sources
 
 
 def _owed_to_others(repository: Repository) -> int:
     """The requests that the other working sources need for their open lists."""
     failing = Job.objects.filter(name="collect").exclude(error="").values("key")
-    others = Repository.objects.active().exclude(id=repository.id).exclude(source_name__in=failing)
+    others = _read_without_token().exclude(id=repository.id).exclude(source_name__in=failing)
     walks = list(Walk.objects.filter(repository__in=others, name=OPEN.name).exclude(total=None))
     unread = (max((walk.total or 0) - walk.read, 1) for walk in walks if walk.active and not walk.finished_at)
     return 2 * (others.count() - len(walks)) + sum(math.ceil(count / MAX_PAGE_SIZE) for count in unread)

@@ -5,7 +5,6 @@ from contextlib import suppress
 from datetime import timedelta
 from typing import Annotated
 
-from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 from pydantic import BaseModel, Field
@@ -20,6 +19,7 @@ from triage.services.github import reopenings
 from triage.services.github.connection import connected, pause
 from triage.services.github.graphql_paging import advance
 from triage.services.github.ingest import Adopted, look_up, read_parts, read_reopening, read_unread_parts
+from triage.services.github.refused_token import noting_refusal, reading_token
 from triage.services.github.rest_collector import FOR_ONE_THREAD, for_updates
 from triage.services.items.store import set_private
 from triage.services.items.transfers import follow_transfers
@@ -110,11 +110,13 @@ def refresh(source_name: str) -> Again | None:
     walk, _ = repository.walks.get_or_create(name="hints")
     if not walk.backlog and not _take_hints(walk):
         return None
-    if waiting := pause():
+    token = reading_token(repository.collection)
+    if waiting := pause(token):
         return waiting
-    with suppress(Adopted), connected(repository) as client:
-        if settings.GITHUB_TOKEN:
-            advance(client, walk)
+    with suppress(Adopted), connected(repository, token) as client:
+        if token:
+            with noting_refusal(repository.collection):
+                advance(client, walk)
         else:
             _advance_without_token(client, walk)
         walk.save()
@@ -134,7 +136,7 @@ def _take_hints(walk: Walk) -> bool:
 
 def _advance_without_token(client: Client, walk: Walk) -> None:
     """A busy tracker must not use up what polling needs, and polling will bring the change anyway."""
-    if walk.wanted and Allowance.current().exceeds(for_updates() + FOR_ONE_THREAD):
+    if walk.wanted and Allowance.of(token="").exceeds(for_updates() + FOR_ONE_THREAD):
         _read_by_rest(client, walk.repository, walk.wanted[0])
     walk.wanted, walk.unfinished, walk.missing = walk.wanted[1:], [], []
 

@@ -13,6 +13,7 @@ from django.utils import timezone
 from triage.github.client import Client
 from triage.github.editor import Editor, LabelOrAssignee, Target
 from triage.github.errors import GitHubError, NotFound, Refused
+from triage.github.pace import BETWEEN_WRITES
 from triage.models import Decision, Item, Repository
 from triage.models.decisions import latest
 from triage.models.github import Write, WrittenUpTo
@@ -23,7 +24,6 @@ from triage.services.github.webhook import hint
 from triage.services.jobs import Again, JobError
 
 FIELDS = ("category", "status", "owner")
-BETWEEN_WRITES = timedelta(seconds=1)  # as GitHub asks
 READ_ONLY = (
     "The token may not change {repo}. Give it write access to issues and pull requests, "
     'or set write_back.mode to "dry_run" or "off".'

@@ -10,6 +10,7 @@ from django.conf import settings
 from triage.models.sources import all_sources
 
 MAX_STEP_TIME = timedelta(minutes=30)
+BETWEEN_PASSES_WITHOUT_TOKEN = timedelta(minutes=30)
 
 
 class Lane(StrEnum):
@@ -48,7 +49,7 @@ _COLLECT = (
 )
 
 JOBS = {
-    "collect": JobKind(_COLLECT, Lane.GITHUB, _OFTEN if settings.GITHUB_TOKEN else _HOURLY / 2),
+    "collect": JobKind(_COLLECT, Lane.GITHUB, _OFTEN if settings.GITHUB_TOKEN else BETWEEN_PASSES_WITHOUT_TOKEN),
     "mirror": JobKind("triage.services.docs.mirror_updates.update_mirror", Lane.GIT, 3 * _OFTEN, per="docs"),
     "sections": JobKind("triage.services.docs.sections.store_sections", Lane.ANALYSIS, _HOURLY, per="docs"),
     "analyze": JobKind("triage.services.analysis.job.analyze_due", Lane.ANALYSIS, _OFTEN),

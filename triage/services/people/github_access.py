@@ -18,6 +18,7 @@ from triage.github.errors import GitHubError, RateLimited, Unavailable
 from triage.github.membership import Membership, membership_of, own_membership
 from triage.models import User
 from triage.services.database.locks import writing
+from triage.services.github.connection import paced_client
 from triage.services.jobs import JobError
 from triage.services.people import accounts
 
@@ -111,7 +112,7 @@ def _ask_with_site_token(user: User) -> Membership:
     if not settings.GITHUB_TOKEN or user.github_id is None:
         return Membership.HIDDEN
     try:
-        with closing(Client(settings.GITHUB_API_URL, settings.GITHUB_TOKEN)) as client:
+        with paced_client(settings.GITHUB_TOKEN) as client:
             return membership_of(client, settings.GITHUB_ORGS, user.github_login, user.github_id)
     except GitHubError:  # collecting reports what is wrong with this token
         return Membership.HIDDEN

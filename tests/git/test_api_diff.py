@@ -62,7 +62,7 @@ def test_the_diff_equals_gits_and_has_a_base_only_where_its_lines_fit(origin):
 
 
 def test_a_file_without_a_patch_or_beyond_the_limit_keeps_its_counts():
-    size = diffs.SMALL_FILE + 1
+    size = diffs.MAX_OTHER_LINES_PER_FILE + 1
     files = [ChangedFile(path=path, additions=size) for path in ("docs/a.md", "docs/huge.md", "main.c")]
     texts = [f"@@ -0,0 +1,{size} @@" + "\n+x" * size, ""] * 2
     given = [FilePatch(file=file, old_path=file.path, patch=text) for file, text in zip(files, texts, strict=False)]

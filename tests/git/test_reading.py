@@ -132,7 +132,7 @@ def test_a_huge_change_keeps_its_docs(origin, monkeypatch, most_bytes):
     files = mirror.diff(base, head).files
     assert len(files) == 100
     assert files[-1].hunks == (Hunk(old_start=1, new_start=1, removed=("One",), added=("Two",)),)
-    assert sum(len(hunk.added) for changed in files[:-1] for hunk in changed.hunks) <= diffs.OTHER_LINES
+    assert sum(len(hunk.added) for changed in files[:-1] for hunk in changed.hunks) <= diffs.MAX_OTHER_LINES
     assert mirror.diff(base, base).files == ()
 
 

@@ -22,7 +22,7 @@ class Object(NamedTuple):
 
 
 class Batch:
-    """Safe to share between threads, and across a fork."""
+    """One running git that answers requests. It is safe to share between threads, and across a fork."""
 
     def __init__(self, git: Git, *arguments: str) -> None:
         self._git = git
@@ -32,15 +32,15 @@ class Batch:
         self._owner = 0
 
     def header(self, name: str) -> Object | None:
-        """Of `cat-file --batch-check`."""
+        """Return an object's id and kind, from `cat-file --batch-check`."""
         return self._ask(name, lambda process: _read_object(_output(process), with_body=False))
 
     def contents(self, name: str) -> Object | None:
-        """Of `cat-file --batch`."""
+        """Return an object with its body, from `cat-file --batch`."""
         return self._ask(name, lambda process: _read_object(_output(process), with_body=True))
 
     def answer(self, line: str, most: int) -> bytes:
-        """Of `diff-tree --stdin`, which repeats a line that names no commit: that marks the end."""
+        """Return the output of `diff-tree --stdin`. It echoes a line that names no commit, which marks the end."""
         end = f"end-{secrets.token_hex(16)}"
 
         def read(process: subprocess.Popen[bytes]) -> bytes:

@@ -20,9 +20,9 @@ from triage.git.moved_lines import find_move
 from triage.records import Hunk
 
 MAX_MOVES = 5  # of one line, from file to file
-SWEEP_HUNKS = 20
-HUNKS_A_WORD = 3  # a sweep changes many places and few distinct words
-TELLING_LINE = 20  # shorter lines recur by chance
+MIN_SWEEP_HUNKS = 20
+MIN_SWEEP_HUNKS_PER_WORD = 3  # a sweep changes many places and few distinct words
+MIN_DISTINCT_LENGTH = 20  # shorter lines recur by chance
 FORMAT = "--format=%x00%x01%H %P%x00%an%x00%ae%x00%ct%x00%s%x00%b%x00"
 NO_REPLY = re.compile(r"(?:\d+\+)?([^@]+)@users\.noreply\.github\.com")
 
@@ -45,7 +45,7 @@ class _Origin(NamedTuple):
 
 
 def blame(mirror: Mirror, commit: str, path: str, start_line: int, end_line: int) -> list[LastChange]:
-    """The change behind each of these lines that has text."""
+    """Return the commit that wrote each of these lines, leaving out blank ones."""
     found = mirror.resolve(commit) if mirror.has_history else None
     origins = _file_origins(mirror, found, path)[max(start_line, 1) - 1 : end_line] if found else []
     written = (_before_moves(mirror, origin) for origin in origins if origin and origin.text.strip())
@@ -53,7 +53,7 @@ def blame(mirror: Mirror, commit: str, path: str, start_line: int, end_line: int
 
 
 def read_log(git: Git, *arguments: str) -> list[tuple[LastChange, str]]:
-    """Commits with their patches, if those were asked for. A merged pull request has its title for a subject."""
+    """Return commits, each with its patch if one was asked for. A merge's subject is its pull request's title."""
     log = []
     for entry in git.text("log", FORMAT, *arguments).split("\0\1")[1:]:
         ids, author, email, seconds, subject, body, patch = entry.split("\0", 6)
@@ -67,13 +67,13 @@ def read_log(git: Git, *arguments: str) -> list[tuple[LastChange, str]]:
 
 
 def is_mechanical(hunks: tuple[Hunk, ...]) -> bool:
-    """A reflow, or a sweep that swaps the same few words or marks all over a file."""
+    """Return whether the hunks only reflow text, or swap the same few words or marks all over a file."""
     removed = " ".join(line for hunk in hunks for line in hunk.removed)
     added = " ".join(line for hunk in hunks for line in hunk.added)
-    if len(hunks) < SWEEP_HUNKS:
+    if len(hunks) < MIN_SWEEP_HUNKS:
         return removed.split() == added.split()
     before, after = (Counter(re.findall(r"\w+", text)) for text in (removed, added))
-    return len((before - after) + (after - before)) * HUNKS_A_WORD <= len(hunks)
+    return len((before - after) + (after - before)) * MIN_SWEEP_HUNKS_PER_WORD <= len(hunks)
 
 
 def _file_origins(mirror: Mirror, commit: str, path: str) -> list[_Origin | None]:
@@ -110,7 +110,7 @@ def _last_touched(folder: Path, commit: str, path: str) -> str:
 
 @lru_cache(64)
 def _origins(mirror: Mirror, commit: str, path: str) -> list[_Origin | None]:
-    """By line. It is keyed by the file's own last commit, so it outlasts commits to other files."""
+    """Return the origin of each line. `commit` is the file's own last one, so other commits keep the cache valid."""
     origins: list[_Origin | None] = []
     follow = () if mirror.source.shallow else ("--follow",)  # it would compare a new file with blobs that we lack
     log = read_log(mirror.git, "--first-parent", "-m", *follow, "-p", "-U0", commit, "--", path)
@@ -127,7 +127,7 @@ def _apply(origins: list[_Origin | None], hunks: tuple[Hunk, ...], change: LastC
         line.strip(): origin
         for hunk, old in zip(hunks, replaced, strict=True)
         for line, origin in zip(hunk.removed, old, strict=False)
-        if len(line.strip()) >= TELLING_LINE
+        if len(line.strip()) >= MIN_DISTINCT_LENGTH
     }
     sweep = is_mechanical(hunks)
     for start, hunk, old in reversed(list(zip(starts, hunks, replaced, strict=True))):
@@ -140,7 +140,7 @@ def _apply(origins: list[_Origin | None], hunks: tuple[Hunk, ...], change: LastC
 
 
 def _credit(folder: Path, origin: _Origin) -> LastChange | None:
-    """Whoever merged a line did not write it: look among the commits that the merge brought."""
+    """Return the commit to credit with a line. For a merge, that is one of the commits that it brought."""
     merge = origin.change
     if len(merge.parents) < 2:
         return merge
@@ -171,7 +171,7 @@ def _sole_author(folder: Path, merge: LastChange) -> LastChange | None:
 
 @lru_cache(256)
 def _written(folder: Path, merge: LastChange, path: str) -> list[tuple[LastChange, str]]:
-    """The text that each commit of a merged branch added, newest first."""
+    """Return the text that each commit of a merged branch added, newest first."""
     log = read_log(Git(folder), "--no-merges", "-p", "-U0", f"{merge.parents[0]}..{merge.commit}", "--", path)
     patches = ((change, parse_hunks(patch)) for change, patch in log)
     return [

@@ -31,7 +31,7 @@ class PullCommits(NamedTuple):
 
 
 class BloblessDownload:
-    """Where `trusted` is false, the mirror's refs are no proof that it has their blobs, and all are looked for."""
+    """Fetches into a shallow mirror. Unless `trusted`, it also looks for the blobs of the refs that it has."""
 
     def __init__(self, remote: Remote, folder: Path, workspace: Path) -> None:
         self._remote, self._folder, self._workspace = remote, folder, workspace

@@ -129,7 +129,7 @@ class Git:
         return [line for line in self.text(*arguments, stdin=stdin).split("\n") if line]
 
     def ask(self, *arguments: str) -> str | None:
-        """The output of a command for which exit status 1 means "there is none"."""
+        """Return a command's output, or None if it exits with 1, by which git means that it found nothing."""
         try:
             return self.text(*arguments)
         except GitRefused as error:

@@ -19,7 +19,7 @@ PICKED_PULLS = re.compile(
 LANDED_PULL = re.compile(r"^Merge pull request #(\d{1,9}) |\(#(\d{1,9})\)$")
 REVERTED = re.compile(r"^This reverts commit ([0-9a-f]{40})", re.MULTILINE)
 AUTHOR = re.compile(r"^author [^<\n]*+<([^>\n]*+)> (\d+)", re.MULTILINE)
-SHORT = 7
+SHORT_ID_LENGTH = 7
 
 
 def picked_pulls(message: str) -> list[int]:
@@ -76,7 +76,7 @@ class Commits:
         return [commit for commit, seconds in self._landings.get(number, ()) if seconds >= earliest]
 
     def holding(self, versions: Iterable[str]) -> int:
-        """The heads that hold any version of one change, and no revert of it that stands."""
+        """Return the heads that hold any version of one change, and have not reverted it."""
         held = undone = 0
         for commit in versions:
             held |= self.holders.get(commit, 0)
@@ -85,14 +85,16 @@ class Commits:
         return held & ~undone
 
     def holding_any(self, copies: Iterable[str]) -> int:
-        """The heads that hold one of these commits unreverted, whatever became of the others."""
+        """Return the heads that hold at least one of these commits unreverted."""
         return reduce(or_, (self.holding([commit]) for commit in copies), 0)
 
     def picks_of(self, commit: str) -> list[str]:
-        return [pick for named, pick in self._picks_of_commit.get(commit[:SHORT], ()) if commit.startswith(named)]
+        return [
+            pick for named, pick in self._picks_of_commit.get(commit[:SHORT_ID_LENGTH], ()) if commit.startswith(named)
+        ]
 
     def twins_of(self, raw_commit: str) -> list[str]:
-        """A rebase or a plain cherry-pick keeps a commit's author, date and subject."""
+        """Return the commits with the same author, date and subject, as a rebase or a cherry-pick makes them."""
         headers, _, message = raw_commit.partition("\n\n")
         author = AUTHOR.search(headers)
         return self._by_identity.get((f"{author[1]} {author[2]}", message.partition("\n")[0]), []) if author else []
@@ -107,4 +109,4 @@ class Commits:
                 self.picks_of_pull[number].append(commit)
         for named in PICKED_COMMIT.findall(message):
             self.picks.add(commit)
-            self._picks_of_commit[named[:SHORT].lower()].append((named.lower(), commit))
+            self._picks_of_commit[named[:SHORT_ID_LENGTH].lower()].append((named.lower(), commit))

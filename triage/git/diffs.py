@@ -15,9 +15,9 @@ from triage.records import ChangedFile, FileDiff, Hunk
 MAX_FILES = 3_000  # as on GitHub
 MAX_BYTES = 16_000_000
 MAX_DOCS_OF_A_HUGE_CHANGE = 200
-DOC_LINES = 40_000  # changed lines kept of one change's docs
-OTHER_LINES = 2_000  # and of its other files,
-SMALL_FILE = 400  # each of which may have this many
+MAX_DOC_LINES = 40_000  # changed lines kept of one change's docs
+MAX_OTHER_LINES = 2_000  # and of its other files,
+MAX_OTHER_LINES_PER_FILE = 400  # each of which may have this many
 STATUSES = {"A": "added", "D": "removed", "R": "renamed"}
 DIFF = ("diff-tree", "-r", "-z", "--raw", "-M", "-l200")
 HUNK = re.compile(r"\n@@ -(\d+)(?:,\d+)? \+(\d+)(?:,\d+)? @@.*")
@@ -70,11 +70,11 @@ def limit_diff(
     """Return the files by path, with hunks for those that fit the limits. Docs are the last to go."""
     marked = [(is_doc(diff.file.path) or is_doc(diff.old_path), diff, patch) for diff, patch in patches]
     marked.sort(key=lambda entry: not entry[0])
-    lines_left = {True: DOC_LINES, False: OTHER_LINES}
+    lines_left = {True: MAX_DOC_LINES, False: MAX_OTHER_LINES}
     files = []
     for in_docs, diff, patch in marked[:MAX_FILES]:
         size = diff.file.additions + diff.file.deletions
-        if size <= lines_left[in_docs] and (in_docs or size <= SMALL_FILE):
+        if size <= lines_left[in_docs] and (in_docs or size <= MAX_OTHER_LINES_PER_FILE):
             lines_left[in_docs] -= size
             diff = replace(diff, hunks=parse(patch))
         files.append(diff)
@@ -90,7 +90,7 @@ def _count_lines(diff: FileDiff, patch: bytes) -> tuple[FileDiff, bytes]:
 
 
 def parse_hunks(patch: str) -> tuple[Hunk, ...]:
-    """The hunks of one file's patch, made without context lines."""
+    """Return the hunks of one file's patch, which was made without context lines."""
     hunks = []
     clean = NO_NEWLINE.sub("", patch.replace("\r\n", "\n").replace("\0", "").replace("\ufeff", ""))
     _, *parts = HUNK.split(clean.rstrip("\n"))

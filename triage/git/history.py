@@ -17,12 +17,12 @@ from triage.git.listing import list_doc_commits
 from triage.git.mirror import Mirror
 
 MAX_HEIRS = 3
-INHERITED_SHARE = 0.15  # of a deleted page's phrases, for another page to count as its heir
+MIN_INHERITED_SHARE = 0.15  # of a deleted page's phrases, for another page to count as its heir
 MIN_PHRASES = 10
 PHRASE_WORDS = 4
-SAME_LINE = 85  # RapidFuzz's ratio
-TELLING_LINE = 20  # shorter lines recur by chance
-LOCAL_EDIT = 40  # lines; a longer change says little about where one of them went
+MIN_LINE_SIMILARITY = 85  # RapidFuzz's ratio
+MIN_DISTINCT_LENGTH = 20  # shorter lines recur by chance
+MAX_LOCAL_EDIT = 40  # lines; a longer change says little about where one of them went
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Removal:
 
 @dataclass
 class _Log:
-    """Every removal before the commits seen so far, so that the next commit costs only what is new."""
+    """The removals that have been read so far, so that a new commit costs only its own history."""
 
     heads: set[str] = field(default_factory=set)
     removals: dict[str, dict[str, Removal]] = field(default_factory=dict)  # by commit, then by path
@@ -44,25 +44,25 @@ _logs: WeakKeyDictionary[Mirror, _Log] = WeakKeyDictionary()
 
 
 def commit_at(mirror: Mirror, when: datetime) -> str | None:
-    """Where the docs branch stood at that time; None if the mirror does not reach so far back."""
+    """Return the commit at which the docs branch stood at that time, or None if it did not exist yet."""
     before = f"--min-age={max(int(when.timestamp()), 0)}"
     return mirror.git.text("rev-list", "-1", "--first-parent", before, mirror.tip()) or None
 
 
 def former_paths(mirror: Mirror, commit: str) -> set[str]:
-    """The paths of docs that existed before `commit` and are gone at it."""
+    """Return the paths of docs that existed before `commit` and are gone at it."""
     found = mirror.resolve(commit)
     return set(_former_docs(mirror, found)) if found else set()
 
 
 def follow(mirror: Mirror, path: str, commit: str) -> list[str]:
-    """Where the page at `path` is at `commit`, best first: itself, its new name, or the pages that took its text."""
+    """Return a page's paths at `commit`, best first: its own, its new one, or those of pages that took its text."""
     found = mirror.resolve(commit)
     return list(_follow(mirror, path, found)) if found else []
 
 
 def carry(mirror: Mirror, path: str, line: int, from_commit: str, to_commit: str) -> tuple[str, int] | None:
-    """Where a line is at another commit. If it was edited or deleted, that is where the change now stands."""
+    """Return a line's path and number at another commit. For a changed line, that is where the change stands."""
     old_blob = mirror.blob(from_commit, path)
     old_lines = mirror.read(old_blob).removesuffix("\n").split("\n") if old_blob else []
     if not old_blob or not 1 <= line <= len(old_lines):
@@ -82,7 +82,7 @@ def carry(mirror: Mirror, path: str, line: int, from_commit: str, to_commit: str
 
 
 def _shift(mirror: Mirror, old_blob: str, new_blob: str, line: int) -> tuple[int | None, bool]:
-    """The line's new number by the diff alone, and whether it is unchanged."""
+    """Return the line's new number by the diff alone, and whether it is unchanged."""
     offset = 0
     for hunk in mirror.hunks(old_blob, new_blob) if old_blob != new_blob else ():
         first = hunk.old_start if hunk.removed else hunk.old_start + 1
@@ -90,15 +90,17 @@ def _shift(mirror: Mirror, old_blob: str, new_blob: str, line: int) -> tuple[int
             break
         if line < first + len(hunk.removed):
             within = min(line - first, max(len(hunk.added) - 1, 0))
-            return (first + offset + within if len(hunk.removed) <= LOCAL_EDIT else None), False
+            return (first + offset + within if len(hunk.removed) <= MAX_LOCAL_EDIT else None), False
         offset += len(hunk.added) - len(hunk.removed)
     return line + offset, True
 
 
 def _find_line(text: str, lines: list[str], near: int) -> int | None:
-    if len(text.strip()) < TELLING_LINE:
+    if len(text.strip()) < MIN_DISTINCT_LENGTH:
         return None
-    alike = process.extract(text, lines, scorer=fuzz.ratio, processor=str.strip, score_cutoff=SAME_LINE, limit=None)
+    alike = process.extract(
+        text, lines, scorer=fuzz.ratio, processor=str.strip, score_cutoff=MIN_LINE_SIMILARITY, limit=None
+    )
     return min((index + 1 for _, _, index in alike), key=lambda number: abs(number - near), default=None)
 
 
@@ -121,7 +123,7 @@ def _follow(mirror: Mirror, path: str, commit: str) -> tuple[str, ...]:
 
 
 def _heirs(mirror: Mirror, blob: str, commit: str) -> tuple[str, ...]:
-    """The pages that hold much of a deleted page's text. Phrases of plain words survive a change of markup."""
+    """Return the pages that hold much of a deleted page's text. Plain phrases survive a change of markup."""
     phrases = set(_phrases(mirror.read(blob)))
     shared = {
         path: phrases.intersection(_phrases(mirror.read(other)))
@@ -130,7 +132,7 @@ def _heirs(mirror: Mirror, blob: str, commit: str) -> tuple[str, ...]:
     }
     holders = Counter(phrase for found in shared.values() for phrase in found)
     boilerplate = {phrase for phrase, count in holders.items() if count > MAX_HEIRS}
-    enough = max(INHERITED_SHARE * len(phrases - boilerplate), MIN_PHRASES)
+    enough = max(MIN_INHERITED_SHARE * len(phrases - boilerplate), MIN_PHRASES)
     counts = Counter({path: len(found - boilerplate) for path, found in shared.items()})
     return tuple(path for path, count in counts.most_common(MAX_HEIRS) if count >= enough)
 
@@ -151,7 +153,7 @@ def _former_docs(mirror: Mirror, commit: str) -> frozenset[str]:
 
 @lru_cache(8)
 def _removals(mirror: Mirror, commit: str) -> dict[str, Removal]:
-    """Each path's latest removal before `commit`."""
+    """Return each path's latest removal before `commit`."""
     log = _logs.setdefault(mirror, _Log())
     with log.lock:
         log.removals |= _read_removals(mirror, commit, mirror.has(log.heads))
@@ -186,7 +188,7 @@ def _read_removals(mirror: Mirror, commit: str, known: set[str]) -> dict[str, di
 
 
 def _pair_up(changes: list[tuple[str, str, str, str]]) -> Iterator[tuple[str, Removal]]:
-    """A change of format is a deletion and an addition to git. The page keeps its name, though."""
+    """Yield each removed path with its successor: its new name, or an added file with the same stem."""
     added: dict[str, list[str]] = {}
     for status, _, path, _ in changes:
         if status == "A":

@@ -13,7 +13,7 @@ RECEIPT = "triage-receipt.json"
 
 
 class Receipt:
-    """What the last update left behind. It is valid for that day, while the files and the source's `docs` stay."""
+    """A record that the mirror was sound. It holds for a day, unless its files or the source's `docs` change."""
 
     def __init__(self, folder: Path, source: Source) -> None:
         self._folder, self._source, self._path = folder, source, folder / RECEIPT
@@ -51,7 +51,7 @@ def is_sound(git: Git, blobless: bool) -> bool:
 
 
 def _match_their_checksums(paths: Iterable[Path]) -> bool:
-    """Packs, their indexes and the commit graph all end in the SHA-1 of what comes before."""
+    """Return whether each file ends in the SHA-1 of the rest, as packs, indexes and commit graphs do."""
     for path in paths:
         digest = hashlib.sha1(usedforsecurity=False)
         left = path.stat().st_size - digest.digest_size

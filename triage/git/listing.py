@@ -40,7 +40,7 @@ def doc_folders(source: Source) -> list[str]:
 
 
 def _anchored_patterns(source: Source) -> Iterator[str]:
-    """As in .gitignore, a pattern matches at any depth unless it has a slash before its end."""
+    """Yield the docs' patterns from the root. As in .gitignore, one without an inner slash matches at any depth."""
     for pattern in source.docs:
         if not pattern.startswith(("!", "#")):
             yield pattern.lstrip("/") if "/" in pattern.rstrip("/") else f"**/{pattern}"

@@ -20,13 +20,13 @@ from triage.sources import Source
 
 __all__ = ["Mirror", "MirrorError"]
 
-FEW_COMMITS = 12
+MAX_QUICK_WALK_COMMITS = 12
 PARENT = re.compile(r"^parent (\w+)$", re.MULTILINE)
 PLAIN_PATH = re.compile(r"(?!\.\.?/)[^\x00-\x1f\ufffd]{1,4096}")  # what a line to `git cat-file` can name
 
 
 class Mirror:
-    """Only `update` and `remote` use the network. Any method may raise MirrorError."""
+    """Reads a bare repository. Only `update` and `remote` use the network. Any method may raise MirrorError."""
 
     def __init__(self, folder: Path, url: str, source: Source, token: str = "") -> None:
         self.folder = folder
@@ -49,7 +49,7 @@ class Mirror:
 
     @property
     def made_at(self) -> int:
-        """Tells this mirror from one that has replaced it."""
+        """The time at which the mirror was made, which tells it from one that has replaced it."""
         try:
             return (self.folder / "HEAD").stat().st_mtime_ns
         except OSError:
@@ -86,7 +86,7 @@ class Mirror:
         raise MirrorError(f"The mirror of {self.source.repo} has no branch {self.source.branch}.")
 
     def resolve(self, ref: str) -> str | None:
-        """The commit that a branch, a tag or a whole or abbreviated id names. HEAD is the docs branch."""
+        """Return the commit that a branch, a tag or a whole or abbreviated id names. HEAD is the docs branch."""
         if not (len(ref) <= 255 and PLAIN_REF.fullmatch(ref) and self.exists):
             return None
         name = f"refs/heads/{self.source.branch}" if ref == "HEAD" else ref
@@ -110,7 +110,7 @@ class Mirror:
         raise MirrorError(f"The mirror of {self.source.repo} has no commit {commit[:60]!r}.")
 
     def blob(self, commit: str, path: str) -> str | None:
-        """The blob id of one file, if the commit and the file exist."""
+        """Return the blob id of one file, or None if the commit or the file does not exist."""
         found = commit if OBJECT_ID.fullmatch(commit) else self.resolve(commit)
         if not found or not PLAIN_PATH.fullmatch(path):
             return self.files(commit).get(path) if self.resolve(commit) else None
@@ -118,7 +118,7 @@ class Mirror:
         return header.id if header and header.kind == "blob" else None
 
     def read(self, blob_id: str) -> str:
-        """A file's or commit's text, with LF and no BOM; empty if binary, huge, or not kept by a shallow mirror."""
+        """Return an object's text, with LF and no BOM. It is empty if binary, huge, or not in a shallow mirror."""
         try:
             found = self._contents.contents(blob_id) if OBJECT_ID.fullmatch(blob_id) else None
         except TooMuchOutput:
@@ -130,19 +130,19 @@ class Mirror:
         return decode(found.body.replace(b"\r\n", b"\n") if b"\r" in found.body else found.body)
 
     def text(self, commit: str, path: str) -> str:
-        """As `read`, and empty too if there is no such file."""
+        """Return a file's text at a commit, as `read` does. It is empty if there is no such file."""
         blob = self.blob(commit, path)
         return self.read(blob) if blob else ""
 
     def diff(self, base: str, head: str) -> Diff | None:
-        """What `head` changes since it left `base`; None if the mirror lacks either, or they share no history."""
+        """Return what `head` changes since it left `base`; None if either is missing, or they are unrelated."""
         if not ((old := self.resolve(base)) and (new := self.resolve(head))):
             return None
         fork = old if self._leads_straight_to(new, old) else self.git.ask("merge-base", old, new)
         return Diff(base=fork, files=self._compare(fork, new)) if fork else None
 
     def _compare(self, old: str, new: str) -> tuple[FileDiff, ...]:
-        """Where a shallow mirror lacks a blob, only the docs get their lines."""
+        """Return the changed files. If a shallow mirror lacks one of their blobs, only the docs get hunks."""
         if self.source.shallow:
             changes = parse_changes(self._changes.answer(f"{new} {old}", MAX_OUTPUT_BYTES))
             if not all(map(self._headers.header, blobs_of(changes))):
@@ -150,9 +150,9 @@ class Mirror:
         return self._differ.files(old, new)
 
     def _leads_straight_to(self, commit: str, ancestor: str) -> bool:
-        """Most pull requests are a few commits on top of their base, which shows without starting a git."""
+        """Return whether `ancestor` is a few commits below `commit`. That is usual, and saves starting a git."""
         reached = [commit]
-        for current in islice(reached, FEW_COMMITS):
+        for current in islice(reached, MAX_QUICK_WALK_COMMITS):
             parents = PARENT.findall(self.read(current).partition("\n\n")[0])
             if ancestor in parents:
                 return True
@@ -166,7 +166,7 @@ class Mirror:
         )
 
     def hunks(self, old_blob: str, new_blob: str) -> tuple[Hunk, ...]:
-        """What differs between two versions of a file, white space aside."""
+        """Return what differs between two versions of a file, white space aside."""
         if not (OBJECT_ID.fullmatch(old_blob) and OBJECT_ID.fullmatch(new_blob)):
             raise MirrorError("A blob id has 40 hexadecimal digits.")
         return parse_hunks(self.git.text("diff", "-U0", "-w", old_blob, new_blob) + "\n")

@@ -101,7 +101,7 @@ def fetch_available(git: Git, commits: Iterable[str]) -> set[str]:
 
 
 def fetch_blobs(git: Git, blobs: list[str]) -> None:
-    """Give the versions of a file in a row: the server sends those of one request as deltas of each other."""
+    """Fetch blobs in batches. List a file's versions in a row, so that the server sends them as deltas."""
     for start in range(0, len(blobs), BLOBS_PER_REQUEST):
         # Naming our commits would tell the server that we have their blobs.
         git.run(

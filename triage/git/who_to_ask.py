@@ -16,7 +16,7 @@ from triage.vocabulary import is_bot
 
 MAX_CONTACTS = 3
 HALF_LIFE_DAYS = 365
-MINOR_SHARE = 0.1  # of the first contact's weight
+MIN_WEIGHT_SHARE = 0.1  # of the first contact's weight
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class PersonToAsk:
 
 
 def owners(mirror: Mirror, tip: str, path: str) -> list[PersonToAsk]:
-    """Today's code owners of a file, unless they simply own everything."""
+    """Return today's code owners of a file, unless their rule is a catch-all."""
     blob = next(filter(None, (mirror.blob(tip, name) for name in OWNERS_FILES)), None)
     for rule in _rules(mirror.read(blob) if blob else ""):
         found, line, pattern, _ = rule.matching_line(path)
@@ -38,7 +38,7 @@ def owners(mirror: Mirror, tip: str, path: str) -> list[PersonToAsk]:
 
 @lru_cache(8)
 def _rules(text: str) -> list[CodeOwners]:
-    """Last first, as that one wins. Like GitHub, skip a line that is not valid."""
+    """Return the rules of CODEOWNERS, the last first, since it wins. Like GitHub, skip invalid lines."""
     rules = []
     for line in reversed(text.split("\n")):
         with suppress(ValueError, IndexError, re.error):
@@ -47,7 +47,7 @@ def _rules(text: str) -> list[CodeOwners]:
 
 
 def writers(source: Source, changes: list[LastChange]) -> list[PersonToAsk]:
-    """From a passage's blame: those who wrote the most of it, with recent lines counting more."""
+    """Return those who wrote the most of a passage by its blame, with recent lines counting more."""
     human = [change for change in changes if not _made_by_bot(source, change)]
     if not human:
         return []
@@ -64,7 +64,7 @@ def writers(source: Source, changes: list[LastChange]) -> list[PersonToAsk]:
             f"wrote {lines[name]} of these lines, last in {latest[name].at:%B %Y}",
         )
         for name in ranked
-        if weights[name] >= MINOR_SHARE * weights[ranked[0]]
+        if weights[name] >= MIN_WEIGHT_SHARE * weights[ranked[0]]
     ]
 
 

@@ -149,7 +149,7 @@ def test_sections_follow_the_tip(project):
 
 
 def test_places_get_their_passages_and_unused_ones_go(project, monkeypatch):
-    monkeypatch.setattr("triage.services.docs.passages.STEP_PLACES", 1)
+    monkeypatch.setattr("triage.services.docs.passages.MAX_STEP_PLACES", 1)
     tip = project.origin.commit({"docs/b.md": "# Events\n" + prose("event")}, "Describe events", by="Bo")
     places = [
         Location(repo=REPO, commit=commit, path="docs/b.md", start_line=2, end_line=3, anchor="events")

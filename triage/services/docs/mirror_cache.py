@@ -27,7 +27,7 @@ def mirror_of(source: Source) -> Mirror:
 
 
 def docs_of(source: Source) -> Docs:
-    """Not for more than one thread: the jobs that use it share the analysis lane."""
+    """Return the source's cached docs. They are not thread-safe, so only the analysis lane may use them."""
     mirror = mirror_of(source)
     key = mirror, mirror.exists
     if key not in _docs:

@@ -75,7 +75,7 @@ def _with_default_branch(source: Source) -> Source:
 
 @contextmanager
 def reading(mirror: Mirror) -> Iterator[None]:
-    """For a job that reads a mirror: if it is damaged, say so, and have the mirror job mend it."""
+    """Turn a MirrorError in the block into a JobError, and ask the mirror's job to check and mend the mirror."""
     try:
         yield
     except MirrorError as error:
@@ -106,6 +106,6 @@ def _analyze_again(source: Source) -> None:
 
 
 def _docs_stamp(mirror: Mirror) -> str:
-    """It changes with the docs, and when the mirror is made anew: items may have been analysed without it."""
+    """Return a hash that changes with the docs, and when the mirror is made anew."""
     docs = [file for file in mirror.files(mirror.tip()).items() if mirror.source.is_doc(file[0])]
     return hashlib.sha256(repr((mirror.made_at, docs)).encode()).hexdigest()

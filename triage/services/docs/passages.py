@@ -18,7 +18,7 @@ from triage.services import jobs
 from triage.services.docs.mirror_cache import mirror_of
 from triage.services.docs.mirror_updates import reading
 
-STEP_PLACES = 1000
+MAX_STEP_PLACES = 1000
 MAX_STEP_SECONDS = 5
 _readers_by_repo: dict[str, "_PassageReader"] = {}
 
@@ -54,7 +54,7 @@ def fill_passages(source_name: str) -> jobs.Again | None:
     Passage.objects.bulk_create(
         passages.values(), update_conflicts=True, unique_fields=["key"], update_fields=["context"]
     )
-    if len(places) == STEP_PLACES or any(place.passage_key not in passages for place in places):
+    if len(places) == MAX_STEP_PLACES or any(place.passage_key not in passages for place in places):
         return jobs.Again(background=True)
     Passage.objects.exclude(key__in=Place.objects.values("passage_key")).exclude(key__in=fixes).delete()
     return None
@@ -74,7 +74,7 @@ def _places_without_passage(mirror: Mirror) -> list[_PlaceRow]:
             present[place.commit] = bool(mirror.resolve(place.commit))
         if present[place.commit]:
             places.append(place)
-        if len(places) == STEP_PLACES:
+        if len(places) == MAX_STEP_PLACES:
             break
     return places
 

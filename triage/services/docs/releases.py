@@ -19,7 +19,7 @@ from triage.services.docs.mirror_updates import reading
 from triage.vocabulary import Category
 
 VERSION = 1
-CHUNK = 500
+BATCH_SIZE = 500
 
 
 def track_releases(source_name: str) -> None:
@@ -81,7 +81,7 @@ def _track(repository: Repository, mirror: Mirror) -> None:
 
 
 def _pulls(repository: Repository) -> QuerySet[Item]:
-    """A pick of a change that is not about the docs is folded too, so only a source without picks can leave it out."""
+    """Return the pull requests to track: all if there are backports to fold, and else the closed docs ones."""
     pulls = Item.objects.filter(repository=repository, kind="pull", gone="")
     return pulls if repository.source.release_branches else pulls.docs().filter(state="closed")
 
@@ -94,7 +94,7 @@ def _read(pulls: QuerySet[Item]) -> Iterator[PullSummary]:
 
 
 def _fold_by_message(repository: Repository) -> None:
-    """What can be told without a mirror."""
+    """Fold the backports whose own text names their original, which takes no mirror."""
     ids, branches = dict(_pulls(repository).values_list("number", "id")), repository.source.release_branches
     pulls = {pull.number: pull for pull in _read(_pulls(repository)) if pull.number in ids}
     originals = {
@@ -128,8 +128,8 @@ def _save_shipments(repository: Repository, journeys: dict[int, ReleaseProgress]
     }
     known = dict(Shipment.objects.filter(repository=repository).values_list("item", "tag"))
     changed = sorted(key for key in known.keys() | tags.keys() if known.get(key) != tags.get(key))
-    for start in range(0, len(changed), CHUNK):
-        keys = changed[start : start + CHUNK]
+    for start in range(0, len(changed), BATCH_SIZE):
+        keys = changed[start : start + BATCH_SIZE]
         Shipment.objects.filter(item__in=keys).delete()
         Shipment.objects.bulk_create(
             Shipment(item_id=key, repository=repository, tag=tags[key]) for key in keys if key in tags
@@ -138,7 +138,7 @@ def _save_shipments(repository: Repository, journeys: dict[int, ReleaseProgress]
 
 
 def _save_missing(repository: Repository, missing: list[MissingBackport]) -> None:
-    """A row that stays keeps its key, which API cursors name."""
+    """Replace the missing backports. A row that stays keeps its key, since API cursors name it."""
     stored = MissingBackport.objects.filter(item__repository=repository)
     keys = {(item, branch): key for key, item, branch in stored.values_list("id", "item", "branch")}
     for row in missing:

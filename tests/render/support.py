@@ -12,7 +12,7 @@ def rendered(path, text, start=1, end=10_000, *, marked=(), others=None):
     passage = "\n".join(text.split("\n")[start - 1 : end])
     marks = [Mark(passage.rindex(words), passage.rindex(words) + len(words)) for words in marked]
     html = render_passage(path, passage, context, marks)
-    return re.sub(r' (?:title|rel)="[^"]*"|</?(?:data|tbody)\b[^>]*>', "", html)
+    return re.sub(r' (?:title|rel)="[^"]*"|</?(?:data|tbody|wbr)\b[^>]*>', "", html)
 
 
 def visible(html):

@@ -49,6 +49,11 @@ def test_an_attribute_that_files_disagree_on_is_only_named_unless_its_own_file_s
     assert visible(rendered("a.adoc", ":version: 3\n\n{version}", 3, others=others)) == "3"
 
 
+def test_a_default_that_the_build_replaces_is_not_shown():
+    others = {"b.adoc": ":SPEC_VERSION: Unknown SPEC_VERSION!\n"}
+    assert visible(rendered("a.adoc", "{SPEC_VERSION}", others=others)) == "SPEC_VERSION"
+
+
 def test_a_list_nests_and_holds_attached_blocks():
     html = rendered("a.adoc", "* one\n** inner\n* two\n+\n----\ncode\n----\n\nEnd")
     assert html == (
@@ -87,7 +92,7 @@ def test_cells_span_columns_and_rows():
 
 def test_what_the_build_decides_is_named():
     html = rendered("a.adoc", "ifdef::cl_khr_a[]\ninclude::{generated}/a.txt[]\n// why\nendif::cl_khr_a[]")
-    assert visible(html) == "If cl_khr_a Includes {generated}/a.txt // why End if cl_khr_a"
+    assert visible(html) == "Begin if cl_khr_a Includes {generated}/a.txt // why End if cl_khr_a"
 
 
 def test_formulas_are_set_or_else_shown_as_typed():

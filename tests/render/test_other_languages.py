@@ -40,7 +40,9 @@ def test_sphinx_roles():
 
 def test_a_list_table_whole_and_cut():
     assert "<tr><th><p>A</p></th><th><p>B</p></th>" in rendered("a.rst", LIST_TABLE)
-    assert rendered("a.rst", LIST_TABLE, 9) == "<table><tr><td></td><td></td><td><p>three</p></td></tr></table>"
+    assert rendered("a.rst", LIST_TABLE, 9).endswith(
+        "<th><p>C</p></th></tr><tr><td></td><td></td><td><p>three</p></td></tr></table>"
+    )
 
 
 @pytest.mark.parametrize(
@@ -49,6 +51,7 @@ def test_a_list_table_whole_and_cut():
         ("a.rst", "* Item\n\n  .. code-block:: cpp\n     :linenos:\n\n     first;\n     *a* = b;", 7),
         ("a.rst", "Like so::\n\n   first;\n   *a* = b;", 4),
         ("a.md", "````{note}\n```cpp\nfirst;\n*a* = b;\n```\n````", 4),
+        ("a.md", "1. Run:\n\n    ```c\n    *a* = b;\n    ```", 3),
         ("a.adoc", "== Title\n\n[source]\n----\nfirst;\n*a* = b;\n----", 6),
     ],
 )
@@ -66,7 +69,7 @@ def test_a_doc_comment_whole_and_cut():
         "Frees *ptr, see hipMalloc . [in] ptr What to free Warning It waits. free(*p, *q); "
         "Returns hipSuccess int hipFree(void* ptr);"
     )
-    assert rendered("a.h", HEADER, 8).startswith("<pre>free(*p, *q);</pre><dl><dt>Returns</dt>")
+    assert rendered("a.h", HEADER, 8).startswith('<pre>free(*p, *q);</pre><dl class="doc-entries"><dt>Returns</dt>')
 
 
 @pytest.mark.parametrize("path", ["a.cpp", "a.h", "CMakeLists.txt", "cl.xml", "LICENSE"])

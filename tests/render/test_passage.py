@@ -5,6 +5,8 @@ from html.parser import HTMLParser
 from itertools import count
 
 import pytest
+from docutils.parsers.rst import roles
+from docutils.utils import new_document
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -104,8 +106,8 @@ def test_no_file_is_read(path, source, tmp_path):
 
 
 def test_a_document_defines_no_role_for_the_next_one():
-    rendered("a.rst", "..\trole:: loud(strong)\n\n..\tdefault-role:: strong")
-    assert rendered("b.rst", "`a`") == "<p><em>a</em></p>"
+    rendered("a.rst", "..\trole:: loud(strong)")
+    assert not roles.role("loud", None, 1, new_document("a").reporter)[0]
 
 
 @pytest.mark.parametrize(

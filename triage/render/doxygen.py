@@ -37,6 +37,7 @@ def to_html(text: str, definitions: Mapping[str, str]) -> str:
     ):
         lines = [row for row, _ in group]
         if is_text:
+            html.append("<hr>" if html and not in_comment else "")
             html.append(_comment("\n".join(map(_without_gutter, lines))))
             in_comment = not lines[-1].endswith("*/")
         else:
@@ -69,7 +70,7 @@ def _comment(text: str) -> str:
     for command, content in zip(parts[::2], parts[1::2], strict=True):
         own, *rest = re.split(r"\n[ \t]*+\n", content, maxsplit=1)
         html += [_command(command, own), *map(_prose, rest)]
-    return "".join(html).replace("</dl><dl>", "")
+    return "".join(html).replace('</dl><dl class="doc-entries">', "")
 
 
 def _command(command: str, text: str) -> str:
@@ -83,7 +84,9 @@ def _command(command: str, text: str) -> str:
 
 
 def _entry(term_html: str, text: str) -> str:
-    return elements.element("dl", elements.element("dt", term_html) + elements.element("dd", _prose(text)))
+    return elements.element(
+        "dl", elements.element("dt", term_html) + elements.element("dd", _prose(text)), "doc-entries"
+    )
 
 
 def _prose(text: str) -> str:

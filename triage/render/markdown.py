@@ -14,13 +14,16 @@ from mdit_py_plugins.myst_role import myst_role_plugin
 from triage.render import elements, rst, sphinx
 
 MAX_TABLE_CELLS = 10_000  # short rows are filled up, so a small text can make many
+MAX_LOOK_BACK = 8000  # characters, for the list item that a passage starts in
 SYNTAX = re.compile(
     rf"^[ \t>]*+(?:`{{3,}}+|~{{3,}}+|:{{3,}}+)\S*+(?:(?<=code-block\}}).*)?|\{{[\w:-]++\}}(?=`)|^[ \t>]*+\d++[.)](?= )"
     rf"|(?<=> )\[![A-Z]++\]|<br ?/?>|{rst.SYNTAX.pattern}",
     re.MULTILINE,
 )
 _FENCE = re.compile(r"^[ \t]*+(`{3,}+(?!.*`)|~{3,}+|:{3,}+)(\S*+).*\n", re.MULTILINE)
-_TABLE_HEAD = re.compile(r"^.*\|.*+\n(?=.*\|)[ \t|:]*+-[ \t|:-]*+\n", re.MULTILINE)
+_TABLE_HEAD = re.compile(r"^[^|\n]*+\|.*+\n(?=.*\|)[ \t|:]*+-[ \t|:-]*+\n", re.MULTILINE)
+_UNINDENTED = re.compile(r"^(?:((?:[*+-]|\d++[.)]) ++)|\S)", re.MULTILINE)
+_NO_TEXT = "\u200b"
 _DIRECTIVE = re.compile(r"\{([\w:-]+)\}(.*)")
 _ALERT = re.compile(r"<blockquote>\n<p>\[!([A-Z]+)\]\s*(.*?)</blockquote>", re.DOTALL)
 _HTML_COMMENT = re.compile(r"<p>&lt;!--([^<]*)--&gt;</p>")
@@ -76,13 +79,13 @@ def to_html(text: str, definitions: Mapping[str, str], depth: int = 0) -> str:
     lines = text.split("\n")
     if max(line.count("|") for line in lines) * len(lines) > MAX_TABLE_CELLS:
         raise elements.TooComplexError
-    html = _PARSER.render(text, {"definitions": definitions, "depth": depth})
+    html = _PARSER.render(text, {"definitions": definitions, "depth": depth}).replace(f"<p>{_NO_TEXT}</p>", "")
     html = _HTML_COMMENT.sub(r'<span class="doc-aside">\1</span>', html)
     return _ALERT.sub(lambda alert: elements.admonition(alert[1], f"<p>{alert[2]}"), html)
 
 
 def leads(text: str) -> Callable[[int], str]:
-    return lambda offset: _lead(text[:offset])
+    return lambda offset: _lead(text[:offset]) or _item_around(text[:offset], text[offset : offset + 1000])
 
 
 def _lead(above: str) -> str:
@@ -96,6 +99,14 @@ def _lead(above: str) -> str:
     in_code = fences and not fences[-1][2].startswith("{")
     head = None if in_code else _TABLE_HEAD.search(above.rpartition("\n\n")[2])
     return "".join(f"{fence[1]}{fence[2]}\n" for fence in fences) + (head[0] if head else "")
+
+
+def _item_around(above: str, passage: str) -> str:
+    """An empty item for the one that the passage is indented under. Without it, indented text would be code."""
+    outer = _UNINDENTED.findall(above[-MAX_LOOK_BACK:])
+    if not (passage.lstrip("\n").startswith(" ") and outer and outer[-1]):
+        return ""
+    return f"{outer[-1]}{_NO_TEXT}\n" + "\n" * above.endswith("\n\n")
 
 
 def _can_hold(outer: re.Match[str], inner: re.Match[str]) -> bool:

@@ -23,6 +23,7 @@ PASSAGES_KEPT = 512
 _SIGN = re.compile(r"[^\w\s,()=/-]|_(?![^\W_])|(?<![^\W_])_")
 _WORD = re.compile(r"[^\W_]+")
 _TAG = re.compile(r'<(?:title="(?P<title>[^"]*)"|[^>"]|"[^"]*")*+>')
+_BREAK = re.compile(r'<math\b.*?</math>|<(?:[^>"]|"[^"]*")*+>|(?<=[^\W_]{2})(?:_|::)(?=[^\W_]{2})', re.DOTALL)
 _CLEANER = nh3.Cleaner(
     tags={
         *("a", "b", "blockquote", "br", "code", "data", "dd", "div", "dl", "dt", "em", "hr", "li", "ol", "p", "pre"),
@@ -41,6 +42,7 @@ _CLEANER = nh3.Cleaner(
     },
     allowed_classes={
         "div": {"doc-note", "doc-warning", "doc-indented"},
+        "dl": {"doc-entries"},
         "p": {"doc-heading", "doc-caption", "doc-formula"},
         "span": {"doc-aside", "doc-reference", "doc-footnote"},
     },
@@ -57,10 +59,10 @@ def render_passage(path: str, text: str, context: PassageContext, marks: Sequenc
     A mark on something that documentation doesn't show, such as an anchor, brings its line of source along.
     """
     html = _checked_html(path, text, context) if len(text) <= MAX_PASSAGE_LENGTH else ""
-    if not html or not marks:
-        return html
-    html, unseen = apply_marks(html, text, marks)
-    return html + _source_lines(text, unseen)
+    if html and marks:
+        html, unseen = apply_marks(html, text, marks)
+        html += _source_lines(text, unseen)
+    return _with_breaks(html) if "<table>" in html else html
 
 
 def unchecked_html(language: MarkupLanguage, text: str, context: PassageContext) -> str:
@@ -99,6 +101,11 @@ def _refuse_if_costly(source: str) -> None:
         or sum(signs * length for signs, length in paragraphs) > MAX_SEARCH
     ):
         raise elements.TooComplexError
+
+
+def _with_breaks(html: str) -> str:
+    """Lets a long name break after its underscores and colons, so that it needs no wide column."""
+    return _BREAK.sub(lambda found: found[0] + "<wbr>" * (not found[0].startswith("<")), html)
 
 
 def _source_lines(text: str, marks: list[Mark]) -> str:

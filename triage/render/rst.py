@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Mapping
 from copy import copy
 from html import escape
 
-from docutils import frontend, nodes, utils
+from docutils import frontend, nodes, statemachine, utils
 from docutils.parsers.rst import Parser
 
 from triage.render import elements, sphinx
@@ -26,7 +26,7 @@ _SUBSTITUTION_BAR = re.compile(r"(\.\. ++)\|")
 _UNDISGUISE = str.maketrans("\ue000\ue001", ":|")
 _DIRECTIVE = re.compile(rf"({_NAME}) ?::(?!\S)(.*)\n?((?s:.*))")
 _ROLE = re.compile(rf":({_NAME}):`(.*)`", re.DOTALL)
-_TITLE = re.compile(r"(?:\W{4,}\n)?(.*\w.*)\n([^\w\s])\2{3,}")
+_TITLE = re.compile(r"[^\w\s]{4,}+\n(.++)(?:\n[^\w\s]{4,}+)?|(.++)\n[^\w\s]{4,}+")
 _LABEL = re.compile(r"^\.\. _([\w.:-]+):\n\s*+(?:[^\w\s]{4,}+\n)?(.++)\n[^\w\s]{4,}+$", re.MULTILINE)
 _REPLACEMENT = re.compile(r"^\.\. (\|[\w-]++\|) replace:: (.++)$(?!\n )", re.MULTILINE)
 _OPENER = re.compile(rf"( *+(?:(?:[*+-]|#\.|\d++\.)(?: ++|$))*+)(\.\. ++{_NAME} ?::|\.\.(?= |$))?")
@@ -78,7 +78,7 @@ def _lead(above: list[str], passage: str) -> str:
     """The bullets and directives of the lines that the passage is indented under, without their text."""
     limit = _indent(next((line for line in passage.split("\n") if line.strip()), ""))
     openers: list[str] = []
-    for line in reversed(above):
+    for index, line in reversed(list(enumerate(above))):
         if not limit:
             break
         opener = _OPENER.match(line)
@@ -87,6 +87,9 @@ def _lead(above: list[str], passage: str) -> str:
         if _indent(line) < limit:
             limit = _indent(line)
             literal = line.endswith("::") and not opener[2]
+            if opener[0].endswith("list-table::") and (header := _header_row(above[index + 1 :])):
+                openers.append("\n".join([opener[0], *header]))
+                continue
             openers.append(opener[1] + "::\n" if literal else opener[0] + "\n" * (opener[2] != ".."))
         elif opener[1].strip() == "-":  # an earlier cell of a list table's row
             openers.append(opener[1])
@@ -94,11 +97,20 @@ def _lead(above: list[str], passage: str) -> str:
     return lead.removesuffix("\n") if lead.endswith("\n\n") and sphinx.OPTION.match(passage.lstrip(" ")) else lead
 
 
+def _header_row(table: list[str]) -> list[str]:
+    """The option and the first row of a list table, if it has a header and the lines reach its second row."""
+    rows = [index for index, line in enumerate(table) if line.lstrip().startswith("*")]
+    rows = [index for index in rows if _indent(table[index]) == _indent(table[rows[0]])]
+    options = [line for line in table[: rows[0]] if ":header-rows:" in line] if len(rows) > 1 else []
+    return options and [options[0], "", *table[rows[0] : rows[1]]]
+
+
 def _indent(line: str) -> int:
     return len(line.expandtabs()) - len(line.expandtabs().lstrip())
 
 
 def _parsed(text: str) -> nodes.document:
+    text = "\n".join(statemachine.string2lines(text, convert_whitespace=True))  # as docutils is going to see it
     document = utils.new_document("passage", copy(_SETTINGS))
     try:
         Parser().parse(_SUBSTITUTION_BAR.sub("\\1\ue001", _DIRECTIVE_COLON.sub("\\1\ue000", text)), document)
@@ -164,8 +176,10 @@ class _RstWriter:
 
     def _unparsed(self, text: str) -> str:
         """Text that docutils gave up on: a cut table, or a title whose level makes no sense in a fragment."""
-        title = _TITLE.fullmatch(text)
-        return elements.heading(self._nested().inline(title[1].strip())) if title else elements.listing(text)
+        title = None if text.startswith("+-") else _TITLE.fullmatch(text)
+        if not title:
+            return elements.listing(text)
+        return elements.heading(self._nested().inline((title[1] or title[2]).strip()))
 
     def _substitution(self, name: str) -> str:
         if name not in self.definitions:

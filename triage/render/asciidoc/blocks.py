@@ -21,6 +21,7 @@ _ATTRIBUTE_ENTRY = re.compile(r"(:!?\w[\w-]*+!?:)(?:\s+(.*))?")
 _IMAGE = re.compile(r"image::(.*\])")
 _ADMONITION = re.compile(r"(NOTE|TIP|IMPORTANT|WARNING|CAUTION):\s(.*)", re.DOTALL)
 _UNSHOWN = re.compile(r"//(?!/).*|(?:ifn?def|ifeval|endif|include)::.*\]")
+_EMPTY_CELL = re.compile(r"<t[dh][^>]*></t[dh]>")
 _VERBATIM_STYLES = {"source", "listing", "literal", "pass"}
 _MATH_STYLES = {"latexmath", "stem", "asciimath"}
 
@@ -144,8 +145,8 @@ class _BlockWriter:
         rows = [
             "".join(self._cell(cell, header=table.has_header and not index) for cell in row)
             for index, row in enumerate(table.rows)
-            if any(cell.text.strip() for cell in row)
         ]
+        rows = [row for row in rows if _EMPTY_CELL.sub("", row)]  # such as the row in which the passage starts
         return self._nested(table.preamble) + (elements.table(rows) if rows else "")
 
     def _cell(self, cell: TableCell, *, header: bool) -> str:

@@ -29,7 +29,9 @@ class _OpenBlock(NamedTuple):
 
 def definitions(text: str) -> Iterator[tuple[str, str]]:
     text = f"\n{text}\n"
-    yield from ((f"{{{name}}}", value.replace(" \\\n", " ").strip()) for name, value in _ENTRY.findall(text))
+    for name, value in _ENTRY.findall(text):
+        if not (name.isupper() and name in value):  # a placeholder that the build replaces: "Unknown VERSION"
+            yield f"{{{name}}}", value.replace(" \\\n", " ").strip()
     yield from ((f"#{anchor}", caption) for caption, anchor in _CAPTIONED_ID.findall(text))
     for anchor, *titles in _TITLED_ANCHOR.findall(text):
         if title := next(filter(None, titles), ""):

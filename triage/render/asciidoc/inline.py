@@ -8,7 +8,7 @@ from triage.render import elements
 from triage.render.asciidoc import syntax
 from triage.render.formulas import formula
 
-MAX_EXPANDED_LENGTH = 60_000  # of all the attributes' values in a passage, which may use each other
+MAX_EXPANDED_LENGTH = 30_000  # of all the attributes' values in a passage, which may use each other
 MACROS = r"pass|footnote|footnoteref|link|xref|mailto|image|latexmath|stem|asciimath|indexterm2?|kbd|btn"
 # Khronos's macros, such as pname:size and must:
 NAME_MACROS = r"(?:[fsedt](?:name|link|text)|pname|ptext|reflink|basetype|code|tag|attr)"
@@ -30,16 +30,17 @@ _MARKUP = re.compile(
     |(?P<role2>{ROLE})?(?P<double>\*\*|__|``|\#\#)(?P<inner2>(?s:.+?))(?P=double)
     |(?P<quote>["'])`(?P<quoted>\S(?s:.*?))`(?P=quote)
     |(?:(?P<role>{ROLE})|(?<![^\W_])(?<![;:}}]))(?P<single>[*`\#]|(?<!\w)_)
-        (?P<inner>(?=\S)(?:\+[^\s+]++\+|&\#\w++;|(?s:.))+?)(?<=\S)(?P=single)(?![^\W_])(?!(?<=_)_)
+        (?P<inner>(?=\S)(?>\+[^\s+]++\+|&\#\w++;|(?s:.))+?)(?<=\S)(?P=single)(?![^\W_])(?!(?<=_)_)
     |(?P<script>[\^~])(?P<scripted>\S+?)(?P=script)
     |(?P<entity>&\#?\w{{1,30}};)
     |(?P<break>(?:[ ]|^)\+$)
     |(?P<dash>(?<=\s)--(?=\s))""",
     re.VERBOSE | re.MULTILINE,
 )
+_OPENING_SIGN = re.compile(r"(?<!\w)[*_`#+$]|[<\[^~]")
 _TAGS = {"*": "strong", "_": "em", "`": "code", "#": "span", "^": "sup", "~": "sub"}
 _CODE_ROLES = {"code", "api", "apidef"}
-_CONDITIONS = {"ifdef": "If", "ifndef": "Unless", "ifeval": "If", "endif": "End if"}
+_CONDITIONS = {"ifdef": "Begin if", "ifndef": "Begin unless", "ifeval": "Begin if", "endif": "End if"}
 _BUILT_IN = {
     "empty": "",
     "blank": "",
@@ -147,7 +148,7 @@ class InlineWriter:
     def _expanded(self, name: str, depth: int) -> str:
         if (value := self.definitions.get(name)) is None:
             return ""
-        self.expanded += len(value) + 1
+        self.expanded += len(value) + len(_OPENING_SIGN.findall(value)) ** 2 + 1  # each sign may start a search
         if self.expanded > MAX_EXPANDED_LENGTH:
             raise elements.TooComplexError
         if passed := re.fullmatch(r"pass:([a-z,]*)\[(.*)\]", value, re.DOTALL):  # its brackets need not pair up

@@ -156,7 +156,7 @@ class Location:
 
 @dataclass(frozen=True, kw_only=True)
 class TextFix:
-    """The commit that changed the faulty text that an issue quotes."""
+    """The commit that changed the faulty text that an issue quotes, or that a maintainer accepted as its fix."""
 
     repo: str
     commit: str
@@ -165,6 +165,21 @@ class TextFix:
     path: str
     before: str
     after: str
+    accepted: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
+class EditedPassage:
+    """Some lines of the docs before and after a change, with a few unchanged ones around them."""
+
+    path: str
+    section: str  # the heading path; empty in a new file
+    before: str
+    after: str
+
+    @property
+    def title(self) -> str:
+        return self.section.rpartition(" > ")[2]
 
 
 @dataclass(frozen=True, kw_only=True)

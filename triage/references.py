@@ -76,6 +76,11 @@ def fix_claims(thread: Thread, source: Source) -> list[Claim]:
     return list(claims.values())
 
 
+def mentioned(markdown: str, repo: str) -> set[Ref]:
+    """Return every item that a text refers to, whatever it says of it."""
+    return set(_replace_references(markdown, repo)[1].values()) if _REF.search(markdown) else set()
+
+
 def _references_in(markdown: str, wording: re.Pattern[str], repo: str) -> Iterator[tuple[Ref, bool]]:
     """Yield each reference that the wording matches, and whether the fix is only partial."""
     if not _REF.search(markdown):

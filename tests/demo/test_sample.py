@@ -5,6 +5,7 @@ from django.utils import timezone
 
 from triage.demo.script import FOLDER
 from triage.models import Item, Job
+from triage.models.matches import LikelyFix
 from triage.queries.related import related
 from triage.services.database.setup import register_sources
 from triage.services.docs.mirror_cache import mirror_of
@@ -27,7 +28,7 @@ def demo(db, data_dir, settings):
 def run_pipeline(names):
     for name in names:
         collect_sample(name)
-    for job in ("mirror", "analyze"):
+    for job in ("mirror", "analyze", "match"):
         while scheduler.run_next(Job.objects.filter(name=job, key__in=list(names))):
             pass
     assert not Job.objects.exclude(error="")
@@ -47,6 +48,8 @@ def test_the_sample_shows_everything_through_the_real_pipeline(demo):
     assert [relation.item.number for relation in related(hip(234)).overlaps] == [235]
     assert [relation.item.number for relation in related(hip(239)).duplicates] == [238]
     assert Item.objects.find("sample-org/hip-classic", 88).fixed_by == [f"{HIP}#231"]
+    confident = {(fix.issue.number, fix.pull and fix.pull.number) for fix in LikelyFix.objects.to_review()}
+    assert {(621, 625), (626, 628)} <= confident
     assert not Item.objects.filter(updated_at__gt=timezone.now())
 
 

@@ -57,6 +57,30 @@ def test_a_duplicate_has_nearly_the_same_title_in_the_same_project():
     assert numbers(related(item).duplicates) == [2]
 
 
+@pytest.mark.parametrize(
+    ("title", "other"),
+    [
+        ("The `rocm` link is broken", "A broken link in the docs"),
+        ("Several spelling mistakes and dead links", "Dead links and several spelling mistakes"),
+        (
+            "hipMemcpy2D pitch parameter unit, alignment and range",
+            "hipMemset2D pitch parameter unit, alignment and range",
+        ),
+        ("Installer packages unavailable for Ubuntu 22", "Installer packages unavailable for Ubuntu 24"),
+    ],
+)
+def test_the_same_kind_of_fault_in_another_subject_is_no_duplicate(title, other):
+    items = make_item(1, places=[PLACE], title=title), make_item(2, places=[PLACE], title=other)
+    assert [related(item).duplicates for item in items] == [[], []]
+
+
+def test_the_same_title_on_another_page_is_no_duplicate():
+    item = make_item(1, places=[PLACE], title="The kernel snippet does not compile")
+    make_item(2, places=[replace(PLACE, path="docs/b.md", section="Streams")], title=item.title)
+    make_item(3, title=item.title)
+    assert numbers(related(item).duplicates) == [3]
+
+
 def test_the_same_quotation_makes_a_duplicate_only_under_a_similar_title():
     item = make_item(1, places=[QUOTING], title="Pinned memory is faster, not slower")
     make_item(2, places=[QUOTING], title="Surely faster")

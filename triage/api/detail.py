@@ -11,11 +11,13 @@ from triage.api.schemas import ItemOut, PlaceOut, listed
 from triage.models import Item, Passage, Place, User
 from triage.models.decisions import in_force
 from triage.models.github import Write
+from triage.models.matches import MIN_CONFIDENT, LikelyFix, Review
 from triage.models.visibility import visible_places
+from triage.queries.likely_fixes import likely_fixes_of
 from triage.queries.redaction import redact_reason, visible_text_fix
 from triage.queries.related import Relation, related
 from triage.queries.releases import FixProgress, delivery_of
-from triage.records import ChangedFile, Part, Post, TextFix
+from triage.records import ChangedFile, EditedPassage, Part, Post, TextFix
 from triage.services.items.derived_columns import analysis_of
 from triage.vocabulary import Status
 
@@ -61,6 +63,18 @@ class RelatedItems(BaseModel):
     discussions: list[RelatedItem] = Field(description="Of the same passage")
 
 
+class LikelyFixOut(BaseModel):
+    item: str | None = Field(description="The pull request, or null for a bare commit")
+    commit: str | None = Field(description="The bare commit, or the one that merged the pull request")
+    repo: str
+    title: str
+    state: Literal["open", "merged"]
+    confidence: float = Field(description=f"From 0 to 1. {MIN_CONFIDENT} or more is confident")
+    reason: str
+    accepted: bool = Field(description="By a maintainer")
+    passage: EditedPassage | None = Field(description="Of those that it edits, the closest to the issue")
+
+
 class WriteOut(BaseModel, from_attributes=True):
     target: Literal["label", "assignee"]
     value: str
@@ -80,6 +94,7 @@ class ItemDetail(ItemOut):
     files: list[ChangedFile]
     unread: list[Part] = Field(description="Parts that have not been fetched, for want of a GitHub token")
     text_fix: TextFix | None = Field(description="The commit that changed the faulty text that an issue quotes")
+    likely_fixes: list[LikelyFixOut] = Field(description="Fixes that do not name the issue, best first")
     release: FixProgress = Field(description="Which release first held the fix, and which release branches lack it")
     backports: list[str] = Field(description="Pull requests that bring this one to a release branch")
     duplicates: list[str] = Field(description="Items that a maintainer has marked as duplicates of this one")
@@ -94,7 +109,8 @@ def detailed(item: Item, reader: User | None) -> ItemDetail:
     more = {
         "places": _places(list(item.places.filter(visible_places()))),
         "milestone": thread.milestone or None,
-        "text_fix": visible_text_fix(analysis),
+        "text_fix": visible_text_fix(item),
+        "likely_fixes": [_likely_fix(fix) for fix in likely_fixes_of(item)],
         "release": delivery_of(item),
         "backports": _names(item.backports.present()),
         "duplicates": _names(item.duplicates.present()),
@@ -113,6 +129,20 @@ def _places(places: list[Place]) -> list[dict[str, Any]]:
 
 def _names(items: QuerySet[Item]) -> list[str]:
     return [str(item) for item in items.select_related("repository").order_by("created_at", "id")]
+
+
+def _likely_fix(fix: LikelyFix) -> LikelyFixOut:
+    return LikelyFixOut(
+        item=str(fix.pull) if fix.pull else None,
+        commit=fix.commit or None,
+        repo=fix.repository.name,
+        title=fix.title,
+        state="merged" if fix.merged_at else "open",
+        confidence=fix.confidence,
+        reason=fix.reason,
+        accepted=fix.review == Review.ACCEPTED,
+        passage=fix.passage,
+    )
 
 
 def _related(relation: Relation) -> RelatedItem:

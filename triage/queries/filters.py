@@ -20,6 +20,7 @@ from pydantic import (
 
 from triage.models import Assignment, Item, Place, Repository, search
 from triage.models.items import STALE_AFTER, ItemQuerySet
+from triage.models.matches import LikelyFix
 from triage.models.visibility import find_project, find_source, visible_places
 from triage.records import Kind, Ref
 from triage.text import Storable
@@ -74,6 +75,7 @@ class ItemFilter(BaseModel):
     guesses: bool = Field(True, description="With `path` or `section`: whether weak guesses count")
     assignee: Words = Field("", description="A GitHub login, a maintainer's user name, or `none`")
     doubtful: bool | None = Field(None, description="Labels to check. If true, doubtful `not_docs` items appear too")
+    likely_fix: bool | None = Field(None, description="Has a confident likely fix that nobody has accepted or rejected")
     stale: bool | None = Field(None, description=f"Open, with no activity for {STALE_AFTER.days} days")
     new: bool | None = Field(None, description=f"Opened in the last {NEW_FOR.days} days")
     snoozed: bool | None = None
@@ -119,6 +121,7 @@ class ItemFilter(BaseModel):
         now = timezone.now()
         flags = [
             (self.doubtful, Q(doubtful=True)),
+            (self.likely_fix, Q(id__in=LikelyFix.objects.to_review().values("issue"))),
             (self.stale, Q(state="open", updated_at__lt=now - STALE_AFTER)),
             (self.new, Q(created_at__gte=now - NEW_FOR)),
             (self.snoozed, Q(snoozed_until__gt=now)),

@@ -7,6 +7,7 @@ from django.db.models import Q, QuerySet
 
 from triage.models import Analysis, Decision, Item, Repository
 from triage.models.visibility import current_reader
+from triage.queries.likely_fixes import REVIEWS, fixing_commit
 from triage.records import Ref, TextFix
 
 REDACTED_FIELDS = ("fixes", "fixed_by", "duplicate_of", "original", "status_reason")
@@ -35,7 +36,8 @@ def visible_decisions(decisions: QuerySet[Decision]) -> QuerySet[Decision]:
         return decisions
     naming = Q()
     for name in _hidden_names():
-        naming |= Q(field="duplicate_of", value__icontains=f'"{name}#')
+        naming |= Q(field__in=("duplicate_of", *REVIEWS), value__icontains=f'"{name}#')
+        naming |= Q(field__in=REVIEWS, value__icontains=f'"{name}@')
         naming |= Q(field__in=("add_place", "remove_place"), value__repo__iexact=name)
     secret = Decision.objects.filter(naming)
     return decisions.exclude(item__repository__in=hidden).exclude(id__in=secret).exclude(undoes__in=secret)
@@ -46,8 +48,8 @@ def may_see_docs(name: str) -> bool:
     return name.lower() not in _hidden_names()
 
 
-def visible_text_fix(analysis: Analysis | None) -> TextFix | None:
-    text_fix = analysis.text_fix if analysis else None
+def visible_text_fix(item: Item) -> TextFix | None:
+    text_fix = fixing_commit(item)
     return text_fix if text_fix and may_see_docs(text_fix.repo) else None
 
 

@@ -2,15 +2,19 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from math import sqrt
 from typing import NamedTuple
 
 from django.db.models import Exists, F, OuterRef, Q, Sum
 from django.db.models.functions import Length
 
 from triage.doctree.index import MAX_PASSAGE_LENGTH
-from triage.doctree.inverted_index import whole_terms_of
-from triage.locate.shared_words import TALK
+from triage.match.duplicates import (
+    MIN_LIKENESS,
+    MIN_LIKENESS_IN_PLACE,
+    MIN_LIKENESS_IN_QUOTE,
+    subject_of,
+    title_likeness,
+)
 from triage.models import Item, Place, Section, search
 from triage.models.visibility import current_reader, visible_places
 from triage.plain_text import plain
@@ -21,8 +25,6 @@ MAX_CANDIDATES = 200
 MAX_PLACES = 40
 SWEEPING = 5  # places; a pull request with more is not about any one of them
 SEARCHED_WORDS = 3
-# How alike two titles must be: alone, with a passage in common, and with a quotation in common.
-ALIKE, ALIKE_IN_PLACE, ALIKE_IN_QUOTE = 0.8, 0.55, 0.25
 
 
 class Relation(NamedTuple):
@@ -68,7 +70,7 @@ def related(item: Item) -> Related:
     places = list(item.places.filter(visible_places(), section__isnull=False, weak=False)[:MAX_PLACES])
     overlaps = _overlaps(item, places) if item.kind == "pull" and item.state == "open" else []
     meetings = _same_passage(item, places) if len(places) <= SWEEPING else []
-    duplicates = _duplicates(item, meetings) if item.kind == "issue" else []
+    duplicates = _duplicates(item, places, meetings) if item.kind == "issue" else []
     shown = {str(relation.item) for relation in (*overlaps, *duplicates)} | {*item.fixes, *item.fixed_by}
     discussions = (
         Relation(meeting.theirs.item, _discussion_reason(meeting))
@@ -129,41 +131,37 @@ def _same_passage(item: Item, places: list[Place]) -> list[Overlap]:
     return sorted(close, key=lambda each: (each.theirs.item.kind, not each.same_text))
 
 
-def _duplicates(item: Item, meetings: list[Overlap]) -> list[Relation]:
-    subject = _subject(item.title)
-    found = [
-        Relation(other, "has nearly the same title")
-        for other in _namesakes(item)
-        if _likeness(subject, _subject(other.title)) >= ALIKE
-    ]
+def _duplicates(item: Item, places: list[Place], meetings: list[Overlap]) -> list[Relation]:
+    namesakes = [other for other in _namesakes(item) if title_likeness(item.title, other.title) >= MIN_LIKENESS]
+    found = [Relation(other, "has nearly the same title") for other in _not_elsewhere(namesakes, places)]
     for meeting in meetings:
         other = meeting.theirs.item
-        topic = _subject(meeting.ours.section or "")  # any two reports on a section share these words
-        likeness = _likeness(subject - topic, _subject(other.title) - topic) if other.kind == "issue" else 0
-        if meeting.same_text and likeness >= ALIKE_IN_QUOTE:
+        likeness = title_likeness(item.title, other.title, meeting.ours.section or "") if other.kind == "issue" else 0
+        if meeting.same_text and likeness >= MIN_LIKENESS_IN_QUOTE:
             found.insert(0, Relation(other, "quotes the same text, under a similar title"))
-        elif likeness >= ALIKE_IN_PLACE:
+        elif likeness >= MIN_LIKENESS_IN_PLACE:
             found.append(Relation(other, f"has a similar title, and is also about “{meeting.title}”"))
     return _first(found)
 
 
+def _not_elsewhere(others: list[Item], places: list[Place]) -> list[Item]:
+    """Leave out the issues that are known to be about other pages and sections than these places."""
+    theirs = list(Place.objects.filter(item__in=others, weak=False)) if others and places else []
+    paths, sections = {place.path for place in places}, {place.section for place in places}
+    here = {place.item_id for place in theirs if place.path in paths or place.section in sections}
+    elsewhere = {place.item_id for place in theirs} - here
+    return [other for other in others if other.id not in elsewhere]
+
+
 def _namesakes(item: Item) -> list[Item]:
     """The project's issues that hold the longest words of the title."""
-    telling = [word for word in dict.fromkeys(words(item.title)) if _subject(word)]
+    telling = [word for word in dict.fromkeys(words(item.title)) if subject_of(word)]
     found = search.matching(" ".join(sorted(telling, key=len, reverse=True)[:SEARCHED_WORDS]))
     if found is None or len(telling) < SEARCHED_WORDS:
         return []
     others = Item.objects.present().filter(id__in=found, kind="issue").exclude(id=item.id)
     newest = others.select_related("repository").order_by("-id")[:MAX_CANDIDATES]
     return [other for other in newest if other.repository.source.project == item.repository.source.project]
-
-
-def _subject(title: str) -> set[int]:
-    return set(whole_terms_of(title)) - TALK
-
-
-def _likeness(one: set[int], other: set[int]) -> float:
-    return len(one & other) / sqrt(max(len(one), 2) * max(len(other), 2))
 
 
 def _overlap_reason(shared: list[tuple[Overlap, int]]) -> str:

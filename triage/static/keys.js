@@ -8,7 +8,7 @@ const $ = (selector) => document.querySelector(selector);
 const typing = () => document.activeElement.matches("textarea, select, input:not([type=checkbox])");
 const ahead = []; // keys typed while a request is on its way, which must reach the item that follows it
 
-const DECIDING = "ycsptahwvrdn";
+const DECIDING = "ycsptahwvrdnmM";
 const COMMANDS = {
   j: () => bench.move(1),
   k: () => bench.move(-1),

@@ -182,4 +182,6 @@ def _pull_name(fix: Fix, conversation: Conversation) -> str:
 
 
 def _text_changed(fix: TextFix) -> str:
+    if fix.accepted:
+        return f"Its fix is the commit {fix.repo}@{fix.commit[:7]}, {quote(fix.subject)}."
     return f"The text that it quotes was changed in {fix.commit[:7]}, {quote(fix.subject)}."

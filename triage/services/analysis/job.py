@@ -47,6 +47,7 @@ def analyze_due(source_name: str) -> jobs.Again | None:
     if batch:
         jobs.request("releases", source_name)
         _ask_for_missing_diffs(repository)
+        jobs.request("match", source_name)
     quick = _failed(repository).filter(failures__lte=QUICK_RETRIES)
     retry_at = quick.aggregate(first=Min("retry_at"))["first"]
     return jobs.Again(at=retry_at, background=True) if retry_at else None

@@ -45,6 +45,7 @@ def update_mirror(source_name: str) -> None:
     for name in ("releases",) if same else ("sections", "passages", "releases"):
         jobs.request(name, source.repo)
     now.save()
+    jobs.request("match", source.repo)
 
 
 def fetch_mirror(source_name: str) -> Mirror:

@@ -8,9 +8,10 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from triage.git.mirror import Mirror
-from triage.models import Analysis, Item, Repository
+from triage.models import Item, Repository
 from triage.models.items import THREAD
 from triage.models.releases import RELEASES, MissingBackport, Release, ReleaseLine, Shipment
+from triage.queries.likely_fixes import fixing_commits
 from triage.releases.cherry_picks import PullSummary
 from triage.releases.tracking import ReleaseProgress, Releases
 from triage.services.database.locks import writing
@@ -37,11 +38,7 @@ def track_releases(source_name: str) -> None:
 
 def _track(repository: Repository, mirror: Mirror) -> None:
     pulls = _pulls(repository)
-    fixes = {
-        analysis.item_id: fix
-        for analysis in Analysis.objects.filter(text_fix_json__repo=mirror.source.repo).order_by("item")
-        if (fix := analysis.text_fix)
-    }
+    fixes = fixing_commits(repository)
     rows = list(pulls.order_by("id").values_list("id", "number", "state", "category", "updated_at", "closed_at"))
     inputs = (VERSION, mirror.source.model_dump_json(), mirror.git.text("for-each-ref"), rows, fixes)
     stamp = hashlib.sha256(repr(inputs).encode()).hexdigest()

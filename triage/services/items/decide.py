@@ -1,5 +1,6 @@
 """Record what maintainers decide. The dashboard and the API both come through here."""
 
+import re
 import uuid
 from collections.abc import Collection, Sequence
 from datetime import date
@@ -9,6 +10,7 @@ from django.utils import timezone
 
 from triage.models import Decision, Item, Place, Repository, User
 from triage.models.sources import all_sources
+from triage.queries.likely_fixes import REVIEWS
 from triage.records import Ref
 from triage.services import jobs
 from triage.services.database.locks import writing
@@ -21,6 +23,7 @@ from triage.vocabulary import OPEN_STATUSES
 __all__ = ["MAX_ITEMS", "MAX_NOTE_LENGTH", "Changes", "DecisionError", "decide", "undo"]
 
 MAX_ITEMS = 500
+COMMIT_NAME = re.compile(r"(?:[\w.-]+/[\w.-]+@)?(?P<commit>[0-9a-f]{7,64})", re.IGNORECASE)
 MAX_SNOOZE = date(3000, 1, 1)
 
 
@@ -72,6 +75,10 @@ def _record(lines: list[Decision]) -> None:
     with_new_places = {line.item_id for line in lines if (line.undoes or line).field in PLACE_FIELDS}
     for repo in set(Place.objects.filter(item__in=with_new_places).values_list("repo", flat=True)):
         jobs.request("passages", repo)
+    for repository in {line.item.repository for line in lines if (line.undoes or line).field in REVIEWS}:
+        jobs.request("match", repository.source_name)
+        for home in all_sources().docs_for(repository.source):
+            jobs.request("releases", home.repo)
 
 
 def _refuse_new_rings(items: Collection[Item], before: DuplicateMarks) -> None:
@@ -105,6 +112,8 @@ def _validated(item: Item, field: str, value: Any) -> Any:
             raise DecisionError("A note needs some text. To take one back, undo it.")
         case _ if field in PLACE_FIELDS:
             return _validated_place(value)
+        case _ if field in REVIEWS:
+            return _validated_fix(item, value)
         case _, None:
             return None
         case "status" | "snooze", _ if item.state != "open":
@@ -116,7 +125,7 @@ def _validated(item: Item, field: str, value: Any) -> Any:
         case "owner", _:
             return _validated_owner(value)
         case "duplicate_of", _:
-            return _validated_original(item, value)
+            return str(_named_item(item, value))
     return value
 
 
@@ -126,14 +135,31 @@ def _validated_owner(name: str) -> str:
     raise DecisionError(f"No maintainer is called {name}.")
 
 
-def _validated_original(item: Item, reference: str) -> str:
+def _named_item(item: Item, reference: str) -> Item:
     try:
-        original = Item.objects.find(*Ref.parse(reference, item.repository.name))
+        named = Item.objects.find(*Ref.parse(reference, item.repository.name))
     except ValueError as error:
         raise DecisionError(str(error)) from None
-    if not original:
+    if not named:
         raise DecisionError(f"{reference} is not among the collected items.")
-    return str(original)
+    return named
+
+
+def _validated_fix(issue: Item, name: str | None) -> str:
+    """Return OWNER/NAME#NUMBER or OWNER/NAME@COMMIT."""
+    if name is None:
+        raise DecisionError("Name the fix. To take back a decision on a fix, undo it.")
+    if issue.kind != "issue":
+        raise DecisionError(f"{issue} is a pull request. Only an issue has a fix.")
+    if named := COMMIT_NAME.fullmatch(name.strip()):
+        if fix := issue.likely_fixes.filter(commit__startswith=named["commit"].lower()).first():
+            return str(fix)
+        if not name.strip().isdigit():
+            raise DecisionError(f"{name} is not among the likely fixes of {issue}.")
+    pull = _named_item(issue, name)
+    if pull.kind != "pull":
+        raise DecisionError(f"{pull} is an issue, not a pull request.")
+    return str(pull)
 
 
 def _validated_place(place: dict[str, Any] | None) -> dict[str, Any]:

@@ -47,6 +47,11 @@ def _place_words(verb: str, place: dict[str, Any], was: None) -> str:
     return f"{verb} the place “{name}”{lines}"
 
 
+def _short_name(fix: str) -> str:
+    repo, at, commit = fix.partition("@")
+    return f"{repo}{at}{commit[:7]}"
+
+
 _OWNER = DecisionField(lambda name, _: f"made {name} the owner", withdrawn="removed the owner")
 _DUPLICATE_OF = DecisionField(
     lambda original, _: f"marked it as a duplicate of {original}", withdrawn="withdrew the mark of a duplicate"
@@ -60,6 +65,8 @@ _REMOVE_PLACE = DecisionField(partial(_place_words, "removed"), cumulative=True,
 _SKIP_BACKPORT = DecisionField(
     lambda skip, _: "dismissed the backport" if skip else "restored the backport", withdrawn="restored the backport"
 )
+_ACCEPT_FIX = DecisionField(lambda name, _: f"accepted {_short_name(name)} as the fix", cumulative=True)
+_REJECT_FIX = DecisionField(lambda name, _: f"rejected {_short_name(name)} as the fix", cumulative=True)
 
 
 class ChosenPlace(BaseModel):
@@ -95,6 +102,10 @@ class Changes(BaseModel):
     skip_backport: Annotated[bool | None, _SKIP_BACKPORT] = Field(
         None, description="True if no release branch needs this fix"
     )
+    accept_fix: Annotated[Name | None, _ACCEPT_FIX] = Field(
+        None, description="A pull request, in any form that `duplicate_of` takes, or the `commit` of a likely fix"
+    )
+    reject_fix: Annotated[Name | None, _REJECT_FIX] = Field(None, description="The same. It is never suggested again")
 
 
 FIELDS = {

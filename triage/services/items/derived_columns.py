@@ -7,6 +7,7 @@ from datetime import UTC, datetime, timedelta
 from triage.models import Analysis, Decision, Item
 from triage.models.decisions import latest
 from triage.models.items import UNTIL_ACTIVITY
+from triage.queries.likely_fixes import FixReviews, fixing_commit
 from triage.records import Standing, TextFix
 from triage.status import Conversation, Fix, first_response, judge
 from triage.vocabulary import OPEN_STATUSES, TURNS, Response, Status
@@ -24,6 +25,8 @@ def status_of(item: Item, fixes: Sequence[Fix] = ()) -> tuple[Standing, str]:
     decided = latest(item.decisions.all())
     if not item.duplicate_of_id:
         decided.pop("duplicate_of", None)  # the one mark of a ring that does not count
+    if "status" in decided and FixReviews(item).accepted_since(decided["status"]):
+        del decided["status"]
     candidates = [decided[field] for field in ("status", "duplicate_of") if field in decided]
     decision = max(candidates, key=lambda decision: decision.created_at, default=None)
     if not decision or not _still_holds(decision, item):
@@ -78,9 +81,8 @@ def _status_by_rules(item: Item, fixes: Sequence[Fix]) -> Standing:
 
 
 def _text_fix(item: Item) -> TextFix | None:
-    """Return the commit that changed the quoted text, unless the issue was reopened in spite of it."""
-    analysis = analysis_of(item)
-    fix = analysis.text_fix if analysis else None
+    """Return the commit that fixed the issue, unless the issue was reopened in spite of it."""
+    fix = fixing_commit(item)
     return None if fix and item.reopened_at and item.reopened_at > fix.committed_at else fix
 
 

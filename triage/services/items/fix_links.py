@@ -7,6 +7,7 @@ from django.db.models import Q
 
 from triage.models import FixLink, Item, Repository
 from triage.models.items import MAX_NUMBER
+from triage.queries.likely_fixes import FixReviews
 from triage.references import fix_claims
 
 Key = tuple[int, int]  # a repository's id and an item's number
@@ -34,9 +35,22 @@ def relink(items: list[Item]) -> set[Key]:
     repositories, keys = Repository.objects.by_name(), {key_of(item) for item in items}
     before = touching(keys)
     claimed = [link for item in items if not item.gone for link in _links_claimed_by(item, repositories)]
+    claimed += [link for item in items if not item.gone for link in _links_accepted_on(item)]
     FixLink.objects.filter(claimed_by__in=items).delete()
     FixLink.objects.bulk_create(claimed)
     return ends(before + claimed)
+
+
+def _links_accepted_on(issue: Item) -> Iterator[FixLink]:
+    for repository, number in FixReviews(issue).accepted_pulls:
+        yield FixLink(
+            claimed_by=issue,
+            issue_repository_id=issue.repository_id,
+            issue_number=issue.number,
+            pull_repository_id=repository,
+            pull_number=number,
+            partial=False,
+        )
 
 
 def _links_claimed_by(item: Item, repositories: dict[str, Repository]) -> Iterator[FixLink]:

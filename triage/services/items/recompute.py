@@ -11,6 +11,7 @@ from triage.models import Assignment, Decision, FixLink, Item, Place, Repository
 from triage.models.analysis import LOCATION, passage_key
 from triage.models.decisions import latest
 from triage.models.items import ItemQuerySet
+from triage.models.matches import MatchRequest
 from triage.models.sources import reload_sources
 from triage.records import Ref
 from triage.services import jobs
@@ -18,6 +19,7 @@ from triage.services.database.locks import writing
 from triage.services.items import derived_columns, fix_links
 from triage.services.items.duplicates import DuplicateMarks
 from triage.services.items.fix_links import Key, key_of
+from triage.services.items.likely_fixes import request_matching, update_reviews
 from triage.services.items.places import effective_places, needs_following
 from triage.status import Fix
 
@@ -48,6 +50,9 @@ def recompute(item_ids: Collection[int]) -> None:
         save_items(to_save)
         _rewrite_places(list(changed.values()))
         _rewrite_assignments(list(changed.values()))
+        update_reviews(to_save)
+        analyzed = [item for item in changed.values() if not item.analysis_due_at]  # the others come here again
+        request_matching(MatchRequest.Step.FINGERPRINT, [(item.id, item.repository_id) for item in analyzed])
 
 
 def save_items(items: Sequence[Item]) -> None:

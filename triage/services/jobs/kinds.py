@@ -54,6 +54,7 @@ JOBS = {
     "sections": JobKind("triage.services.docs.sections.store_sections", Lane.ANALYSIS, _HOURLY, per="docs"),
     "analyze": JobKind("triage.services.analysis.job.analyze_due", Lane.ANALYSIS, _OFTEN),
     "maintainers": JobKind("triage.services.sources.maintainers.find_maintainers", Lane.ANALYSIS, _HOURLY),
+    "match": JobKind("triage.services.matching.job.match_fixes", Lane.ANALYSIS, _OFTEN),
     "passages": JobKind("triage.services.docs.passages.fill_passages", Lane.GIT, _HOURLY, per="docs"),
     "diffs": JobKind("triage.services.docs.api_diffs.fetch_api_diffs", Lane.GITHUB, _HOURLY, per="docs"),
     "releases": JobKind("triage.services.docs.releases.track_releases", Lane.GIT, _HOURLY, per="docs"),

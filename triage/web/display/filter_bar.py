@@ -20,6 +20,7 @@ SORTS = {name: order.label for name, order in ITEM_ORDERS.items()}
 STATES = {"open": "Open", "closed": "Closed", "all": "All"}
 EXTRAS = {
     ("assignee", "none"): "Unassigned",
+    ("likely_fix", True): "Likely fix to review",
     ("new", True): f"Opened in the last {NEW_FOR.days} days",
     ("stale", True): f"Stale for {STALE_AFTER.days} days",
     ("snoozed", True): "Snoozed",
@@ -29,6 +30,7 @@ EXTRAS = {
 }
 _CHIP_WORDS = EXTRAS | {
     ("new", False): f"Older than {NEW_FOR.days} days",
+    ("likely_fix", False): "No likely fix",
     ("stale", False): "Not stale",
     ("snoozed", None): "Snoozed too",
     ("folded", None): "Backports too",

@@ -38,7 +38,10 @@ def _navigation(request: HttpRequest) -> list[tuple[str, list[NavLink]]]:
 
 
 def _groups(request: HttpRequest) -> dict[str, list[NavLink]]:
-    views = [NavLink("Check these", "question", queue_url(doubtful=True, sort="unsure"))]
+    views = [
+        NavLink("Check these", "question", queue_url(doubtful=True, sort="unsure")),
+        NavLink("Likely fixes", "pull", queue_url(likely_fix=True)),
+    ]
     system = [NavLink("Sources", "sync", "/sources"), NavLink("Model", "chart", "/model")]
     if (user := request.user).is_authenticated:
         views.insert(0, NavLink("Mine", "user", queue_url(assignee=user.handle)))

@@ -13,7 +13,7 @@ from triage.models import Item, Repository
 from triage.models.decisions import latest
 from triage.models.items import UNTIL_ACTIVITY
 from triage.models.visibility import visible_places
-from triage.queries.redaction import redact, redact_reason, visible_decisions, visible_text_fix
+from triage.queries.redaction import redact, redact_reason, visible_decisions
 from triage.queries.related import related
 from triage.queries.releases import delivery_of
 from triage.queries.removed_items import new_home, why_gone
@@ -23,7 +23,8 @@ from triage.web.auth.guards import from_htmx, refuse
 from triage.web.display.conversation import conversation_context
 from triage.web.display.decision_menus import choices
 from triage.web.display.history import history
-from triage.web.display.passages import shown_places, text_fix_views
+from triage.web.display.likely_fixes import fixes_context
+from triage.web.display.passages import shown_places
 
 FIRST_PLACES = 8
 MAX_LINKED = 50
@@ -44,15 +45,13 @@ def show(request: HttpRequest, owner: str, name: str, number: int) -> HttpRespon
     log = list(visible_decisions(item.decisions.select_related("user")))
     events = history(item, log, with_notes=request.user.is_authenticated)
     analysis = analysis_of(item)
-    text_fix = visible_text_fix(analysis)
     whole, places = "whole" in request.GET, list(item.places.filter(visible_places()))
     context: dict[str, Any] = {
         "item": item,
         "thread": item.thread,
         "analysis": analysis,
         "analysis_error": redact_reason(analysis.error) if analysis else "",
-        "text_fix": text_fix,
-        "change": text_fix_views(text_fix) if text_fix else None,
+        **fixes_context(item),
         "places": shown_places(item, places if whole else places[:FIRST_PLACES]),
         "more_places": 0 if whole else len(places[FIRST_PLACES:]),
         "files": item.thread.files[:MAX_FILES],

@@ -15,6 +15,7 @@ from django.views.decorators.http import require_POST, require_safe
 from pydantic import ValidationError
 
 from triage.models import Item, User
+from triage.models.matches import LikelyFix
 from triage.queries.facets import facets
 from triage.queries.queue import Queue, pairs, parameters
 from triage.services.people.saved_views import ViewError, save_view
@@ -117,6 +118,7 @@ def _page(queue: Queue, listed: Queue, total: int) -> dict[str, Any]:
     rows = Item.objects.select_related("repository", "owner").only(*IN_A_ROW).in_bulk(keys)
     return {
         "items": [rows[key] for key in keys],
+        "with_likely_fix": set(LikelyFix.objects.to_review().filter(issue__in=keys).values_list("issue", flat=True)),
         "total": total,
         "first": start + 1,
         "last": start + len(keys),

@@ -1,0 +1,1 @@
+"""The job that keeps each open issue's likely fixes stored."""

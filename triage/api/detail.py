@@ -7,12 +7,15 @@ from typing import Annotated, Any, Literal
 from django.db.models import QuerySet
 from pydantic import BaseModel, Field
 
+from triage.api.changes import MergeOut, merge_fields
 from triage.api.schemas import ItemOut, PlaceOut, listed
+from triage.diff.records import Applies
 from triage.models import Item, Passage, Place, User
 from triage.models.decisions import in_force
 from triage.models.github import Write
 from triage.models.matches import MIN_CONFIDENT, LikelyFix, Review
 from triage.models.visibility import visible_places
+from triage.queries.changes import merge_outlook
 from triage.queries.likely_fixes import likely_fixes_of
 from triage.queries.redaction import redact_reason, visible_text_fix
 from triage.queries.related import Relation, related
@@ -95,6 +98,8 @@ class ItemDetail(ItemOut):
     unread: list[Part] = Field(description="Parts that have not been fetched, for want of a GitHub token")
     text_fix: TextFix | None = Field(description="The commit that changed the faulty text that an issue quotes")
     likely_fixes: list[LikelyFixOut] = Field(description="Fixes that do not name the issue, best first")
+    applies: Applies | None = Field(description="Whether an open pull request merges into the tip of its branch")
+    merge: MergeOut | None = Field(description="The details of `applies`")
     release: FixProgress = Field(description="Which release first held the fix, and which release branches lack it")
     backports: list[str] = Field(description="Pull requests that bring this one to a release branch")
     duplicates: list[str] = Field(description="Items that a maintainer has marked as duplicates of this one")
@@ -111,6 +116,7 @@ def detailed(item: Item, reader: User | None) -> ItemDetail:
         "milestone": thread.milestone or None,
         "text_fix": visible_text_fix(item),
         "likely_fixes": [_likely_fix(fix) for fix in likely_fixes_of(item)],
+        **merge_fields(merge_outlook(item)),
         "release": delivery_of(item),
         "backports": _names(item.backports.present()),
         "duplicates": _names(item.duplicates.present()),

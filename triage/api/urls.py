@@ -6,6 +6,7 @@ from django.views.decorators.csrf import csrf_exempt
 from triage.api import (
     agenda,
     analyze,
+    changes,
     decisions,
     docs_map,
     items,
@@ -24,6 +25,7 @@ from triage.api.errors import refusal
 
 TOPICS = [
     items,
+    changes,
     decisions,
     replies,
     analyze,

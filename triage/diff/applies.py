@@ -1,15 +1,15 @@
 """Tell whether a pull request still applies, as `git merge-tree` does, and if not, where and since when."""
 
 import re
-from dataclasses import dataclass
-from enum import StrEnum
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
 
+from triage.diff.records import Applies, Cause, ComparedFile, Conflict
 from triage.doctree.document import Document
 from triage.git.commits import LANDED_PULL
 from triage.git.history import follow
-from triage.git.merges import Merger, merging
+from triage.git.merges import CannotMerge, Merger, merging
 from triage.git.mirror import Mirror
-from triage.records import Diff
 
 MAX_EXPLAINED_FILES = 6  # further conflicts are only named
 MAX_NAMED_FILES = 100
@@ -18,47 +18,33 @@ ANCESTOR, OURS, THEIRS = 1, 2, 3
 _CONFLICT = re.compile(r"^<{7} [^\n]*+\n(.*?)^={7}\n.*?^>{7} [^\n]*+\n", re.MULTILINE | re.DOTALL)
 
 
-class Applies(StrEnum):
-    CLEAN = "clean"
-    CONFLICT = "conflict"
-    ALREADY_APPLIED = "already_applied"
-    UNKNOWN = "unknown"
-
-
-@dataclass(frozen=True, kw_only=True)
-class Cause:
-    commit: str
-    subject: str
-    number: int | None  # of the pull request that the subject names
-
-
-@dataclass(frozen=True, kw_only=True)
-class Conflict:
-    path: str
-    sections: tuple[str, ...] = ()  # as the branch has them today
-    removed: bool = False  # the branch no longer has the file
-    cause: Cause | None = None
-
-
-def try_merge(mirror: Mirror, diff: Diff, head: str, tip: str) -> tuple[Applies, list[Conflict]]:
-    """Raises CannotMerge, or MirrorError."""
+def try_merge(
+    mirror: Mirror, files: Sequence[ComparedFile], head: str, tip: str, causes: Mapping[str, Cause]
+) -> tuple[Applies, list[Conflict]]:
+    """`causes` are those already known, by path, which saves seeking them. Raises CannotMerge, or MirrorError."""
     with merging(mirror, head) as merger:
         conflicts = merger.into(tip).conflicts
         if not conflicts:
             return Applies.ALREADY_APPLIED if merger.changes_nothing_in(tip) else Applies.CLEAN, []
         paths = sorted(conflicts, key=lambda path: not mirror.source.is_doc(path))
-        explained = [_explain(mirror, merger, diff, tip, path) for path in paths[:MAX_EXPLAINED_FILES]]
+        explained = [
+            _explain(mirror, merger, files, tip, path, causes.get(path)) for path in paths[:MAX_EXPLAINED_FILES]
+        ]
     return Applies.CONFLICT, explained + [Conflict(path=path) for path in paths[MAX_EXPLAINED_FILES:MAX_NAMED_FILES]]
 
 
-def _explain(mirror: Mirror, merger: Merger, diff: Diff, tip: str, path: str) -> Conflict:
+def _explain(
+    mirror: Mirror, merger: Merger, files: Sequence[ComparedFile], tip: str, path: str, cause: Cause | None
+) -> Conflict:
     versions = merger.into(tip).conflicts[path]
     has_markers = {OURS, THEIRS} <= versions and mirror.text(tip, path)
+    with suppress(CannotMerge):  # an earlier commit may share no history with it
+        cause = cause or _cause(mirror, merger, tip, _names_of(mirror, files, tip, path))
     return Conflict(
         path=path,
         sections=conflicting_sections(path, merger.merged_text(tip, path)) if has_markers else (),
         removed=ANCESTOR in versions and OURS not in versions,
-        cause=_cause(mirror, merger, tip, _names_of(mirror, diff, tip, path)),
+        cause=cause,
     )
 
 
@@ -73,11 +59,11 @@ def conflicting_sections(path: str, merged: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(document.outline[document.index_at(line)].heading for line in lines))
 
 
-def _names_of(mirror: Mirror, diff: Diff, tip: str, path: str) -> list[str]:
+def _names_of(mirror: Mirror, files: Sequence[ComparedFile], tip: str, path: str) -> list[str]:
     """A file's name today, and the one under which the pull request changes it."""
-    if any(path == change.old_path for change in diff.files):
+    if any(path == file.old_path for file in files):
         return [path]
-    earlier = (change.old_path for change in diff.files if mirror.source.is_doc(change.old_path))
+    earlier = (file.old_path for file in files if mirror.source.is_doc(file.old_path))
     return [path, *(name for name in earlier if path in follow(mirror, name, tip))]
 
 
@@ -88,9 +74,8 @@ def _cause(mirror: Mirror, merger: Merger, tip: str, paths: list[str]) -> Cause 
         if not (commit := merger.first_conflict(tip, paths)):
             break
         subject = mirror.read(commit).partition("\n\n")[2].partition("\n")[0].strip()
-        landed = LANDED_PULL.search(subject)
-        cause = Cause(commit=commit, subject=subject, number=int(landed[1] or landed[2]) if landed else None)
-        branch = None if landed else mirror.git.ask("rev-parse", "-q", "--verify", f"{commit}^2")
+        cause = Cause(commit=commit, subject=subject)
+        branch = None if LANDED_PULL.search(subject) else mirror.git.ask("rev-parse", "-q", "--verify", f"{commit}^2")
         if not branch or not merger.into(branch).conflicts.keys() & set(paths):
             break
         tip = branch

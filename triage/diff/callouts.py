@@ -42,7 +42,7 @@ _DECLARATION = re.compile(
     r"(?m)^[ \t|]*+(?:template\s*+<[^;{}()]{0,200}>\s++)?(?!(?:return|else|throw|new|delete|if|for|while)\b)"
     r"(?:[A-Za-z_][\w:]*+(?:<[^;{}()\n]{0,100}>)?(?:::\w++)?[ *&]*+\n?[ *&]*+){1,6}?(?<=[\s*&])"
     r"(?:operator[^\s(]{1,3}|operator\(\)|[A-Za-z_~][\w:]*+)\*? ?\((?P<parameters>(?:[^;{}()]|\{\}|\([^;{}()]*+\))*+)\)"
-    r"(?: (?:const|noexcept))*+(?=\s*+(?:[;{=/|]|$))"
+    r"(?: (?:const|noexcept))*+(?=[ \t]*+(?:[;{=/|]|$))"
 )
 _ARGUMENTS = re.compile(r"[^\s*&,]*+(?:,\s*+[^\s*&,]++)*+|.*\".*", re.DOTALL)  # `buffer b(data, size)` makes a variable
 
@@ -50,9 +50,16 @@ _ARGUMENTS = re.compile(r"[^\s*&,]*+(?:,\s*+[^\s*&,]++)*+|.*\".*", re.DOTALL)  #
 def find_callouts(region: Region, spans: Sequence[Span]) -> tuple[Callout, ...]:
     """The callouts of a passage, most important first. Text that only moved has none."""
     edits = [list(group) for same, group in groupby(spans, key=lambda span: span.op == Op.SAME) if not same]
-    found = [callout for kind in _TERMS for callout in _changed_terms(region, edits, kind)]
+    text = "\n".join(side.text[part.start : part.stop] for side, part in _extents(region, spans))
+    kinds = [kind for kind, pattern in _TERMS.items() if pattern.search(text)]
+    found = [callout for kind in kinds for callout in _changed_terms(region, spans, edits, kind)]
     found += _changed_signatures(region, edits)
     return tuple(sorted(dict.fromkeys(found), key=lambda callout: list(CalloutKind).index(callout.kind)))
+
+
+def _extents(region: Region, spans: Sequence[Span]) -> list[tuple[Words, range]]:
+    first, last = spans[0], spans[-1]
+    return [(region.old, range(first.old.start, last.old.stop)), (region.new, range(first.new.start, last.new.stop))]
 
 
 def _sides(edit: list[Span]) -> tuple[list[range], list[range]]:
@@ -64,13 +71,16 @@ def _sides(edit: list[Span]) -> tuple[list[range], list[range]]:
     return removed or [edit[0].old[:0]], added or [edit[0].new[:0]]
 
 
-def _changed_terms(region: Region, edits: list[list[Span]], kind: CalloutKind) -> Iterator[Callout]:
+def _changed_terms(
+    region: Region, spans: Sequence[Span], edits: list[list[Span]], kind: CalloutKind
+) -> Iterator[Callout]:
     found = [(_terms(region.old, old, kind), _terms(region.new, new, kind)) for old, new in map(_sides, edits)]
-    differences = [(old - new, new - old) for old, new in found]
-    if kind != CalloutKind.REQUIREMENT:  # a term that only leaves here and only arrives there was reordered
-        left = sum((old for old, new in differences if not new), Counter[str]())
-        arrived = sum((new for old, new in differences if not old), Counter[str]())
-        differences = [*filter(all, differences), (left - arrived, Counter()), (Counter(), arrived - left)]
+    differences = [(old - new, new - old) for old, new in found if old != new]
+    only_replacements = all(old and new for old, new in differences)
+    if kind in (CalloutKind.ERROR_CODE, CalloutKind.ANCHOR) and not only_replacements:
+        # A list that was reordered or regrouped has lost and gained nothing.
+        had, has = (_terms(side, [part], kind) for side, part in _extents(region, spans))
+        differences = [(_without(old, has), _without(new, had)) for old, new in differences]
     for old, new in differences:
         before, after = _named(old), _named(new)
         # New text is full of numbers and anchors, and none of them changes what was there.
@@ -91,6 +101,10 @@ def _terms(side: Words, changes: list[range], kind: CalloutKind) -> Counter[str]
                 is_wording = kind == CalloutKind.REQUIREMENT
                 terms[" ".join(re.findall("[a-z]+", match[0].lower())) if is_wording else match[0]] += 1
     return terms
+
+
+def _without(terms: Counter[str], others: Counter[str]) -> Counter[str]:
+    return Counter(term for term in terms if term not in others)
 
 
 def _named(terms: Counter[str]) -> str:

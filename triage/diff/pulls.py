@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from triage.diff.compare import compare
-from triage.diff.records import ChangedPassage, TooLarge
+from triage.diff.records import ChangedPassage, ComparedFile, TooLarge
 from triage.doctree.docs import Docs
 from triage.doctree.document import Document
 from triage.git.mirror import Mirror
@@ -12,14 +12,6 @@ from triage.records import Diff, FileDiff
 
 MAX_CHANGED_LINES = 40_000
 MAX_FILES = 500
-
-
-@dataclass(frozen=True, kw_only=True)
-class ComparedFile:
-    path: str
-    old_path: str
-    status: str
-    compared: bool  # false for a picture, any other binary or huge file, and a large change outside the docs
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,12 +38,14 @@ def compare_pull(docs: Docs, mirror: Mirror, diff: Diff, head: str) -> Compariso
                 yield old or Document(change.old_path, ""), new or Document(change.file.path, "")
 
     passages = compare(versions(), mirror.source.is_doc)
-    files = [
-        ComparedFile(path=file.path, old_path=change.old_path, status=file.status, compared=file.path in compared)
-        for change in diff.files
-        for file in [change.file]
-    ]
+    files = [_file(mirror, change, head, change.file.path in compared) for change in diff.files]
     return Comparison(files=files, passages=passages)
+
+
+def _file(mirror: Mirror, change: FileDiff, head: str, compared: bool) -> ComparedFile:
+    path = change.file.path
+    blob = "" if compared or mirror.source.shallow else mirror.blob(head, path) or ""
+    return ComparedFile(path=path, old_path=change.old_path, status=change.file.status, compared=compared, blob=blob)
 
 
 def _is_doc(mirror: Mirror, change: FileDiff) -> bool:

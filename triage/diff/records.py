@@ -1,4 +1,4 @@
-"""What a comparison takes and gives."""
+"""What comparisons and trial merges give."""
 
 import hashlib
 from dataclasses import dataclass
@@ -73,6 +73,59 @@ class ChangedPassage:
 
     def count(self, op: Op) -> int:
         return sum(run.words for run in self.runs if run.op == op)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ComparedFile:
+    path: str
+    old_path: str
+    status: str
+    compared: bool  # false for a picture, any other binary or huge file, and a large change outside the docs
+    blob: str = ""  # of a file that is not compared, to tell when it changes again
+
+
+class Applies(StrEnum):
+    CLEAN = "clean"
+    CONFLICT = "conflict"
+    ALREADY_APPLIED = "already_applied"
+    UNKNOWN = "unknown"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Cause:
+    commit: str
+    subject: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Conflict:
+    path: str
+    sections: tuple[str, ...] = ()  # as the branch has them today
+    removed: bool = False  # the branch no longer has the file
+    cause: Cause | None = None
+
+    @property
+    def titles(self) -> list[str]:
+        return [section.rpartition(" > ")[2] for section in self.sections]
+
+
+@dataclass(frozen=True, kw_only=True)
+class WordingToday:
+    """What a repository's docs say today where a pull request would edit. The rest of its edits were not found."""
+
+    repo: str
+    edits: int
+    still_needed: int  # the old words are there
+    made: int  # the new words are there, and the old ones are not
+    paths: tuple[str, ...]  # where either was found, the old words first
+
+    @property
+    def all_made(self) -> bool:
+        return self.made == self.edits
+
+    @property
+    def not_found(self) -> int:
+        return self.edits - self.still_needed - self.made
 
 
 class TooLarge(Exception):

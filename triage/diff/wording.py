@@ -3,38 +3,18 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
-from triage.diff.records import ChangedPassage, Op
+from triage.diff.records import ChangedPassage, Op, WordingToday
 from triage.doctree.docs import Docs
 from triage.doctree.document import Document
-from triage.doctree.markup import plain
+from triage.plain_text import plain
 
 MAX_EDITS = 200  # a larger pull request is not looked for
 CONTEXT_WORDS = 4
 MIN_PHRASE_LENGTH = 20  # shorter phrases recur by chance
-
-
-@dataclass(frozen=True, kw_only=True)
-class WordingToday:
-    """What a repository's docs say today where a pull request would edit. The rest of its edits were not found."""
-
-    repo: str
-    edits: int
-    still_needed: int  # the old words are there
-    made: int  # the new words are there, and the old ones are not
-    paths: tuple[str, ...]  # where either was found, the old words first
-
-    @property
-    def all_made(self) -> bool:
-        return self.made == self.edits
-
-    @property
-    def not_found(self) -> int:
-        return self.edits - self.still_needed - self.made
 
 
 class _Edit(NamedTuple):

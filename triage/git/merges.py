@@ -12,6 +12,8 @@ from triage.git.mirror import Mirror
 
 CONFLICT_STATUS = 1
 USAGE_STATUS = 129
+GIT_TOO_OLD = "It takes git 2.38 or later to tell."
+REFUSED = "The mirror lacks a file or the history that merging it needs."
 
 
 class CannotMerge(Exception):
@@ -37,10 +39,10 @@ class Merger:
             output = self._git.run(*arguments, also_fine=CONFLICT_STATUS)
         except GitRefused as error:
             too_old = error.status == USAGE_STATUS or "--write-tree" in str(error)
-            raise CannotMerge("It takes git 2.38 or later to tell." if too_old else str(error)) from error
+            raise CannotMerge(GIT_TOO_OLD if too_old else REFUSED) from error
         tree, *entries = decode(output).rstrip("\0").split("\0")
         if not tree:
-            raise CannotMerge("git merge-tree gave no result.")
+            raise CannotMerge(REFUSED)
         conflicts: dict[str, set[int]] = {}
         for entry in entries:
             header, _, path = entry.partition("\t")
@@ -57,7 +59,13 @@ class Merger:
 
     def first_conflict(self, tip: str, paths: Sequence[str]) -> str | None:
         """The commit on the tip's own line since which a file, under any of these names, has been in conflict."""
-        commits = self._git.lines("rev-list", "--first-parent", "--reverse", tip, f"^{self._head}", "--", *paths)
+        since_the_fork = self._git.lines("rev-list", "--first-parent", tip, f"^{self._head}")
+        if not since_the_fork:
+            return None
+        # Unless its parent is named as the limit, git takes a merge just after the fork for one that changes nothing.
+        commits = self._git.lines(
+            "rev-list", "--first-parent", "--reverse", tip, "--not", f"{since_the_fork[-1]}^@", "--", *paths
+        )
         low, high = 0, len(commits) - 1
         while low < high:
             middle = (low + high) // 2

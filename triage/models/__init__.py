@@ -2,6 +2,7 @@
 
 from triage.models import (
     calls,
+    changes,
     diffs,
     digests,
     github,
@@ -36,6 +37,7 @@ __all__ = [
     "Section",
     "User",
     "calls",
+    "changes",
     "diffs",
     "digests",
     "github",

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 from typing import Annotated, Any, Literal
 
 from django.db import connection
-from django.db.models import BooleanField, Exists, Func, OuterRef, Q, Subquery
+from django.db.models import BooleanField, Exists, F, Func, OuterRef, Q, Subquery
 from django.db.models.expressions import RawSQL
 from django.utils import timezone
 from pydantic import (
@@ -19,9 +19,10 @@ from pydantic import (
 )
 
 from triage.models import Assignment, Item, Place, Repository, search
+from triage.models.changes import Look
 from triage.models.items import STALE_AFTER, ItemQuerySet
 from triage.models.matches import LikelyFix
-from triage.models.visibility import find_project, find_source, visible_places
+from triage.models.visibility import current_reader, find_project, find_source, visible_places
 from triage.records import Kind, Ref
 from triage.text import Storable
 from triage.vocabulary import Category, Priority, Response, Status, Turn
@@ -74,6 +75,7 @@ class ItemFilter(BaseModel):
     docs_repo: SourceName | None = Field(None, description="The repository that holds the place")
     guesses: bool = Field(True, description="With `path` or `section`: whether weak guesses count")
     assignee: Words = Field("", description="A GitHub login, a maintainer's user name, or `none`")
+    unseen_by: Words = Field("", description="A maintainer's user name: leaves out the changes that they have seen")
     doubtful: bool | None = Field(None, description="Labels to check. If true, doubtful `not_docs` items appear too")
     likely_fix: bool | None = Field(None, description="Has a confident likely fix that nobody has accepted or rejected")
     stale: bool | None = Field(None, description=f"Open, with no activity for {STALE_AFTER.days} days")
@@ -115,6 +117,9 @@ class ItemFilter(BaseModel):
             handle = self.assignee.removeprefix("@").lower()
             assigned = Assignment.objects.filter(Q(handle=handle) | Q(item__owner__username__iexact=handle))
             found &= Q(id__in=assigned.values("item"))
+        if self.unseen_by and current_reader().signed_in:  # what a maintainer has read is not public
+            looks = Look.objects.filter(user__username__iexact=self.unseen_by, finished=True)
+            found &= ~Q(id__in=looks.filter(digest=F("item__changes__digest")).values("item"))
         return found
 
     def _flags(self) -> Q:

@@ -65,8 +65,9 @@ _URGENCY = Case(
     default=2,
 )
 _CONFIDENCE_IN_MILLIONTHS = Coalesce(Cast(F("confidence") * 1_000_000, IntegerField()), -1)  # unclassified comes first
+_WORDS_CHANGED = Coalesce(F("changes__words"), 9_999_999)  # what is not compared comes last
 
-Sort = Literal["newest", "oldest", "waiting", "active", "quiet", "priority", "unsure"]
+Sort = Literal["newest", "oldest", "waiting", "active", "quiet", "priority", "unsure", "smallest"]
 ITEM_ORDERS: dict[Sort, Order] = {
     "newest": Order("created_at", descending=True, label="Newest"),
     "oldest": Order("created_at", label="Oldest"),
@@ -75,4 +76,5 @@ ITEM_ORDERS: dict[Sort, Order] = {
     "quiet": Order("updated_at", label="Longest quiet"),
     "priority": Order("created_at", descending=True, rank=_URGENCY, label="Priority"),
     "unsure": Order("created_at", rank=_CONFIDENCE_IN_MILLIONTHS, label="Least sure"),
+    "smallest": Order("created_at", rank=_WORDS_CHANGED, label="Smallest change"),
 }

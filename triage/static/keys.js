@@ -1,5 +1,6 @@
 // The keyboard. A decision's key presses the button that carries it, in `data-key`.
 import { complain } from "./base.js";
+import { goToChange } from "./changes.js";
 import * as menus from "./menus.js";
 import { switchSource } from "./passages.js";
 import * as bench from "./workbench.js";
@@ -14,6 +15,8 @@ const COMMANDS = {
   k: () => bench.move(-1),
   J: () => scrollItem(1),
   K: () => scrollItem(-1),
+  ".": () => goToChange(1),
+  ",": () => goToChange(-1),
   "]": () => $("a[rel=next]")?.click(),
   "[": () => $("a[rel=prev]")?.click(),
   "/": () => ($("#search") ? ($("#search input").focus(), $("#search input").select()) : location.assign("/queue")),

@@ -4,6 +4,7 @@ PAGES = (
     "home",
     "queue",
     "item",
+    "changes",
     "decisions",
     "docs_map",
     "agenda",

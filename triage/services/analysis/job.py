@@ -40,6 +40,7 @@ def analyze_due(source_name: str) -> jobs.Again | None:
     batch = _next_batch(due.filter(state="open")) or (_next_batch(due) if _mirrors_tried(repository.source) else [])
     if batch:
         _save(_analyze_batch(batch, repository.source, classifier))
+        jobs.request("changes", source_name)
     if left := due.count():
         pause = timedelta(seconds=0 if batch else 0.5)
         background = not due.filter(state="open").exists()

@@ -120,6 +120,7 @@ def _join(source: User, target: User) -> None:
         Subscription.objects.filter(user=source).delete()
     for view in source.views.filter(name__in=target.views.values("name")):
         _rename_clashing_view(view, target)
+    source.looks.filter(item__in=target.looks.values("item")).delete()
     for model, field in _references():
         model.objects.filter(**{field: source}).update(**{field: target})
     Decision.objects.filter(field="owner", value=source.username).update(value=target.username)

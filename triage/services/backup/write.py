@@ -7,6 +7,7 @@ from django.db.models import Q
 from pydantic_core import to_json
 
 from triage.models import Decision, Item
+from triage.models.changes import Look
 from triage.models.items import THREAD
 from triage.models.replies import Reply
 from triage.services.backup.format import FORMAT, TABLES, VERSION
@@ -31,9 +32,9 @@ def _rows() -> Iterator[dict[str, Any]]:
 
 
 def _items(columns: list[str]) -> Iterator[dict[str, Any]]:
-    """Yield the items that decisions and replies refer to, each with its thread, which GitHub may delete."""
+    """Yield the items that decisions, replies and looks refer to, each with its thread, which GitHub may delete."""
     referenced = Q(id__in=Decision.objects.values("item")) | Q(id__in=Item.objects.values("duplicate_of"))
-    referenced |= Q(id__in=Reply.objects.values("item"))
+    referenced |= Q(id__in=Reply.objects.values("item")) | Q(id__in=Look.objects.values("item"))
     for row in Item.objects.filter(referenced).order_by("id").values("id", *columns, "facts__thread"):
         thread = THREAD.dump_python(THREAD.validate_json(row.pop("facts__thread")), exclude_defaults=True)
         yield {"table": "item", **row, "thread": thread}

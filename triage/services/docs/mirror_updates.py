@@ -46,6 +46,9 @@ def update_mirror(source_name: str) -> None:
         jobs.request(name, source.repo)
     now.save()
     jobs.request("match", source.repo)
+    for other in all_sources().values():
+        if other == source or (other.moved_to and other.moved_to.repo in source.names):
+            jobs.request("changes", other.repo)
 
 
 def fetch_mirror(source_name: str) -> Mirror:

@@ -84,7 +84,7 @@ def filter_bar(queue: Queue, facets: Facets) -> dict[str, Any]:
 
 def extras(queue: Queue, user: User | None, counted: bool) -> list[Option]:
     """Return the rarer filters. Each count is a query, so they are counted only when their menu is opened."""
-    mine = {("assignee", user.handle): "Mine"} if user else {}
+    mine = {("assignee", user.handle): "Mine", ("unseen_by", user.username): "New since my last look"} if user else {}
     return [
         Option(
             words,

@@ -38,7 +38,9 @@ def _navigation(request: HttpRequest) -> list[tuple[str, list[NavLink]]]:
 
 
 def _groups(request: HttpRequest) -> dict[str, list[NavLink]]:
+    review = queue_url(kind="pull", unseen_by=request.user.get_username(), sort="smallest")
     views = [
+        NavLink("Review", "check", review),
         NavLink("Check these", "question", queue_url(doubtful=True, sort="unsure")),
         NavLink("Likely fixes", "pull", queue_url(likely_fix=True)),
     ]

@@ -20,6 +20,7 @@ from triage.queries.removed_items import new_home, why_gone
 from triage.records import Ref
 from triage.services.items.derived_columns import analysis_of
 from triage.web.auth.guards import from_htmx, refuse
+from triage.web.display.changes import changes_context
 from triage.web.display.conversation import conversation_context
 from triage.web.display.decision_menus import choices
 from triage.web.display.history import history
@@ -55,6 +56,7 @@ def show(request: HttpRequest, owner: str, name: str, number: int) -> HttpRespon
         "places": shown_places(item, places if whole else places[:FIRST_PLACES]),
         "more_places": 0 if whole else len(places[FIRST_PLACES:]),
         "files": item.thread.files[:MAX_FILES],
+        **changes_context(request, item),
         **conversation_context(request, item),
         "delivery": delivery_of(item),
         "picks": item.backports.present(),

@@ -30,6 +30,9 @@ PAGE_SIZE = 50
 IN_A_ROW = (
     *("repository__name", "number", "kind", "title", "status", "category", "category_source", "doubtful"),
     *("priority", "owner__username", "snoozed_until", "created_at", "updated_at", "waiting_since"),
+    *(f"changes__{name}" for name in ("state", "words", "words_added", "words_removed", "words_moved")),
+    *("changes__passage_count", "changes__callout_count", "changes__files_left_out"),
+    *("state", "merge_check__applies", "merge_check__superseded"),
 )
 
 
@@ -115,7 +118,7 @@ def _page(queue: Queue, listed: Queue, total: int) -> dict[str, Any]:
     number = min(queue.page, last)
     start = (number - 1) * PAGE_SIZE
     keys = list(listed.ordered().values_list("id", flat=True)[start : start + PAGE_SIZE]) if total else []
-    rows = Item.objects.select_related("repository", "owner").only(*IN_A_ROW).in_bulk(keys)
+    rows = Item.objects.select_related("repository", "owner", "changes", "merge_check").only(*IN_A_ROW).in_bulk(keys)
     return {
         "items": [rows[key] for key in keys],
         "with_likely_fix": set(LikelyFix.objects.to_review().filter(issue__in=keys).values_list("issue", flat=True)),

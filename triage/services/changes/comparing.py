@@ -1,0 +1,143 @@
+"""Compare one pull request, and store its passages with what rendering them needs."""
+
+import hashlib
+import logging
+from collections import Counter
+from functools import cache
+
+from django.utils import timezone
+
+from triage.diff.pulls import Comparison, compare_pull
+from triage.diff.records import CalloutKind, Op, TooLarge
+from triage.doctree import Docs
+from triage.git.mirror import Mirror, MirrorError
+from triage.models import Item
+from triage.models.changes import CALLOUTS, FILES, PassageContent, PullChanges, PullPassage
+from triage.render import Definitions, FileContexts
+from triage.services.database.locks import writing
+
+VERSION = 1
+MAX_CALLOUTS = 40
+NO_COMMITS = "Its commits are not in the mirror."
+log = logging.getLogger(__name__)
+_definitions_by_repo: dict[str, tuple[str, Definitions]] = {}
+
+
+def store_changes(item_id: int, docs: Docs, mirror: Mirror) -> None:
+    """Raises MirrorError. Any other failure is this pull request's alone, and is stored with it."""
+    checked_at = timezone.now()
+    item = Item.objects.select_related("facts", "repository").get(id=item_id)
+    pull = item.thread
+    facts = {
+        "checked_at": checked_at,
+        "base_ref": pull.base_ref,
+        "merge_sha": pull.merge_sha if pull.state == "merged" else "",
+    }
+    inputs = {"item": item, "version": VERSION, "base_sha": pull.base_sha, "head_sha": pull.head_sha}
+    if PullChanges.objects.filter(**inputs, state=PullChanges.State.COMPARED).update(**facts):
+        return
+    changes, passages = PullChanges(**inputs, **facts, state=PullChanges.State.NOT_COMPARED), []
+    try:
+        passages = _compare(changes, docs, mirror)
+    except TooLarge as limit:
+        changes.reason = f"It is too large to show here. {limit}"
+    except MirrorError:
+        raise
+    except Exception as error:
+        log.exception("%s could not be compared", item)
+        changes.reason = f"Comparing it failed with {type(error).__name__}. The log has the details."
+    with writing():
+        PullPassage.objects.filter(changes=item.id).delete()
+        changes.save()
+        PullPassage.objects.bulk_create(passages)
+
+
+def _compare(changes: PullChanges, docs: Docs, mirror: Mirror) -> list[PullPassage]:
+    """Fill in the row, and return its passages."""
+    if not (mirror.resolve(changes.head_sha) and mirror.resolve(changes.base_sha)):
+        changes.state, changes.reason = PullChanges.State.NO_COMMITS, NO_COMMITS
+        return []
+    if not (diff := mirror.diff(changes.base_sha, changes.head_sha)):
+        changes.reason = "It shares no history with its base."
+        return []
+    changes.fork_sha = diff.base
+    comparison = compare_pull(docs, mirror, diff, changes.head_sha)
+    rows = _passage_rows(changes, comparison, docs, _definitions(mirror, docs))
+    _summarize(changes, comparison, rows)
+    return rows
+
+
+def _summarize(changes: PullChanges, comparison: Comparison, rows: list[PullPassage]) -> None:
+    passages = comparison.passages
+    added, removed, moved = (sum(each.count(op) for each in passages) for op in (Op.ADDED, Op.REMOVED, Op.MOVED_IN))
+    changes.words, changes.words_added, changes.words_removed, changes.words_moved = (
+        added + removed,
+        added,
+        removed,
+        moved,
+    )
+    callouts = [(position, callout) for position, passage in enumerate(passages) for callout in passage.callouts]
+    # What replaces or removes something matters more than what is simply new.
+    callouts.sort(key=lambda entry: (not entry[1].before, list(CalloutKind).index(entry[1].kind)))
+    changes.callouts_json = CALLOUTS.dump_python(callouts[:MAX_CALLOUTS], mode="json")
+    changes.callout_count, changes.passage_count = len(callouts), len(passages)
+    with_passages = {passage.path for passage in passages}
+    left_out = [
+        file
+        for file in comparison.files
+        if not file.compared or (file.status != "modified" and file.path not in with_passages)
+    ]
+    changes.files_json, changes.files_left_out = FILES.dump_python(comparison.files, mode="json"), len(left_out)
+    identity = [row.key for row in rows], [(file.path, file.status, file.blob) for file in left_out]
+    changes.digest = hashlib.sha256(repr(identity).encode()).hexdigest()[:16]
+    changes.state = PullChanges.State.COMPARED
+
+
+def _passage_rows(
+    changes: PullChanges, comparison: Comparison, docs: Docs, definitions: Definitions
+) -> list[PullPassage]:
+    old_paths = {file.path: file.old_path for file in comparison.files}
+    document = cache(docs.document)
+
+    @cache
+    def section_contexts(commit: str, path: str, start: int, end: int) -> FileContexts:
+        found = document(commit, path)
+        return FileContexts(path, found.lines(start, end) if found else "", definitions)
+
+    def context(commit: str, path: str, line: int, text: str) -> dict[str, object]:
+        """No block spans two sections, so the rest of a long file need not be read."""
+        if not (text and (found := document(commit, path))):
+            return {}
+        section = found.outline[found.index_at(line)]
+        first = line - section.start_line + 1
+        contexts = section_contexts(commit, path, section.start_line, section.end_line)
+        return contexts.of(first, first + text.count("\n")).as_json()
+
+    rows, repeats = [], Counter[str]()
+    for position, passage in enumerate(comparison.passages):
+        old, new, key = passage.old, passage.new, passage.key
+        content = PassageContent(
+            passage,
+            context(changes.fork_sha, old_paths[passage.path], passage.old_line, old),
+            context(changes.head_sha, passage.path, passage.new_line, new),
+        )
+        repeats[key] += 1
+        rows.append(
+            PullPassage(
+                changes=changes,
+                position=position,
+                key=f"{key}-{repeats[key]}",
+                size=len(old) + len(new),
+                packed=PullPassage.pack(content),
+            )
+        )
+    return rows
+
+
+def _definitions(mirror: Mirror, docs: Docs) -> Definitions:
+    """Those of the tip serve every pull request, since reading a tree for each would take too long."""
+    tip, known = mirror.tip(), _definitions_by_repo.get(mirror.source.repo)
+    if not known or known[0] != tip:
+        texts = {path: document.text for path, document in docs.tree(tip).documents.items()}
+        known = _definitions_by_repo[mirror.source.repo] = tip, Definitions.of(texts)
+    return known[1]

@@ -1,6 +1,7 @@
 """Put other people's text into Markdown for GitHub, where it must stay text and notify nobody."""
 
 import re
+from urllib.parse import quote
 
 from markdown_it import MarkdownIt
 
@@ -8,6 +9,7 @@ from triage.text import one_line
 
 JOINER = "\N{WORD JOINER}"  # invisible, and ends a mention, a reference or a keyword for GitHub
 _MARKUP = re.compile(r"[\\`*\[\]<>&|~$#]|(?<![^\W_])_|_(?![^\W_])")
+_CODE_OR_MARKUP = re.compile(rf"(?P<code>(?<!`)`[^`]+`(?!`))|{_MARKUP.pattern}")
 _LIST_MARKER = re.compile(r"^(\d*)((?<=\d)[.)]|^[-+])(?= |$)")
 _BEFORE_NUMBER = re.compile(r"(?:#|\bGH-|/(?:issues|pull)/)(?=\d)", re.IGNORECASE)
 _COMMONMARK = MarkdownIt("commonmark")
@@ -19,8 +21,13 @@ def literal(text: str) -> str:
 
 
 def inert(text: str) -> str:
-    """Return `literal` text that refers to no thread either, so that its "Fixes #12" links and closes nothing."""
-    return _BEFORE_NUMBER.sub(rf"\g<0>{JOINER}", literal(text))
+    """Return `literal` text that keeps its inline code, and whose "Fixes #12" links and closes nothing."""
+    line = _CODE_OR_MARKUP.sub(lambda found: found["code"] or f"\\{found[0]}", one_line(text))
+    return _BEFORE_NUMBER.sub(rf"\g<0>{JOINER}", _LIST_MARKER.sub(r"\1\\\2", line)).replace("@", f"@{JOINER}")
+
+
+def link(text: str, url: str) -> str:
+    return f"[{inert(text)}]({quote(url, safe='%/:#?=&')})"
 
 
 def ends_cleanly(markdown: str) -> bool:

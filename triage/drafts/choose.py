@@ -1,0 +1,96 @@
+"""Which template suits a thread. The first rule that fits wins."""
+
+from triage.drafts.evidence import Evidence
+from triage.drafts.reply import keys_in
+from triage.drafts.silence import Silence
+from triage.drafts.values import cites_nothing
+from triage.status import Conversation, phrases
+from triage.status.phrases import End
+from triage.vocabulary import Category, Status
+
+_ABOUT_A_PASSAGE = (Category.SYNTAX_ERROR, Category.SEMANTIC_ERROR, Category.CLARIFICATION)
+_ENDINGS = {
+    End.DUPLICATE: "duplicate",
+    End.STALE: "silent",
+    End.REFUSED: "declined",
+    End.FIXED: "already_fixed",
+}
+_UNDECIDED = (Status.NEEDS_TRIAGE, Status.CONFIRMED, Status.NEEDS_INFO)
+
+
+def choose(evidence: Evidence) -> str | None:
+    """Return the name of a built-in template, or None if there is nothing to say."""
+    if evidence.thread.state != "open":
+        return None
+    if evidence.is_duplicate:
+        return "duplicate"
+    conversation = Conversation(evidence.thread, evidence.source)
+    if evidence.thread.kind == "pull":
+        return _for_pull(evidence, conversation)
+    return _closing(evidence, conversation) or _for_open_issue(evidence, conversation)
+
+
+def _closing(evidence: Evidence, conversation: Conversation) -> str | None:
+    merged = [fix for fix in evidence.fixes if fix.merged]
+    if merged and evidence.status in (Status.PROBABLY_FIXED, Status.CAN_CLOSE):
+        return "fixed" if merged[0].certain else "probably_fixed"
+    if merged and not merged[0].certain and evidence.status in _UNDECIDED:
+        return "probably_fixed"
+    if evidence.status == Status.PROBABLY_FIXED:
+        return "already_fixed"
+    return _ending(conversation) if evidence.status == Status.CAN_CLOSE else None
+
+
+def _ending(conversation: Conversation) -> str:
+    """Return the template for the last thing that was said, leaving aside mere thanks."""
+    for post in reversed(conversation.posts):
+        end = phrases.ending(post.body)
+        if end and end.kind in (End.DUPLICATE, End.STALE):
+            return _ENDINGS[end.kind]
+        if end or not phrases.is_thanks(post.body):
+            if conversation.by_author(post) and not conversation.from_maintainer:
+                return "sorted_out"
+            return _ENDINGS.get(end.kind, "concluded") if end else "concluded"
+    return "concluded"
+
+
+def _for_open_issue(evidence: Evidence, conversation: Conversation) -> str | None:
+    if evidence.status == Status.NEEDS_INFO:
+        silence = Silence.of(conversation)
+        if not silence.request:
+            return "ask"
+        return ("silent" if silence.reminded else "nudge") if silence.is_long(evidence.now) else None
+    if _has_our_last_word(conversation) or evidence.status == Status.PARKED:
+        return None
+    if evidence.status == Status.FOR_DISCUSSION:
+        return "agenda"
+    if evidence.status == Status.FIX_IN_PROGRESS:
+        return "in_progress" if any(not fix.merged for fix in evidence.fixes) else None
+    if evidence.category == Category.NOT_DOCS:
+        return None
+    answered = conversation.from_maintainer or any(map(conversation.by_maintainer, conversation.posts))
+    if not answered and not evidence.passage and evidence.category in _ABOUT_A_PASSAGE and cites_nothing(evidence.thread):
+        return "ask"
+    if evidence.new_home:
+        return "moved"
+    return "help_wanted" if answered else "acknowledge"
+
+
+def _for_pull(evidence: Evidence, conversation: Conversation) -> str | None:
+    if evidence.status == Status.PARKED:
+        return None
+    if evidence.new_home and evidence.status != Status.READY_TO_MERGE:
+        return "pull_moved"
+    if evidence.status in (Status.CHANGES_REQUESTED, Status.DRAFT):
+        silence = Silence.of(conversation)
+        if evidence.thread.conflicts and not silence.request:
+            return "pull_conflicts"
+        return ("pull_silent" if silence.reminded else "pull_nudge") if silence.is_long(evidence.now) else None
+    if _has_our_last_word(conversation):
+        return None
+    names = {Status.FOR_DISCUSSION: "agenda", Status.READY_TO_MERGE: "pull_approved"}
+    return names.get(evidence.status, "pull_waiting")
+
+
+def _has_our_last_word(conversation: Conversation) -> bool:
+    return any(keys_in(post.body) for post in conversation.visible_comments[-1:])

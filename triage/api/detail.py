@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field
 from triage.api.changes import MergeOut, merge_fields
 from triage.api.schemas import ItemOut, PlaceOut, listed
 from triage.diff.records import Applies
+from triage.drafts.reply import Draft
 from triage.models import Item, Passage, Place, User
 from triage.models.decisions import in_force
 from triage.models.github import Write
@@ -17,6 +18,7 @@ from triage.models.matches import MIN_CONFIDENT, LikelyFix, Review
 from triage.models.visibility import visible_places
 from triage.queries.changes import merge_outlook
 from triage.queries.likely_fixes import likely_fixes_of
+from triage.queries.drafts import draft_reply
 from triage.queries.redaction import redact_reason, visible_text_fix
 from triage.queries.related import Relation, related
 from triage.queries.releases import FixProgress, delivery_of
@@ -105,6 +107,7 @@ class ItemDetail(ItemOut):
     duplicates: list[str] = Field(description="Items that a maintainer has marked as duplicates of this one")
     related: RelatedItems
     write_back: list[WriteOut] = Field(description="What write-back did on GitHub, or would have done")
+    draft_reply: Draft | None = Field(description="The reply that its next step calls for, if there is one")
     analysis_error: str | None
     notes: list[Note] | None = Field(description="Null unless a maintainer asks")
 
@@ -122,6 +125,7 @@ def detailed(item: Item, reader: User | None) -> ItemDetail:
         "duplicates": _names(item.duplicates.present()),
         "related": {kind: [_related(each) for each in some] for kind, some in vars(related(item)).items()},
         "write_back": list(item.writes.all()),
+        "draft_reply": draft_reply(item, reader),
         "analysis_error": (analysis and redact_reason(analysis.error)) or None,
         "notes": _notes(item) if reader else None,
     }

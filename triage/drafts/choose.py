@@ -69,7 +69,12 @@ def _for_open_issue(evidence: Evidence, conversation: Conversation) -> str | Non
     if evidence.category == Category.NOT_DOCS:
         return None
     answered = conversation.from_maintainer or any(map(conversation.by_maintainer, conversation.posts))
-    if not answered and not evidence.passage and evidence.category in _ABOUT_A_PASSAGE and cites_nothing(evidence.thread):
+    if (
+        not answered
+        and not evidence.passage
+        and evidence.category in _ABOUT_A_PASSAGE
+        and cites_nothing(evidence.thread)
+    ):
         return "ask"
     if evidence.new_home:
         return "moved"

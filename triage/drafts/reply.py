@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from uuid import UUID
 
 from triage.drafts.markdown import inert
+from triage.text import storable
 from triage.vocabulary import Term
 
 MAX_BODY_LENGTH = 60_000  # GitHub takes 65,536 characters, among them the signature and the marker
@@ -29,6 +30,11 @@ class Draft:
     body: str
     action: ReplyAction = ReplyAction.COMMENT
     close_reason: CloseReason | None = None
+
+
+def tidy(body: str) -> str:
+    """Return typed text as it is stored: with plain line ends, and no blank lines around it."""
+    return storable(body).replace("\r\n", "\n").removeprefix("\ufeff").lstrip("\n").rstrip()
 
 
 def signature(github_login: str, name: str) -> str:

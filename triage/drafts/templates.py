@@ -2,11 +2,12 @@
 
 import re
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from triage.drafts.reply import CloseReason, Draft, ReplyAction
+from triage.records import Thread
 from triage.text import closest
 
 PLACEHOLDERS = {
@@ -35,27 +36,26 @@ class Wording:
     name: str
     title: str
     draft: Draft
+    kind: str = ""  # of the threads that it is for, unless it is for both
+    needs: str = ""  # the placeholder without which it makes no sense
+
+    def suits(self, thread: Thread, values: Mapping[str, str]) -> bool:
+        is_possible = thread.state == "open" or self.draft.action == ReplyAction.COMMENT
+        return is_possible and self.kind in ("", thread.kind) and bool(not self.needs or values[self.needs])
 
     def fill(self, values: Mapping[str, str]) -> Draft:
         paragraphs = (_filled(paragraph, values) for paragraph in self.draft.body.split("\n\n"))
         return Draft("\n\n".join(filter(None, paragraphs)), self.draft.action, self.draft.close_reason)
 
 
-def _built_in() -> dict[str, Wording]:
-    tables = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
-    return {
-        name: Wording(
-            name,
-            table["title"],
-            Draft(table["body"], ReplyAction.CLOSE, CloseReason(table["close"]))
-            if "close" in table
-            else Draft(table["body"]),
-        )
-        for name, table in tables.items()
-    }
+def _built_in() -> Iterator[Wording]:
+    for name, table in tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8")).items():
+        reason = CloseReason(table["close"]) if "close" in table else None
+        draft = Draft(table["body"], ReplyAction.CLOSE if reason else ReplyAction.COMMENT, reason)
+        yield Wording(name, table["title"], draft, table.get("kind", ""), table.get("needs", ""))
 
 
-BUILT_IN = _built_in()
+BUILT_IN = {wording.name: wording for wording in _built_in()}
 
 
 def check_placeholders(body: str) -> None:

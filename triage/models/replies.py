@@ -97,6 +97,16 @@ class Reply(OutboxEntry):
         return self.action == "close"
 
     @property
+    def summary(self) -> str:
+        """What became of it, in words that follow the sender's name."""
+        if self.state == self.State.POSTED:
+            closed = self.closes and not self.error
+            return " and ".join(["replied"] * bool(self.body) + ["closed it"] * closed)
+        what = "a closing reply" if self.closes else "a reply"
+        fates = {"held": "was held", "failed": "failed", "cancelled": "was cancelled", "dry_run": "was a dry run"}
+        return f"sent {what}, which {fates[self.state]}" if self.state in fates else f"sent {what}"
+
+    @property
     def is_stuck(self) -> bool:
         return self.state in (self.State.HELD, self.State.FAILED)
 

@@ -3,6 +3,7 @@ import { complain } from "./base.js";
 import { goToChange } from "./changes.js";
 import * as menus from "./menus.js";
 import { switchSource } from "./passages.js";
+import * as replying from "./replying.js";
 import * as bench from "./workbench.js";
 
 const $ = (selector) => document.querySelector(selector);
@@ -11,6 +12,7 @@ const ahead = []; // keys typed while a request is on its way, which must reach 
 
 const DECIDING = "ycsptahwvrdnmM";
 const COMMANDS = {
+  ...replying.KEYS,
   j: () => bench.move(1),
   k: () => bench.move(-1),
   J: () => scrollItem(1),

@@ -34,6 +34,8 @@ export function open(row, { focus = true } = {}) {
   return load(pane, link.href);
 }
 
+export const reloadItem = () => load(pane, $("#list") ? $(".item").dataset.url : location.pathname + location.search);
+
 export function move(step) {
   const all = rows();
   const row = all[all.indexOf(current()) + step];
@@ -54,7 +56,8 @@ export function selectAll(checked) {
 
 export function undo() {
   if (!undoable.length) return false;
-  htmx.ajax("POST", "/undo", { source: $("#toasts"), target: "#toasts", values: { batches: undoable.at(-1) } }).catch(() => {});
+  const { url, batches } = undoable.at(-1);
+  htmx.ajax("POST", url, { source: $("#toasts"), target: "#toasts", values: { batches } }).catch(() => {});
   return true;
 }
 
@@ -133,8 +136,8 @@ function clamp(text) {
 
 document.addEventListener("htmx:afterRequest", ({ detail }) => {
   const sent = detail.requestConfig.formData;
-  if (sent.has("batches") && (detail.successful || detail.xhr.status === 400)) {
-    undoable.splice(0, Infinity, ...undoable.filter((batches) => batches !== sent.get("batches")));
+  if (sent.has("batches") && (detail.successful || [400, 409].includes(detail.xhr.status))) {
+    undoable.splice(0, Infinity, ...undoable.filter(({ batches }) => batches !== sent.get("batches")));
   }
   if (detail.successful && detail.target.id === "toasts" && sent.get("decision") === "note") {
     detail.elt.elements.note.value = "";
@@ -143,21 +146,22 @@ document.addEventListener("htmx:afterRequest", ({ detail }) => {
 });
 
 document.addEventListener("decided", async ({ detail }) => {
-  if (detail.undo) undoable.push(detail.undo);
+  if (detail.undo) undoable.push({ url: detail.undoAt ?? "/undo", batches: detail.undo });
   menus.close();
   refreshing = true;
   try {
-    await ($("#list") ? refreshQueue(detail) : load(pane, location.pathname + location.search));
+    await ($("#list") ? refreshQueue(detail) : reloadItem());
   } finally {
     refreshing = false;
     setTimeout(announce, 0, "workbench:idle");
   }
 });
 
-/** Stays on the item if it is still listed, and else goes on to the next. An undo goes back to its item. */
-async function refreshQueue({ undo, item }) {
+/** Stays on the item if it is still listed, and goes on to the next if not, or after a reply. An undo goes back to its item. */
+async function refreshQueue({ undo, item, onward }) {
   await load($("#results"), location.pathname + location.search);
-  const wanted = [...(undo ? [] : [`item-${item}`]), currentId, ...(before.following ?? [])];
+  const following = before.following ?? [];
+  const wanted = onward ? [...following, currentId] : [...(undo ? [] : [`item-${item}`]), currentId, ...following];
   await open(wanted.map((id) => document.getElementById(id)).find(Boolean) ?? rows().at(-1), { focus: split() });
 }
 

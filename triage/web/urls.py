@@ -6,6 +6,8 @@ PAGES = (
     "item",
     "changes",
     "decisions",
+    "replies",
+    "reply_templates",
     "docs_map",
     "agenda",
     "releases",

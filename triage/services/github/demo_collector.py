@@ -12,6 +12,7 @@ from triage.models import Repository
 from triage.records import Thread
 from triage.services import jobs
 from triage.services.items.store import store_threads
+from triage.services.replies.demo_posting import replied_to
 
 
 def collect_sample(source_name: str) -> None:
@@ -28,7 +29,8 @@ def collect_sample(source_name: str) -> None:
             return sample_thread(source_name, script, entry, branches, today - (thread.created_at - item.created_at))
         return thread
 
-    if store_threads(repository, map(dated, (*script.issue, *script.pull))):
+    changed = replied_to(repository)
+    if store_threads(repository, [dated(each) for each in (*script.issue, *script.pull) if each.number not in changed]):
         jobs.request("mirror", source_name)
 
 

@@ -47,6 +47,11 @@ _COLLECT = (
     if settings.DEMO
     else "triage.services.github.collect.collect"
 )
+_POST_REPLIES = (
+    "triage.services.replies.demo_posting.post_sample_replies"
+    if settings.DEMO
+    else "triage.services.replies.posting.post_replies"
+)
 
 JOBS = {
     "collect": JobKind(_COLLECT, Lane.GITHUB, _OFTEN if settings.GITHUB_TOKEN else BETWEEN_PASSES_WITHOUT_TOKEN),
@@ -62,7 +67,7 @@ JOBS = {
     "refresh": JobKind("triage.services.github.webhook.refresh", Lane.QUICK, None, in_sync=False),
     "write_back": JobKind("triage.services.github.write_back.write_back", Lane.QUICK, _OFTEN),
     "propose": JobKind("triage.services.sources.proposals.propose_next", Lane.GITHUB, None, per="site", in_sync=False),
-    "replies": JobKind("triage.services.replies.posting.post_replies", Lane.QUICK, _OFTEN, per="site", in_sync=False),
+    "replies": JobKind(_POST_REPLIES, Lane.QUICK, _OFTEN, per="site", in_sync=False),
     "digest": JobKind("triage.digest.delivery.send_due", Lane.MAIL, _OFTEN, per="site", in_sync=False),
     "access": JobKind(
         "triage.services.people.github_access.check_access", Lane.GITHUB, _OFTEN, per="site", in_sync=False

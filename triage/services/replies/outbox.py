@@ -15,14 +15,13 @@ from django.conf import settings
 from django.utils import timezone
 
 from triage.drafts.markdown import ends_cleanly
-from triage.drafts.reply import MAX_BODY_LENGTH, CloseReason, Draft, ReplyAction, keys_in, signature
+from triage.drafts.reply import MAX_BODY_LENGTH, CloseReason, Draft, ReplyAction, keys_in, signature, tidy
 from triage.models import Item, Repository, User
 from triage.models.github import token_holder
 from triage.models.replies import SETTLING_TIME, UNDO_TIME, Reply, TokenOwner
 from triage.services import jobs
 from triage.services.database.locks import writing
 from triage.services.replies import news
-from triage.text import storable
 
 MAX_REPLIES = 100
 REPEAT_WINDOW = timedelta(minutes=10)  # the same reply within it is a repeated request, not a second reply
@@ -132,7 +131,7 @@ def _new_reply(user: User, outgoing: Outgoing, batch: uuid.UUID) -> Reply:
 
 
 def _checked_body(draft: Draft, item: Item) -> str:
-    body = storable(draft.body).replace("\r\n", "\n").removeprefix("\ufeff").lstrip("\n").rstrip()
+    body = tidy(draft.body)
     if not body and draft.action != ReplyAction.CLOSE:
         raise ReplyError(f"The reply to {item} is empty.")
     if len(body) > MAX_BODY_LENGTH:

@@ -8,6 +8,7 @@ from typing import Any, cast
 from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import render
+from django.utils.http import url_has_allowed_host_and_scheme
 
 from triage.models import User
 from triage.models.visibility import visible_sources
@@ -26,6 +27,12 @@ def refuse(request: HttpRequest, words: str, status: int = 400) -> HttpResponse:
         return HttpResponse(words, status=status, content_type="text/plain; charset=utf-8")
     heading = "Not saved" if request.method == "POST" else HTTPStatus(status).phrase.capitalize()
     return render(request, "error.html", {"heading": heading, "words": words, "status": status}, status=status)
+
+
+def return_url(request: HttpRequest) -> str:
+    """Return the page of ours that a form names as `back`, or the queue."""
+    back = request.POST.get("back", "")
+    return back if back.startswith("/") and url_has_allowed_host_and_scheme(back, None) else "/queue"
 
 
 def maintainer_required(view: View) -> View:

@@ -5,6 +5,7 @@ from datetime import datetime
 
 from triage.models import Decision, Item
 from triage.models.github import Write
+from triage.models.replies import Reply
 from triage.services.items.decision_fields import PRIVATE_FIELDS, describe
 
 
@@ -37,6 +38,13 @@ def history(item: Item, log: list[Decision], with_notes: bool) -> list[Event]:
     events += [
         Event(at=write.created_at, words=write.summary, failed=write.outcome == Write.Outcome.FAILED)
         for write in item.writes.all()
+    ]
+    replies = item.replies.all() if with_notes else item.replies.filter(state=Reply.State.POSTED)
+    events += [
+        Event(
+            at=reply.created_at, who=reply.user.username, words=reply.summary, failed=reply.state == Reply.State.FAILED
+        )
+        for reply in replies.select_related("user")
     ]
     github = {
         "Opened on GitHub": item.created_at,

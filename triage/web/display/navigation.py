@@ -8,6 +8,8 @@ from django.http import HttpRequest
 from django.utils.functional import SimpleLazyObject
 
 from triage.queries.health import Health, health
+from triage.queries.outbox import own_replies
+from triage.web.auth.guards import maintainer
 from triage.web.display.queue_urls import queue_url
 
 
@@ -25,6 +27,7 @@ def site(request: HttpRequest) -> dict[str, Any]:
     return {
         "demo": settings.DEMO,
         "health": SimpleLazyObject(visible_health),
+        "own_replies": SimpleLazyObject(lambda: own_replies(maintainer(request))),
         "navigation": partial(_navigation, request),
     }
 
@@ -54,6 +57,7 @@ def _groups(request: HttpRequest) -> dict[str, list[NavLink]]:
         "": [NavLink("Home", "home", "/"), NavLink("Queue", "inbox", queue_url()), NavLink("Docs map", "map", "/map")],
         "Views": views,
         "Follow through": [
+            *([NavLink("Replies", "note", "/replies")] if user.is_authenticated else []),
             NavLink("Agenda", "calendar", "/agenda"),
             NavLink("Backports", "branch", "/backports"),
             NavLink("Releases", "tag", "/releases"),

@@ -11,7 +11,6 @@ from django.db.models import Q
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
 from django.urls import path
-from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST
 from pydantic import Field, TypeAdapter, ValidationError
 
@@ -23,7 +22,7 @@ from triage.services.items import decide as service
 from triage.services.items.decide import DecisionError
 from triage.services.items.decision_fields import FIELDS, PLACE_FIELDS, Changes, ChosenPlace, describe
 from triage.text import explain, storable
-from triage.web.auth.guards import from_htmx, maintainer, maintainer_required, refuse
+from triage.web.auth.guards import from_htmx, maintainer, maintainer_required, refuse, return_url
 from triage.web.display.decision_menus import place_value
 from triage.web.display.template_tags import label, short_ref
 
@@ -72,7 +71,7 @@ def pick_place(request: HttpRequest) -> HttpResponse:
     repos = {docs.repo for item in seen for docs in all_sources().docs_for(item.repository.source)}
     words = storable(request.POST.get("words", ""))[:200].strip()
     sections = [(section, place_value(section)) for section in search_sections(words, repos)[:MAX_SECTIONS]]
-    context = {"sections": sections, "words": words, "items": list(seen), "back": _return_url(request)}
+    context = {"sections": sections, "words": words, "items": list(seen), "back": return_url(request)}
     return render(request, "item/sections.html" if from_htmx(request) else "item/picker.html", context)
 
 
@@ -148,7 +147,7 @@ def _overruled_notice(earlier: list[Decision], lines: list[Decision]) -> str:
 def _success_response(request: HttpRequest, words: str, lines: list[Decision], undo: str = "") -> HttpResponse:
     messages.success(request, words, extra_tags=f"undo:{undo}" if undo else "")
     if not from_htmx(request):
-        return redirect(_return_url(request))
+        return redirect(return_url(request))
     response = render(request, "partials/toasts.html")
     response["HX-Trigger-After-Swap"] = json.dumps({"decided": {"undo": undo, "item": lines[0].item_id}})
     return response
@@ -156,11 +155,6 @@ def _success_response(request: HttpRequest, words: str, lines: list[Decision], u
 
 def _error_response(request: HttpRequest, error: ValidationError | DecisionError) -> HttpResponse:
     return refuse(request, explain(error) if isinstance(error, ValidationError) else str(error))
-
-
-def _return_url(request: HttpRequest) -> str:
-    back = request.POST.get("back", "")
-    return back if back.startswith("/") and url_has_allowed_host_and_scheme(back, None) else "/queue"
 
 
 urlpatterns = [

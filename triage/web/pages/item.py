@@ -21,6 +21,7 @@ from triage.records import Ref
 from triage.services.items.derived_columns import analysis_of
 from triage.web.auth.guards import from_htmx, refuse
 from triage.web.display.changes import changes_context
+from triage.web.display.composer import composer_for, signing
 from triage.web.display.conversation import conversation_context
 from triage.web.display.decision_menus import choices
 from triage.web.display.history import history
@@ -69,7 +70,7 @@ def show(request: HttpRequest, owner: str, name: str, number: int) -> HttpRespon
         "github_url": settings.GITHUB_SERVER_URL,
     }
     if request.user.is_authenticated:
-        context |= choices(item)
+        context |= choices(item) | signing(request.user) | {"composer": composer_for(item, request.user)}
     return render(request, "item/detail.html" if from_htmx(request) else "item/item.html", context)
 
 

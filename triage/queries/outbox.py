@@ -1,0 +1,38 @@
+"""What pages show of the outbox."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+
+from django.db.models import Q
+from django.utils import timezone
+
+from triage.models import Item, User
+from triage.models.replies import Reply, ReplyQuerySet
+
+LATELY = timedelta(minutes=15)
+
+
+@dataclass(frozen=True)
+class OwnReplies:
+    """One person's replies that are on their way, need them, or have just been posted."""
+
+    replies: list[Reply]
+
+    @property
+    def stuck(self) -> list[Reply]:
+        return [reply for reply in self.replies if reply.is_stuck]
+
+    @property
+    def waiting(self) -> list[Reply]:
+        return [reply for reply in self.replies if reply.state == Reply.State.WAITING]
+
+
+def shown_replies() -> ReplyQuerySet:
+    return Reply.objects.filter(item__in=Item.objects.filter(repository__active=True))
+
+
+def own_replies(user: User) -> OwnReplies:
+    unfinished = Q(state__in=[Reply.State.WAITING, Reply.State.HELD, Reply.State.FAILED])
+    just_posted = Q(state=Reply.State.POSTED, created_at__gt=timezone.now() - LATELY)
+    replies = shown_replies().filter(unfinished | just_posted, user=user)
+    return OwnReplies(list(replies.only("item", "state", "action")))

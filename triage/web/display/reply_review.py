@@ -1,0 +1,36 @@
+"""One draft among many, with just enough evidence to judge it by."""
+
+from dataclasses import dataclass
+from textwrap import shorten
+
+from triage.prose import gist
+from triage.records import Post
+from triage.status import Conversation
+from triage.web.display.composer import Composer
+
+MAX_EXCERPT_LENGTH = 280
+
+
+@dataclass(frozen=True)
+class ReviewCard:
+    composer: Composer
+    report: str
+    last_post: Post | None
+    last_words: str
+
+    @property
+    def ticked(self) -> bool:
+        """A fix that only the wording suggests, and a reply that was held, take a person's tick."""
+        composer = self.composer
+        return bool(composer.drafts.chosen) and not (composer.needs_checking or composer.earlier or composer.why_not)
+
+
+def review_card(composer: Composer) -> ReviewCard:
+    thread = composer.item.thread
+    posts = [post for post in Conversation(thread, composer.item.repository.source).posts if post.body.strip()]
+    last = posts[-1] if posts else None
+    return ReviewCard(composer, _excerpt(thread.body), last, _excerpt(last.body) if last else "")
+
+
+def _excerpt(markdown: str) -> str:
+    return shorten(gist(markdown), MAX_EXCERPT_LENGTH, placeholder="…")

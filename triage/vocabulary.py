@@ -49,6 +49,16 @@ class Turn(Term):
     NOBODY = "nobody"
 
 
+class NextStep(Term):
+    """What would finish an open item, or bring it on."""
+
+    TO_CLOSE = "to_close"
+    TO_REVIEW = "to_review"
+    TO_DISCUSS = "to_discuss"
+    TO_FIX = "to_fix"
+    TO_REMIND = "to_remind"
+
+
 class Priority(Term):
     URGENT = "urgent"
     HIGH = "high"
@@ -85,6 +95,7 @@ TURNS = {
     Status.CLOSED: Turn.NOBODY,
 }
 
+UNDECIDED_STATUSES = (Status.NEEDS_TRIAGE, Status.CONFIRMED, Status.NEEDS_INFO)  # of issues with no known end
 _DEFERRED = (Status.FOR_DISCUSSION, Status.PARKED)
 OPEN_STATUSES = {
     "issue": (

@@ -44,7 +44,7 @@ def approval(world, days_ago):
     return {"kind": "pull", "reviews": (Post(author="noor", created_at=at, association="MEMBER", verdict="APPROVED"),)}
 
 
-def test_what_needs_the_reader_comes_first_and_the_figures_last(world, maintainer):
+def test_what_can_be_finished_comes_first_and_the_figures_last(world, maintainer):
     world.item(3, title="Mine", assignees=("Mira-GH",), category="clarification")
     world.item(30, title="Approved", **approval(world, 20))
     decide(maintainer, [world.item(30, title="Gone")], Changes(status="probably_fixed"))
@@ -59,11 +59,12 @@ def test_what_needs_the_reader_comes_first_and_the_figures_last(world, maintaine
     contents = digest(user=maintainer)
 
     assert list(titles(contents).items()) == [
+        (("To finish", "To close"), ["Gone"]),
+        (("To finish", "To review"), ["Approved"]),
+        (("To finish", "To discuss: OpenCL"), ["Disputed"]),
+        (("To finish", "To fix"), ["Mine"]),
         (("Needs you", "Assigned to you"), ["Mine"]),
-        (("Needs you", "Ready to merge"), ["Approved"]),
-        (("Needs you", "Probably fixed, or can be closed"), ["Gone"]),
-        (("Needs you", "Waiting too long"), ["Ignored"]),
-        (("On the coming agenda", "OpenCL"), ["Disputed"]),
+        (("Needs you", "To answer"), ["Ignored"]),
         (("Missing backports", "Not yet on release"), ["The fix"]),
         (("New", "Syntax errors"), ["Typo"]),
         (("New", "Clarifications"), ["Mine"]),
@@ -74,8 +75,15 @@ def test_what_needs_the_reader_comes_first_and_the_figures_last(world, maintaine
     ]
     assert (
         contents.subject
-        == "HIP, OpenCL and SYCL docs: 1 assigned to you, 1 ready to merge, 1 to close, 3 new, 1 fixed, 1 merged"
+        == "HIP, OpenCL and SYCL docs: 1 to close, 1 to review, 1 to discuss, 1 to fix, 1 assigned to you, "
+        "3 new, 1 fixed, 1 merged"
     )
+    assert [(each.button, each.button_url) for each in contents.chapters[0].listings] == [
+        ("Review the replies", "/replies/review?step=to_close"),
+        ("Start reviewing", "/queue?step=to_review"),
+        ("Open the agenda", "/agenda/OpenCL"),
+        ("Pick one", "/queue?step=to_fix"),
+    ]
     assert [(row.project, row.opened, row.closed, row.net, row.open) for row in contents.changes] == [
         ("HIP", 3, 2, "+1", 7),
         ("OpenCL", 0, 0, "±0", 1),

@@ -29,6 +29,10 @@ class TaskOut(BaseModel):
     backlog: Figure
 
 
+class NextStepOut(Figure):
+    advice: str
+
+
 class WorkloadOut(BaseModel):
     """Open items about the docs that are not snoozed."""
 
@@ -36,6 +40,7 @@ class WorkloadOut(BaseModel):
     new: Figure
     pending: Figure = Field(description="Not analysed yet")
     failed: Figure = Field(description="The analysis failed")
+    steps: dict[str, NextStepOut] = Field(description="What can be finished, by the values of the filter `step`")
     tasks: dict[str, TaskOut] = Field(description="With a token, `mine` is among them")
     categories: dict[str, Figure]
     statuses: dict[str, Figure]
@@ -105,9 +110,12 @@ def _workload(request: HttpRequest, workload: Workload) -> WorkloadOut:
         new=figure(request, workload.new),
         pending=figure(request, workload.pending),
         failed=figure(request, workload.failed),
+        steps={
+            step.key: NextStepOut(advice=step.advice, **dict(figure(request, step.total))) for step in workload.steps
+        },
         tasks={
             task.key: TaskOut(new=figure(request, task.new), backlog=figure(request, task.backlog))
-            for task in workload.tasks
+            for task in (*workload.tasks, *workload.by_status)
         },
         categories={category: figure(request, tally) for category, tally in workload.categories.items()},
         statuses={status: figure(request, tally) for status, tally in workload.statuses.items()},

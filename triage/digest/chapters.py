@@ -9,7 +9,7 @@ from django.db.models import Case, F, When
 
 from triage.digest import lines
 from triage.digest.contents import MAX_LINES, DigestLine, DigestList
-from triage.digest.lines import Describe, line, listing
+from triage.digest.lines import line, listing
 from triage.digest.news import ItemEvent, News
 from triage.digest.scope import DigestScope
 from triage.models import Item
@@ -19,13 +19,14 @@ from triage.queries.agenda import to_settle
 from triage.queries.filters import ItemFilter
 from triage.queries.hotspots import hottest_sections
 from triage.queries.linked_counts import HISTORY, QUEUE
+from triage.queries.next_steps import ADVICE
 from triage.queries.queue import Queue
 from triage.queries.releases import missing_backports
-from triage.vocabulary import Category, Priority, Status
+from triage.vocabulary import Category, NextStep, Priority, Status
 
 MAX_WAIT_FOR_ANSWER = timedelta(days=14)
-ASSIGNED, READY, ISSUES_FIXED, MERGED = "Assigned to you", "Ready to merge", "Issues fixed", "Pull requests merged"
-CLOSABLE = "Probably fixed, or can be closed"
+ASSIGNED, ISSUES_FIXED, MERGED = "Assigned to you", "Issues fixed", "Pull requests merged"
+REVIEW = "/replies/review"
 NEW = {
     Category.SEMANTIC_ERROR: ("Semantic errors", "red"),
     Category.SYNTAX_ERROR: ("Syntax errors", "amber"),
@@ -34,37 +35,54 @@ NEW = {
     Category.MAINTENANCE: ("Maintenance", "purple"),
 }
 BY_PRIORITY = Case(When(priority=Priority.URGENT, then=0), When(priority=Priority.HIGH, then=1), default=2)
+APPROVED_FIRST = Case(When(status=Status.READY_TO_MERGE, then=0), default=1)
 
 
 def queue_url(where: ItemFilter, **more: Any) -> str:
     return f"/queue?{Queue.of(where).but(**more).query_string()}".removesuffix("?")
 
 
+def to_finish(scope: DigestScope) -> Iterator[DigestList]:
+    """Yield what can be finished, each list with the step that does it."""
+    yield _next_step(scope, NextStep.TO_CLOSE, "green", "Review the replies", REVIEW)
+    yield _next_step(scope, NextStep.TO_REVIEW, "amber", "Start reviewing")
+    yield from _agendas(scope)
+    yield _next_step(scope, NextStep.TO_FIX, "blue", "Pick one")
+
+
 def needs_you(scope: DigestScope) -> Iterator[DigestList]:
-    def waiting(title: str, tone: str, describe: Describe, **filters: Any) -> DigestList:
-        """List the latest to begin waiting first, or every week would show the same five."""
-        where = scope.where(QUEUE, **filters)
-        items = scope.items(where).order_by(BY_PRIORITY, F("waiting_since").desc(nulls_last=True), "-id")
-        return listing(scope, title, items, queue_url(where), describe, tone)
-
-    def with_status(item: Item) -> DigestLine:
-        return line(item, lines.status(item), lines.waited(item, scope.until))
-
-    def with_reason(item: Item) -> DigestLine:
-        return line(item, lines.waited(item, scope.until), note=item.status_reason)
-
     if scope.user:
-        yield waiting(ASSIGNED, "blue", with_status, assignee=scope.user.handle)
-    yield waiting(READY, "green", with_reason, status=[Status.READY_TO_MERGE])
-    yield waiting(CLOSABLE, "green", with_reason, status=[Status.PROBABLY_FIXED, Status.CAN_CLOSE])
-    unanswered = [Status.NEEDS_TRIAGE, Status.NEEDS_REVIEW]
-    yield waiting(
-        "Waiting too long", "amber", with_status, status=unanswered, waiting_before=scope.until - MAX_WAIT_FOR_ANSWER
-    )
+        yield _waiting(scope, ASSIGNED, "blue", scope.where(QUEUE, assignee=scope.user.handle))
+    where = scope.where(QUEUE, status=[Status.NEEDS_TRIAGE], waiting_before=scope.until - MAX_WAIT_FOR_ANSWER)
+    unanswered = _waiting(scope, "To answer", "amber", where)
+    advice = f"No maintainer has answered for {MAX_WAIT_FOR_ANSWER.days} days. Each has a first reply drafted."
+    yield _with_step(unanswered, advice, "Answer them", unanswered.url)
+    yield _next_step(scope, NextStep.TO_REMIND, "", "Review the replies", REVIEW)
 
 
-def agendas(scope: DigestScope) -> Iterator[DigestList]:
-    """Yield the items that only a call can settle. The rest of an agenda is in the other chapters."""
+def _next_step(scope: DigestScope, step: NextStep, tone: str, button: str, page: str = "/queue") -> DigestList:
+    found = _waiting(scope, step.label, tone, scope.where(QUEUE, step=[step]))
+    return _with_step(found, ADVICE[step], button, found.url.replace("/queue", page, 1))
+
+
+def _with_step(found: DigestList, advice: str, button: str, url: str) -> DigestList:
+    return found.model_copy(update={"advice": advice, "button": button, "button_url": url})
+
+
+def _waiting(scope: DigestScope, title: str, tone: str, where: ItemFilter) -> DigestList:
+    """List the latest to begin waiting first, or every week would show the same five."""
+
+    def describe(item: Item) -> DigestLine:
+        says_why = item.status in (Status.PROBABLY_FIXED, Status.CAN_CLOSE, Status.READY_TO_MERGE)
+        status = "Has a likely fix" if NextStep.TO_CLOSE in where.step and not says_why else lines.status(item)
+        return line(item, status, lines.waited(item, scope.until), note=item.status_reason if says_why else "")
+
+    items = scope.items(where).order_by(BY_PRIORITY, APPROVED_FIRST, F("waiting_since").desc(nulls_last=True), "-id")
+    return listing(scope, title, items, queue_url(where), describe, tone)
+
+
+def _agendas(scope: DigestScope) -> Iterator[DigestList]:
+    """Yield the items that only a call can settle. The rest of an agenda is in the other lists."""
 
     def describe(item: Item) -> DigestLine:
         why = "For discussion" if item.status == Status.FOR_DISCUSSION else "Needs the group’s consent"
@@ -73,8 +91,11 @@ def agendas(scope: DigestScope) -> Iterator[DigestList]:
     for project in scope.projects:
         discussion, consent = to_settle(project)
         items = discussion.items() | (consent.items() if consent.repo else Item.objects.none())
-        ordered = scope.among(items).order_by("status", "waiting_since", "id")
-        yield listing(scope, lines.clipped(project, 60), ordered, f"/agenda/{quote(project)}", describe, "blue")
+        ordered, url = scope.among(items).order_by("status", "waiting_since", "id"), f"/agenda/{quote(project)}"
+        found = listing(
+            scope, f"{NextStep.TO_DISCUSS.label}: {lines.clipped(project, 60)}", ordered, url, describe, "blue"
+        )
+        yield _with_step(found, ADVICE[NextStep.TO_DISCUSS], "Open the agenda", url)
 
 
 def backports(scope: DigestScope) -> Iterator[DigestList]:

@@ -14,7 +14,7 @@ from triage.models import Decision, Repository
 from triage.models.visibility import reading_as
 from triage.queries.health import SourceHealth
 from triage.queries.linked_counts import HISTORY, QUEUE
-from triage.vocabulary import Category, Status
+from triage.vocabulary import Category, NextStep, Status
 
 MAX_LAG_FOR_QUIET = timedelta(days=1)  # with a source so far behind, a week may only look quiet
 CALLS_FOR_ACTION = [Status.READY_TO_MERGE, Status.PROBABLY_FIXED, Status.CAN_CLOSE, Status.FOR_DISCUSSION]
@@ -32,8 +32,8 @@ def compose(scope: DigestScope, news: News | None = None) -> Contents:
 
 def _compose(scope: DigestScope, news: News) -> Contents:
     gathered = {
+        "To finish": chapters.to_finish(scope),
         "Needs you": chapters.needs_you(scope),
-        "On the coming agenda": chapters.agendas(scope),
         "Missing backports": chapters.backports(scope),
         "New": chapters.new(scope, news),
         "Fixed": chapters.fixed(scope, news),
@@ -72,14 +72,15 @@ def _has_new_work(scope: DigestScope) -> bool:
 
 def _figures(lists: dict[str, list[DigestList]]) -> dict[str, int]:
     """Return the headline figures that are not zero, and always the number of new items."""
-    totals = {each.title: each.total for each in lists["Needs you"] + lists["Fixed"]}
+    totals: Counter[str] = Counter()
+    for each in lists["To finish"] + lists["Needs you"] + lists["Fixed"]:
+        totals[each.title.partition(":")[0]] += each.total
     figures = {
-        "assigned to you": totals.get(chapters.ASSIGNED, 0),
-        "ready to merge": totals.get(chapters.READY, 0),
-        "to close": totals.get(chapters.CLOSABLE, 0),
+        **{step.label.lower(): totals[step.label] for step in NextStep if step != NextStep.TO_REMIND},
+        "assigned to you": totals[chapters.ASSIGNED],
         "new": sum(each.total for each in lists["New"]),
-        "fixed": totals.get(chapters.ISSUES_FIXED, 0),
-        "merged": totals.get(chapters.MERGED, 0),
+        "fixed": totals[chapters.ISSUES_FIXED],
+        "merged": totals[chapters.MERGED],
     }
     return {words: count for words, count in figures.items() if count or words == "new"}
 

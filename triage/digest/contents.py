@@ -27,6 +27,9 @@ class DigestList(BaseModel):
     url: str
     lines: list[DigestLine]
     tone: str = ""
+    advice: str = ""  # what to do about them, and the link that starts it
+    button: str = ""
+    button_url: str = ""
 
     @property
     def more(self) -> int:
@@ -101,4 +104,6 @@ class Contents(BaseModel):
         linked: list[DigestList | ProjectChange] = [*shorter.listings, *shorter.changes]
         for each in linked:
             each.url = each.url.partition("?")[0]
+        for listing in shorter.listings:
+            listing.button_url = listing.url
         yield shorter

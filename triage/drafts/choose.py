@@ -6,7 +6,7 @@ from triage.drafts.silence import Silence
 from triage.drafts.values import cites_nothing
 from triage.status import Conversation, phrases
 from triage.status.phrases import End
-from triage.vocabulary import Category, Status
+from triage.vocabulary import UNDECIDED_STATUSES, Category, Status
 
 _ABOUT_A_PASSAGE = (Category.SYNTAX_ERROR, Category.SEMANTIC_ERROR, Category.CLARIFICATION)
 _ENDINGS = {
@@ -15,7 +15,6 @@ _ENDINGS = {
     End.REFUSED: "declined",
     End.FIXED: "already_fixed",
 }
-_UNDECIDED = (Status.NEEDS_TRIAGE, Status.CONFIRMED, Status.NEEDS_INFO)
 
 
 def choose(evidence: Evidence) -> str | None:
@@ -34,7 +33,7 @@ def _closing(evidence: Evidence, conversation: Conversation) -> str | None:
     merged = [fix for fix in evidence.fixes if fix.merged]
     if merged and evidence.status in (Status.PROBABLY_FIXED, Status.CAN_CLOSE):
         return "fixed" if merged[0].certain else "probably_fixed"
-    if merged and not merged[0].certain and evidence.status in _UNDECIDED:
+    if merged and not merged[0].certain and evidence.status in UNDECIDED_STATUSES:
         return "probably_fixed"
     if evidence.status == Status.PROBABLY_FIXED:
         return "already_fixed"

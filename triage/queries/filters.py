@@ -23,9 +23,10 @@ from triage.models.changes import Look
 from triage.models.items import STALE_AFTER, ItemQuerySet
 from triage.models.matches import LikelyFix
 from triage.models.visibility import current_reader, find_project, find_source, visible_places
+from triage.queries.next_steps import waiting_for
 from triage.records import Kind, Ref
 from triage.text import Storable
-from triage.vocabulary import Category, Priority, Response, Status, Turn
+from triage.vocabulary import Category, NextStep, Priority, Response, Status, Turn
 
 NEW_FOR = timedelta(days=14)
 MAX_PATHS = 20
@@ -64,6 +65,7 @@ class ItemFilter(BaseModel):
     state: Literal["open", "closed", "all"] = "all"
     category: list[Category | Literal["all"]] = Field([], description="`not_docs` appears only when asked for")
     status: list[Status] = []
+    step: list[NextStep] = Field([], description="What an open item waits for, as on the home page")
     turn: list[Turn] = []
     priority: list[Priority] = []
     response: list[Response] = Field([], description="How soon a person first answered")
@@ -111,6 +113,7 @@ class ItemFilter(BaseModel):
             "analysis_state__in": self.analysis,
         }
         found = Q(**{column: values for column, values in columns.items() if values})
+        found &= Q(*map(waiting_for, self.step), _connector=Q.OR)
         if self.assignee == "none":
             found &= ~Q(id__in=Assignment.objects.values("item"))
         elif self.assignee:

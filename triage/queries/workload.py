@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, fields
 
-from django.db.models import Count, Q
+from django.db.models import Case, Count, Q, Value, When
 from django.utils import timezone
 
 from triage.models import Item, Repository
@@ -11,10 +11,11 @@ from triage.models.items import FACETS
 from triage.models.visibility import visible_sources
 from triage.queries.filters import NEW_FOR, ItemFilter
 from triage.queries.linked_counts import QUEUE, Tally, narrow
-from triage.vocabulary import OPEN_STATUSES, Category, Status
+from triage.queries.next_steps import ADVICE, waiting_for
+from triage.vocabulary import OPEN_STATUSES, Category, NextStep, Status
 
+# Parts of the next steps, which the API counts too.
 STATUS_TASKS = {
-    "needs_triage": ("Needs triage", [Status.NEEDS_TRIAGE]),
     "needs_review": ("Needs review", [Status.NEEDS_REVIEW]),
     "ready_to_merge": ("Ready to merge", [Status.READY_TO_MERGE]),
     "can_be_closed": ("Can be closed", [Status.PROBABLY_FIXED, Status.CAN_CLOSE]),
@@ -27,8 +28,10 @@ STATUSES = [status for status in Status if any(status in statuses for statuses i
 class Task:
     key: str
     label: str
+    total: Tally
     new: Tally
     backlog: Tally
+    advice: str = ""  # what to do about a next step
 
 
 @dataclass(frozen=True)
@@ -40,9 +43,16 @@ class Workload:
     new: Tally
     pending: Tally  # not analysed yet
     failed: Tally
-    tasks: list[Task]
+    steps: list[Task]
+    triage: list[Task]
+    by_status: list[Task]
     categories: dict[Category, Tally]
     statuses: dict[Status, Tally]
+
+    @property
+    def tasks(self) -> list[Task]:
+        """The rows of the home page."""
+        return [*self.steps, *self.triage]
 
 
 @dataclass(frozen=True)
@@ -51,6 +61,7 @@ class _Group:
     category: str
     status: str
     doubtful: bool
+    step: str
     size: int
     new: int
     pending: int
@@ -80,9 +91,10 @@ def newest(where: ItemFilter, limit: int) -> list[Item]:
 
 
 def _groups(where: ItemFilter) -> list[_Group]:
+    step = Case(*(When(waiting_for(each), then=Value(each.value)) for each in NextStep), default=Value(""))
     rows = (
         where.items()
-        .values(*FACETS)
+        .values(*FACETS, step=step)
         .annotate(
             size=Count("*"),
             new=Count("id", filter=Q(created_at__gte=timezone.now() - NEW_FOR)),
@@ -95,14 +107,20 @@ def _groups(where: ItemFilter) -> list[_Group]:
 
 def _workload(where: ItemFilter, groups: list[_Group], mine: list[_Group], handle: str) -> Workload:
     docs = [group for group in groups if group.category != Category.NOT_DOCS]
-    tasks = [
+    steps = [
+        _task(step, step.label, narrow(where, step=[step]), [g for g in docs if g.step == step], ADVICE[step])
+        for step in NextStep
+    ]
+    untriaged = [group for group in docs if group.status == Status.NEEDS_TRIAGE]
+    triage = [
+        _task("needs_triage", "Needs triage", narrow(where, status=[Status.NEEDS_TRIAGE]), untriaged),
+        _task("category_to_check", "Check these", narrow(where, doubtful=True), [g for g in groups if g.doubtful]),
+        *([_task("mine", "Mine", narrow(where, assignee=handle), mine)] if handle else []),
+    ]
+    by_status = [
         _task(key, label, narrow(where, status=statuses), [group for group in docs if group.status in statuses])
         for key, (label, statuses) in STATUS_TASKS.items()
     ]
-    doubtful = [group for group in groups if group.doubtful]
-    tasks.append(_task("category_to_check", "Check these", narrow(where, doubtful=True), doubtful))
-    if handle:
-        tasks.append(_task("mine", "Mine", narrow(where, assignee=handle), mine))
     sizes: Counter[str] = Counter()
     for group in docs:
         sizes[group.category] += group.size
@@ -113,12 +131,15 @@ def _workload(where: ItemFilter, groups: list[_Group], mine: list[_Group], handl
         new=Tally(sum(group.new for group in docs), narrow(where, new=True)),
         pending=Tally(sum(group.pending for group in docs), narrow(where, analysis=["pending"])),
         failed=Tally(sum(group.failed for group in docs), narrow(where, analysis=["failed"])),
-        tasks=tasks,
+        steps=steps,
+        triage=triage,
+        by_status=by_status,
         categories={each: Tally(sizes[each], narrow(where, category=[each])) for each in CATEGORIES},
         statuses={each: Tally(sizes[each], narrow(where, status=[each])) for each in STATUSES},
     )
 
 
-def _task(key: str, label: str, where: ItemFilter, groups: list[_Group]) -> Task:
+def _task(key: str, label: str, where: ItemFilter, groups: list[_Group], advice: str = "") -> Task:
     size, new = sum(group.size for group in groups), sum(group.new for group in groups)
-    return Task(key, label, Tally(new, narrow(where, new=True)), Tally(size - new, narrow(where, new=False)))
+    parts = Tally(new, narrow(where, new=True)), Tally(size - new, narrow(where, new=False))
+    return Task(key, label, Tally(size, where), *parts, advice)

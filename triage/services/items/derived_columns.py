@@ -10,7 +10,7 @@ from triage.models.items import UNTIL_ACTIVITY
 from triage.queries.likely_fixes import FixReviews, fixing_commit
 from triage.records import Standing, TextFix
 from triage.status import Conversation, Fix, first_response, judge
-from triage.vocabulary import OPEN_STATUSES, TURNS, Response, Status
+from triage.vocabulary import OPEN_STATUSES, TURNS, Category, Response, Status
 
 RESPONSE_DAYS = {Response.DAY: 1, Response.WEEK: 7, Response.MONTH: 30}
 log = logging.getLogger(__name__)
@@ -30,7 +30,7 @@ def status_of(item: Item, fixes: Sequence[Fix] = ()) -> tuple[Standing, str]:
     candidates = [decided[field] for field in ("status", "duplicate_of") if field in decided]
     decision = max(candidates, key=lambda decision: decision.created_at, default=None)
     if not decision or not _still_holds(decision, item):
-        return _status_by_rules(item, fixes), "rules"
+        return _past_triage(_status_by_rules(item, fixes), decided.get("category")), "rules"
     if decision.field == "status":
         return _standing(Status(decision.value), f"Set by {decision.user}.", decision.created_at), "person"
     reason = f"{decision.user} marked it as a duplicate of {decision.value}."
@@ -66,6 +66,15 @@ def _analysis_state(analysis: Analysis | None) -> str:
 
 def _standing(status: Status, reason: str, since: datetime | None) -> Standing:
     return Standing(status=status, reason=reason, turn=TURNS[status], waiting_since=since)
+
+
+def _past_triage(standing: Standing, category: Decision | None) -> Standing:
+    """Confirming or choosing the category is triage. Unlike a decided status, it lets the rules go on."""
+    if standing.status != Status.NEEDS_TRIAGE or not category or category.value == Category.NOT_DOCS:
+        return standing
+    return _standing(
+        Status.CONFIRMED, f"{category.user} decided its category. {standing.reason}", standing.waiting_since
+    )
 
 
 def _status_by_rules(item: Item, fixes: Sequence[Fix]) -> Standing:

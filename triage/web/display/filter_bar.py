@@ -12,13 +12,14 @@ from triage.queries.facets import Facets
 from triage.queries.filters import NEW_FOR
 from triage.queries.ordering import ITEM_ORDERS
 from triage.queries.queue import DEFAULTS, Queue
-from triage.vocabulary import Category, Priority, Status, Turn
+from triage.vocabulary import Category, NextStep, Priority, Status, Turn
 from triage.web.display.queue_urls import filter_url
 from triage.web.display.template_tags import label
 
 SORTS = {name: order.label for name, order in ITEM_ORDERS.items()}
 STATES = {"open": "Open", "closed": "Closed", "all": "All"}
-EXTRAS = {
+EXTRAS: dict[tuple[str, Any], str] = {
+    **{("step", step): step.label for step in NextStep},
     ("assignee", "none"): "Unassigned",
     ("likely_fix", True): "Likely fix to review",
     ("new", True): f"Opened in the last {NEW_FOR.days} days",

@@ -4,9 +4,12 @@ from dataclasses import dataclass
 from textwrap import shorten
 
 from triage.prose import gist
+from triage.queries.likely_fixes import fixing_commit
 from triage.records import Post
 from triage.status import Conversation
+from triage.vocabulary import Status
 from triage.web.display.composer import Composer
+from triage.web.display.passages import PassageView, text_fix_views
 
 MAX_EXCERPT_LENGTH = 280
 
@@ -17,6 +20,7 @@ class ReviewCard:
     report: str
     last_post: Post | None
     last_words: str
+    change: tuple[PassageView, PassageView] | None  # what a fix that nobody has linked did to the passage
 
     @property
     def ticked(self) -> bool:
@@ -29,7 +33,16 @@ def review_card(composer: Composer) -> ReviewCard:
     thread = composer.item.thread
     posts = [post for post in Conversation(thread, composer.item.repository.source).posts if post.body.strip()]
     last = posts[-1] if posts else None
-    return ReviewCard(composer, _excerpt(thread.body), last, _excerpt(last.body) if last else "")
+    return ReviewCard(composer, _excerpt(thread.body), last, _excerpt(last.body) if last else "", _change(composer))
+
+
+def _change(composer: Composer) -> tuple[PassageView, PassageView] | None:
+    if not composer.needs_checking:
+        return None
+    if composer.item.status == Status.PROBABLY_FIXED:
+        commit = fixing_commit(composer.item)
+        return text_fix_views(commit) if commit else None
+    return None
 
 
 def _excerpt(markdown: str) -> str:

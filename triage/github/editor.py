@@ -1,4 +1,4 @@
-"""The only changes that we make on GitHub: a thread's labels and assignees."""
+"""Change a thread's labels and assignees."""
 
 from collections import Counter
 from typing import Literal, NamedTuple

@@ -5,11 +5,11 @@ from django.utils import timezone
 
 from tests.support import HIP, OPENCL, days_ago, make_item, post
 from tests.web.reading import figures, fill, job, listed, place, synced, words
-from triage.models import Job, Repository
+from triage.models import Decision, Job, Repository
 from triage.models.github import Walk
 from triage.queries.trends import trends
 from triage.queries.workload import workloads
-from triage.services.items.decide import Changes, decide
+from triage.services.items.decide import Changes, decide, undo
 
 pytestmark = pytest.mark.usefixtures("sources")
 
@@ -33,14 +33,16 @@ def test_new_reports_stand_apart_from_the_backlog(maintainer):
     fill(maintainer)
     whole, (hip, opencl, _) = workloads(maintainer.handle)
     assert tasks(hip) == {
+        "to_close": (0, 0),
+        "to_review": (1, 0),
+        "to_discuss": (0, 0),
+        "to_fix": (0, 0),
+        "to_remind": (0, 0),
         "needs_triage": (1, 2),
-        "needs_review": (0, 0),
-        "ready_to_merge": (1, 0),
-        "can_be_closed": (0, 0),
         "category_to_check": (1, 1),
         "mine": (1, 0),
     }
-    assert tasks(opencl)["can_be_closed"] == (0, 1)
+    assert tasks(opencl)["to_close"] == (0, 1)
     assert (whole.open.count, whole.new.count, whole.pending.count) == (7, 3, 1)
 
 
@@ -54,6 +56,31 @@ def test_a_decision_shows_at_once(maintainer):
     assert tasks(workloads()[0])["needs_triage"] == (1, 0)
     decide(maintainer, [item], Changes(status="confirmed"))
     assert tasks(workloads()[0])["needs_triage"] == (0, 0)
+
+
+def test_confirming_takes_an_issue_from_triage_to_fixing_and_the_rules_go_on(maintainer):
+    item = make_item(1)
+    batch = decide(maintainer, [item], Changes(category="syntax_error"))
+    assert [tasks(workloads()[0])[key] for key in ("needs_triage", "to_fix")] == [(0, 0), (1, 0)]
+    undo(maintainer, Decision.objects.filter(batch=batch))
+    assert tasks(workloads()[0])["needs_triage"] == (1, 0)
+    decide(maintainer, [item], Changes(category="syntax_error"))
+    make_item(2, kind="pull", state="merged", body="Fixes #1")
+    assert [tasks(workloads()[0])[key] for key in ("to_close", "to_fix")] == [(1, 0), (0, 0)]
+
+
+def test_a_confident_merged_match_is_to_close_and_a_long_silence_to_remind():
+    for number, (confidence, merged_at) in enumerate([(0.9, days_ago(1)), (0.9, None), (0.5, days_ago(1))], 1):
+        item = make_item(number, assignees=("lee",))
+        item.likely_fixes.create(
+            repository=item.repository, commit="c" * 40, confidence=confidence, merged_at=merged_at
+        )
+    for number, days in {4: 31, 5: 3}.items():
+        make_item(number, created_at=days_ago(40), comments=(post("lee", "Could you share a link?", days=days),))
+    steps = {
+        step.key: [item.number for item in step.total.where.items().order_by("id")] for step in workloads()[0].steps
+    }
+    assert steps == {"to_close": [1], "to_review": [], "to_discuss": [], "to_fix": [2, 3], "to_remind": [4]}
 
 
 def test_a_week_runs_from_monday_midnight():

@@ -1,12 +1,12 @@
-"""GitHub's pace for new content: a second between requests, 80 a minute and 500 an hour."""
+"""GitHub's pace for new content: 500 requests an hour, and a second between them, which keeps to 80 a minute."""
 
 from datetime import datetime, timedelta
 
 from django.utils import timezone
 
+from triage.github.pace import BETWEEN_WRITES
 from triage.models.replies import ContentRequest
 
-MIN_GAP = timedelta(seconds=1)  # which also keeps to the minute's limit
 MAX_PER_HOUR = 450  # the rest is for the token's owner, whose own comments count too
 HOUR = timedelta(hours=1)
 
@@ -16,7 +16,7 @@ def next_turn() -> datetime | None:
     times = list(ContentRequest.objects.order_by("-at").values_list("at", flat=True)[:MAX_PER_HOUR])
     if not times:
         return None
-    turn = max(times[0] + MIN_GAP, times[-1] + HOUR) if len(times) == MAX_PER_HOUR else times[0] + MIN_GAP
+    turn = max(times[0] + BETWEEN_WRITES, times[-1] + HOUR) if len(times) == MAX_PER_HOUR else times[0] + BETWEEN_WRITES
     return turn if turn > timezone.now() else None
 
 

@@ -19,6 +19,7 @@ from triage.models.visibility import visible_places
 from triage.queries.changes import merge_outlook
 from triage.queries.likely_fixes import likely_fixes_of
 from triage.queries.drafts import draft_reply
+from triage.queries.likely_fixes import likely_fixes_of
 from triage.queries.redaction import redact_reason, visible_text_fix
 from triage.queries.related import Relation, related
 from triage.queries.releases import FixProgress, delivery_of

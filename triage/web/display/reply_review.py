@@ -4,12 +4,11 @@ from dataclasses import dataclass
 from textwrap import shorten
 
 from triage.prose import gist
-from triage.queries.likely_fixes import fixing_commit
 from triage.records import Post
 from triage.status import Conversation
-from triage.vocabulary import Status
 from triage.web.display.composer import Composer
-from triage.web.display.passages import PassageView, text_fix_views
+from triage.web.display.likely_fixes import fixes_context
+from triage.web.display.passages import PassageView
 
 MAX_EXCERPT_LENGTH = 280
 
@@ -39,10 +38,9 @@ def review_card(composer: Composer) -> ReviewCard:
 def _change(composer: Composer) -> tuple[PassageView, PassageView] | None:
     if not composer.needs_checking:
         return None
-    if composer.item.status == Status.PROBABLY_FIXED:
-        commit = fixing_commit(composer.item)
-        return text_fix_views(commit) if commit else None
-    return None
+    shown = fixes_context(composer.item)
+    changes = [shown["change"], *(each.change for each in shown["likely_fixes"][:1])]
+    return next(filter(None, changes), None)
 
 
 def _excerpt(markdown: str) -> str:

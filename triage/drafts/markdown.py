@@ -11,7 +11,7 @@ JOINER = "\N{WORD JOINER}"  # invisible, and ends a mention, a reference or a ke
 _MARKUP = re.compile(r"[\\`*\[\]<>&|~$#]|(?<![^\W_])_|_(?![^\W_])")
 _CODE_OR_MARKUP = re.compile(rf"(?P<code>(?<!`)`[^`]+`(?!`))|{_MARKUP.pattern}")
 _LIST_MARKER = re.compile(r"^(\d*)((?<=\d)[.)]|^[-+])(?= |$)")
-_BEFORE_NUMBER = re.compile(r"(?:#|\bGH-|/(?:issues|pull)/)(?=\d)", re.IGNORECASE)
+_BEFORE_NUMBER = re.compile(r"(?:#|GH-|/(?:issues|pull)/)(?=\d)", re.IGNORECASE)
 _COMMONMARK = MarkdownIt("commonmark")
 
 

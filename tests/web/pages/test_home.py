@@ -36,7 +36,7 @@ def test_new_reports_stand_apart_from_the_backlog(maintainer):
         "to_close": (0, 0),
         "to_review": (1, 0),
         "to_discuss": (0, 0),
-        "to_fix": (0, 0),
+        "to_fix": (0, 1),
         "to_remind": (0, 0),
         "needs_triage": (1, 2),
         "category_to_check": (1, 1),

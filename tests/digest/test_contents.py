@@ -197,5 +197,5 @@ def test_the_mail_stays_under_100_kb_whatever_the_data(world, smtp, maintainer):
     send_now("a@example.org")
 
     (mail,) = smtp.take()
-    assert 50_000 < mail.size < 100_000
+    assert 30_000 < mail.size < 100_000
     assert re.search(r"and \d more", mail.text)

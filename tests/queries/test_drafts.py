@@ -54,7 +54,7 @@ def test_a_released_fix_is_named_with_its_release_and_its_published_section():
     ship(fix(places=[PLACE]), "v3.1")
     assert (draft(item).action, draft(item).close_reason) == ("close", "completed")
     assert draft(item).body.startswith(
-        "Thanks for raising this, @reporter. It was resolved by #2. The change was released in v3.1. "
+        "Thanks for raising this, @reporter. This was resolved by #2. The change was released in v3.1. "
         f"You can read the current text under [Events]({PAGE}).\n\n"
     )
     Section.objects.update(heading="API > Renamed")
@@ -162,4 +162,4 @@ def test_a_team_rewords_a_template_and_takes_that_back():
     save_template("fixed", Draft("Done in {fix}.\r\n", "close"))
     assert draft(item) == Draft("Done in #2.", "close", "completed")
     remove_template("fixed")
-    assert "It was resolved by #2" in draft(item).body
+    assert "This was resolved by #2" in draft(item).body

@@ -17,7 +17,6 @@ from triage.models.github import Write
 from triage.models.matches import MIN_CONFIDENT, LikelyFix, Review
 from triage.models.visibility import visible_places
 from triage.queries.changes import merge_outlook
-from triage.queries.likely_fixes import likely_fixes_of
 from triage.queries.drafts import draft_reply
 from triage.queries.likely_fixes import likely_fixes_of
 from triage.queries.redaction import redact_reason, visible_text_fix

@@ -8,7 +8,7 @@ from triage.status import Conversation, phrases
 from triage.status.phrases import End
 from triage.vocabulary import UNDECIDED_STATUSES, Category, Status
 
-_ABOUT_A_PASSAGE = (Category.SYNTAX_ERROR, Category.SEMANTIC_ERROR, Category.CLARIFICATION)
+_ERRORS = (Category.SYNTAX_ERROR, Category.SEMANTIC_ERROR)
 _ENDINGS = {
     End.DUPLICATE: "duplicate",
     End.STALE: "silent",
@@ -68,12 +68,7 @@ def _for_open_issue(evidence: Evidence, conversation: Conversation) -> str | Non
     if evidence.category == Category.NOT_DOCS:
         return None
     answered = conversation.from_maintainer or any(map(conversation.by_maintainer, conversation.posts))
-    if (
-        not answered
-        and not evidence.passage
-        and evidence.category in _ABOUT_A_PASSAGE
-        and cites_nothing(evidence.thread)
-    ):
+    if not answered and not evidence.passage and evidence.category in _ERRORS and cites_nothing(evidence.thread):
         return "ask"
     if evidence.new_home:
         return "moved"

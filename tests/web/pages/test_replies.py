@@ -40,7 +40,7 @@ def sent():
 
 def test_a_reply_is_sent_and_undone_without_scripts_and_its_text_comes_back(opt_in, signed_in):
     [item] = fixed_issues(1)
-    assert "It was resolved by #101" in words(signed_in.get(item.get_absolute_url()))
+    assert "This was resolved by #101" in words(signed_in.get(item.get_absolute_url()))
     page = signed_in.post("/replies/send", form(item, back=item.get_absolute_url()), follow=True)
     assert "reply is on its way" in words(page) and SIGNATURE in words(page)
     signed_in.post("/replies/cancel", {"batches": Reply.objects.get().batch})

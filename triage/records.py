@@ -173,7 +173,7 @@ class EditedPassage:
     """Some lines of the docs before and after a change, with a few unchanged ones around them."""
 
     path: str
-    section: str  # the heading path; empty in a new file
+    section: str  # the heading path; empty if it is unknown
     before: str
     after: str
 

@@ -19,11 +19,12 @@ def edited_passages(diff: Diff, docs: Docs) -> list[EditedPassage]:
 
 
 def _in_file(file: FileDiff, base: str, docs: Docs) -> Iterator[EditedPassage]:
-    document = docs.document(base, file.old_path)
-    if document is None:
-        if file.file.status == "added":
-            text = "\n".join(line for hunk in file.hunks for line in hunk.added)
-            yield EditedPassage(path=file.file.path, section="", before="", after=text)
+    document = docs.document(base, file.old_path) if base else None
+    if document is None:  # a new file, or a diff from GitHub's API whose base no mirror has
+        for hunk in file.hunks:
+            yield EditedPassage(
+                path=file.file.path, section="", before="\n".join(hunk.removed), after="\n".join(hunk.added)
+            )
         return
     lines = document.text.split("\n")
     for run in _runs(file.hunks, document):

@@ -5,6 +5,8 @@ from tests.services.matching.conftest import EVENTS, EXACT, VAGUE
 from tests.support import fresh
 from triage.models import Decision, Repository
 from triage.models.matches import LikelyFix, MatchState, StoredFingerprint
+from triage.services.backup.restore import restore
+from triage.services.backup.write import backup
 from triage.services.items.decide import Changes, DecisionError, decide, undo
 from triage.services.items.recompute import recompute
 
@@ -48,16 +50,16 @@ def test_an_accepted_commit_acts_as_a_fix_even_after_the_issue_closes(project, m
     assert (found["status"], found["release"]["tag"], found["text_fix"]["commit"]) == ("fixed", "v1.0", commit)
 
 
-def test_an_accepted_commit_is_found_again_from_the_decision_alone(project, maintainer, read):
-    """This is all that a restored backup has."""
+def test_an_accepted_commit_is_found_again_after_a_restore(project, maintainer, read):
     issue = project.report()
     commit = project.origin.replace(EVENTS, VAGUE, EXACT, "Say when a marker event completes")
     project.run_jobs()
     choose(maintainer, issue, accept_fix=commit)
     project.change(issue, state="closed")
-    for model in (LikelyFix, StoredFingerprint, MatchState):
+    saved = backup().decode().splitlines()
+    for model in (Decision, LikelyFix, StoredFingerprint, MatchState):
         model.objects.all().delete()
-    recompute([issue.id])
+    restore(saved, {})
     assert fresh(issue).status == "closed"
     project.run_jobs()
     assert fresh(issue).status == "fixed"

@@ -13,17 +13,20 @@ from triage.match.commits import bare_commits, read_commit
 from triage.match.fingerprints import SECONDS_A_DAY, Fingerprint, Summary, fingerprint_fix, fingerprint_issue
 from triage.match.passages import edited_passages
 from triage.models import Item, Repository
+from triage.models.diffs import ApiDiff
 from triage.models.docs import MirrorState
 from triage.models.matches import LikelyFix, MatchRequest, MatchState, Review, StoredFingerprint
 from triage.models.sources import all_sources
 from triage.queries.likely_fixes import FixReviews
 from triage.records import EditedPassage, Thread
 from triage.services import jobs
+from triage.services.analysis.pipeline import diff_of
 from triage.services.database.locks import writing
 from triage.services.docs.mirror_cache import docs_of, mirror_of
 from triage.services.docs.mirror_updates import reading
-from triage.services.items.likely_fixes import BATCH_SIZE, request_matching
+from triage.services.items.likely_fixes import request_matching
 
+MAX_STEP_ITEMS = 100
 MAX_STEP_SECONDS = 5
 COMPARED = ("commit", "secondary", "opened", "merged")
 log = logging.getLogger(__name__)
@@ -51,25 +54,23 @@ def read_fingerprint(row: StoredFingerprint) -> Fingerprint:
     return Fingerprint.unpack(_summary(bytes(row.summary), row.opened, row.merged), bytes(row.details))
 
 
-def passages_of(fix: Thread, repository: Repository) -> list[EditedPassage]:
-    """Return nothing if the fix leaves the docs alone, or if no mirror has its commits."""
+def passages_of(fix: Thread, repository: Repository, pull: Item | None) -> list[EditedPassage]:
+    """Return nothing if the fix leaves the docs alone, or if neither git nor GitHub's API has given its diff."""
     source = repository.source
     if not source.docs or (fix.files and not any(source.is_doc(file.path) for file in fix.files)):
         return []
-    docs = docs_of(source)
-    if not docs.mirror:
-        return []
-    with reading(docs.mirror):
-        diff = docs.mirror.diff(fix.base_sha, fix.head_sha)
+    docs, from_api = docs_of(source), ApiDiff.objects.filter(item=pull, head_sha=fix.head_sha).first()
+    with reading(mirror_of(source)):
+        diff = diff_of(fix, source, [docs], from_api.patches if from_api else ())
         return edited_passages(diff, docs) if diff else []
 
 
 def fingerprint_items(repository: Repository, requests: QuerySet[MatchRequest]) -> None:
     """Serve as many of the requests as fit into one step."""
-    waiting = dict(requests.order_by("item").values_list("item", "id")[:BATCH_SIZE])
+    waiting = dict(requests.order_by("item").values_list("item", "id")[:MAX_STEP_ITEMS])
     items = Item.objects.filter(id__in=waiting).select_related("facts")
     deadline, made = time.monotonic() + MAX_STEP_SECONDS, dict[Item, StoredFingerprint | None]()
-    for item in items.prefetch_related("repository", "decisions", "places").order_by("id"):
+    for item in items.prefetch_related("repository", "decisions").order_by("id"):
         try:
             made[item] = _fingerprint(item) if _takes_part(item) else None
         except jobs.JobError:
@@ -131,7 +132,7 @@ def _fingerprint(item: Item) -> StoredFingerprint:
 
 def _fix_row(fix: Thread, repository: Repository, pull: Item | None) -> StoredFingerprint:
     return _row(
-        fingerprint_fix(fix, passages_of(fix, repository)),
+        fingerprint_fix(fix, passages_of(fix, repository, pull)),
         repository=repository,
         item=pull,
         is_fix=True,

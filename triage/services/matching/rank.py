@@ -104,7 +104,7 @@ class _Matcher:
     def _read(self, home: Repository, pull: Item | None, commit: str) -> tuple[Thread, list[EditedPassage]]:
         with reading(mirror := mirror_of(home.source)):
             thread = pull.thread if pull else read_commit(mirror, commit)
-        return thread, passages_of(thread, home)
+        return thread, passages_of(thread, home, pull)
 
 
 def _save(found: dict[Item, list[LikelyFix]]) -> None:

@@ -13,9 +13,11 @@ CONTEXT_LINES = 3
 
 
 def edited_passages(diff: Diff, docs: Docs) -> list[EditedPassage]:
+    """Leave out those that were only wrapped anew."""
     is_doc = docs.source.is_doc
     files = [file for file in diff.files if file.hunks and (is_doc(file.file.path) or is_doc(file.old_path))]
-    return list(islice((passage for file in files for passage in _in_file(file, diff.base, docs)), MAX_PASSAGES))
+    passages = islice((passage for file in files for passage in _in_file(file, diff.base, docs)), MAX_PASSAGES)
+    return [passage for passage in passages if passage.before.split() != passage.after.split()]
 
 
 def _in_file(file: FileDiff, base: str, docs: Docs) -> Iterator[EditedPassage]:

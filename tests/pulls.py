@@ -6,7 +6,7 @@ from tests.repos import prose
 from triage.records import Thread
 
 PAGE = "docs/a.md"
-KEYS = {"release_branches": ["stable"], "release_tags": "v*"}
+KEYS = {"branch": "main", "release_branches": ["stable"], "release_tags": "v*"}
 
 
 class Project:

@@ -70,7 +70,7 @@ def is_requested(job):
 
 @pytest.mark.parametrize("take_back", ["undo", "withdraw", "change"])
 def test_a_model_goes_out_of_use_when_a_decision_that_it_learned_is_taken_back(client, maintainer, handbook, take_back):
-    other = make_item(99, title="Lorebook: occupancy")
+    other, untaught = make_item(99, title="Lorebook: occupancy"), said_of("Lorebook: occupancy")
     correct(maintainer, handbook)
     learn()
     analyze_due(HIP)
@@ -84,7 +84,7 @@ def test_a_model_goes_out_of_use_when_a_decision_that_it_learned_is_taken_back(c
     answer = client.get("/api/v1/model").json()
     assert (answer["version"], answer["why_retired"]) == (SHIPPED, TAKEN_BACK)
     analyze_due(HIP)
-    assert fresh(other).category == "not_docs"
+    assert fresh(other).category == untaught != "maintenance"
     assert TAKEN_BACK in client.get("/model").text
 
     assert is_requested("learn")

@@ -11,7 +11,7 @@ from markdown_it import MarkdownIt
 from tests.pulls import KEYS, PAGE, Project
 from tests.repos import Origin, prose
 from tests.support import fresh, make_item
-from triage.models import Analysis, Decision, Item, Job, Passage, Section
+from triage.models import Analysis, Decision, Item, Job, Passage, Repository, Section
 from triage.models.analysis import TEXT_FIX
 from triage.queries.releases import delivery_of, missing_backports
 from triage.records import ChangedFile, Location, TextFix
@@ -36,6 +36,7 @@ def project(db, data_dir, settings, tmp_path):
     settings.FILE_SOURCES = Sources(Source(repo=REPO, project="Acme", docs=["/docs/"], published=published, **KEYS))
     settings.GITHUB_SERVER_URL = (tmp_path / "server").as_uri()
     register_sources()
+    Repository.objects.update(private=False)
     return Project(Origin(tmp_path / "server" / f"{REPO}.git"))
 
 

@@ -86,5 +86,5 @@ def test_a_restore_that_completes_a_ring_leaves_one_item_open(items, mark):
     Decision.objects.all().delete()
     recompute([first.id])
     mark(second, of=first)
-    restore(saved.decode().splitlines())
+    restore(saved.decode().splitlines(), {})
     assert closable(items) == [2]

@@ -1,23 +1,29 @@
 """Check a source's settings against its mirror."""
 
-from triage.git.history import former_paths
-from triage.git.mirror import MirrorError
+from triage.git.listing import doc_pathspecs
+from triage.git.mirror import Mirror, MirrorError
 from triage.services.docs.mirror_cache import mirror_of
 from triage.sources import Source
 
 
 def unmatched_docs_warning(source: Source) -> str:
-    """Return a warning about the entries of `docs` that match no file, today or in the past, or else nothing."""
+    """Return a warning about the entries of `docs` that match no file, or else nothing."""
     mirror = mirror_of(source)
     if not source.docs or not mirror.exists:
         return ""
     try:
-        tip = mirror.tip()
-        unmatched = source.unmatched_docs(mirror.files(tip))
-        if unmatched:
-            unmatched = source.unmatched_docs({*mirror.files(tip), *former_paths(mirror, tip)})
+        files = mirror.files(mirror.tip())
+        unmatched = source.unmatched_docs(files)
+        if any(map(source.is_doc, files)):  # or else the branch may be the wrong one
+            unmatched = [entry for entry in unmatched if not _was_ever_committed(mirror, entry)]
     except MirrorError:  # the mirror's own job reports that
         return ""
     if not unmatched:
         return ""
     return f"No file on the branch {source.branch} matches {', '.join(unmatched)}. Check the source's `docs`."
+
+
+def _was_ever_committed(mirror: Mirror, entry: str) -> bool:
+    """Return whether the entry matches a file of an older commit, another branch or a pull request."""
+    pathspecs = doc_pathspecs(mirror.source.model_copy(update={"docs": (entry,)}))
+    return bool(mirror.git.with_pathspec_magic().text("rev-list", "--all", "--max-count=1", "--", *pathspecs))

@@ -30,17 +30,12 @@ def seconds(path, text):
 
 
 def texts(piece):
-    for length in (1000, 2900, 9000, MAX_PASSAGE_LENGTH):
+    for length in (700, 1500, 2900, 9000, MAX_PASSAGE_LENGTH):
         line = piece * (min(length, 2900) // len(piece))
         yield "\n\n".join([line] * (length // (len(line) + 2) or 1))
 
 
 if __name__ == "__main__":
-    times = [
-        (seconds(path, text), path, piece, len(text))
-        for path in PIECES
-        for piece in PIECES[path]
-        for text in texts(piece)
-    ]
-    for took, path, piece, length in sorted(times, reverse=True)[:12]:
-        print(f"{took:.2f} s  {path}  {piece[:24]!r} to {length} characters")
+    for path, pieces in PIECES.items():
+        for piece in pieces:
+            print(f"{max(seconds(path, text) for text in texts(piece)):.2f} s  {path}  {piece[:24]!r}", flush=True)

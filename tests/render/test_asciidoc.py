@@ -65,6 +65,10 @@ def test_a_list_keeps_its_numbers_when_cut():
     assert rendered("a.adoc", "Steps:\n\n. one\n\n. two\n. three", 6) == '<ol><li value="3"><p>three</p></li></ol>'
 
 
+def test_a_paragraph_that_is_cut_starts_with_an_ellipsis():
+    assert rendered("a.adoc", "* It starts\n  and ends.", 2) == "<ul><li><p>…\n  and ends.</p></li></ul>"
+
+
 def test_terms_and_notes():
     assert rendered("a.adoc", "Queue::\n    Holds work.") == "<dl><dt>Queue</dt><dd><p>Holds work.</p></dd></dl>"
     note = '<div class="doc-note"><p class="doc-caption">Note</p><p>Mind it.</p></div>'

@@ -115,6 +115,8 @@ def test_a_document_defines_no_role_for_the_next_one():
     [
         ("a.adoc", "word\n" * passage.MAX_PASSAGE_LENGTH),
         ("a.rst", "*a\n" * 5000),
+        ("a.rst", "a-" * 1000),
+        ("a.rst", "a\n a\n" * 1000),
         ("a.md", "[" * 5000),
         ("a.md", "|a" * 300 + "\n" + "|-" * 300 + "\n" + "a\n" * 300),
         ("a.rst", "".join(f"{' ' * depth}.. note::\n\n" for depth in range(100))),
@@ -123,7 +125,7 @@ def test_a_document_defines_no_role_for_the_next_one():
         ("a.adoc", ":a: {a}\n\n{a}"),
         ("a.adoc", "".join(f":a{n}: {f'{{a{n + 1}}}' * 30}\n" for n in range(8)) + "\n{a0}"),
     ],
-    ids=range(9),
+    ids=range(11),
 )
 def test_text_past_a_limit_is_left_to_the_source_view(path, text):
     assert rendered(path, text, end=100_000) == ""

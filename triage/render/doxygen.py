@@ -31,7 +31,8 @@ def to_html(text: str, definitions: Mapping[str, str]) -> str:
     kinds = [line_type.kind for line_type in source_code.line_types(rows, "cpp")]
     if BlockKind.PROSE not in kinds:
         return ""
-    html, in_comment = [], False
+    html: list[str] = []
+    in_comment = False
     for is_text, group in groupby(
         zip(rows, kinds, strict=True), lambda row: row[1] in (BlockKind.PROSE, BlockKind.MARKUP)
     ):

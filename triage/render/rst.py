@@ -14,6 +14,11 @@ from docutils.parsers.rst import Parser
 from triage.render import elements, sphinx
 
 MAX_LEAD_LINES = 2000  # that are searched for the blocks around a passage
+# docutils starts a parser for each item and indented block, and reads a long name anew from each of its parts.
+MAX_BLOCKS = 800  # lines and bullets
+MAX_NAME_WORK = 500_000  # the sum of the squares of long words' lengths
+_BULLET = re.compile(r"(?<!\S)(?:[*+•-]|\(?[\w#]{1,4}[.)]|:\w++:)(?= [^a-z]| [a-z][.)])")
+_LONG_WORD = re.compile(r"(?<!\S)(?=\S*\w)\S{60,}+")
 _NAME = r"[\w.+-]++(?::[\w.+-]++)*+"
 SYNTAX = re.compile(
     rf"\.\. ++(?:code|code-block|sourcecode)::.*|\.\. ++(?:\|[^|\n]++\| ++)?{_NAME} ?::|\.\. _[^\n:]++:$"
@@ -62,6 +67,9 @@ _TAGS = {
 
 
 def to_html(text: str, definitions: Mapping[str, str], depth: int = 0) -> str:
+    blocks = sum(1 + len(_BULLET.findall(line)) for line in text.split("\n") if line)
+    if blocks > MAX_BLOCKS or sum(len(word) ** 2 for word in _LONG_WORD.findall(text)) > MAX_NAME_WORK:
+        raise elements.TooComplexError
     return _RstWriter(definitions, depth).blocks(text)
 
 

@@ -15,6 +15,7 @@ MAX_TABLE_LENGTH = 300_000
 _FENCE_LINE = re.compile(rf"\n(?=[-./+`|!,:=*_])({syntax.FENCE.pattern})[ \t]*+(?=\n)")
 _HEADING = re.compile(r"(?<=[\n\]])\n={2,6} \S")
 _ENTRY = re.compile(r"\n:(\w[\w-]*+):(?:[ \t]++((?:.* \\\n)*+.*)|(?=\n))")
+_TEXT = re.compile(r"\s*+(?:[\w{(`*<]|\[\w++\]#)[^|@]*+")
 _TITLED_ANCHOR = re.compile(
     r"\n\[\[([\w:.-]++)(?:, ?([^\]\n]++))?\]\](?:(.+?)::(?=\s)|\n(?:\[.*\n){0,3}(?:=++ |\.(?=[^\s.]))(.+))?"
 )
@@ -56,7 +57,12 @@ class Leads:
         if blocks and syntax.is_verbatim(blocks[-1].fence):
             return lead
         above = self._text[max(last, offset - MAX_LOOK_BACK) : offset]
-        return lead + (self._attribute_lists(offset) or _list_so_far(above.split("\n")[:-1]))
+        lines = above.split("\n")[:-1]
+        in_paragraph = lines and _is_text(lines[-1]) and _is_text(self._text[offset : offset + 200].split("\n")[0])
+        is_item = syntax.ITEM.match(self._text, offset) and self._text[offset] != "\n"
+        return lead + (
+            self._attribute_lists(offset) or _list_so_far(lines) + "…\n" * bool(in_paragraph and not is_item)
+        )
 
     def _section_start(self, offset: int) -> int:
         """No block reaches over a heading, so what lies before it need not be read."""
@@ -126,6 +132,9 @@ def _list_so_far(above: list[str]) -> str:
         elif (starts_a_paragraph and line != "+") or "|" in line[:8]:
             markers.clear()
     lead = "".join(f"{marker} {{empty}}\n" for marker in markers)
-    if above and above[-1].strip():
-        return lead or "{empty}\n" * (above[-1][0] not in "=[./")  # the passage starts inside a paragraph
-    return lead and f"{lead}\n"
+    return lead + "\n" * bool(lead and not above[-1].strip())
+
+
+def _is_text(line: str) -> bool:
+    """Whether a line is a paragraph's, and starts no cell or term."""
+    return bool(_TEXT.fullmatch(line)) and not (syntax.TERM.fullmatch(line) or syntax.CONDITION.fullmatch(line))

@@ -76,7 +76,8 @@ class InlineWriter:
         self.expanded = 0
 
     def html(self, text: str, depth: int = 0) -> str:
-        html, at = [], 0
+        html: list[str] = []
+        at = 0
         for match in _MARKUP.finditer(text):
             html += escape(text[at : match.start()]), self._markup(match, elements.deeper(depth))
             at = match.end()

@@ -30,7 +30,7 @@ from triage.render.marks import MarkKind, kinds_by_character, marked_text
 from triage.web.display.decision_menus import place_value
 
 IN_VIEW = 12  # lines of source that show before the rest is unfolded
-RENDERED_IN_VIEW = 30
+RENDERED_IN_VIEW = 20
 LEAD_IN = 3
 GLIMPSE_LINES = 6
 MAX_GLIMPSES = 3  # for one section of the map
@@ -192,7 +192,8 @@ def section_glimpses(repo: str, path: str, issues: Sequence[Item]) -> list[tuple
         if (passage := passages.get(place.passage_key)) and passage.text and len(views) < MAX_GLIMPSES:
             view = place_view(place, passage).glimpse()
             same = views.get(view.text)
-            views[view.text] = replace(same, marks=[*same.marks, *view.marks]) if same else view
+            if view.marks or passage.text.count("\n") < IN_VIEW:  # the first lines of a long one tell nothing
+                views[view.text] = replace(same, marks=[*same.marks, *view.marks]) if same else view
     return [(section, view) for section, views in by_section.items() for view in views.values()]
 
 

@@ -4,18 +4,27 @@ import os
 import sys
 from importlib import import_module
 
-from django.core.exceptions import ImproperlyConfigured
-from django.core.management import execute_from_command_line
-
-from triage.services.database.safeguards import install_safeguards
-from triage.services.database.schema import NewerDatabaseError
-from triage.sources import SourcesError
-
 
 def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "triage.settings"
     if "--demo" in sys.argv:  # the settings depend on it, and they load before a command sees its flags
         os.environ["TRIAGE_DEMO"] = "1"
+    # Each branch imports what it needs: lint checks a pull request in less time than Django takes to start.
+    if sys.argv[1:2] == ["lint"]:
+        from triage.management import lint
+
+        sys.exit(lint.main(sys.argv[2:]))
+    _run_django_command()
+
+
+def _run_django_command() -> None:
+    from django.core.exceptions import ImproperlyConfigured
+    from django.core.management import execute_from_command_line
+
+    from triage.services.database.safeguards import install_safeguards
+    from triage.services.database.schema import NewerDatabaseError
+    from triage.sources import SourcesError
+
     try:
         import_module("triage.settings")
     except (ImproperlyConfigured, SourcesError) as error:

@@ -7,19 +7,15 @@ from django.conf import settings
 from triage.doctree import Docs
 from triage.git.mirror import Mirror
 from triage.models.sources import all_sources
+from triage.services.docs.mirror_paths import git_url, mirror_folder
 from triage.sources import Source
 
 _mirrors: dict[tuple[Path, str, str], Mirror] = {}
 _docs: dict[tuple[Mirror, bool], Docs] = {}
 
 
-def git_url(source: Source) -> str:
-    origin = str(settings.DATA_DIR / "origin") if settings.DEMO else settings.GITHUB_SERVER_URL
-    return f"{origin}/{source.repo}.git"
-
-
 def mirror_of(source: Source) -> Mirror:
-    folder, url = settings.DATA_DIR / "mirrors" / f"{source.repo.lower()}.git", git_url(source)
+    folder, url = mirror_folder(source), git_url(source)
     key = folder, url, settings.GITHUB_TOKEN
     if key not in _mirrors or _mirrors[key].source != source:
         _mirrors[key] = Mirror(folder, url, source, settings.GITHUB_TOKEN)

@@ -8,7 +8,7 @@ from triage.github.overview import RepositoryOverview, read_overview
 from triage.models import Repository
 from triage.models.sources import AddedSource, SourceProposal
 from triage.services import jobs
-from triage.services.docs.mirror_cache import git_url
+from triage.services.docs.mirror_paths import git_url
 from triage.services.github.connection import connected, pause
 from triage.services.sources.editing import SourceConflict
 from triage.sources import Source, SourcesError, spelling

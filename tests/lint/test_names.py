@@ -1,0 +1,94 @@
+import pytest
+
+from tests.lint.samples import HEADER, REGISTRY, found
+
+
+@pytest.mark.parametrize(
+    ("wrong", "right"),
+    [
+        ("acmeCreateQeuue", "acmeCreateQueue"),
+        ("acmeDestoryEvent", "acmeDestroyEvent"),
+        ("acmeResetstream", "acmeResetStream"),
+        ("acmeCreateSubBuffer", None),
+    ],
+)
+def test_a_name_near_one_of_the_api_is_found(wrong, right):
+    assert found({"include/acme.h": HEADER, "a.md": f"Call `{wrong}` first."}) == [("symbol", wrong, right)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Call `acmeCreateQueue`, or several acmeCreateQueues.",
+        "Each of `acmeCreate*` and `acme*Queue` may fail.",
+        "`acmeSomethingElseEntirely` is in another library.",
+        "`acmeCreateSubBuffer` was removed.",
+        "```c\nint acmeCreateSubBuffer(int handle) {\n  return 0;\n}\n```",
+    ],
+)
+def test_an_innocent_name_is_left_alone(text):
+    assert found({"include/acme.h": HEADER, "a.md": text}) == []
+
+
+def test_a_changelog_may_name_what_is_gone():
+    assert found({"include/acme.h": HEADER, "CHANGELOG.md": "Added `acmeDestoryEvent`."}) == []
+
+
+def test_without_headers_the_docs_own_use_decides():
+    text = "Use `work_group_size`. " * 4 + "Then `work_gruop_size`, or `workgroup_size`."
+    assert [right for _, _, right in found({"a.md": text})] == ["work_group_size"] * 2
+
+
+def test_a_documented_parameter_must_be_in_the_declaration():
+    header = """/**
+ * @param [out] dptr  Where to.
+ * @param [in]  bytes How much.
+ */
+DEPRECATED("Use another")
+int copy(void* target, size_t bytes __dparm(0));
+
+/** @param count How many. */
+int unnamed(int);
+
+/** @param x Any. */
+#define TWICE(x) f(x, x)
+"""
+    assert found({"a.h": header}) == [("parameter", "dptr", "target")]
+
+
+def test_a_reference_page_is_held_to_the_registry():
+    page = """= API
+
+[open,refpage='acmeCopyQueue',type='protos']
+--
+include::{generated}/protos/acmeCopyQueue.txt[]
+
+  * _source_queue_ is copied _num_copeis_ times, which is _not_ free.
+  * {ACME_BAD_QUEUE} if _queue_ is not valid.
+
+As with {acmeFlush}, it fails
+** if _queue_ is busy.
+--
+"""
+    assert found({"api.xml": REGISTRY, "api.adoc": page}) == [
+        ("parameter", "num_copeis", "num_copies"),
+        ("parameter", "queue", "source_queue"),
+    ]
+
+
+def test_a_table_of_parameters_is_held_to_the_signature_above_it():
+    page = """Fill
+====
+
+::
+
+  void fill(int baseIndex, int count);
+
+.. rubric:: Parameters
+
+============  ======
+``baseIndx``  Where.
+``count``     How many.
+============  ======
+"""
+    assert found({"a.rst": page}) == [("parameter", "baseIndx", "baseIndex")]

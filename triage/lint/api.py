@@ -1,0 +1,36 @@
+"""What the API declares, from the C headers and the XML registry that are kept with the docs."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from triage.lint import c_code
+from triage.lint.pieces import DocFile
+
+HEADER_SUFFIXES = (".h", ".hh", ".hpp")
+IDENTIFIER = re.compile(r"\b[A-Za-z_]\w*+", re.ASCII)
+_REGISTERED = re.compile(r'name(?:="|>)(\w++)')
+_COMMAND = re.compile(r"<proto>.{0,300}?<name>(\w++)</name>(.{0,10000}?)</command>", re.DOTALL)
+_PARAMETER = re.compile(r"<param\b.*+")
+
+
+class Declarations(NamedTuple):
+    names: frozenset[str]
+    signatures: dict[str, tuple[str, ...]]  # of a registry's commands: the names of their parameters
+    in_signatures: dict[str, frozenset[str]]  # every word of a command's signature, with a callback's parameters
+
+
+def is_registry(file: DocFile) -> bool:
+    return file.path.endswith(".xml") and "<registry" in file.text[:5000]
+
+
+@lru_cache(1 << 10)
+def declarations_of(file: DocFile) -> Declarations:
+    if not is_registry(file):
+        return Declarations(frozenset(IDENTIFIER.findall(c_code.code_of(file.text))), {}, {})
+    commands = dict(_COMMAND.findall(file.text))
+    return Declarations(
+        frozenset(_REGISTERED.findall(file.text)),
+        {name: tuple(_REGISTERED.findall(body)) for name, body in commands.items()},
+        {name: frozenset(IDENTIFIER.findall(" ".join(_PARAMETER.findall(body)))) for name, body in commands.items()},
+    )

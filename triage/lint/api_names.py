@@ -1,0 +1,176 @@
+"""Tell which name of the API another was meant to be."""
+
+import re
+from collections import Counter, defaultdict
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+from rapidfuzz.distance import OSA
+
+from triage.lint.checkout import Checkout
+from triage.lint.english import frequency
+from triage.lint.near import digits, nearest
+from triage.lint.pieces import DocFile
+
+MIN_LENGTH = 6
+MIN_FAMILY = 20  # declared names with one prefix, for the prefix to be the API's
+MAX_USES = 6  # what the docs have more often is taken to be meant
+MIN_MAJORITY = 3  # how many times as often the docs must have the right form
+
+_PART = re.compile(r"[A-Z]++(?![a-z])|[A-Z]?[a-z]++|\d++")
+_PREFIX = re.compile(r"[a-z]++(?=[A-Z])|[A-Za-z]++_")
+_COMMON_PREFIXES = {"get", "set", "is", "has", "max", "min", "num", "src", "dst", "in", "out", "p", "m"}
+
+
+class Meant(NamedTuple):
+    names: list[str]
+    is_slip: bool  # of the keyboard. Otherwise a whole word of the name is wrong, missing or too many
+
+
+def parts_of(name: str) -> tuple[str, ...]:
+    return tuple(part.lower() for part in _PART.findall(name))
+
+
+class ApiNames:
+    def __init__(self, checkout: Checkout) -> None:
+        self._checkout = checkout
+        self._uses = checkout.word_counts
+        self._declared = frozenset(name.strip("_") for name in checkout.declared)
+        self.meant_by = lru_cache(None)(self._meant_by)
+
+    def _meant_by(self, name: str) -> Meant | None:
+        """Return the names that this one may be meant for, or None if it seems right."""
+        if len(name) < MIN_LENGTH:
+            return None
+        if self._uses[name] <= MAX_USES and (near := self._misspelt(name) or self._joined_otherwise(name)):
+            return Meant(near, is_slip=True)
+        if name in self._declared or _prefix(name) not in self._families:
+            return None
+        meant = self._near_in_family(name)
+        return meant if meant and not self._is_defined_by_docs(name) else None
+
+    def _misspelt(self, name: str) -> list[str]:
+        """Return the names that differ in one part, where this name's part is no word and is rare."""
+        parts = parts_of(name)
+        rare = [part for part in parts if len(part) > 2 and part.isalpha() and self._part_uses[part] <= MAX_USES]
+        odd = [part for part in rare if len(part) == 3 or not frequency(part)]
+        if len(odd) != 1:
+            return []
+        near = nearest(name, self._established, 1 if len(odd[0]) < 9 else 2)
+        return [other for other in near if _style(other) == _style(name) and self._is_slip(name, odd[0], other)]
+
+    def _is_slip(self, name: str, odd: str, other: str) -> bool:
+        changed = _changed_part(parts_of(name), parts_of(other))
+        if not changed or changed[0] != odd or len(right := changed[1]) < 3:
+            return False
+        if self._part_uses[right] < MIN_MAJORITY * self._part_uses[odd]:
+            return False
+        if odd[0] != right[0] or odd.startswith(right) or right.startswith(odd) or len(odd) == 3:
+            # Such a change often makes another name, as `cbegin` or `rgba`, so it takes more to be sure.
+            is_alone = self._part_uses[odd] <= 2 and name not in self._declared and other in self._declared
+            return is_alone and len(parts_of(name)) > 1 and bool(frequency(right)) and odd != f"{right}s"
+        return name not in self._declared or bool(frequency(right))
+
+    def _joined_otherwise(self, name: str) -> list[str]:
+        """Return the name that differs only in an underscore or a capital, as `subgroup_size` and `sub_group_size`."""
+        if "_" not in name or name in self._declared:
+            return []
+        others = self._by_letters.get(_letters(name), [])
+        near = (other for other in others if "_" in other and OSA.distance(name, other) == 1 and other[0] == name[0])
+        return [other for other in near if self._uses[other] >= MIN_MAJORITY * self._uses[name]]
+
+    def _near_in_family(self, name: str) -> Meant | None:
+        """For a name that has the API's prefix and is not declared."""
+        family = self._families[_prefix(name)]
+        is_stem = any(other.startswith(name) and other[len(name)] in "_123" for other in family)
+        if is_stem or name.removesuffix("s") in self._declared:
+            return None
+        parts = parts_of(name)
+        near = [other for other in nearest(name, family, 1 if len(name) < 16 else 2) if digits(other) == digits(name)]
+        if near and not any(_differs_by_a_word(parts, parts_of(other)) for other in near):
+            return Meant(near, is_slip=True)
+        relatives = [
+            other
+            for prefix, names in self._families.items()
+            if prefix[:2].lower() == name[:2].lower()
+            for other in names
+        ]
+        near = [other for other in nearest(name, relatives, len(name) // 4) if digits(other) == digits(name)]
+        near = [other for other in near if OSA.distance(parts, parts_of(other)) == 1]
+        if not near or len(parts) < 3 or sum(map(bool, self._uses_by_file(name).values())) > 1:
+            return None  # where several pages agree on a name, it may be declared in a header that we lack
+        return Meant(near, is_slip=False)
+
+    def _is_defined_by_docs(self, name: str) -> bool:
+        """Return whether an example declares the name, or the docs give it an anchor, an attribute or a heading."""
+        before = r"#define |\bstruct |\benum |\[\[|\n:|\n=+ |\(\*|\b(?:void|int|bool|auto|\w+_t)[ *&]++"
+        definition = re.compile(rf"(?:{before}){name}\b|\b{name} ?=[^=]")
+        return any(
+            definition.search(file.text, max(use.start() - 30, 0), use.end() + 3)
+            for file, uses in self._uses_by_file(name).items()
+            for use in uses
+        )
+
+    def _uses_by_file(self, name: str) -> dict[DocFile, list[re.Match[str]]]:
+        whole = re.compile(rf"{name}(?![^\W_]|_\w)")
+        return {file: list(whole.finditer(file.text)) for file in self._checkout.docs.values() if name in file.text}
+
+    @cached_property
+    def _families(self) -> dict[str, list[str]]:
+        families = defaultdict(list)
+        for name in self._declared:
+            families[_prefix(name)].append(name)
+        return {prefix: names for prefix, names in families.items() if len(names) >= MIN_FAMILY and _is_brand(prefix)}
+
+    @cached_property
+    def _established(self) -> list[str]:
+        return list(self._declared.union(name for name, uses in self._uses.items() if uses > 1))
+
+    @cached_property
+    def _by_letters(self) -> dict[str, list[str]]:
+        names = defaultdict(list)
+        for name in self._established:
+            if "_" in name:
+                names[_letters(name)].append(name)
+        return names
+
+    @cached_property
+    def _part_uses(self) -> Counter[str]:
+        """How often each part stands in the docs, by itself or in a name. A declaration counts as a use."""
+        uses = Counter(map(str.lower, _PART.findall(" ".join(self._declared - self._uses.keys()))))
+        for name, count in self._uses.items():
+            for part in _PART.findall(name):
+                uses[part.lower()] += count
+        return uses
+
+
+def _prefix(name: str) -> str:
+    prefix = _PREFIX.match(name)
+    return prefix[0] if prefix else ""
+
+
+def _is_brand(prefix: str) -> bool:
+    word = prefix.rstrip("_").lower()
+    return bool(word) and word not in _COMMON_PREFIXES and (len(word) < 5 or not frequency(word))
+
+
+def _letters(name: str) -> str:
+    return name.replace("_", "").lower()
+
+
+def _style(name: str) -> tuple[bool, bool, str]:
+    return name[0].isupper(), name.isupper(), digits(name)
+
+
+def _changed_part(parts: tuple[str, ...], other: tuple[str, ...]) -> tuple[str, str] | None:
+    changed = [pair for pair in zip(parts, other, strict=False) if pair[0] != pair[1]]
+    return changed[0] if len(parts) == len(other) and len(changed) == 1 else None
+
+
+def _differs_by_a_word(parts: tuple[str, ...], other: tuple[str, ...]) -> bool:
+    """Return whether one name has a short word where the other has another or none, as with “get” and “set”."""
+    if not (changed := _changed_part(parts, other)):
+        return len(parts) != len(other) and "".join(parts) != "".join(other)
+    wrong, right = changed
+    is_word = len(wrong) < 3 or (len(wrong) == 3 and bool(frequency(wrong)))
+    return is_word and not wrong.startswith(right) and not right.startswith(wrong)

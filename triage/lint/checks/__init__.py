@@ -1,0 +1,1 @@
+"""One file for each kind of check. Each has `check(checkout, pieces)`, which yields findings."""

@@ -1,0 +1,28 @@
+"""A slip is a pattern that well-formed markup never matches."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from triage.lint.defects import DefectKind
+from triage.lint.pieces import Finding, Piece
+
+
+class Slip(NamedTuple):
+    pattern: re.Pattern[str]
+    message: str
+    repair: str | None  # a template, as for `re.sub`
+
+
+def slip(pattern: str, message: str, repair: str | None = None) -> Slip:
+    return Slip(re.compile(pattern, re.MULTILINE), message, repair)
+
+
+def find_slips(piece: Piece, text: str, slips: Iterable[Slip], offset: int = 0) -> Iterator[Finding]:
+    """Yield the first match of each slip in `text`, which is the piece's from `offset` on, with parts hidden."""
+    for pattern, message, repair in slips:
+        if match := pattern.search(text):
+            start, end = offset + match.start(), offset + match.end()
+            is_whole = piece.text[start:end] == match[0]
+            right = match.expand(repair) if repair is not None and is_whole else None
+            yield piece.finding(DefectKind.MARKUP, (start, end), message, right)

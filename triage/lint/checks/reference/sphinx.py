@@ -1,0 +1,173 @@
+"""The references of reStructuredText and Markdown, which share labels and paths in a Sphinx project."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from urllib.parse import unquote
+
+from triage.doctree.blocks import BlockKind
+from triage.doctree.parsers import markdown
+from triage.lint.checkout import Checkout
+from triage.lint.checks.reference.dead import dead_name, dead_path
+from triage.lint.inline import BACKTICKED, Syntax, hide
+from triage.lint.near import sure_repair
+from triage.lint.pieces import DocFile, Finding, Piece
+
+_RST_LITERAL = re.compile(r"``.{1,1000}?``", re.DOTALL)
+_CODE_SPAN = re.compile(rf"(?<!\}}){BACKTICKED}", re.DOTALL)
+_ROLE = re.compile(r"[:{](?P<role>ref|numref|doc)[:}]`(?:[^`<]{0,300}+<)?(?P<name>[^`<>]{1,300}+)>?`")
+_NAMED_LINK = re.compile(r"(?<![\w`:])`(?P<name>[^`<>\s][^`<>]{0,300}+)`_(?!\w)")
+_SUBSTITUTION = re.compile(r"(?<![^\s(])\|(?P<name>[A-Za-z][\w-]{3,}+)\|(?![^\s.,;:)_])")
+_FILE_DIRECTIVE = re.compile(
+    r"^[ \t]*+(?:\.\. (?:literalinclude|include|image|figure)::|[`:]{3,}+\{(?:literalinclude|include|image|figure)\})"
+    r" ++(?P<name>[^\s<*]++)$",
+    re.MULTILINE,
+)
+_TOCTREE_ENTRY = re.compile(r"^[ \t]++(?:[^<\n]*+<)?(?P<name>[\w./-]++)>?$", re.MULTILINE)
+_LINK = re.compile(
+    r"(?:\]\(|^ {0,3}\[[^\]^\n]++\]: ++)(?P<name>[^\s()#<>]*+)(?:#(?P<fragment>[^\s()]++))?(?=[ )]|$)", re.M
+)
+_LABEL = re.compile(r"\.\. _`?([^`:\n]++)`?:|^\(([^()\n]++)\)=|:(?:name|label): ++(.++)|\{#([\w-]++)\}", re.MULTILINE)
+_TITLE = re.compile(r"^ *+(\S.*+)\n([!-/:-@\[-`{-~])\2++ *$", re.MULTILINE)
+_INLINE_TARGET = re.compile(r"_`([^`]{1,300}+)`|`([^`<]{1,300}+)<[^`]{1,500}+`_")
+_HTML_ID = re.compile(r"\b(?:id|name)=[\"']([^\"'\n]++)")
+_MADE_BY_SPHINX = ("genindex", "modindex", "search")
+_PAGE_SUFFIXES = (".rst", ".md", ".ipynb", ".txt")
+
+
+def check_rst(checkout: Checkout, piece: Piece) -> Iterator[Finding]:
+    if piece.kind is BlockKind.MARKUP:
+        yield from _check_directives(checkout, piece)
+    elif piece.is_text:
+        text = hide(_RST_LITERAL, piece.text)
+        yield from _check_roles(checkout, piece, text)
+        for match in _NAMED_LINK.finditer(text):
+            if _folded(match["name"]) not in (targets := _link_targets(checkout, piece.file)):
+                yield dead_name(piece, match, "link target", targets)
+        for match in _SUBSTITUTION.finditer(text):
+            if not _is_substitution(checkout, match["name"]):
+                yield dead_name(piece, match, "substitution", ())
+
+
+def check_markdown(checkout: Checkout, piece: Piece) -> Iterator[Finding]:
+    if piece.kind is BlockKind.MARKUP:
+        yield from _check_directives(checkout, piece)
+    if piece.is_text or piece.kind is BlockKind.MARKUP:
+        text = hide(_CODE_SPAN, piece.text)
+        yield from _check_roles(checkout, piece, piece.text)
+        for match in _LINK.finditer(text):
+            yield from _check_link(checkout, piece, match)
+
+
+def _check_directives(checkout: Checkout, piece: Piece) -> Iterator[Finding]:
+    for match in _FILE_DIRECTIVE.finditer(piece.text):
+        path = _path(checkout, piece.file, match["name"])
+        if ":" not in match["name"] and not checkout.may_exist(path) and not _is_included(checkout, piece.file):
+            yield dead_path(checkout, piece, match, path)
+    directive = piece.file.text.rfind(".. ", 0, piece.end)
+    if piece.file.text.startswith(".. toctree::", directive):
+        for match in _TOCTREE_ENTRY.finditer(piece.text, max(directive - piece.start, 0)):
+            if match["name"] not in ("self", *_MADE_BY_SPHINX):
+                yield from _check_page(checkout, piece, match)
+
+
+def _check_roles(checkout: Checkout, piece: Piece, text: str) -> Iterator[Finding]:
+    for match in _ROLE.finditer(text):
+        name = _folded(match["name"])
+        if match["role"] == "doc":
+            yield from _check_page(checkout, piece, match)
+        elif ":" in name or name in _labels(checkout) or name in _MADE_BY_SPHINX:
+            continue
+        elif not _has_unseen_labels(checkout) or sure_repair(name, _labels(checkout)):
+            yield dead_name(piece, match, "label", _labels(checkout))
+
+
+def _check_page(checkout: Checkout, piece: Piece, match: re.Match[str]) -> Iterator[Finding]:
+    path = _path(checkout, piece.file, match["name"])
+    if ":" not in match["name"] and not any(checkout.may_exist(path + suffix) for suffix in ("", *_PAGE_SUFFIXES)):
+        yield dead_path(checkout, piece, match, path, implied_suffix=True)
+
+
+def _check_link(checkout: Checkout, piece: Piece, match: re.Match[str]) -> Iterator[Finding]:
+    target, fragment = unquote(match["name"]).partition("?")[0], match["fragment"]
+    if re.search(r"[:{$@]|^//|\.html?$", target) or _folded(target) in _labels(checkout):
+        return
+    path = _path(checkout, piece.file, target) if target else piece.file.path
+    if not any(checkout.may_exist(path + suffix) for suffix in ("", *_PAGE_SUFFIXES)):
+        if not (target.startswith("/") and checkout.may_exist(target[1:])):
+            yield dead_path(checkout, piece, match, path)
+    elif fragment and path in checkout.docs and checkout.docs[path].syntax is Syntax.MARKDOWN:
+        anchors = _anchors(checkout.docs[path])
+        if unquote(fragment).lower() not in anchors | _labels(checkout) | {"top"} and not re.match(r"L\d", fragment):
+            named = re.compile(r"(?P<name>.+)").match(piece.text, *match.span("fragment"))
+            yield from [dead_name(piece, named, "heading", anchors)] if named else []
+
+
+def _path(checkout: Checkout, file: DocFile, target: str) -> str:
+    """Return where a target leads. One that starts with a slash is relative to the folder of `conf.py`."""
+    folder = posixpath.dirname(file.path)
+    if target.startswith("/"):
+        while folder and f"{folder}/conf.py" not in checkout.files:
+            folder = posixpath.dirname(folder)
+    return posixpath.normpath(posixpath.join(folder, target.lstrip("/")))
+
+
+def _folded(name: str) -> str:
+    return " ".join(name.replace("`", "").lower().split())
+
+
+def _configuration(checkout: Checkout) -> str:
+    return "\n".join(checkout.file(path).text for path in checkout.paths_by_name.get("conf.py", ()))
+
+
+def _has_unseen_labels(checkout: Checkout) -> bool:
+    return bool(re.search("intersphinx|autosectionlabel|autodoc|autoapi", _configuration(checkout)))
+
+
+@lru_cache(4)
+def _labels(checkout: Checkout) -> frozenset[str]:
+    return frozenset().union(*map(labels_of, checkout.files_named(".rst", ".md", ".inc")))
+
+
+@lru_cache(1 << 11)
+def labels_of(file: DocFile) -> frozenset[str]:
+    return frozenset(_folded("".join(groups)) for groups in _LABEL.findall(file.text))
+
+
+@lru_cache(1 << 11)
+def _anchors(file: DocFile) -> frozenset[str]:
+    ids = (anchor for heading in markdown.headings(file.text) for anchor in heading.anchors)
+    return frozenset(name.lower() for name in (*ids, *_HTML_ID.findall(file.text)))
+
+
+@lru_cache(16)
+def _link_targets(checkout: Checkout, file: DocFile) -> frozenset[str]:
+    """Return what `name`_ can lead to: the titles and targets of the page, of what it shares, and of the prolog."""
+    shared = [
+        other
+        for other in checkout.files_named(".rst", ".inc", ".txt")
+        if _includes(file, other) or _includes(other, file)
+    ]
+    text = "\n".join((file.text, *(other.text for other in shared), _configuration(checkout)))
+    names = (*_LABEL.findall(text), *_INLINE_TARGET.findall(text), *(title[:1] for title in _TITLE.findall(text)))
+    return frozenset(_folded("".join(groups)) for groups in names)
+
+
+def _includes(file: DocFile, other: DocFile) -> bool:
+    name = re.escape(posixpath.basename(other.path))
+    return ".. include::" in file.text and bool(
+        re.search(rf"\.\. include:: ++(?:\S*/)?{name}$", file.text, re.MULTILINE)
+    )
+
+
+def _is_included(checkout: Checkout, file: DocFile) -> bool:
+    """Return whether another page includes this one, whose paths are then relative to that page."""
+    return any(_includes(other, file) for other in checkout.files_named(".rst"))
+
+
+def _is_substitution(checkout: Checkout, name: str) -> bool:
+    if name in ("release", "version", "today") or re.search(rf"\b{re.escape(name)}\b", _configuration(checkout)):
+        return True
+    files = checkout.files_named(".rst", ".inc", ".txt")
+    return any(f".. |{name}|" in file.text or ".. include:: <" in file.text for file in files)

@@ -1,0 +1,99 @@
+"""Misspelt words: those that `typos` knows, and rare ones that are one slip away from a word that the docs use."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from triage.lint.checkout import Checkout
+from triage.lint.defects import DefectKind
+from triage.lint.english import dictionary, frequency, known_misspellings
+from triage.lint.pieces import Finding, Piece
+
+MIN_LETTERS = 5  # a shorter word is too often an abbreviation
+MIN_LETTERS_TO_GUESS = 6
+MAX_LETTERS = 30
+MAX_USES = 4  # a word that the docs use more often is a term of theirs
+MIN_PAIR_USES = 10  # of two words side by side, for them to have lost their space
+MIN_MAJORITY = 2  # how many times as often they must have the right word
+
+# A word that stands by itself, and is no part of a name, a path or a call.
+_WORD = re.compile(r"(?<![\w/\\.#$%@=<:\x01])[A-Za-z][a-z]{2,}+(?![\w/\\=(@\x01]|[.:]+\w|'[^s])")
+_PREFIX = re.compile(r"^(?:un|re|de|pre|non|sub|mis|co|multi|inter|over|under|up|down|bi|a)")
+_SUFFIX = re.compile(r"(?:(?<!s)s|(?<=e)d|ers?|able|ability|ness|less|wise|iz(?:e[sd]?|ing))$")
+_ABLE = re.compile(r"[eiy]?able$")  # “writeable” and “writable” are both in use
+_BRITISH = (("our", "or"), ("is", "iz"), ("ys", "yz"), ("tre", "ter"), ("lled", "led"), ("lling", "ling"), ("ce", "se"))
+
+
+def check(checkout: Checkout, pieces: Sequence[Piece]) -> Iterator[Finding]:
+    places = defaultdict(list)
+    for piece in pieces:
+        for match in _WORD.finditer(piece.prose):
+            places[match[0].lower()].append((piece, match))
+    known = known_misspellings(places)
+    for word, matches in places.items():
+        if word in checkout.declared or (len(word) < MIN_LETTERS and _may_be_short_for_something(word, checkout)):
+            continue
+        candidates = known[word] if word in known else _guess(word, checkout)
+        if not candidates or _ABLE.sub("", word) == _ABLE.sub("", candidates[0]):
+            continue
+        right = _choose(candidates, checkout)
+        for piece, match in matches:
+            if _is_name(match, is_known=word in known) or (len(word) < MIN_LETTERS and not piece.is_text):
+                continue
+            options = [_cased(option, match[0]) for option in ([right] if right else candidates[:3])]
+            message = f"“{match[0]}” should be {' or '.join(f'“{option}”' for option in options)}."
+            yield piece.finding(DefectKind.SPELLING, match.span(), message, options[0] if right else None)
+
+
+def _uses(word: str, checkout: Checkout) -> int:
+    return checkout.word_counts[word] + checkout.word_counts[word.capitalize()]
+
+
+def _may_be_short_for_something(word: str, checkout: Checkout) -> bool:
+    return _uses(word, checkout) > MAX_USES or checkout.word_counts[word.upper()] > 0
+
+
+def _guess(word: str, checkout: Checkout) -> list[str]:
+    if not MIN_LETTERS_TO_GUESS <= len(word) <= MAX_LETTERS or (uses := _uses(word, checkout)) > MAX_USES:
+        return []
+    if _is_well_formed(word):
+        return []
+    near = dictionary().edit_distance_1(word) & checkout.word_counts.keys()
+    used = sorted(other for other in near if _uses(other, checkout) >= MIN_MAJORITY * uses and frequency(other))
+    # A difference in the first or the last letter too often makes another word, which the dictionary may lack.
+    return [other for other in used if (other[0], other[-1]) == (word[0], word[-1])] or _run_together(word, checkout)
+
+
+def _is_well_formed(word: str) -> bool:
+    """Return whether it is a word, in either spelling of English, or is made of one with a prefix or a suffix."""
+    if frequency(word) or any(british in word and frequency(word.replace(british, us)) for british, us in _BRITISH):
+        return True
+    return bool(frequency(_PREFIX.sub("", word)) or frequency(_SUFFIX.sub("", word)))
+
+
+def _run_together(word: str, checkout: Checkout) -> list[str]:
+    """Return the two words that lost their space, if the docs often have them with it."""
+    for cut in range(2, len(word) - 1):
+        first, second = word[:cut], word[cut:]
+        are_common = all(_uses(part, checkout) >= MIN_PAIR_USES and frequency(part) for part in (first, second))
+        pair = f" {first} {second} "
+        if are_common and sum(file.text.count(pair) for file in checkout.docs.values()) >= MIN_PAIR_USES:
+            return [pair.strip()]
+    return []
+
+
+def _choose(candidates: list[str], checkout: Checkout) -> str | None:
+    """Return the only correction, or the one that the docs use far more than the others."""
+    first, *others = sorted(candidates, key=lambda word: -_uses(word, checkout))
+    return first if not others or _uses(first, checkout) > 10 * _uses(others[0], checkout) else None
+
+
+def _is_name(match: re.Match[str], is_known: bool) -> bool:
+    """Return whether a capitalised word may be a person's or a product's name."""
+    if match[0].islower():
+        return False
+    return len(match[0]) < (MIN_LETTERS + 1 if is_known else MIN_LETTERS_TO_GUESS + 2)
+
+
+def _cased(word: str, like: str) -> str:
+    return word[0].upper() + word[1:] if like[0].isupper() else word

@@ -1,0 +1,54 @@
+"""A name that is nearly, but not, one that the API has."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from triage.doctree.blocks import BlockKind
+from triage.lint.api_names import ApiNames
+from triage.lint.checkout import Checkout
+from triage.lint.defects import DefectKind
+from triage.lint.inline import URL, Syntax, hide
+from triage.lint.pieces import Finding, Piece
+
+# A word with an underscore or a capital inside, or a plain one that is marked as code. Not `hipMem*Async`.
+_NAME = re.compile(
+    r"(?<![A-Za-z0-9$%/\\-])(?<!\w_)[A-Za-z][a-z0-9]*+"
+    r"(?:(?:_?[A-Z0-9][a-z0-9]*+|_[a-z0-9]++)++(?!\w*[*/-]\w|_\w)|(?=::|[`#](?![\w`])|``))"
+)
+_NOT_NAMES = re.compile(
+    rf"{URL}|\[\[[^\]\n]*+\]\]|<<[^,<>\s]++|\]\([^()\s]++\)|:(?:ref|doc):`[^`]++`"
+    r"|(?<![\w./-])[\w./-]+\.(?:h|hpp|cpp|md|rst|txt|a\w*doc|html|png|svg|py)\b"
+)
+_ATTRIBUTE = re.compile(r"\{[\w-]++\}")  # the check of references knows these
+_HISTORY = re.compile(r"changes|changed|change.?log|release|histor|revision|^\W*issues", re.IGNORECASE)
+_GONE = re.compile(r"\b(?:renam|remov|replac|former|previous|no longer|deprecat|typo|instead of)", re.IGNORECASE)
+
+
+def check(checkout: Checkout, pieces: Sequence[Piece]) -> Iterator[Finding]:
+    names = ApiNames(checkout)
+    for piece in pieces:
+        is_comment = piece.kind is BlockKind.COMMENT and piece.file.syntax is Syntax.C
+        if not (piece.is_text or piece.is_c or is_comment):
+            continue
+        text = hide(_ATTRIBUTE, piece.text) if piece.is_text and piece.file.syntax is Syntax.ASCIIDOC else piece.text
+        if not any(map(names.meant_by, _NAME.findall(text))):
+            continue
+        for match in _NAME.finditer(hide(_NOT_NAMES, text)):
+            meant = names.meant_by(match[0])
+            if not meant or (is_comment and not meant.is_slip) or _tells_of_the_past(piece, match, meant.is_slip):
+                continue
+            message = f"The API has no “{match[0]}”. It has {' and '.join(f'“{name}”' for name in meant.names[:3])}."
+            right = meant.names[0] if meant.is_slip and len(meant.names) == 1 else None
+            yield piece.finding(DefectKind.SYMBOL, match.span(), message, right)
+
+
+def _tells_of_the_past(piece: Piece, match: re.Match[str], is_slip: bool) -> bool:
+    """Return whether the name may be one that the API had, or was to have."""
+    if _HISTORY.search(piece.file.path.rpartition("/")[2]):
+        return True
+    if _GONE.search(piece.text, max(match.start() - 60, 0), match.end() + 40):
+        return True
+    titles = [
+        other.text for other in piece.file.pieces if other.kind is BlockKind.HEADING and other.start < piece.start
+    ]
+    return not is_slip and any(map(_HISTORY.search, titles[:1] + titles[-1:]))

@@ -69,10 +69,11 @@ class Thread:
     updated_at: datetime = NO_DATE
     closed_at: datetime | None = None
     labels: tuple[str, ...] = ()
+    issue_type: str = ""  # such as Bug. An organization names its own
     assignees: tuple[str, ...] = ()
     milestone: str = ""
     comments: tuple[Post, ...] = ()
-    unread: tuple[Part, ...] = ()  # parts that are unknown rather than empty, for want of a token
+    unread: tuple[Part, ...] = ()  # parts that are unknown rather than empty
 
     draft: bool = False
     reviews: tuple[Post, ...] = ()
@@ -92,6 +93,11 @@ class Thread:
     @property
     def ref(self) -> Ref:
         return Ref(self.repo, self.number)
+
+    @property
+    def labels_and_type(self) -> tuple[str, ...]:
+        """An issue's type counts as one more label, for its scope and its category."""
+        return (*self.labels, self.issue_type) if self.issue_type else self.labels
 
     def human_comments(self, source: ListsBots) -> tuple[Post, ...]:
         """Return the comments that count: those that are neither hidden on GitHub nor written by a bot."""

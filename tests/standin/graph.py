@@ -12,12 +12,12 @@ class Problem(Exception):
     """An error on one field, as (type, message). The rest of the query still answers."""
 
 
-def answer(store, text, withheld):
-    """`withheld(field, number, page_size)` may raise a Problem for a part of a thread."""
+def answer(store, text, on_read):
+    """`on_read(field, number, page_size)` is told of each part of a thread that is read, and may raise a Problem."""
     document, errors = _checked(text)
     if errors:
         return {"errors": [error.formatted for error in errors]}
-    result = graphql.execute_sync(SCHEMA, document, Graph(store, withheld).root(), field_resolver=_resolve)
+    result = graphql.execute_sync(SCHEMA, document, Graph(store, on_read).root(), field_resolver=_resolve)
     return {"data": result.data} | ({"errors": list(map(_described, result.errors))} if result.errors else {})
 
 
@@ -80,8 +80,8 @@ def _file(row):
 
 
 class Graph:
-    def __init__(self, store, withheld):
-        self.store, self.withheld = store, withheld
+    def __init__(self, store, on_read):
+        self.store, self.on_read = store, on_read
 
     def root(self):
         return {
@@ -100,7 +100,8 @@ class Graph:
                 in_state = not filters["states"] or thread["state"].upper() in filters["states"]
                 return thread["kind"] == kind and in_state and thread["updated_at"] >= filters["since"]
 
-            rows, total, cursor = repo.page(wanted, orderBy["field"].lower() if orderBy else "created_at", first, after)
+            order = orderBy or {"field": "CREATED_AT", "direction": "DESC"}
+            rows, total, cursor = repo.page(wanted, order["field"].lower(), first, after, order["direction"] == "ASC")
             return _connection([self.thread(repo, row) for row in rows], total, cursor)
 
         def one(number):
@@ -121,8 +122,9 @@ class Graph:
 
     def thread(self, repo, t):
         def paged(key, shape):
-            def page(first, after="0"):
-                self.withheld(key, t["number"], first)
+            def page(first=0, after="0"):
+                if first:  # a count alone is no work
+                    self.on_read(key, t["number"], first)
                 rows, end = t[key][:3000], int(after) + first
                 return _connection(map(shape, rows[int(after) : end]), len(rows), str(end) if end < len(rows) else None)
 
@@ -140,7 +142,8 @@ class Graph:
             "__typename": "PullRequest" if t["kind"] == "pull" else "Issue",
             "repository": lambda: self.repository(str(repo.id)),
             "number": t["number"],
-            "title": t["title"],
+            "title": lambda: self.on_read("title", t["number"], 1) or t["title"],
+            "issueType": t["issue_type"] and {"name": t["issue_type"]},
             "stateReason": t["state_reason"] and t["state_reason"].upper(),
             "updatedAt": t["updated_at"],
             "closedAt": t["closed_at"],
@@ -158,7 +161,7 @@ class Graph:
             "mergedBy": _actor(t["merged_by"]),
             "mergeable": t["mergeable"],
             "reviewDecision": t["review_decision"],
-            "commits": lambda last: {"nodes": [{"commit": head}]},
+            "commits": lambda last: self.on_read("commits", t["number"], last) or {"nodes": [{"commit": head}]},
             "reviews": paged("reviews", _post),
             "reviewRequests": paged("review_requests", lambda who: {"requestedReviewer": _actor(who)}),
             "files": paged("files", _file),

@@ -131,7 +131,8 @@ class Rest:
     def issue(self, t):
         pull = {"draft": t["draft"], "pull_request": {"merged_at": _merged_at(t)}} if t["kind"] == "pull" else {}
         closing = {"state_reason": t["state_reason"], "closed_by": t["merged_by"] and {"login": t["merged_by"]}}
-        return self.common(t, "issues") | {"comments": len(t["comments"])} | closing | pull
+        about = {"comments": len(t["comments"]), "type": t["issue_type"] and {"name": t["issue_type"]}}
+        return self.common(t, "issues") | about | closing | pull
 
     def pull(self, t):
         return self.common(t, "pulls") | {

@@ -18,12 +18,13 @@ from tests.standin.store import Store
 
 TIMEOUT = "Something went wrong while executing your query. This may be the result of a timeout."
 POLICY = "The organization forbids access via a personal access token (classic)."
+NO_ISSUE_TYPES = {"message": "Field 'issueType' doesn't exist on type 'Issue'", "locations": []}
 SCOPES = {"type": "INSUFFICIENT_SCOPES", "message": "The 'combinedSlug' field requires the scope read:org."}
 
 
 @dataclass
 class Fault:
-    """500, 502, 504, html, secondary, primary, timeout, partial, drop or truncate. The last two take effect first."""
+    """422, 500, 502, 504, html, secondary, primary, timeout, partial, drop or truncate. The last two apply first."""
 
     kind: str
     times: int = 1  # in a row...
@@ -55,6 +56,10 @@ class GitHub(Store):
         self.limit = None  # replaces 60 requests without a token and 5,000 with
         self.latency = 0
         self.api_versions = {"2022-11-28"}  # a request must name one, since the default is not modelled
+        self.poisoned = set()  # (part, number) on which GraphQL times out; "title" stands for the thread itself
+        self.max_parts = None  # GraphQL times out if a query reads more parts of threads than this
+        self.parts_read, self.timeouts = [], 0  # by GraphQL: (part, number), and how many queries it gave up
+        self.knows_issue_types = True
         self.refusing = set()  # owners whose repositories refuse every token
         self.most_at_once, self._at_once = 0, 0  # requests that were being answered at the same time
         self.hidden = set()  # (part, number) that the token may not see
@@ -136,7 +141,7 @@ class GitHub(Store):
             )
             status, data, headers = *refusal, {}
         elif resource == "graphql":
-            status, data, headers = 200, self._graph(body["query"], token, fault), {}
+            status, data, headers = self._graph(body["query"], token, fault)
         elif token == "readonly" and verb != "GET":
             status, data, headers = 403, {"message": "Resource not accessible by personal access token"}, {}
         else:
@@ -149,21 +154,31 @@ class GitHub(Store):
         return any(str(repo.id) in request or repo.name in request.replace('", name: "', "/") for repo in repos)
 
     def _graph(self, text, token, fault):
-        def withheld(part, number, size):
+        def on_read(part, number, size):
+            read.append((part, number))
             if (part, number) in self.hidden:
                 raise graph.Problem("FORBIDDEN", "Resource not accessible by personal access token")
             if fault.kind == "partial" and part in ("comments", "files") and number % 2:
                 raise graph.Problem("RESOURCE_LIMITS_EXCEEDED", "Resource limits for this query exceeded.")
 
         if token == "noorg" and "on Team" in text:
-            return {"errors": [SCOPES]}
-        return graph.answer(self.seen_with(token), text, withheld)
+            return 200, {"errors": [SCOPES]}, {}
+        if "issueType" in text and not self.knows_issue_types:
+            return 200, {"errors": [NO_ISSUE_TYPES]}, {}
+        read = []
+        answer = graph.answer(self.seen_with(token), text, on_read)
+        if self.poisoned.intersection(read) or (self.max_parts and len(read) > self.max_parts):
+            self.timeouts += 1
+            return _refusal(Fault("timeout"))
+        self.parts_read += read
+        return 200, answer, {}
 
 
 def _refusal(fault):
     wait = {} if fault.wait is None else {"Retry-After": fault.wait}
     slow_down = {"message": "You have exceeded a secondary rate limit."}
     return {
+        "422": (422, {"message": "Sorry, this diff is taking too long to generate."}, {}),
         "500": (500, b"", {}),
         "502": (502, b"<h1>502 Bad Gateway</h1>", {}),
         "504": (504, {"message": "We couldn't respond to your request in time."}, {}),

@@ -16,7 +16,9 @@ DEFAULTS = {
     "base_sha": "a" * 40,
     "head_sha": "b" * 40,
     "mergeable": "MERGEABLE",
-    **dict.fromkeys(["state_reason", "milestone", "review_decision", "closed_at", "pushed_at", "merged_by"]),
+    **dict.fromkeys(
+        ["state_reason", "milestone", "review_decision", "closed_at", "pushed_at", "merged_by", "issue_type"]
+    ),
     "checks": (),
     "reopenings": (),
     **dict.fromkeys(["labels", "assignees", "comments", "reviews", "review_requests", "files", "closes", "events"], ()),
@@ -39,10 +41,16 @@ class Repo:
     threads: dict = field(default_factory=dict)
     gone: dict = field(default_factory=dict)  # None if deleted, and the new repository and number if transferred
 
-    def page(self, wanted, order, size, after):
-        """Newest first, by a cursor that holds even if its own thread has moved: rows, total and next cursor."""
-        keyed = sorted(([t[order], t["number"]], t) for t in self.threads.values() if wanted(t))[::-1]
-        rest = [(key, t) for key, t in keyed if not after or key < json.loads(after)]
+    def page(self, wanted, order, size, after, ascending=False):
+        """Return the rows, the total and the next cursor, which holds even if its own thread has moved."""
+        keyed = sorted(([t[order], t["number"]], t) for t in self.threads.values() if wanted(t))[
+            :: 1 if ascending else -1
+        ]
+        rest = [
+            (key, t)
+            for key, t in keyed
+            if not after or (key > json.loads(after) if ascending else key < json.loads(after))
+        ]
         return [t for _, t in rest[:size]], len(keyed), json.dumps(rest[size - 1][0]) if 0 < size < len(rest) else None
 
 

@@ -97,7 +97,9 @@ class ItemDetail(ItemOut):
     comments: list[Post]
     reviews: list[Post]
     files: list[ChangedFile]
-    unread: list[Part] = Field(description="Parts that have not been fetched, for want of a GitHub token")
+    unread: list[Part] = Field(
+        description="Parts that have not been fetched: for want of a token, as not needed, or as set aside"
+    )
     text_fix: TextFix | None = Field(description="The commit that changed the faulty text that an issue quotes")
     likely_fixes: list[LikelyFixOut] = Field(description="Fixes that do not name the issue, best first")
     applies: Applies | None = Field(description="Whether an open pull request merges into the tip of its branch")

@@ -12,6 +12,7 @@ from triage.models import Job
 from triage.models.github import Allowance
 from triage.models.sources import all_sources
 from triage.queries.filters import SourceName
+from triage.queries.first_sync import FirstSync
 from triage.queries.health import MirrorCondition, SourceHealth, SourceState, health
 from triage.services.jobs import request_sync
 
@@ -24,6 +25,19 @@ class Fault(BaseModel):
     retry_at: datetime | None
 
 
+class SetAsideOut(BaseModel):
+    number: int
+    lacks: list[str]
+    retry_at: datetime | None
+
+
+class FirstSyncOut(BaseModel):
+    read: int
+    left: int
+    at_most: bool = Field(description="Whether `left` and `seconds_left` are upper bounds")
+    seconds_left: int | None = Field(description="At the speed so far. Null until that is known")
+
+
 class SourceOut(BaseModel):
     repo: str = Field(description="As the sources file names it")
     project: str
@@ -34,6 +48,8 @@ class SourceOut(BaseModel):
     out_of_date: bool = Field(description="True also until it is first read")
     progress: list[str]
     note: str | None = Field(description="Why the token is not used, and what is unread for want of one")
+    first_sync: FirstSyncOut | None = Field(description="While one is going on with a token")
+    set_aside: list[SetAsideOut] = Field(description="The threads that GitHub cannot serve whole")
     faults: list[Fault]
     mirror: MirrorCondition
     mirrored_at: datetime | None
@@ -70,7 +86,7 @@ def list_sources(request: HttpRequest) -> SourcesOut:
         has_token=bool(settings.GITHUB_TOKEN),
         rate_limit=RateLimit(left=allowance.left, limit=allowance.limit, resets_at=allowance.resets_at),
         faults=[_fault(job) for job in now.site_faults],
-        sources=[_source(each) for each in now.sources],
+        sources=[_source(each, first_sync) for each, first_sync in now.with_first_syncs],
         hidden_sources=len(now.hidden),
     )
 
@@ -82,7 +98,7 @@ def sync_sources(request: HttpRequest, filters: Query[SyncFilter]) -> SourcesOut
     return list_sources(request)
 
 
-def _source(each: SourceHealth) -> SourceOut:
+def _source(each: SourceHealth, first_sync: FirstSync | None) -> SourceOut:
     return SourceOut(
         repo=each.source.repo,
         project=each.source.project,
@@ -93,11 +109,18 @@ def _source(each: SourceHealth) -> SourceOut:
         out_of_date=each.out_of_date,
         progress=each.progress,
         note=f"{each.token_refusal} {each.note}".strip() or None,
+        first_sync=_first_sync(first_sync) if first_sync else None,
+        set_aside=[SetAsideOut(number=t.number, lacks=t.lacks, retry_at=t.retry_at) for t in each.set_aside],
         faults=[_fault(job) for job in each.faults],
         mirror=each.mirror_state,
         mirrored_at=each.mirror.succeeded_at,
         write_back=each.source.write_back.mode,
     )
+
+
+def _first_sync(found: FirstSync) -> FirstSyncOut:
+    seconds = None if found.time_left is None else round(found.time_left.total_seconds())
+    return FirstSyncOut(read=found.read, left=found.left, at_most=found.at_most, seconds_left=seconds)
 
 
 def _fault(job: Job) -> Fault:

@@ -38,9 +38,12 @@ def gather(thread: Thread, source: Source, diff: Diff | None = None) -> Clues:
 
 
 def _marks(thread: Thread, tags: list[str], source: Source) -> Iterator[Feature]:
-    for label in thread.labels:
-        if meaning := source.category_labels.get(label.casefold()):
+    meanings = [source.category_labels.get(label.casefold()) for label in thread.labels]
+    for label, meaning in zip(thread.labels, meanings, strict=True):
+        if meaning:
             yield Feature(f"label {meaning}", f"is labelled {quoted(label)}")
+    if (meaning := source.category_labels.get(thread.issue_type.casefold())) and meaning not in meanings:
+        yield Feature(f"label {meaning}", f"is of the type {quoted(thread.issue_type)}")
     for tag in tags:
         if meaning := source.title_tags.get(tag.casefold()):
             yield Feature(f"tag {meaning}", f"the title is tagged {quoted(tag)}")

@@ -72,7 +72,7 @@ def _text(thread: Thread) -> tuple[str, str]:
 
 
 def _labelled(thread: Thread, scope: Scope) -> bool:
-    return any(label.casefold() in scope.labels for label in thread.labels)
+    return any(label.casefold() in scope.labels for label in thread.labels_and_type)
 
 
 def _mentions(text: str, scope: Scope) -> bool:

@@ -33,7 +33,7 @@ class Editor:
         self.client, self.url = client, f"/repositories/{github_id}/issues/{number}"
 
     def history(self) -> Counter[tuple[LabelOrAssignee, bool]]:
-        """How often each folded mark has been added (True) and removed (False)."""
+        """Count how often each label or assignee, case-folded, has been added (True) and removed (False)."""
         counts: Counter[tuple[LabelOrAssignee, bool]] = Counter()
         url = f"{self.url}/timeline"
         while url:
@@ -46,7 +46,7 @@ class Editor:
         return counts
 
     def change(self, mark: LabelOrAssignee, add: bool) -> bool:
-        """Whether it took effect: GitHub ignores an assignee without a word if it will not have them."""
+        """Add or remove it, and return whether that took effect. GitHub silently ignores an unfit assignee."""
         verb, key = "POST" if add else "DELETE", f"{mark.target}s"
         if mark.target == "label" and not add:
             rows = self.client.send(verb, f"{self.url}/labels/{quote(mark.value, safe='')}").data

@@ -31,6 +31,7 @@ def to_thread(repo: str, node: Json) -> Thread:
         updated_at=datetime.fromisoformat(node["updatedAt"]),
         closed_at=moment(node["closedAt"]),
         labels=tuple(label["name"] for label in rows(node["labels"])),
+        issue_type=(node.get("issueType") or {}).get("name", ""),
         assignees=tuple(user["login"] for user in rows(node["assignees"])),
         milestone=(node["milestone"] or {}).get("title", ""),
         comments=tuple(map(_post, rows(node["comments"]))),
@@ -40,7 +41,7 @@ def to_thread(repo: str, node: Json) -> Thread:
 
 
 def rows(connection: Json | None) -> list[Json]:
-    """What the token may not see is null."""
+    """Return a list's nodes, without the nulls that stand for what the token may not see."""
     return [node for node in (connection or {}).get("nodes") or () if node]
 
 
@@ -50,7 +51,7 @@ def any_check_fails(node: Json) -> bool:
 
 
 def last_reopened_at(node: Json) -> datetime | None:
-    return next((moment(event["createdAt"]) for event in rows(node["timelineItems"])), None)
+    return next((moment(event["createdAt"]) for event in rows(node.get("timelineItems"))), None)
 
 
 def next_cursor(connection: Json | None) -> str:

@@ -4,12 +4,11 @@ from typing import NamedTuple
 
 from triage.github.client import Client
 from triage.github.errors import NotFound, Refused, Unavailable
-from triage.github.rest import FILE_STATUSES, RestReader
+from triage.github.rest import DIFF_REFUSALS, FILE_STATUSES, RestReader
 from triage.github.results import MAX_PAGE_SIZE
 from triage.records import ChangedFile, FilePatch
 
 MAX_PAGES = 3
-DIFF_REFUSALS = (406, 422)  # too large, or too slow to make
 
 
 class PatchReading(NamedTuple):

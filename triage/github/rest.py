@@ -11,7 +11,9 @@ from triage.github.errors import Deleted, NoAccess, NotFound
 from triage.github.results import MAX_PAGE_SIZE, Identity, ThreadPage, hidden_reason, moment
 from triage.records import ChangedFile, Part, Post, Ref, Thread
 
-MAX_PAGES = 3  # of one part of one thread; a longer part stays unread rather than eat the hour
+# Of one part of one thread. Without a token, a longer part stays unread rather than eat the hour.
+MAX_PAGES, MAX_PAGES_WITH_TOKEN = 3, 50
+DIFF_REFUSALS = (406, 422)  # too large, or too slow to make
 FILE_STATUSES = {"added": "added", "copied": "added", "removed": "removed", "renamed": "renamed"}
 BRANCH_FIELDS = ("base_ref", "base_sha", "head_sha", "merge_sha", "review_requests")
 READINESS_FIELDS = ("review_decision", "conflicts", "checks_failing", "pushed_at")
@@ -24,13 +26,13 @@ class RestReader:
         self.root = f"/repositories/{github_id}" if github_id else f"/repos/{repo}"
 
     def about(self) -> tuple[Identity, int]:
-        """The repository, and how many threads it has open."""
+        """Return the repository's identity, and how many threads it has open."""
         data = self._get_existing(self.root).data
         private = data["private"] or data.get("visibility", "public") != "public"
         return Identity(data["id"], data["node_id"], data["full_name"], private), data["open_issues_count"]
 
     def threads(self, path: str, since: datetime | None, cursor: str, **filters: str) -> ThreadPage:
-        """A page of `issues`, which has pull requests too, or of `pulls`, which has their commits."""
+        """Return a page of `issues`, which has pull requests too, or of `pulls`, which has their commits."""
         if since and path == "issues":
             filters["since"] = f"{since:%Y-%m-%dT%H:%M:%SZ}"
         if cursor:
@@ -43,7 +45,7 @@ class RestReader:
         return ThreadPage(threads=threads, cursor=cursor, home=_home(reply.data[0]) if reply.data else "")
 
     def find(self, number: int) -> Thread | Ref | None:
-        """The thread, or where it was transferred to, or None if it is deleted or hidden."""
+        """Return the thread, or where it was transferred to, or None if it is deleted or hidden."""
         try:
             data = self.client.get(f"{self.root}/issues/{number}").data
         except Deleted:
@@ -56,7 +58,7 @@ class RestReader:
         return self._thread(data) if here else home
 
     def with_part(self, thread: Thread, part: Part) -> Thread:
-        """The thread with that part read, or as it was if the part is too long."""
+        """Return the thread with that part read, or as it was if the part is too long."""
         shapes: dict[Part, Callable[[Json], Any]] = {"comments": _post, "reviews": _post, "files": _file}
         family = "issues" if part == "comments" else "pulls"
         rows = self._rows(f"{self.root}/{family}/{thread.number}/{part}")
@@ -85,7 +87,7 @@ class RestReader:
 
     def _rows(self, url: str) -> list[Json] | None:
         rows: list[Json] = []
-        for _ in range(MAX_PAGES):
+        for _ in range(MAX_PAGES_WITH_TOKEN if self.client.has_token else MAX_PAGES):
             reply = self.client.get(url, per_page=MAX_PAGE_SIZE)
             rows += reply.data
             if not (url := reply.next_url):
@@ -110,6 +112,7 @@ class RestReader:
             updated_at=datetime.fromisoformat(row["updated_at"]),
             closed_at=moment(row["closed_at"]),
             labels=tuple(label["name"] for label in row["labels"]),
+            issue_type=(row.get("type") or {}).get("name", ""),
             assignees=tuple(user["login"] for user in row.get("assignees") or ()),
             milestone=(row["milestone"] or {}).get("title", ""),
             merged_by=_login(row.get("closed_by")) if merged else None,  # only the list of issues names them
@@ -120,7 +123,7 @@ class RestReader:
 
 
 def merged(stored: Thread | None, listed: Thread) -> Thread:
-    """A listed thread, with all that was known before and that lists leave out."""
+    """Return a listed thread with all that was known before and that lists leave out."""
     if stored is None:
         return listed
     same = stored.updated_at == listed.updated_at

@@ -24,6 +24,8 @@ class ThreadPage:
     missing: list[int] = field(default_factory=list)  # asked for by number, and not there
     unknown_mergeable: list[int] = field(default_factory=list)  # open pull requests not yet checked for conflicts
     reopened: dict[int, datetime | None] = field(default_factory=dict)  # the last time, of open threads that were asked
+    skipped: dict[int, list[str]] = field(default_factory=dict)  # the parts of outlines that were not needed
+    failed: dict[int, list[str]] = field(default_factory=dict)  # the parts that GitHub could not serve
     updated: dict[int, datetime] = field(default_factory=dict)  # every thread listed, whether or not it was read
     cursor: str = ""  # empty at the end of a list
     totals: dict[str, int] = field(default_factory=dict)  # by the name of the list

@@ -59,6 +59,7 @@ class Collection(models.Model):
     current_at = models.DateTimeField(null=True)  # changes up to then are stored, even while history is being read
     asked_at = models.DateTimeField(null=True)  # when `sync` last asked for a pass
     note = models.TextField(blank=True)  # what the last pass left undone for want of a token
+    page_size = models.JSONField(default=dict)  # the fields of `triage.github.page_size.PageSize`
     refused_token = models.CharField(max_length=16, blank=True)  # the fingerprint of one that its organization bars
     refused_at = models.DateTimeField(null=True)  # None has the token tried again at once
     refusal = models.TextField(blank=True)  # in GitHub's words
@@ -95,9 +96,8 @@ class Walk(models.Model):
     read = models.IntegerField(default=0)
     total = models.IntegerField(null=True)
     surplus = models.IntegerField(default=0)  # GitHub's count less ours, when a reading could not explain it
-    size = models.FloatField(default=100)  # of a page
-    stumbled = models.BooleanField(default=False)  # the last request met a gateway error
-    sees_teams = models.BooleanField(default=True)
+    seconds = models.FloatField(default=0)  # that this reading has taken, without its waits
+    left_out = models.JSONField(default=list)  # the optional fields that GitHub has objected to
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["repository", "name"], name="walk_key")]
@@ -106,8 +106,9 @@ class Walk(models.Model):
         return not self.active and (not self.finished_at or self.finished_at + every <= timezone.now())
 
     def begin(self, since: datetime | None, wanted: Sequence[int] = ()) -> None:
-        self.active, self.started_at, self.since, self.sees_teams = True, timezone.now(), since, True
+        self.active, self.started_at, self.since, self.left_out = True, timezone.now(), since, []
         self.cursor, self.wanted, self.unfinished, self.missing, self.read = "", list(wanted), [], [], 0
+        self.seconds = 0
         self.save()
 
     @property
@@ -128,9 +129,28 @@ class Sighting(models.Model):
     item = models.OneToOneField(Item, models.CASCADE, primary_key=True, related_name="sighting")
     read_at = models.DateTimeField()
     lacking = models.BooleanField(default=False)  # has unread parts that are worth a request
+    outline = models.BooleanField(default=False)  # its conversation was left out, as of no use
     moved_to = models.CharField(max_length=220, blank=True)  # OWNER/NAME#NUMBER, after a transfer
     maybe_reopened = models.BooleanField(default=False)  # its timeline is to be read, to learn whether and when
     unknown_mergeable = models.IntegerField(default=0)  # readings in a row in which GitHub could not tell
+
+
+class SetAside(models.Model):
+    """A thread that GitHub cannot serve, in whole or in part. Its source goes on, and it is tried again later."""
+
+    repository = models.ForeignKey(Repository, models.CASCADE, related_name="set_aside", db_index=False)
+    number = models.IntegerField()
+    parts = models.JSONField(default=list)  # as `triage.github.queries` names them; none means the whole thread
+    thread_updated_at = models.DateTimeField(null=True)  # when it changes, each part is tried again
+    read_at = models.DateTimeField()
+    retry_at = models.DateTimeField(null=True)  # None means at the next pass
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["repository", "number"], name="set_aside_key")]
+
+    @property
+    def is_due(self) -> bool:
+        return not self.retry_at or self.retry_at <= timezone.now()
 
 
 class Delivery(models.Model):

@@ -11,7 +11,9 @@ from triage.models import Job, Repository
 from triage.models.github import Walk
 from triage.models.sources import all_sources
 from triage.models.visibility import current_reader, visible_repositories
+from triage.queries.first_sync import FirstSync, first_syncs
 from triage.queries.redaction import redact_reason
+from triage.queries.set_aside import SetAsideThread, set_aside_threads
 from triage.records import NO_DATE
 from triage.sources import Source
 from triage.vocabulary import Term
@@ -56,6 +58,10 @@ class SourceHealth:
     @cached_property
     def mirror(self) -> Job:
         return self.jobs.get("mirror") or Job()
+
+    @cached_property
+    def set_aside(self) -> list[SetAsideThread]:
+        return set_aside_threads(self.repository)
 
     @property
     def age_seconds(self) -> int | None:
@@ -162,6 +168,13 @@ class Health:
         seen_at = self.worker_seen_at or min((job.due_at for job in self.jobs if job.due_at), default=None)
         neglected = any(_waiting(job, MAX_WAIT) for job in self.jobs)
         return seen_at is not None and timezone.now() - seen_at < (MAX_WAIT if neglected else MAX_SILENCE)
+
+    @cached_property
+    def with_first_syncs(self) -> list[tuple[SourceHealth, FirstSync | None]]:
+        """Each source, with how far its first sync has come if one is going on with the token."""
+        with_token = [each for each in self.sources + self.hidden if settings.GITHUB_TOKEN and not each.token_refusal]
+        going = first_syncs(each.repository for each in with_token)
+        return [(each, going.get(each.repository.id)) for each in self.sources]
 
     @property
     def site_faults(self) -> list[Job]:

@@ -159,6 +159,7 @@ class Source(StrictModel):
     project: Text
     former_names: OneOrMore[RepoName] = ()
     history_since: date | None = None
+    keep_older: bool = False
     scope: Scope | None = None
 
     branch: GitName = "main"

@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from tests.standin.sample import fill
 from triage.models import Item, Job, Repository
-from triage.models.github import Allowance, Sighting, Walk
+from triage.models.github import Allowance, SetAside, Sighting, Walk
 from triage.services import jobs
 from triage.services.database.setup import register_sources
 from triage.services.jobs import scheduler
@@ -53,6 +53,7 @@ class Site:
         span = timedelta(**span)
         Walk.objects.update(started_at=F("started_at") - span, finished_at=F("finished_at") - span)
         Sighting.objects.update(read_at=F("read_at") - span)
+        SetAside.objects.update(read_at=F("read_at") - span, retry_at=F("retry_at") - span)
 
     def days_ago(self, days):
         return timezone.now().replace(microsecond=0) - timedelta(days=days)

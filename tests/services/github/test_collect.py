@@ -92,7 +92,7 @@ def test_long_threads_are_not_cut_and_share_their_further_pages(site, github):
     assert [file.path for file in site.item(1).thread.files] == [file["path"] for file in files]
     assert [post.body for post in site.item(6).thread.comments] == [post["body"] for post in talk]
     assert len(site.item(6).thread.reviews) == 101
-    assert len(requests) == 2 + 4 + 29
+    assert len(requests) == 2 + 1 + 29  # the changes, the one list that is not empty, and the further pages
 
 
 def test_every_source_has_its_open_items_before_any_history(site, github):
@@ -110,12 +110,12 @@ def test_every_source_has_its_open_items_before_any_history(site, github):
 def test_history_comes_newest_first_while_updates_keep_flowing(site, github):
     fill(github, DOCS, 250, kind="pull", state="merged")
     site.run(steps=5)
-    assert sorted(Item.objects.values_list("number", flat=True)) == list(range(151, 251))
-    assert site.job().progress == "Reading closed pull requests: 100 of 250"
+    assert sorted(Item.objects.values_list("number", flat=True)) == list(range(211, 251))
+    assert site.job().progress == "Reading closed pull requests: 40 of 250"
     github.upsert(DOCS, 300, title="Just filed")
     site.pass_time(minutes=3)
     site.run(steps=2, ask=False)
-    assert (site.item(300).title, Item.objects.count()) == ("Just filed", 101)
+    assert (site.item(300).title, Item.objects.count()) == ("Just filed", 41)
 
 
 def test_history_stops_at_history_since_and_goes_on_when_that_is_moved(site, github):
@@ -338,6 +338,6 @@ def test_a_conflict_is_remembered_while_github_works_it_out_again(site, github):
     site.run()
     assert site.item(1).thread.conflicts
     site.pass_time(hours=1)
-    github.after(3, lambda: pull.update(mergeable="MERGEABLE"))
+    github.after(2, lambda: pull.update(mergeable="MERGEABLE"))
     site.run()
     assert not site.item(1).thread.conflicts

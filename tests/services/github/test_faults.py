@@ -10,8 +10,7 @@ from django.utils import timezone
 from tests.standin import Fault
 from tests.standin.sample import fill
 from triage.models import Item, Job
-from triage.models.github import Walk
-from triage.services.github import graphql_paging
+from triage.models.github import Collection
 from triage.services.items.decide import Changes, decide
 from triage.services.jobs import scheduler
 
@@ -63,14 +62,12 @@ EDITS = {
 
 
 @pytest.mark.parametrize(("edit", "requests"), [("edited", 5), ("closed", 2), ("reopened", 5), ("deleted", 5)])
-def test_threads_that_change_in_the_middle_of_a_walk_end_up_right(site, github, monkeypatch, edit, requests):
-    monkeypatch.setattr(graphql_paging, "MAX_PAGE_SIZE", 2)
+def test_threads_that_change_in_the_middle_of_a_walk_end_up_right(site, github, edit, requests):
     fill(github, DOCS, 18)
     site.run(steps=1)
-    Walk.objects.update(size=2)
+    Collection.objects.update(page_size={"max_length": 2})
     github.after(requests, lambda: EDITS[edit](github))
     site.run(ask=False)
-    monkeypatch.undo()
     assert site.data() == site.clean_data()
 
 
@@ -95,20 +92,13 @@ def test_the_watermark_does_not_pass_changes_that_failed_to_arrive(site, github)
     assert (site.item(2).title, site.item(4).title) == ("Earlier", "Later")
 
 
-def test_pages_shrink_on_timeouts_and_grow_back(site, github):
-    fill(github, DOCS, 4)
-    github.faults = [Fault("timeout", times=2)]
-    site.run()
-    assert Walk.objects.get(name="changes").size < 30
-    for _ in range(25):
-        site.run()
-    assert Walk.objects.get(name="changes").size == 100
-
-
 def test_a_query_that_always_times_out_is_an_error_rather_than_a_loop(site, github):
     github.faults = [Fault("timeout", every=1)]
     assert len(site.run()) < 15
-    assert "HTTP 502" in site.job().error
+    assert "fails even at the smallest query" in site.job().error
+    github.faults = []
+    site.run()
+    assert Collection.objects.get().page_size["max_length"] == 100
 
 
 def test_a_failing_source_holds_up_no_other(site, github):

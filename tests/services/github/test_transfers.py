@@ -99,7 +99,7 @@ def test_an_earlier_backup_doubles_nothing(site, github, decided):
     earlier = backup().decode().splitlines()
     github.delete(DOCS, 7, transfer_to=TOOLS)
     site.run()
-    restore(earlier)
+    restore(earlier, {})
     site.run()
     assert_followed(site)
 
@@ -112,7 +112,7 @@ def test_a_later_backup_doubles_nothing_and_undoings_on_both_sides_hold(site, gi
         later = backup().decode().splitlines()
         transaction.set_rollback(True)
     undo(maintainer, Decision.objects.filter(field__in=["note", "priority"]))
-    restore(later)
+    restore(later, {})
     site.run()
     standing = site.item(1, TOOLS).decisions.filter(undoes=None, undone_by=None)
     assert (list(standing), site.item(1, TOOLS).decisions.count(), Decision.objects.count()) == ([], 6, 7)
@@ -141,7 +141,7 @@ def test_write_back_repeats_nothing_and_obeys_the_new_source(site, github, maint
     earlier = backup().decode().splitlines()
     github.delete(DOCS, 7, transfer_to=TOOLS)
     site.run()
-    restore(earlier)
+    restore(earlier, {})
     site.run()
     site.run("write_back")
     assert len(github.writes) == Write.objects.filter(outcome="done").count() == 2

@@ -5,6 +5,7 @@ from django.core.management.base import CommandError, CommandParser
 from triage.management.base import TriageCommand
 from triage.models import Repository
 from triage.models.sources import all_sources
+from triage.queries.set_aside import set_aside_threads
 from triage.services.docs.path_checks import unmatched_docs_warning
 from triage.services.github.collect import read_all_again, start_pass
 from triage.services.jobs.sync import sync
@@ -35,6 +36,8 @@ class Command(TriageCommand):
         for repository in repositories:
             if warning := unmatched_docs_warning(repository.source):
                 self.stderr.write(f"Warning: {repository}: {warning}")
+            if numbers := ", ".join(f"#{thread.number}" for thread in set_aside_threads(repository)):
+                self.stderr.write(f"Warning: {repository}: GitHub cannot serve all of {numbers}. The rest was read.")
         if errors := [f"{job}: {job.error}" for job in failed if job.name != "mirror"]:
             raise CommandError("\n".join(["The pass is incomplete, and the next one resumes it.", *errors]))
 

@@ -4,12 +4,12 @@ from collections.abc import Iterable
 
 from django.utils import timezone
 
-from triage.github.queries import LISTINGS
+from triage.github.queries import LISTINGS, OLDER_LISTINGS
 from triage.models import Repository
-from triage.models.github import Collection, Walk
+from triage.models.github import Collection, SetAside, Walk
 from triage.services.github.collector import Collector
 from triage.services.github.connection import connected, pause
-from triage.services.github.graphql_collector import GraphQLCollector
+from triage.services.github.graphql_collector import CHANGES, GraphQLCollector
 from triage.services.github.ingest import Adopted
 from triage.services.github.refused_token import noting_refusal, reading_token
 from triage.services.github.rest_collector import CLOSED, CLOSED_PULLS, COMMENTS, OPEN, OPEN_PULLS, RestCollector
@@ -31,13 +31,13 @@ def _with_token(repository: Repository) -> Again | None:
         return waiting
     collection, collector = repository.collection, GraphQLCollector(repository)
     was_resting = collection.resting
-    if collection.token_is_refused:  # REST has done the last passes, so GraphQL's is to start afresh
-        collection.resting = True
     with connected(repository) as client, noting_refusal(collection):
         collector.step(client)
     if not collection.token_is_refused:
         return _finish_step(collector)
+    # REST takes over the pass, and GraphQL starts one afresh when the token is tried again.
     Collection.objects.filter(repository=repository).update(resting=was_resting)
+    repository.walks.filter(name=CHANGES).update(active=False, finished_at=None)
     return Again()
 
 
@@ -61,15 +61,17 @@ def _finish_step(collector: Collector) -> Again | None:
 def start_pass(source_names: Iterable[str]) -> None:
     """Make the next pass a whole one, as `sync` promises.
 
-    One that was stopped goes on to ask what has changed since, and a refused token is tried again.
+    One that was stopped goes on to ask what has changed since. A refused token and threads set aside are tried again.
     """
     collections = Collection.objects.filter(repository__source_name__in=source_names)
     collections.update(resting=True, refused_at=None, asked_at=timezone.now())
+    SetAside.objects.filter(repository__source_name__in=source_names).update(retry_at=None)
 
 
 def read_all_again(source_names: Iterable[str]) -> None:
     """Have the next pass read every list afresh, for changes that moved no date."""
-    names = [*(each.name for each in LISTINGS), *(each.name for each in (OPEN, OPEN_PULLS, CLOSED, CLOSED_PULLS))]
-    for walk in Walk.objects.filter(repository__source_name__in=source_names, name__in=names):
+    walks = Walk.objects.filter(repository__source_name__in=source_names)
+    lists = walks.filter(name__in=[each.name for each in (*LISTINGS, OPEN, OPEN_PULLS, CLOSED, CLOSED_PULLS)])
+    for walk in lists | walks.filter(name__in=[each.name for each in OLDER_LISTINGS]).exclude(since=None):
         walk.begin(walk.since)
-    Walk.objects.filter(repository__source_name__in=source_names, name=COMMENTS).update(active=False, finished_at=None)
+    walks.filter(name=COMMENTS).update(active=False, finished_at=None)

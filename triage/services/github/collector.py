@@ -60,7 +60,7 @@ class Collector(ABC):
         return self.items(is_open=False).docs().filter(updated_at__gte=timezone.now() - RECENT)
 
     def share_history(self) -> None:
-        """Once history is whole, with a token or without, the other way's walks do not count as missing history."""
+        """Mark the closed lists of both REST and GraphQL as finished once, as soon as either has read them all."""
         for names in (GRAPHQL_HISTORY, REST_HISTORY):
             walks = [self.walk(name) for name in names]
             ends = [walk.finished_at for walk in walks if walk.finished_at and walk.since == self.history_since]
@@ -75,10 +75,10 @@ class Collector(ABC):
                 walk.save()
 
 
-def unmet(walk: Walk, items: ItemQuerySet, most: int) -> list[int]:
-    """The numbers of stored items that the walk should have met."""
+def unmet(walk: Walk, items: ItemQuerySet, limit: int) -> list[int]:
+    """Return the numbers of the stored items that the walk should have listed, and has not."""
     expected = items.filter(updated_at__gte=walk.since) if walk.since else items
-    return list(expected.exclude(sighting__read_at__gte=walk.started_at).values_list("number", flat=True)[:most])
+    return list(expected.exclude(sighting__read_at__gte=walk.started_at).values_list("number", flat=True)[:limit])
 
 
 def progress(walk: Walk, what: str) -> str:

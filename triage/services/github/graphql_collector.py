@@ -1,24 +1,25 @@
 """Collect by GraphQL. A pass begins and ends by asking what has changed, and in between reads the due lists."""
 
+import time
 from datetime import datetime, timedelta
-from functools import partial
 
+from django.db.models import Q
 from django.utils import timezone
 
 from triage.github.client import Client
-from triage.github.graphql import GraphReader
-from triage.github.queries import LISTINGS, Listing
+from triage.github.queries import LISTINGS, OLDER_LISTINGS, Listing
 from triage.github.results import MAX_PAGE_SIZE, ThreadPage
 from triage.models import Repository
-from triage.models.github import Allowance, Walk
+from triage.models.github import Allowance
 from triage.records import NO_DATE
-from triage.services.github import reopenings
+from triage.services.github import reopenings, set_aside
 from triage.services.github.collector import OVERLAP, REREAD_CLOSED, Collector, progress, unmet
-from triage.services.github.graphql_paging import advance
+from triage.services.github.graphql_paging import Pager
 from triage.services.github.ingest import identify, rest_reader
 from triage.services.items.transfers import untraced
 from triage.services.jobs import Again, JobError
 
+CHANGES = "changes"
 ASK_FOR_CHANGES = timedelta(minutes=2)  # while a long walk lasts
 REREAD_OPEN = timedelta(hours=1)
 SETTLED = timedelta(minutes=1)  # dates are in whole seconds, so a thread read just after one edit may hide another
@@ -29,7 +30,7 @@ RESERVE = 0.1  # the share of the rate limit that history leaves to updates
 class GraphQLCollector(Collector):
     def __init__(self, repository: Repository) -> None:
         super().__init__(repository)
-        self.changes = self.walk("changes")
+        self.changes = self.walk(CHANGES)
         self._asked_for_changes = False
 
     def step(self, client: Client) -> None:
@@ -41,6 +42,7 @@ class GraphQLCollector(Collector):
         for listing in LISTINGS:
             every, since = (REREAD_OPEN, None) if listing.open else (REREAD_CLOSED, self.history_since)
             self.begin_if_due(self.walk(listing.name), every, since)
+        self._plan_older_lists()
         if self.changes.active:
             self._follow_changes(client)
         elif next_list := self._next_list():
@@ -64,14 +66,25 @@ class GraphQLCollector(Collector):
     def _changes_are_old(self) -> bool:
         return not self.changes.finished_at or self.changes.finished_at + ASK_FOR_CHANGES <= timezone.now()
 
+    def _plan_older_lists(self) -> None:
+        """They are read once for each `history_since`. An old thread that changes comes with the other changes."""
+        since = self.history_since if self.repository.source.keep_older else None
+        for listing in OLDER_LISTINGS:
+            if (walk := self.walk(listing.name)).since != since:
+                walk.active, walk.since, walk.finished_at = False, since, None
+                walk.save()
+                if since:
+                    walk.begin(since)
+
     def _next_list(self) -> Listing | None:
-        """Open lists first. Closed issues and pull requests go back in step."""
+        """Return the list to read next: open ones first and older ones last. Issues and pull requests keep in step."""
 
-        def rank(listing: Listing) -> tuple[bool, float]:
+        def rank(listing: Listing) -> tuple[bool, bool, float]:
             walk = self.walk(listing.name)
-            return not listing.open, walk.read / (walk.total or 1)
+            return not listing.open, listing.older, walk.read / (walk.total or 1)
 
-        return min((listing for listing in LISTINGS if self.walk(listing.name).active), key=rank, default=None)
+        active = (listing for listing in (*LISTINGS, *OLDER_LISTINGS) if self.walk(listing.name).active)
+        return min(active, key=rank, default=None)
 
     def _leave_a_reserve(self) -> None:
         allowance = Allowance.current()
@@ -84,38 +97,41 @@ class GraphQLCollector(Collector):
             )
 
     def _follow_list(self, client: Client, listing: Listing) -> None:
-        walk = self.walk(listing.name)
-        advance(client, walk, partial(self._list_page, listing, walk))
-        if walk.drained:
+        walk, started = self.walk(listing.name), time.monotonic()
+        if walk.backlog:
+            Pager(client, walk, listing).read_backlog()
+        elif walk.total == 0:  # as counted with the last changes, which will bring any newer thread
+            walk.cursor = None
+        else:
+            Pager(client, walk, listing).turn_page(listing)
+        if walk.drained and not listing.older:
             walk.wanted = unmet(walk, self.items(listing.open).filter(kind=listing.kind), MAX_PAGE_SIZE)
-            if not walk.wanted:
-                walk.end()
+        if walk.drained:
+            walk.end()
+        walk.seconds += time.monotonic() - started
         walk.save()
-
-    def _list_page(self, listing: Listing, walk: Walk, reader: GraphReader, size: int) -> ThreadPage:
-        page = reader.threads(listing, walk.since, walk.cursor or "", size)
-        walk.cursor, walk.read = page.cursor or None, walk.read + len(page.updated)
-        return page
 
     def _follow_changes(self, client: Client) -> None:
         walk = self.changes
-        advance(client, walk, self._changes_page)
+        pager, cursor = Pager(client, walk), walk.cursor or ""
+        if walk.backlog:
+            pager.read_backlog()
+        elif page := pager.read_dates(lambda size: pager.reader.changes(walk.since, cursor, size, self.history_since)):
+            self._note_changes(page)
         if walk.drained:
             walk.since, self._asked_for_changes = walk.next_since, True
             walk.end()
             self._compare_counts()
         walk.save()
 
-    def _changes_page(self, reader: GraphReader, size: int) -> ThreadPage:
+    def _note_changes(self, page: ThreadPage) -> None:
         walk = self.changes
-        page = reader.changes(walk.since, walk.cursor or "", size, self.history_since)
         wanted = self._outdated(page.updated) if walk.since else []
         if not walk.cursor:
             self._note_first_page(page)
-            wanted += [number for number in self._due_without_new_date() if number not in wanted]
+            wanted = list(dict.fromkeys([*wanted, *self._due_without_new_date()]))
             walk.missing = list(untraced(self.repository).values_list("number", flat=True))
         walk.cursor, walk.wanted = page.cursor or None, wanted
-        return page
 
     def _note_first_page(self, page: ThreadPage) -> None:
         latest = self.changes.started_at - OVERLAP
@@ -127,24 +143,29 @@ class GraphQLCollector(Collector):
                 walk.save()
 
     def _outdated(self, updated: dict[int, datetime]) -> list[int]:
-        sure = self.repository.items.filter(number__in=updated, gone="", sighting__lacking=False)
+        """Return the numbers of the listed threads that have not been read since their last change."""
+        items = self.repository.items.filter(number__in=updated, gone="")
+        complete = items.filter(Q(sighting__lacking=False) | Q(sighting__outline=True))
         fresh = {
             number
-            for number, updated_at, read_at in sure.values_list("number", "updated_at", "sighting__read_at")
+            for number, updated_at, read_at in complete.values_list("number", "updated_at", "sighting__read_at")
             if updated_at >= updated[number] and read_at > updated_at + SETTLED
         }
+        aside = self.repository.set_aside.filter(number__in=updated)
+        fresh |= {row.number for row in aside if row.read_at > updated[row.number] + SETTLED}
         return [number for number in updated if number not in fresh]
 
     def _due_without_new_date(self) -> list[int]:
-        """Return the threads whose timelines are wanted, and recently active closed ones once an hour."""
+        """Return the numbers of the threads to read although they have not changed."""
         recent = self.recently_active_closed_items().filter(sighting__read_at__lte=timezone.now() - REREAD_OPEN)
-        numbers: list[int] = []
-        for items in (reopenings.unchecked(self.repository), recent):
-            numbers += items.values_list("number", flat=True)[:MAX_PAGE_SIZE]
+        docs_after_all = self.repository.items.docs().filter(gone="", analysis_due_at=None, sighting__outline=True)
+        numbers, aside = set_aside.due(self.repository), self.repository.set_aside.values("number")
+        for items in (reopenings.unchecked(self.repository), recent, docs_after_all):
+            numbers += items.exclude(number__in=aside).values_list("number", flat=True)[:MAX_PAGE_SIZE]
         return numbers
 
     def _compare_counts(self) -> None:
-        """Lists just omit a deleted thread, but their lengths give it away."""
+        """Read a list again if its length differs from ours, which is the only sign of a deleted thread."""
         for listing in LISTINGS:
             walk = self.walk(listing.name)
             if walk.active or walk.total is None or not walk.finished_at:

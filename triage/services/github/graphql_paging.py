@@ -1,86 +1,179 @@
-"""One GraphQL request of a walk, at a page size that GitHub can manage."""
+"""One step of a GraphQL walk, which asks for less whenever GitHub fails at a request.
 
-from collections.abc import Callable
-from dataclasses import replace
+A page that fails is listed by number and read in smaller batches. A thread that fails alone is read a part at a time,
+and a part that fails alone is set aside.
+"""
 
-from django.db.models import F, Q
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, replace
+from datetime import datetime
+from itertools import accumulate, takewhile
 
-from triage.github.client import Client
+from triage.github import follow_up
+from triage.github.client import Client, Json
 from triage.github.errors import ServerError, TooHeavy
 from triage.github.graphql import GraphReader
-from triage.github.results import MAX_PAGE_SIZE, ThreadPage
-from triage.models import Repository
-from triage.models.github import Sighting, Walk
-from triage.records import Thread
-from triage.services.database.locks import writing
-from triage.services.github import reopenings
-from triage.services.github.ingest import identify, look_up, redated, store_found
+from triage.github.page_size import PageSize
+from triage.github.queries import Listing
+from triage.github.results import ThreadPage
+from triage.models.github import Collection, SetAside, Walk
+from triage.services.github import set_aside
+from triage.services.github.depth import Depth
+from triage.services.github.graphql_store import store_page, store_unservable
+from triage.services.github.ingest import identify, look_up
 
-GROWTH = 1.06  # a halved page is whole again after twelve requests
 MAX_UNKNOWN_MERGEABLE = 3  # after so many readings in a row, a pull request is asked about once a reading, not twice
+MAX_PART_SIZE_ALONE = 25  # for a thread that GitHub has failed at
 
 
-def advance(client: Client, walk: Walk, next_page: Callable[[GraphReader, int], ThreadPage] | None = None) -> None:
-    """Work off the walk's backlog, or else turn its page. The caller saves the walk."""
-    if walk.missing:
-        look_up(client, walk.repository, walk.missing.pop())
-        walk.surplus = 0
-        return
-    repository, size = walk.repository, int(walk.size)
-    reader = GraphReader(client, repository.name, repository.collection.node_id, walk.sees_teams)
-    hopeless = repository.items.open().filter(sighting__unknown_mergeable__gte=MAX_UNKNOWN_MERGEABLE)
-    reader.never_mergeable = set(hopeless.values_list("number", flat=True))
-    asked = 0
-    try:
-        if walk.unfinished:
-            page = reader.finish(walk.unfinished, size)
-        elif walk.wanted or not next_page:
-            page, asked = reader.numbered(walk.wanted[:size], size), size
+class Pager:
+    """Makes a walk's next request. The caller saves the walk."""
+
+    def __init__(self, client: Client, walk: Walk, listing: Listing | None = None) -> None:
+        self.client, self.walk, self.repository = client, walk, walk.repository
+        collection = self.repository.collection
+        self.size = PageSize(**collection.page_size)
+        self.depth = Depth(self.repository, listing)
+        self.query = self.depth.query
+        self.aside = {row.number: row for row in self.repository.set_aside.all()}
+        self.reader = GraphReader(client, self.repository.name, collection.node_id, walk.left_out)
+        self.reader.needs_conversation = self.depth.needs_conversation
+        hopeless = self.repository.items.open().filter(sighting__unknown_mergeable__gte=MAX_UNKNOWN_MERGEABLE)
+        self.reader.never_mergeable = set(hopeless.values_list("number", flat=True))
+
+    def read_backlog(self) -> None:
+        """Read some of the threads that the walk already knows of."""
+        walk = self.walk
+        with self._remembering():
+            if walk.missing:
+                look_up(self.client, self.repository, walk.missing.pop())
+                walk.surplus = 0
+            elif walk.unfinished:
+                self._finish()
+            elif walk.wanted:
+                self._read_wanted()
+
+    def turn_page(self, listing: Listing) -> None:
+        """Read the list's next page."""
+        walk, cursor, weight = self.walk, self.walk.cursor or "", self.query.weight
+        count = self.size.threads(weight)
+
+        def numbers(size: int) -> ThreadPage:
+            return self.reader.numbers(listing, walk.since, cursor, size)
+
+        with self._remembering():
+            if listing.open and self._has_open_set_aside(listing):  # a list cannot leave a thread out
+                page = self.read_dates(numbers)
+                walk.wanted = list(page.updated) if page else []
+            elif page := self._attempt(lambda: self.reader.threads(listing, walk.since, cursor, count, self.query)):
+                self._take(page, len(page.updated) * weight)
+            elif page := self.read_dates(numbers, count):
+                self.size.note_timeout(count * weight)
+                walk.wanted = list(page.updated)
+        if page:
+            walk.cursor, walk.read = page.cursor or None, walk.read + len(page.updated)
+
+    def read_dates(self, ask: Callable[[int], ThreadPage], length: int = 0) -> ThreadPage | None:
+        """Return a list of numbers and dates, or None if it is to be asked for again with fewer."""
+        length = length or self.size.max_length
+        with self._remembering():
+            page = self._attempt(lambda: ask(length))
+            if page:
+                self._take(page, 0)
+            elif length > 1:
+                self.size.note_too_long(length)
+            else:
+                self.size.forget_timeouts()
+                raise TooHeavy("GitHub fails even at the smallest query for this repository. It will be tried again.")
+        return page
+
+    def _read_wanted(self) -> None:
+        walk, weight = self.walk, self.query.weight
+        walk.wanted.sort(key=self.aside.__contains__)
+        first, known = walk.wanted[0], self.aside.get(walk.wanted[0])
+        batch = [number for number in walk.wanted[: self.size.threads(weight)] if number not in self.aside] or [first]
+        page = None
+        if not known or known.is_due:
+            page = self._attempt(lambda: self.reader.numbered(batch, self.query, self.size.max_length))
+        if page:
+            self._take(page, len(batch) * weight)
+        elif len(batch) > 1:
+            self.size.note_timeout(len(batch) * weight)
+            return
         else:
-            page = next_page(reader, size)
-    except ServerError as error:
-        if not _shrink(walk, error):
-            raise
-        return
-    if reader.identity:
-        identify(repository, reader.identity)
-    _store_page(repository, page)
-    walk.missing += list(repository.items.filter(number__in=page.missing, gone="").values_list("number", flat=True))
-    walk.wanted, walk.unfinished = walk.wanted[asked:], page.unfinished
-    walk.size, walk.stumbled = min(walk.size * GROWTH + 0.1, MAX_PAGE_SIZE), False
-    walk.sees_teams = reader.sees_teams
+            self._read_bare(first, known)
+        walk.wanted = walk.wanted[len(batch) :]
+
+    def _read_bare(self, number: int, known: SetAside | None) -> None:
+        """Read a thread without its parts, which then follow one at a time, but for those that are known to fail."""
+        if not known:
+            self.size.forget_timeouts()
+        query = replace(self.query, start="bare")
+        if not (page := self._attempt(lambda: self.reader.numbered([number], query, 1))):
+            self.reader.probe()
+            store_unservable(self.client, self.repository, number)
+            return
+        nodes = [_planned(node, known) for node in page.unfinished]
+        self._take(self.reader.sort(nodes, ThreadPage(missing=page.missing)), 0)
+
+    def _finish(self) -> None:
+        nodes = self.walk.unfinished
+        first, part_size = nodes[0], self.size.max_length
+        if follow_up.is_read_in_parts(first):
+            count, load, part_size = 1, 0, min(part_size, MAX_PART_SIZE_ALONE)
+        else:
+            totals = accumulate(map(follow_up.weight, nodes[: self.size.max_length]))
+            loads = list(takewhile(lambda total: total <= self.size.load, totals)) or [0]
+            count, load = len(loads), loads[-1]
+        if page := self._attempt(lambda: self.reader.finish(nodes[:count], part_size)):
+            self._take(page, load, later=nodes[count:])
+        elif count > 1:
+            self.size.note_timeout(load)
+        elif not follow_up.is_read_in_parts(first):
+            self.size.forget_timeouts()
+            nodes[0] = follow_up.in_parts(first)
+        else:
+            self.reader.probe()
+            self._take(self.reader.sort([follow_up.with_failed(first, follow_up.next_parts(first))]), 0, nodes[1:])
+
+    def _attempt(self, request: Callable[[], ThreadPage]) -> ThreadPage | None:
+        """Return the page, or None if GitHub fails because of what was asked. Any other failure is raised."""
+        try:
+            return request()
+        except TooHeavy:
+            return None
+        except ServerError:
+            if not set_aside.keeps_failing(self.repository):
+                raise
+            self.reader.probe()
+            return None
+
+    def _take(self, page: ThreadPage, load: int, later: list[Json] | None = None) -> None:
+        self.size.note_answer(load, self.client.last_seconds)
+        if self.reader.identity:
+            identify(self.repository, self.reader.identity)
+        store_page(self.client, self.repository, page, self.depth)
+        stored = self.repository.items.filter(number__in=page.missing, gone="")
+        self.walk.missing += list(stored.values_list("number", flat=True))
+        self.walk.unfinished, self.walk.left_out = [*page.unfinished, *(later or ())], self.reader.left_out
+
+    def _has_open_set_aside(self, listing: Listing) -> bool:
+        return self.repository.items.open().filter(kind=listing.kind, number__in=self.aside).exists()
+
+    @contextmanager
+    def _remembering(self) -> Iterator[None]:
+        """Store what the block learns about page sizes, even if it fails."""
+        try:
+            yield
+        finally:
+            collection = self.repository.collection
+            if collection.page_size != asdict(self.size):
+                collection.page_size = asdict(self.size)
+                Collection.objects.filter(pk=collection.pk).update(page_size=collection.page_size)
 
 
-def _store_page(repository: Repository, page: ThreadPage) -> None:
-    if not page.threads:
-        return
-    with writing():
-        threads = redated(repository.items.filter(sighting__lacking=True), page.threads)
-        store_found(repository, [_with_known_conflicts(repository, page, thread) for thread in threads])
-        reopenings.record(repository, page.reopened)
-        _count_unknown_mergeable(repository, page)
-
-
-def _count_unknown_mergeable(repository: Repository, page: ThreadPage) -> None:
-    items = repository.items.filter(number__in=[thread.number for thread in page.threads])
-    unknown = Q(item__number__in=page.unknown_mergeable)
-    sightings = Sighting.objects.filter(item__in=items)
-    sightings.filter(unknown).update(unknown_mergeable=F("unknown_mergeable") + 1)
-    sightings.exclude(unknown).exclude(unknown_mergeable=0).update(unknown_mergeable=0)
-
-
-def _with_known_conflicts(repository: Repository, page: ThreadPage, thread: Thread) -> Thread:
-    """GitHub forgets a conflict whenever the base branch moves, which does not resolve it."""
-    if thread.number in page.unknown_mergeable and (item := repository.items.filter(number=thread.number).first()):
-        return replace(thread, conflicts=item.thread.conflicts and item.thread.head_sha == thread.head_sha)
-    return thread
-
-
-def _shrink(walk: Walk, error: ServerError) -> bool:
-    """Whether a smaller page is the cure. One gateway error proves nothing, and two in a row may be an outage."""
-    too_heavy = isinstance(error, TooHeavy) and walk.size >= 2
-    if too_heavy or walk.stumbled:
-        walk.size = max(walk.size / 2, 1)
-    walk.stumbled = True
-    walk.save(update_fields=["size", "stumbled"])
-    return too_heavy
+def _planned(node: Json, known: SetAside | None) -> Json:
+    if known and known.thread_updated_at == datetime.fromisoformat(node["updatedAt"]):
+        return follow_up.with_failed(node, known.parts)
+    return follow_up.in_parts(node)

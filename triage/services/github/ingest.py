@@ -1,6 +1,6 @@
 """Store what a reader found: threads, their absence, and who the repository is."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import replace
 from itertools import islice
 
@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from triage.github import rest
 from triage.github.client import Client
-from triage.github.errors import GitHubError, NotFound
+from triage.github.errors import GitHubError, NotFound, Refused, ServerError
 from triage.github.results import Identity
 from triage.models import FixLink, Item, Repository
 from triage.models.github import Collection, Sighting
@@ -17,12 +17,13 @@ from triage.models.items import ItemQuerySet
 from triage.records import Part, Ref, Thread
 from triage.services import jobs
 from triage.services.database.locks import writing
-from triage.services.github import reopenings
+from triage.services.github import reopenings, set_aside
 from triage.services.items.recompute import recompute
 from triage.services.items.store import mark_gone, set_private, store_threads
 
 
-def store_found(repository: Repository, threads: Sequence[Thread]) -> None:
+def store_found(repository: Repository, threads: Sequence[Thread], outlines: Container[int] = ()) -> None:
+    """Store the threads, and note that they were seen now. `outlines` has those whose conversations were left out."""
     if not threads:
         return
     threads = [replace(thread, repo=repository.name) for thread in threads]
@@ -32,10 +33,10 @@ def store_found(repository: Repository, threads: Sequence[Thread]) -> None:
         store_threads(repository, threads)
         keys = repository.items.filter(number__in=[thread.number for thread in threads]).values_list("id", "number")
         Sighting.objects.bulk_create(
-            [Sighting(item_id=key, read_at=now, lacking=number in lacking) for key, number in keys],
+            [Sighting(item_id=key, read_at=now, lacking=n in lacking, outline=n in outlines) for key, n in keys],
             update_conflicts=True,
             unique_fields=["item"],
-            update_fields=["read_at", "lacking", "moved_to"],
+            update_fields=["read_at", "lacking", "outline", "moved_to"],
         )
         if maybe_reopened:
             sightings = Sighting.objects.filter(item__in=repository.items.filter(number__in=maybe_reopened))
@@ -49,11 +50,15 @@ def store_listed(repository: Repository, threads: Sequence[Thread]) -> list[Thre
         known = {item.number: item.thread for item in items}
         threads = redated(items, threads)
         store_found(repository, [rest.merged(known.get(thread.number), thread) for thread in threads])
+        repository.set_aside.filter(number__in=[thread.number for thread in threads], parts=[]).delete()
     return [t for t in threads if t.number not in known or t.updated_at > known[t.number].updated_at]
 
 
 def redated(items: ItemQuerySet, fresh: Sequence[Thread]) -> list[Thread]:
-    """GitHub dates a pull request twice, once as an issue. What was read just now must not lose to the later date."""
+    """Return the fresh threads, dated no earlier than their stored items.
+
+    GitHub dates a pull request twice, once as an issue, and what was read just now must not lose to the later date.
+    """
     pulls = items.filter(kind="pull", number__in=[thread.number for thread in fresh])
     dates = dict(pulls.values_list("number", "updated_at"))
     return [replace(t, updated_at=max(t.updated_at, dates.get(t.number, t.updated_at))) for t in fresh]
@@ -61,7 +66,15 @@ def redated(items: ItemQuerySet, fresh: Sequence[Thread]) -> list[Thread]:
 
 def look_up(client: Client, repository: Repository, number: int) -> None:
     """Read one thread by REST, which alone tells a deleted thread from a transferred one."""
-    match rest_reader(client, repository).find(number):
+    reader = rest_reader(client, repository)
+    try:
+        found = reader.find(number)
+    except (Refused, ServerError) as error:
+        if not set_aside.is_fault_of_thread(error, reader, repository):
+            raise
+        set_aside.record(repository, number)
+        return
+    match found:
         case Thread() as thread:
             store_listed(repository, [thread])
         case Ref() as home:
@@ -73,19 +86,26 @@ def look_up(client: Client, repository: Repository, number: int) -> None:
 def _record_absence(repository: Repository, number: int, fate: str, **details: str) -> None:
     with writing():
         mark_gone(repository, [number], fate)
+        set_aside.clear(repository, [number])
         if item := repository.items.filter(number=number).first():
             Sighting.objects.update_or_create(item=item, defaults={"read_at": timezone.now(), **details})
 
 
 def read_parts(client: Client, item: Item, parts: Iterable[Part]) -> None:
-    """Read an item's comments, reviews or files by REST."""
+    """Read an item's comments, reviews or files by REST. One that GitHub cannot serve is set aside."""
     reader, thread = rest_reader(client, item.repository), item.thread
-    try:
-        for part in parts:
+    for part in parts:
+        try:
             thread = reader.with_part(thread, part)
+        except NotFound:
+            look_up(client, item.repository, item.number)
+            return
+        except (Refused, ServerError) as error:
+            if not set_aside.is_fault_of_thread(error, reader, item.repository):
+                raise
+            set_aside.record(item.repository, item.number, [part], thread.updated_at)
+        else:
             store_found(item.repository, [thread])
-    except NotFound:
-        look_up(client, item.repository, item.number)
 
 
 def read_unread_parts(client: Client, item: Item) -> None:
@@ -96,11 +116,14 @@ def read_unread_parts(client: Client, item: Item) -> None:
 
 def read_reopening(client: Client, item: Item) -> None:
     """Read by REST when the item was last reopened."""
+    reader, moment = rest_reader(client, item.repository), None
     try:
-        moment = rest_reader(client, item.repository).last_reopened_at(item.number)
+        moment = reader.last_reopened_at(item.number)
     except NotFound:
-        moment = None
         look_up(client, item.repository, item.number)
+    except (Refused, ServerError) as error:
+        if not set_aside.is_fault_of_thread(error, reader, item.repository):
+            raise
     reopenings.record(item.repository, {item.number: moment})
 
 
@@ -113,6 +136,7 @@ class Adopted(Exception):
 
 
 def identify(repository: Repository, identity: Identity) -> None:
+    """Store the repository's id, present name and visibility, as GitHub has just given them."""
     if twin := Repository.objects.filter(github_id=identity.id).exclude(id=repository.id).first():
         _adopt(twin, repository)
         raise Adopted
@@ -145,7 +169,7 @@ def _adopt(twin: Repository, newcomer: Repository) -> None:
 
 
 def _rename_links(repository: Repository) -> None:
-    """Links show the name, and those that other repositories wrote with the new one led nowhere until now."""
+    """Recompute the fix links that show the repository's name, or that were written with its new one."""
     naming = Item.objects.exclude(repository=repository).filter(facts__thread__icontains=repository.name)
     links = FixLink.objects.filter(Q(issue_repository=repository) | Q(pull_repository=repository))
     claimants = iter({*links.values_list("claimed_by", flat=True), *naming.values_list("id", flat=True)})

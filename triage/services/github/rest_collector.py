@@ -147,7 +147,7 @@ class RestCollector(Collector):
         return task if task and (not task.reserve or Allowance.of(token="").exceeds(task.reserve)) else None
 
     def _tasks(self) -> Iterator[RestStep]:
-        """Most urgent first."""
+        """Yield the steps that are due, most urgent first."""
         opened = self.walk(OPEN.name)
         if opened.total is None or self._should_ask_visibility():
             yield RestStep(self._identify, "Looking up the repository", 0)
@@ -281,7 +281,7 @@ def _read_without_token() -> RepositoryQuerySet:
 
 
 def _owed_to_others(repository: Repository) -> int:
-    """The requests that the other working sources need for their open lists."""
+    """Return how many requests the other working sources need for their open lists."""
     failing = Job.objects.filter(name="collect").exclude(error="").values("key")
     others = _read_without_token().exclude(id=repository.id).exclude(source_name__in=failing)
     walks = list(Walk.objects.filter(repository__in=others, name=OPEN.name).exclude(total=None))

@@ -17,7 +17,7 @@ from triage.models.items import MAX_NUMBER
 from triage.services import jobs
 from triage.services.github import reopenings
 from triage.services.github.connection import connected, pause
-from triage.services.github.graphql_paging import advance
+from triage.services.github.graphql_paging import Pager
 from triage.services.github.ingest import Adopted, look_up, read_parts, read_reopening, read_unread_parts
 from triage.services.github.refused_token import noting_refusal, reading_token
 from triage.services.github.rest_collector import FOR_ONE_THREAD, for_updates
@@ -116,7 +116,7 @@ def refresh(source_name: str) -> Again | None:
     with suppress(Adopted), connected(repository, token) as client:
         if token:
             with noting_refusal(repository.collection):
-                advance(client, walk)
+                Pager(client, walk).read_backlog()
         else:
             _advance_without_token(client, walk)
         walk.save()
@@ -125,7 +125,7 @@ def refresh(source_name: str) -> Again | None:
 
 
 def _take_hints(walk: Walk) -> bool:
-    """A hint that comes while its thread is being read stays behind, and has it read once more."""
+    """Move hints into the walk, and return whether there were any. A later hint has its thread read once more."""
     with transaction.atomic():
         hints = dict(walk.repository.hints.order_by("id").values_list("id", "number")[:MAX_PAGE_SIZE])
         walk.wanted = sorted(set(hints.values()))
@@ -135,7 +135,7 @@ def _take_hints(walk: Walk) -> bool:
 
 
 def _advance_without_token(client: Client, walk: Walk) -> None:
-    """A busy tracker must not use up what polling needs, and polling will bring the change anyway."""
+    """Read one hinted thread if requests are to spare, or else drop the hint: polling will bring the change."""
     if walk.wanted and Allowance.of(token="").exceeds(for_updates() + FOR_ONE_THREAD):
         _read_by_rest(client, walk.repository, walk.wanted[0])
     walk.wanted, walk.unfinished, walk.missing = walk.wanted[1:], [], []

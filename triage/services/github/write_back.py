@@ -50,7 +50,7 @@ def write_back(source_name: str) -> Again | None:
 
 
 def _next_decision(repository: Repository, stamp: str) -> Decision | None:
-    """The newest one that is not dealt with. Dealing with it covers the item's earlier ones."""
+    """Return the newest decision that has not been written. Writing it covers the item's earlier ones."""
     relevant = Q(field__in=FIELDS) | Q(undoes__field__in=FIELDS)
     handled = Q(item__written_up_to__settings_stamp=stamp, item__written_up_to__decision__gte=F("id"))
     decisions = Decision.objects.filter(relevant, item__repository=repository, item__gone="").exclude(handled)
@@ -112,7 +112,7 @@ class Live:
         return cls({mark.folded: mark for mark in marks}, editor.history())
 
     def removed_by_a_person(self, mark: LabelOrAssignee, done: list[Write]) -> bool:
-        """By counting, since the token's owner is a person too: it has come off more often than we took it off."""
+        """Return whether it was removed more often than we removed it. Who did it says nothing: we use a login too."""
         ours = Counter(write.adds for write in done if _mark(write).folded == mark)
         came_on = 0 if mark in self.marks else max(self.history[mark, True], ours[True])
         return max(self.history[mark, False], came_on) > ours[False]

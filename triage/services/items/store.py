@@ -12,7 +12,7 @@ from triage.services import jobs
 from triage.services.database.locks import writing
 from triage.services.items.recompute import recompute, save_items
 
-ANALYZED = ("title", "body", "labels", "comments", "files", "unread", "base_sha", "head_sha", "state")
+ANALYZED = ("title", "body", "labels", "issue_type", "comments", "files", "unread", "base_sha", "head_sha", "state")
 
 
 def store_threads(repository: Repository, threads: Iterable[Thread]) -> int:
@@ -93,6 +93,6 @@ def _was_pushed_or_turned(old: Thread, new: Thread) -> bool:
 
 
 def _searchable(thread: Thread) -> str:
-    about = (str(thread.number), thread.title, thread.author or "", *thread.labels, thread.body)
+    about = (str(thread.number), thread.title, thread.author or "", *thread.labels_and_type, thread.body)
     comments = [post.body for post in thread.comments if not post.hidden]
     return "\n".join([*about, *comments, *(file.path for file in thread.files)])

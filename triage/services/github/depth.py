@@ -30,11 +30,14 @@ class Depth:
             return True
         if self.older and outline.files and not any(self.source.is_doc(file.path) for file in outline.files):
             return False
-        return in_scope(outline, self.source)
+        return self._may_be_ours(outline)
 
     def is_worth_storing(self, thread: Thread) -> bool:
         """From before `history_since`, another component's thread is kept only if it closes an issue."""
-        return not self.older or bool(thread.closes) or in_scope(thread, self.source)
+        return not self.older or bool(thread.closes) or self._may_be_ours(thread)
+
+    def _may_be_ours(self, thread: Thread) -> bool:
+        return "files" in thread.unread or in_scope(thread, self.source)
 
     @cached_property
     def _called_docs_by_a_person(self) -> set[int]:

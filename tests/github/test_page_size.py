@@ -31,3 +31,9 @@ def test_a_timeout_caps_the_size_for_a_day_however_quick_the_answers():
     assert after(0.1, 0.1, 0.1, size=size) == 40
     size.limited_until -= 24 * 3600
     assert after(0.1, size=size) == 100
+
+
+def test_a_timeout_of_a_small_request_is_soon_forgotten():
+    size = PageSize()
+    size.note_timeout(2 * WEIGHT)
+    assert (size.threads(WEIGHT), after(*[0.1] * 6, size=size)) == (1, 100)

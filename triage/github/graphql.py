@@ -140,6 +140,7 @@ def _note_dates(page: ThreadPage, connection: Json, since: datetime | None, olde
     """Note the threads from `since` on, or else the older ones, and return the cursor if more such may follow."""
     dates = {node["number"]: datetime.fromisoformat(node["updatedAt"]) for node in rows(connection)}
     page.updated |= {number: date for number, date in dates.items() if not since or (date < since) == older}
+    page.length += len(dates)
     passed = bool(dates) and next(reversed(dates)) not in page.updated
     return "" if passed else next_cursor(connection)
 

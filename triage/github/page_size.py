@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from triage.github.results import MAX_PAGE_SIZE
 
 FIRST_LOAD = 400  # 100 issues, 40 closed pull requests or 30 open ones
-MIN_LOAD_BY_TIME = 80  # a slow network is no reason for tiny pages
+MIN_LOAD = 80  # neither a slow network nor one slow thread is a reason for lastingly tiny pages
 TARGET_SECONDS = 4
 MAX_GROWTH = 2.5
 AFTER_TIMEOUT = 0.4  # the share of a load that timed out which is safe, though pages differ
@@ -35,12 +35,15 @@ class PageSize:
         if seconds <= TARGET_SECONDS:
             self.load = max(self.load, load * TARGET_SECONDS / max(seconds, TARGET_SECONDS / MAX_GROWTH))
         elif load > self.load / 2:
-            self.load = min(self.load, max(load * TARGET_SECONDS / seconds, MIN_LOAD_BY_TIME))
+            self.load = min(self.load, max(load * TARGET_SECONDS / seconds, MIN_LOAD))
         self.load = min(self.load, self.max_load or self.load)
 
     def note_timeout(self, load: int) -> None:
-        self.load = self.max_load = load * AFTER_TIMEOUT
-        self.limited_until = time.time() + LIMITS_LAST
+        """Ask for less next. A request that was small anyway sets no limit: chance or one thread made it fail."""
+        if load >= min(self.max_load or FIRST_LOAD, FIRST_LOAD) / 2:
+            self.max_load = max(load * AFTER_TIMEOUT, MIN_LOAD)
+            self.limited_until = time.time() + LIMITS_LAST
+        self.load = load * AFTER_TIMEOUT
 
     def note_too_long(self, length: int) -> None:
         self.max_length = max(length // 2, 1)

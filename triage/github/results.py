@@ -27,6 +27,7 @@ class ThreadPage:
     skipped: dict[int, list[str]] = field(default_factory=dict)  # the parts of outlines that were not needed
     failed: dict[int, list[str]] = field(default_factory=dict)  # the parts that GitHub could not serve
     updated: dict[int, datetime] = field(default_factory=dict)  # every thread listed, whether or not it was read
+    length: int = 0  # of the list's page, with the threads on the other side of the date
     cursor: str = ""  # empty at the end of a list
     totals: dict[str, int] = field(default_factory=dict)  # by the name of the list
     home: str = ""  # the name that REST now gives the repository

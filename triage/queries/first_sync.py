@@ -1,7 +1,7 @@
 """How far each source's first sync with a token has come, and how long the rest should take."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import timedelta
 
@@ -29,52 +29,51 @@ class FirstSync:
         return f"{count} {_roughly(self.time_left, self.at_most)} to go, at the speed so far."
 
 
-@dataclass
-class _Remainder:
-    read: int = 0
-    left: int = 0
-    at_most: bool = False
-    seconds: float | None = 0
+@dataclass(frozen=True)
+class _ListProgress:
+    read: int
+    left: int
+    at_most: bool
+    seconds_left: float | None
 
 
 def first_syncs(repositories: Iterable[Repository]) -> dict[int, FirstSync]:
     """Return the first syncs that are going on, by the id of their repository. Pass all that share the token."""
+    all_walks = list(Walk.objects.filter(repository__in=list(repositories)).defer("wanted", "unfinished", "missing"))
     walks: dict[int, dict[str, Walk]] = defaultdict(dict)
-    for walk in Walk.objects.filter(repository__in=list(repositories)).defer("wanted", "unfinished", "missing"):
+    for walk in all_walks:
         walks[walk.repository_id][walk.name] = walk
-    everyone = [walk for own in walks.values() for walk in own.values()]
-    remainders = {key: each for key, own in walks.items() if (each := _remainder(own, everyone)).left}
-    seconds = [each.seconds for each in remainders.values() if each.seconds is not None]
+    progress = {key: list(_lists(own, all_walks)) for key, own in walks.items()}
+    seconds = {key: sum(each.seconds_left or 0 for each in lists) for key, lists in progress.items()}
 
-    def time_left(own: float | None) -> timedelta | None:
-        """Sources take turns, so each other one takes as long as this one does, or until it is done."""
-        return None if own is None else timedelta(seconds=sum(min(own, other) for other in seconds))
+    def first_sync(key: int, lists: list[_ListProgress]) -> FirstSync:
+        # Sources take turns, so each other one runs for as long as this one does, or until it is done.
+        with_turns = timedelta(seconds=sum(min(seconds[key], other) for other in seconds.values()))
+        measured = all(each.seconds_left is not None or each.left < MIN_MEASURED for each in lists)
+        return FirstSync(
+            read=sum(each.read for each in lists),
+            left=sum(each.left for each in lists),
+            at_most=any(each.at_most for each in lists),
+            time_left=with_turns if measured else None,
+        )
 
-    return {key: FirstSync(r.read, r.left, r.at_most, time_left(r.seconds)) for key, r in remainders.items()}
+    return {key: first_sync(key, lists) for key, lists in progress.items() if any(each.left for each in lists)}
 
 
-def _remainder(walks: dict[str, Walk], everyone: list[Walk]) -> _Remainder:
-    remainder = _Remainder()
+def _lists(walks: dict[str, Walk], all_walks: list[Walk]) -> Iterator[_ListProgress]:
+    """Yield a source's open and closed lists. The older threads count as closed ones, and their total has them all."""
     for kind in KINDS:
-        opened, closed, older = (walks.get(f"{state}_{kind}s") for state in ("open", "closed", "older"))
-        has_older = bool(older and (older.active or older.finished_at))
-        # The total of the older list counts every closed thread.
-        for group in ([opened], [closed, older] if has_older else [closed]):
-            lists = [walk for walk in group if walk]
-            if not lists or lists[-1].total is None:
+        same_kind = [walk for walk in all_walks if walk.name.endswith(f"_{kind}s")]
+        for states in (["open"], ["closed", "older"]):
+            found = (walks.get(f"{state}_{kind}s") for state in states)
+            begun = [walk for walk in found if walk and (walk.active or walk.finished_at)]
+            if not begun or (total := begun[-1].total) is None:
                 continue
-            read = sum(walk.read for walk in lists)
-            remainder.read += read
-            if not any(walk.active and not walk.finished_at for walk in lists):
-                continue
-            left = max(lists[-1].total - read, 0)
-            speed = _seconds_a_thread(lists) or _seconds_a_thread([w for w in everyone if w.name.endswith(f"_{kind}s")])
-            remainder.left += left
-            remainder.at_most |= kind == "pull" and bool(lists[-1].since) and not has_older
-            if left > MIN_MEASURED or speed:
-                known = speed and remainder.seconds is not None
-                remainder.seconds = (remainder.seconds or 0) + left * speed if known else None
-    return remainder
+            read = sum(walk.read for walk in begun)
+            left = 0 if all(walk.finished_at for walk in begun) else max(total - read, 0)
+            speed = _seconds_a_thread(begun) or _seconds_a_thread(same_kind)
+            cut_off = kind == "pull" and len(begun) == 1 and begun[0].since is not None
+            yield _ListProgress(read, left, cut_off and left > 0, left * speed if speed else None)
 
 
 def _seconds_a_thread(walks: list[Walk]) -> float:

@@ -93,10 +93,9 @@ def test_keep_older_reads_what_is_in_scope_once_and_last(site, github):
     assert unread == {7: (), 1: (), 2: ("comments",), 4: ("comments",), 5: ()}
     assert next(iter(unread)) == 7
     assert len(site.run()) == 1
-    github.parts_read.clear()
     site.pass_time(days=31)
     site.run()
-    assert {number for _, number in github.parts_read} == {7}
+    assert [item.number for item in Item.objects.filter(sighting__read_at__gt=site.days_ago(1))] == [7]
 
 
 def test_the_default_sources_leave_out_nothing_that_is_in_scope():

@@ -67,9 +67,9 @@ class Pager:
                 page = self.read_dates(numbers)
                 walk.wanted = list(page.updated) if page else []
             elif page := self._attempt(lambda: self.reader.threads(listing, walk.since, cursor, count, self.query)):
-                self._take(page, len(page.updated) * weight)
+                self._take(page, page.length * weight)
             elif page := self.read_dates(numbers, count):
-                self.size.note_timeout(count * weight)
+                self.size.note_timeout(page.length * weight)
                 walk.wanted = list(page.updated)
         if page:
             walk.cursor, walk.read = page.cursor or None, walk.read + len(page.updated)

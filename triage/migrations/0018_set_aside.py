@@ -6,7 +6,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("triage", "0016_likely_fixes"),
+        ("triage", "0017_pull_changes"),
     ]
 
     operations = [

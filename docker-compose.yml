@@ -20,6 +20,16 @@ x-environment: &environment
   GITHUB_API_URL: ${GITHUB_API_URL:-}
   GITHUB_SERVER_URL: ${GITHUB_SERVER_URL:-}
   EMAIL_URL: ${EMAIL_URL:-}
+  # These have no value, so they are passed on only where they are set: to git and Python, empty is not unset.
+  HTTPS_PROXY:
+  HTTP_PROXY:
+  NO_PROXY:
+  https_proxy:
+  http_proxy:
+  no_proxy:
+  REQUESTS_CA_BUNDLE:
+  SSL_CERT_FILE:
+  GIT_SSL_CAINFO:
 
 x-app: &app
   build: .
@@ -45,7 +55,7 @@ services:
     ports: ["${TRIAGE_LISTEN:-127.0.0.1:8000}:8000"]
     healthcheck:
       <<: *often
-      test: [CMD, python, -c, "import urllib.request as web; web.urlopen('http://127.0.0.1:8000/healthz')"]
+      test: [CMD, env, no_proxy=127.0.0.1, python, -c, "import urllib.request as web; web.urlopen('http://127.0.0.1:8000/healthz')"]
 
   worker:
     <<: *app

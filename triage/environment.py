@@ -78,6 +78,18 @@ def email(name: str) -> dict[str, Any]:
     return _parsed(name, checked, "a URL in ASCII, such as smtp+tls://user:password@host:587")
 
 
+def share_certificates() -> None:
+    """Let one variable name a private certificate authority for both the API's client and git."""
+    for name in ("REQUESTS_CA_BUNDLE", "GIT_SSL_CAINFO"):
+        if not text(name):
+            os.environ.pop(name, None)  # git would take an empty one for a file's name
+        elif not os.path.exists(text(name)):
+            raise ImproperlyConfigured(f"{name} names {text(name)}, which does not exist.")
+    if bundle := next(filter(os.path.isfile, map(text, ("REQUESTS_CA_BUNDLE", "SSL_CERT_FILE"))), None):
+        os.environ.setdefault("REQUESTS_CA_BUNDLE", bundle)
+        os.environ.setdefault("GIT_SSL_CAINFO", bundle)
+
+
 def folder(path: Path) -> Path:
     try:
         path.mkdir(mode=0o700, parents=True, exist_ok=True)

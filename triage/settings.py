@@ -25,6 +25,7 @@ REDIS_URL = "" if DEMO else env.url("REDIS_URL", schemes=("redis", "rediss"))
 _database = {} if DEMO else env.database("DATABASE_URL")
 _email = {} if DEMO else env.email("EMAIL_URL")
 
+env.share_certificates()
 GITHUB_API_URL = env.url("GITHUB_API_URL", "https://api.github.com")
 GITHUB_SERVER_URL = env.url("GITHUB_SERVER_URL", "https://github.com")
 BASE_URL = env.base_url(DATA_DIR)

@@ -49,7 +49,7 @@ class Fault:
 class GitHub(Store):
     """Any token works, except that `bad` is refused, `readonly` cannot write, and `noorg` cannot see teams."""
 
-    def __init__(self):
+    def __init__(self, tls=None):
         super().__init__()
         self.requests = []  # "VERB /path", without git's
         self.faults, self.struck = [], Counter()
@@ -66,7 +66,9 @@ class GitHub(Store):
         self._used, self._resets_at, self._planned = Counter(), time.time() + 3600, []
         self._lock = threading.RLock()
         self._server = ThreadingHTTPServer(("127.0.0.1", 0), type("Bound", (Handler,), {"github": self}))
-        self.url = f"http://127.0.0.1:{self._server.server_port}"
+        if tls:
+            self._server.socket = tls.wrap_socket(self._server.socket, server_side=True)
+        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self._server.server_port}"
 
     def __enter__(self):
         threading.Thread(target=self._server.serve_forever, args=[0.01], daemon=True).start()
@@ -129,7 +131,9 @@ class GitHub(Store):
         spent = self._used[token, resource] >= limit
         self._used[token, resource] += not spent and path != "/rate_limit"
         if path == "/rate_limit":
-            status, data, headers = 200, {}, {}
+            left = {name: limit - self._used[token, name] for name in ("core", "graphql")}
+            budgets = {name: {"limit": limit, "remaining": left[name], "reset": int(self._resets_at)} for name in left}
+            status, data, headers = 200, {"resources": budgets}, {}
         elif spent and resource == "graphql":
             status, data, headers = 200, {"errors": [{"type": "RATE_LIMITED", "message": "Rate limit exceeded"}]}, {}
         elif spent:

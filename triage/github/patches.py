@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from triage.github.client import Client
-from triage.github.errors import NotFound, Refused, Unavailable
+from triage.github.errors import NotFound, Refused, ServerError
 from triage.github.rest import DIFF_REFUSALS, FILE_STATUSES, RestReader
 from triage.github.results import MAX_PAGE_SIZE
 from triage.records import ChangedFile, FilePatch
@@ -26,7 +26,7 @@ def read_patches(client: Client, repo: str, github_id: int | None, number: int) 
             rows += reply.data
             if not (url := reply.next_url):
                 break
-    except (NotFound, Unavailable) as error:
+    except (NotFound, ServerError) as error:
         return PatchReading([], str(error), may_pass=True)
     except Refused as error:
         if error.status not in DIFF_REFUSALS:

@@ -14,6 +14,7 @@ PAGE_SUFFIXES = (".md", ".markdown", ".mdx", ".rst", ".adoc", ".asciidoc")
 DOC_FOLDERS = {"doc", "docs", "documentation", "manual", "guide", "guides", "book", "spec", "specs", "adoc"}
 SITE_FILES = {"conf.py", "antora.yml", "book.toml"}  # Sphinx, Antora and mdBook keep these beside their pages
 FOREIGN_FOLDER = re.compile(r"\..*|third[-_]?party|3rdparty|vendor|extern(al)?s?|deps|node_modules|tests?|testdata")
+DOCS_ONLY_NAME = re.compile(r"(^|[-_.])(docs?|documentation|spec|specification|reference)$", re.IGNORECASE)
 TAG_PATTERNS = ("v[0-9]*", "[0-9]*", "release[-/_]*")
 MAX_FOLDERS = 10
 MIN_LOOSE_PAGES = 3  # in a top-level folder that nothing else marks as docs
@@ -55,7 +56,7 @@ def propose(survey: Survey) -> tuple[dict[str, Any], list[str]]:
     name = survey.repo.partition("/")[2]
     docs = doc_patterns(survey.paths)
     matched = sum(map(Source(repo=survey.repo, project=name, docs=docs).is_doc, survey.paths))
-    docs_only = bool(matched) and matched >= MIN_DOCS_ONLY_SHARE * len(survey.paths)
+    docs_only = bool(matched and (matched >= MIN_DOCS_ONLY_SHARE * len(survey.paths) or DOCS_ONLY_NAME.search(name)))
     shallow = survey.kilobytes > MAX_FULL_MIRROR_KILOBYTES or len(survey.paths) > MAX_FULL_MIRROR_FILES
     categories = CATEGORY_LABELS | (DOCS_ONLY_CATEGORY_LABELS if docs_only else {})
     keys = {

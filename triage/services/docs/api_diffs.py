@@ -10,7 +10,7 @@ from triage.git.api_diff import worth_keeping
 from triage.github.patches import PatchReading, read_patches
 from triage.models import Item, Job, Repository
 from triage.models.diffs import FILE_PATCHES, ApiDiff
-from triage.models.github import Allowance
+from triage.models.github import Allowance, Collection
 from triage.services import jobs
 from triage.services.analysis.job import make_due
 from triage.services.database.locks import writing
@@ -26,16 +26,17 @@ WAIT_FOR_GIT = timedelta(seconds=1)  # while the mirror is being updated, which 
 
 def fetch_api_diffs(source_name: str) -> jobs.Again | None:
     """Fetch a few of the missing diffs, those of open pull requests first."""
-    repository = Repository.objects.select_related("collection").get(source_name=source_name)
-    token = settings.GITHUB_TOKEN
+    repository = Repository.objects.get(source_name=source_name)
+    collection = Collection.objects.filter(repository=repository).first()
+    token = "" if collection and collection.token_is_refused else settings.GITHUB_TOKEN
     pulls = list(_waiting(repository, with_closed=bool(token))[: _step_size(token)])
     if settings.DEMO or not pulls:
         return None
     if Job.objects.filter(name="mirror", key=source_name, due_at__isnull=False, error="").exists():
         return jobs.Again(at=timezone.now() + WAIT_FOR_GIT, background=True)
-    if waiting := pause():
+    if waiting := pause(token):
         return waiting
-    with connected(repository) as client:
+    with connected(repository, token) as client:
         for pull in pulls:
             _store(pull, read_patches(client, repository.name, repository.github_id, pull.number))
     return jobs.Again("Reading diffs from GitHub", background=True)
@@ -43,7 +44,7 @@ def fetch_api_diffs(source_name: str) -> jobs.Again | None:
 
 def _step_size(token: str) -> int:
     if not token:
-        return 1 if Allowance.current().exceeds(RESERVE_WITHOUT_TOKEN) else 0
+        return 1 if Allowance.of(token).exceeds(RESERVE_WITHOUT_TOKEN) else 0
     recent = ApiDiff.objects.filter(asked_at__gt=timezone.now() - timedelta(hours=1))
     return MAX_STEP_PULLS if recent.count() < MAX_PULLS_PER_HOUR else 0
 

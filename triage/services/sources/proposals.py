@@ -1,9 +1,12 @@
 """The job that looks at a repository which an admin wants to add, and proposes its keys."""
 
+from contextlib import suppress
+
 from django.conf import settings
 
 from triage.git.mirror import MirrorError
 from triage.git.survey import list_paths_and_tags
+from triage.github.errors import TokenRefused
 from triage.github.overview import RepositoryOverview, read_overview
 from triage.models import Repository
 from triage.models.sources import AddedSource, SourceProposal
@@ -48,8 +51,7 @@ def propose_next() -> jobs.Again | None:
 
 
 def _fill_in(proposal: SourceProposal) -> None:
-    with connected(Repository(name=proposal.repo, source_name=proposal.repo)) as client:
-        overview = read_overview(client, proposal.repo)
+    overview = _read_overview(proposal.repo)
     active = Repository.objects.active()
     if known := active.filter(github_id=overview.id).first() or active.named(overview.name):
         raise SourceConflict(f"{proposal.repo} is another name of {known}, which is a source already.")
@@ -62,6 +64,14 @@ def _fill_in(proposal: SourceProposal) -> None:
     if overview.private:
         notes.append("It is private. Everybody who can sign in here will see its items and docs.")
     proposal.repo, proposal.keys, proposal.notes = overview.name, keys, notes
+
+
+def _read_overview(name: str) -> RepositoryOverview:
+    repository = Repository(name=name, source_name=name)
+    with connected(repository) as client, suppress(TokenRefused):
+        return read_overview(client, name)
+    with connected(repository, token="") as client:  # as the collector will read it
+        return read_overview(client, name)
 
 
 def _propose(overview: RepositoryOverview) -> tuple[dict[str, object], list[str]]:

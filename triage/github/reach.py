@@ -1,0 +1,43 @@
+"""Ask what a token may do, in as few requests as can tell."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from triage.github.client import Client
+from triage.github.errors import GitHubError, NotFound
+from triage.github.pace import Budget
+
+
+@dataclass(frozen=True)
+class RepositoryReach:
+    name: str
+    private: bool
+    may_triage: bool | None  # None if GitHub does not say
+
+
+def read_budget(client: Client) -> Budget | None:
+    """Return the budget that collecting draws on, at no cost. None on an Enterprise Server that has no limit."""
+    try:
+        resources = client.get("/rate_limit").data["resources"]
+    except NotFound:
+        _require_github(client)
+        return None
+    found = resources["graphql" if client.has_token else "core"]
+    return Budget(found["remaining"], found["limit"], datetime.fromtimestamp(found["reset"], UTC))
+
+
+def _require_github(client: Client) -> None:
+    try:
+        client.get("/meta")
+    except NotFound:
+        raise GitHubError("The server of GITHUB_API_URL is not GitHub's API. Check the address.") from None
+
+
+def read_reach(client: Client, repo: str) -> RepositoryReach:
+    """Read the repository. A token may see a private one and still lack the right to its threads, so try those too."""
+    about = client.get(f"/repos/{repo}").data
+    for threads in ("issues", "pulls") if about["private"] else ():
+        client.get(f"/repositories/{about['id']}/{threads}", per_page=1, state="all", sort="created")
+    rights = about.get("permissions")
+    may_triage = bool(rights.get("triage") or rights.get("push")) if rights else None
+    return RepositoryReach(about["full_name"], about["private"], may_triage)

@@ -77,12 +77,17 @@ class FileContexts:
 
     def of(self, start_line: int, end_line: int) -> PassageContext:
         """Lines count from 1, and the last is included."""
-        lead = self.lead(start_line)
-        text = lead + self._text[self._offset(start_line) : self._offset(end_line + 1)]
-        return PassageContext(lead, self._definitions.used_by(self._path, text) if self._definitions else ())
+        offset, count = self._offset(start_line), end_line - start_line + 1
+        lead = self._lead_from(offset)
+        lines = self._text[offset:].split("\n", count)[:count]
+        used = self._definitions.used_by(self._path, lead + "\n".join(lines)) if self._definitions else ()
+        return PassageContext(lead, used)
 
     def lead(self, line: int) -> str:
-        lead = self._lead_at(self._offset(line)) if self._lead_at else ""
+        return self._lead_from(self._offset(line))
+
+    def _lead_from(self, offset: int) -> str:
+        lead = self._lead_at(offset) if self._lead_at else ""
         return lead if len(lead) <= MAX_LEAD_LENGTH else ""
 
     def _offset(self, line: int) -> int:

@@ -45,10 +45,10 @@ def analyze_due(source_name: str) -> jobs.Again | None:
         pause = timedelta(seconds=0 if batch else 0.5)
         background = not due.filter(state="open").exists()
         return jobs.Again(f"{left:,} left to analyse", timezone.now() + pause, background)
+    jobs.request("match", source_name)  # also for news that needed no analysis, such as a merge's commit
     if batch:
         jobs.request("releases", source_name)
         _ask_for_missing_diffs(repository)
-        jobs.request("match", source_name)
     quick = _failed(repository).filter(failures__lte=QUICK_RETRIES)
     retry_at = quick.aggregate(first=Min("retry_at"))["first"]
     return jobs.Again(at=retry_at, background=True) if retry_at else None

@@ -3,11 +3,14 @@
 import logging
 import math
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import UTC, datetime
 
 from django.db.models import Min, QuerySet
 
 from triage.classify import in_scope
+from triage.git.mirror import MirrorError
 from triage.match.bags import unpack
 from triage.match.commits import bare_commits, read_commit
 from triage.match.fingerprints import SECONDS_A_DAY, Fingerprint, Summary, fingerprint_fix, fingerprint_issue
@@ -30,6 +33,17 @@ MAX_STEP_ITEMS = 100
 MAX_STEP_SECONDS = 5
 COMPARED = ("commit", "secondary", "opened", "merged")
 log = logging.getLogger(__name__)
+
+
+@contextmanager
+def skipping_on_error(subject: Item | str) -> Iterator[None]:
+    """Log an error, so that one odd thread or commit does not stop the others. A damaged mirror does stop the job."""
+    try:
+        yield
+    except (jobs.JobError, MirrorError):
+        raise
+    except Exception:
+        log.exception("%s could not be matched", subject)
 
 
 def homes_of(repository: Repository) -> list[Repository]:
@@ -71,13 +85,9 @@ def fingerprint_items(repository: Repository, requests: QuerySet[MatchRequest]) 
     items = Item.objects.filter(id__in=waiting).select_related("facts")
     deadline, made = time.monotonic() + MAX_STEP_SECONDS, dict[Item, StoredFingerprint | None]()
     for item in items.prefetch_related("repository", "decisions").order_by("id"):
-        try:
+        made[item] = None
+        with skipping_on_error(item):
             made[item] = _fingerprint(item) if _takes_part(item) else None
-        except jobs.JobError:
-            raise
-        except Exception:  # one odd thread must not keep the others from being matched
-            log.exception("%s could not be prepared for matching", item)
-            made[item] = None
         if time.monotonic() > deadline:
             break
     with writing():
@@ -96,23 +106,21 @@ def fingerprint_commits(repository: Repository) -> bool:
         return True
     since = datetime.fromtimestamp(first * SECONDS_A_DAY, UTC)
     known = dict(fixes.filter(item=None).values_list("commit", "id"))
-    deadline, rows = time.monotonic() + MAX_STEP_SECONDS, []
+    deadline, rows = time.monotonic() + MAX_STEP_SECONDS, list[StoredFingerprint]()
     with reading(mirror):
         wanted = bare_commits(mirror, since, set(fixes.exclude(item=None).values_list("commit", flat=True)))
         new = [commit for commit in wanted if commit not in known]
-        for commit in new:
-            fix = read_commit(mirror, commit)
-            rows.append(_fix_row(fix, repository, None))
-            if time.monotonic() > deadline:
-                break
+        while new and not (rows and time.monotonic() > deadline):
+            with skipping_on_error(commit := new.pop()):
+                rows.append(_fix_row(read_commit(mirror, commit), repository, None))
     lost = known.keys() - set(wanted)
     with writing():
         fixes.filter(id__in=[known[commit] for commit in lost]).delete()
         _request_issues_of(LikelyFix.objects.filter(repository=repository, pull=None, commit__in=lost))
         StoredFingerprint.objects.bulk_create(rows)
-        if len(rows) == len(new):
+        if not new:
             state.update(tip=tip)
-    return len(rows) == len(new)
+    return not new
 
 
 def _takes_part(item: Item) -> bool:

@@ -1,6 +1,5 @@
 """Rank the fixes of issues, and store the likely ones with their reasons."""
 
-import logging
 import time
 from collections.abc import Iterator
 from functools import lru_cache
@@ -23,14 +22,19 @@ from triage.services.docs.mirror_cache import mirror_of
 from triage.services.docs.mirror_updates import reading
 from triage.services.items.likely_fixes import BATCH_SIZE, update_reviews
 from triage.services.items.recompute import recompute
-from triage.services.matching.fingerprints import homes_of, passages_of, read_fingerprint, read_summaries
+from triage.services.matching.fingerprints import (
+    homes_of,
+    passages_of,
+    read_fingerprint,
+    read_summaries,
+    skipping_on_error,
+)
 
 MAX_STEP_SECONDS = 10
 MAX_LIKELY_FIXES = 3
 MIN_CONFIDENCE, MIN_RUNNER_UP_CONFIDENCE = 0.01, 0.1
 MAX_CACHED_FIXES = 64
 COMPARED = ("repository_id", "pull_id", "commit", "title", "merged_at", "confidence", "reason", "passage_json")
-log = logging.getLogger(__name__)
 
 
 def rank_issues(repository: Repository, requests: QuerySet[MatchRequest]) -> None:
@@ -41,13 +45,9 @@ def rank_issues(repository: Repository, requests: QuerySet[MatchRequest]) -> Non
     matcher = _Matcher(repository)
     deadline, found, served = time.monotonic() + MAX_STEP_SECONDS, dict[Item, list[LikelyFix]](), []
     for issue in issues.prefetch_related("decisions", "places").order_by("-id"):
-        try:
+        with skipping_on_error(issue):
             if row := fingerprints.get(issue.id):
                 found[issue] = matcher.likely_fixes(issue, read_fingerprint(row))
-        except jobs.JobError:
-            raise
-        except Exception:  # one odd thread must not keep the others from being matched
-            log.exception("%s could not be matched", issue)
         served.append(waiting[issue.id])
         if time.monotonic() > deadline:
             break

@@ -137,7 +137,7 @@ def replay(threads, fixes, sources, docs, cache):
 def make_case(issue, ours, shortlist, rarity, fixes):
     candidates = list(shortlist.values())
     evidence = ranking.weigh_evidence(ours, [each.fingerprint for each in candidates], rarity)
-    kept = ranking.distinct_changes(ours, candidates, evidence["words"])
+    kept = ranking.distinct_changes(ours, candidates, ranking.score(evidence))  # it only chooses between twins
     names = [list(shortlist)[at] for at in kept]
     rows = np.column_stack([evidence[name] for name in ranking.WEIGHTS])[kept]
     return Case(issue, names, rows, np.array([name in fixes for name in names]))

@@ -78,14 +78,17 @@ def weigh_evidence(issue: Fingerprint, fixes: Sequence[Fingerprint], rarity: Rar
     }
 
 
+def score(evidence: dict[str, Floats]) -> Floats:
+    return np.asarray(BIAS + sum(weight * evidence[name] for name, weight in WEIGHTS.items()))
+
+
 def rank(issue: Fingerprint, shortlist: Sequence[Candidate], rarity: Rarity) -> list[tuple[int, float]]:
     """Return positions in the shortlist, best first, each with its probability of being the issue's fix."""
     if not shortlist:
         return []
     fixes = [candidate.fingerprint for candidate in shortlist]
-    evidence = weigh_evidence(issue, fixes, rarity)
     mentions = np.array([mentions_issue(fix, issue) for fix in fixes])
-    scores = BIAS + MENTION_WEIGHT * mentions + sum(weight * evidence[name] for name, weight in WEIGHTS.items())
+    scores = score(weigh_evidence(issue, fixes, rarity)) + MENTION_WEIGHT * mentions
     kept = distinct_changes(issue, shortlist, scores)
     odds = np.exp(scores[kept])
     return sorted(zip(kept, (odds / (1 + odds.sum())).tolist(), strict=True), key=lambda pair: -pair[1])

@@ -1,11 +1,12 @@
 """Say why a pull request or a commit looks like an issue's fix, and choose the passage that shows it."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import timedelta
 from itertools import groupby
 
-from triage.doctree.inverted_index import whole_terms_of
+from triage.doctree.inverted_index import terms_of, whole_terms_of
 from triage.locate.report import read_report
 from triage.locate.shared_words import TALK
 from triage.match.bags import PHRASE_WORDS, Rarity, count_phrases, count_words, phrases_in
@@ -14,12 +15,13 @@ from triage.plain_text import WORD, without_markup, word_spans
 from triage.records import EditedPassage, Location, Thread
 from triage.references import mentioned
 
-MIN_QUOTED_WORDS = 5
+MIN_QUOTED_WORDS = 6
 MAX_QUOTED_WORDS = 16
 MAX_NAMED_WORDS = 4
-MAX_SHOWN_LINES = 24
+MAX_SHOWN_LINES = 16
 MAX_SHOWN_LENGTH = 4000
 SECTION_FACTOR = 1.5  # for a passage in a section that the issue is about
+_STYLING = re.compile(r"[#`|{}]|\*\*")
 UNITS = {"year": 365, "month": 30, "day": 1}
 
 
@@ -75,7 +77,8 @@ class IssueWording:
             return ""
         change, end = next(at for at in run if phrases[at] not in kept), run[-1] + PHRASE_WORDS
         start = max(run[0], min(change - MAX_QUOTED_WORDS // 3, end - MAX_QUOTED_WORDS))
-        return " ".join(text[begin:stop] for _, begin, stop in spans[start : min(end, start + MAX_QUOTED_WORDS)])
+        quoted = spans[start : min(end, start + MAX_QUOTED_WORDS)]
+        return " ".join(_STYLING.sub("", without_markup(text)[quoted[0][1] : quoted[-1][2]]).split())
 
     def _place(self, passage: EditedPassage) -> str:
         return f"It edits “{passage.title}”, which the issue is about." if passage.title in self.sections else ""
@@ -90,7 +93,8 @@ class IssueWording:
             (spelt.keys() & theirs.keys()) - TALK,
             key=lambda term: (-self.rarity.of(term) * (min(self.words[term], 3) + 2 * (term in title)), term),
         )
-        named = [f"“{spelt[term]}”" for term in shared[:MAX_NAMED_WORDS]]
+        parts = {part for term in shared for part in terms_of(spelt[term])[1:]}  # of identifiers
+        named = [f"“{spelt[term]}”" for term in shared if term not in parts][:MAX_NAMED_WORDS]
         listed = " and ".join(filter(None, [", ".join(named[:-1]), *named[-1:]]))
         return f"Both speak of {listed}." if named else ""
 

@@ -11,18 +11,18 @@ from triage.match.fingerprints import Fingerprint, Summary
 SHORTLIST = 40
 SAME_CHANGE = 0.8  # the share of changed phrases that two versions of one change have in common
 # Logarithms of odds against "none of these", fitted by benchmarks/likely_fixes.py.
-BIAS = -5.7
+BIAS = -6.13
 WEIGHTS = {
-    "words": 8.05,
-    "titles": 2.39,
-    "messages": 4.62,
-    "passage": 1.84,
-    "section": 1.14,
-    "phrases": 2.25,
-    "size": -0.18,
-    "days_apart": -0.51,
-    "opened_earlier": -1.26,
-    "merged_earlier": -0.32,
+    "words": 8.51,
+    "titles": 2.3,
+    "messages": 5.25,
+    "passage": 1.85,
+    "section": 1.27,
+    "phrases": 1.68,
+    "size": -0.06,
+    "days_apart": -0.55,
+    "opened_earlier": -0.79,
+    "merged_earlier": -0.27,
 }
 MENTION_WEIGHT = 2.0  # not fitted, since the replay has no references
 

@@ -32,7 +32,7 @@ from triage.services.matching.fingerprints import (
 
 MAX_STEP_SECONDS = 10
 MAX_LIKELY_FIXES = 3
-MIN_CONFIDENCE, MIN_RUNNER_UP_CONFIDENCE = 0.01, 0.05
+MIN_CONFIDENCE, MIN_RUNNER_UP_CONFIDENCE = 0.01, 0.03
 MAX_CACHED_FIXES = 64
 COMPARED = ("repository_id", "pull_id", "commit", "title", "merged_at", "confidence", "reason", "passage_json")
 

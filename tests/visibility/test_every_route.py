@@ -76,7 +76,7 @@ def test_private_items_change_no_figure(public, maintainer, client):
     before = crawl(client)
     world.fill(PRIVATE, "canary", [OPEN_PLACE, SECRET_PLACE], maintainer)
     after = crawl(client)
-    assert [url for url in before if before[url] != after[url]] == []
+    assert after == before
 
 
 @pytest.mark.parametrize("private", [None, True])

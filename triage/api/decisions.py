@@ -17,6 +17,7 @@ from triage.api.schemas import ItemOut, listed
 from triage.models import Decision, Item
 from triage.queries.filters import Moment, Words
 from triage.queries.ordering import Order
+from triage.queries.redaction import visible_decisions
 from triage.services.items import decide
 from triage.services.items.decision_fields import PRIVATE_FIELDS, Changes
 
@@ -117,6 +118,7 @@ def _reloaded(keys: set[int]) -> list[ItemOut]:
 
 
 def _page(request: HttpRequest, lines: QuerySet[Decision], paging: Paging) -> DecisionPage:
+    lines = visible_decisions(lines)
     if not user_of(request):
         lines = lines.exclude(field__in=PRIVATE_FIELDS).exclude(undoes__field__in=PRIVATE_FIELDS)
     page = paginate(request, lines.select_related("user", "item__repository", "undone_by"), paging, OLDEST_FIRST)

@@ -14,6 +14,7 @@ from triage.classify.model_card import Card
 from triage.classify.scope import outside_scope
 from triage.models import Decision, Item, Job
 from triage.models.learning import Training
+from triage.queries.redaction import redact_reason
 from triage.vocabulary import Category
 
 MIN_DECISIONS = 10
@@ -52,6 +53,7 @@ class ModelReport:
     to_check: int
     up_to_date: bool  # the last training saw these very decisions
     job: Job | None
+    error: str  # of the last training
 
     @property
     def version(self) -> str:
@@ -88,7 +90,7 @@ def verdicts() -> list[CategoryDecision]:
     """Return the category decided for each present item, oldest decision first."""
     lines = Decision.objects.current("category").filter(item__in=Item.objects.present())
     rows = lines.values_list("item", "value", "model_category", "created_at")
-    return [CategoryDecision(item_id, Category(value), said, at) for item_id, value, said, at in rows]
+    return [CategoryDecision(item_id, Category(str(value)), said, at) for item_id, value, said, at in rows]
 
 
 def learnable(decided: list[CategoryDecision]) -> Iterator[tuple[Item, Category]]:
@@ -123,6 +125,7 @@ def model_report() -> ModelReport:
     shipped, decided = shipped_classifier(), verdicts()
     trainings = list(Training.objects.defer("weights", "held_out", "learned_from")[:RECENT_TRAININGS])
     learned, why_retired = _learned_model(shipped.version)
+    job = Job.objects.filter(name="learn").first()
     return ModelReport(
         shipped_version=shipped.version,
         card=shipped.model.card,
@@ -134,7 +137,8 @@ def model_report() -> ModelReport:
         overrulings=[_overruling(category, decided) for category in Category],
         to_check=Item.objects.present().open().awake().filter(doubtful=True).count(),
         up_to_date=bool(trainings) and trainings[0].stamp == stamp_of(decided),
-        job=Job.objects.filter(name="learn").first(),
+        job=job,
+        error=redact_reason(job.error) if job else "",
     )
 
 

@@ -10,7 +10,7 @@ from triage.github.errors import GitHubError, NoAccess, ServerError, TokenRefuse
 from triage.github.nodes import last_reopened_at, next_cursor, rows, to_thread
 from triage.github.queries import LISTINGS, OLDER_LISTINGS, OPTIONAL_FIELDS, TYPES, Listing, ThreadQuery
 from triage.github.results import MAX_PAGE_SIZE, Identity, ThreadPage
-from triage.records import Thread
+from triage.records import Kind, Thread
 
 LASTING = ("NOT_FOUND", "FORBIDDEN")  # errors on a field that a smaller page would not cure
 
@@ -19,6 +19,7 @@ class GraphReader:
     def __init__(self, client: Client, repo: str, node_id: str = "", left_out: Iterable[str] = ()) -> None:
         self.client, self.repo, self.node_id = client, repo, node_id
         self.left_out = list(left_out)  # the optional fields that GitHub has objected to
+        self.kinds: Collection[Kind] = TYPES  # whose changes are asked for
         self.never_mergeable: Collection[int] = ()  # pull requests for which asking twice has proved useless
         self.needs_conversation: Callable[[Thread], bool] = lambda thread: True  # asked of each outline
         self.identity: Identity | None = None  # from the last answer
@@ -29,7 +30,7 @@ class GraphReader:
 
     def changes(self, since: datetime | None, cursor: str, size: int, history_since: datetime | None) -> ThreadPage:
         """Return which threads changed and when, newest first, and the length of each list. It costs one point."""
-        cursors = json.loads(cursor) if cursor else dict.fromkeys(TYPES, "")
+        cursors = json.loads(cursor) if cursor else dict.fromkeys(self.kinds, "")
         lists = [queries.changes(kind, size, after) for kind, after in cursors.items()]
         counted = [*LISTINGS, *(OLDER_LISTINGS if history_since else ())]
         data = self._ask([*lists, *(queries.total(listing, history_since) for listing in counted)])

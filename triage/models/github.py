@@ -109,6 +109,9 @@ class Walk(models.Model):
         self.active, self.started_at, self.since, self.left_out = True, timezone.now(), since, []
         self.cursor, self.wanted, self.unfinished, self.missing, self.read = "", list(wanted), [], [], 0
         self.seconds = 0
+        if self.name.endswith("pulls") and self.repository.source.issues_only:
+            self.cursor = None
+            self.end()
         self.save()
 
     @property

@@ -161,6 +161,7 @@ class Source(StrictModel):
     history_since: date | None = None
     keep_older: bool = False
     scope: Scope | None = None
+    issues_only: bool = False
 
     branch: GitName = "main"
     docs: OneOrMore[Pattern] = ()

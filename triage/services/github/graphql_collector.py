@@ -114,6 +114,8 @@ class GraphQLCollector(Collector):
     def _follow_changes(self, client: Client) -> None:
         walk = self.changes
         pager, cursor = Pager(client, walk), walk.cursor or ""
+        if self.repository.source.issues_only:
+            pager.reader.kinds = ["issue"]
         if walk.backlog:
             pager.read_backlog()
         elif page := pager.read_dates(lambda size: pager.reader.changes(walk.since, cursor, size, self.history_since)):

@@ -24,9 +24,8 @@ from triage.services.items.store import mark_gone, set_private, store_threads
 
 def store_found(repository: Repository, threads: Sequence[Thread], outlines: Container[int] = ()) -> None:
     """Store the threads, and note that they were seen now. `outlines` has those whose conversations were left out."""
-    if not threads:
+    if not (threads := [replace(thread, repo=repository.name) for thread in _wanted(repository, threads)]):
         return
-    threads = [replace(thread, repo=repository.name) for thread in threads]
     lacking, now = {thread.number for thread in threads if thread.unread}, timezone.now()
     with writing():
         maybe_reopened = reopenings.suspects(repository, threads)
@@ -45,6 +44,7 @@ def store_found(repository: Repository, threads: Sequence[Thread], outlines: Con
 
 def store_listed(repository: Repository, threads: Sequence[Thread]) -> list[Thread]:
     """Store threads from REST, which leaves much out, over what is known of them. Returns the changed ones."""
+    threads = _wanted(repository, threads)
     with writing():
         items = repository.items.filter(number__in=[thread.number for thread in threads]).select_related("facts")
         known = {item.number: item.thread for item in items}
@@ -52,6 +52,11 @@ def store_listed(repository: Repository, threads: Sequence[Thread]) -> list[Thre
         store_found(repository, [rest.merged(known.get(thread.number), thread) for thread in threads])
         repository.set_aside.filter(number__in=[thread.number for thread in threads], parts=[]).delete()
     return [t for t in threads if t.number not in known or t.updated_at > known[t.number].updated_at]
+
+
+def _wanted(repository: Repository, threads: Sequence[Thread]) -> list[Thread]:
+    """Leave out the pull requests of an `issues_only` source, which REST's lists and webhooks bring along."""
+    return [thread for thread in threads if thread.kind == "issue" or not repository.source.issues_only]
 
 
 def redated(items: ItemQuerySet, fresh: Sequence[Thread]) -> list[Thread]:

@@ -8,6 +8,9 @@ from django.urls import URLResolver, get_resolver
 
 PARAMETER = re.compile(r"<(?:\w+:)?(\w+)>")
 REGEX_GROUP = re.compile(r"\(\?P(<\w+>)[^)]*\)")
+CHANGING = re.compile(  # CSRF tokens, times and ages
+    r'\b[A-Za-z0-9]{64}\b|"age_seconds": ?\d+|\d\d:\d\d:\d\d[.\d]*|<time .*?</time>|\d+ minutes?\b'
+)
 
 
 def routes(patterns=None, prefix="/"):
@@ -33,4 +36,4 @@ def answer(response):
     """Return the status, any redirect and the body as one text, without what differs from request to request."""
     body = b"".join(response.streaming_content) if response.streaming else response.content
     text = f"{response.status_code} {response.get('Location', '')}\n{body.decode()}"
-    return re.sub(r'\b[A-Za-z0-9]{64}\b|"age_seconds": ?\d+|\d\d:\d\d:\d\d[.\d]*', "", text)
+    return CHANGING.sub("", text)

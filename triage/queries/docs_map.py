@@ -34,8 +34,7 @@ class Tree:
 
     @property
     def moved_to(self) -> str:
-        move = self.source.moved_to
-        return move.repo if move and may_see_docs(move.repo) else ""
+        return new_repository(self.source)
 
 
 @dataclass(frozen=True)
@@ -77,6 +76,12 @@ class File:
     @property
     def cut(self) -> bool:
         return self.spot.items.count > MAX_ITEMS
+
+
+def new_repository(source: Source) -> str:
+    """Return the repository that a source's docs have moved to, if the reader may see it."""
+    move = source.moved_to
+    return move.repo if move and may_see_docs(move.repo) else ""
 
 
 def trees(spots: list[Spot]) -> list[Tree]:

@@ -21,9 +21,9 @@ def read(tmp_path_factory):
     return read
 
 
-def test_the_defaults_are_seven_sources_of_three_projects():
+def test_the_defaults_are_eight_sources_of_three_projects():
     sources = load_sources()
-    assert (len(sources), sources.projects) == (7, ["HIP", "OpenCL", "SYCL"])
+    assert (len(sources), sources.projects) == (8, ["HIP", "OpenCL", "SYCL"])
     assert sources["rocm/ROCM"].repo == "ROCm/legacy-rocm-build"
     assert [home.repo for home in sources.docs_for(sources["ROCm/ROCm"])] == ["ROCm/rocm-systems", "ROCm/hip"]
 

@@ -18,6 +18,7 @@ MAX_FILES = 500
 class Comparison:
     files: list[ComparedFile]
     passages: list[ChangedPassage]
+    versions: dict[str, tuple[Document, Document]]  # of the compared files, by their new paths
 
 
 def compare_pull(docs: Docs, mirror: Mirror, diff: Diff, head: str) -> Comparison:
@@ -27,19 +28,19 @@ def compare_pull(docs: Docs, mirror: Mirror, diff: Diff, head: str) -> Compariso
         raise TooLarge(f"It changes more than {MAX_FILES:,} files.")
     if sum(change.file.additions + change.file.deletions for change in wanted) > MAX_CHANGED_LINES:
         raise TooLarge(f"It changes more than {MAX_CHANGED_LINES:,} lines.")
-    compared: set[str] = set()
+    compared: dict[str, tuple[Document, Document]] = {}
 
     def versions() -> Iterator[tuple[Document, Document]]:
         for change in sorted(wanted, key=lambda change: not _is_doc(mirror, change)):
             old, new = docs.document(diff.base, change.old_path), docs.document(head, change.file.path)
             status = change.file.status
             if change.hunks or ((old or status == "added") and (new or status == "removed")):
-                compared.add(change.file.path)
-                yield old or Document(change.old_path, ""), new or Document(change.file.path, "")
+                compared[change.file.path] = old or Document(change.old_path, ""), new or Document(change.file.path, "")
+                yield compared[change.file.path]
 
     passages = compare(versions(), mirror.source.is_doc)
     files = [_file(mirror, change, head, change.file.path in compared) for change in diff.files]
-    return Comparison(files=files, passages=passages)
+    return Comparison(files=files, passages=passages, versions=compared)
 
 
 def _file(mirror: Mirror, change: FileDiff, head: str, compared: bool) -> ComparedFile:

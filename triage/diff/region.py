@@ -1,7 +1,8 @@
 """Neighbouring sections that differ between two versions of a file, compared word by word."""
 
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import compress, groupby
+from operator import ne
 from typing import NamedTuple
 
 from triage.diff.align import Common, anchored, closest, gaps, joined, slid, without_chance
@@ -72,7 +73,8 @@ class Region:
         old, new, first = self.old, self.new, 0
         before = old.text[old.start(stretch.old) : old.end(stretch.old_end - 1)]
         if before != new.text[new.start(stretch.new) : new.end(stretch.new_end - 1)]:
-            for step in range(1, stretch.size):
+            spaces = old.spaces[stretch.old + 1 : stretch.old_end], new.spaces[stretch.new + 1 : stretch.new_end]
+            for step in compress(range(1, stretch.size), map(ne, *spaces)):
                 if not same_layout(old, stretch.old + step, new, stretch.new + step):
                     yield Common(stretch.old + first, stretch.new + first, step - first)
                     first = step
@@ -96,9 +98,10 @@ class Region:
     def _indents_differ(self, old_word: int, new_word: int) -> bool:
         """At a region's ends blank lines mean nothing, but the first word's indentation or a gutter may."""
         old, new = self.old, self.new
-        if old.space(old_word).split() != new.space(new_word).split():
+        if old.spaces[old_word].split() != new.spaces[new_word].split():
             return True
-        return old_word < len(old.words) and old.kind_at(old.start(0)) != new.kind_at(new.start(0))
+        indented_anew = old_word < len(old.words) and old.spaces[0] != new.spaces[0]
+        return indented_anew and old.kind_at(old.start(0)) != new.kind_at(new.start(0))
 
 
 def _split(side: Words, words: range, offsets: range, op: Op) -> Iterator[tuple[Op, range, str]]:

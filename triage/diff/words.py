@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from functools import cached_property
 from itertools import accumulate
+from operator import attrgetter
 from pathlib import PurePosixPath
 
 from triage.doctree.blocks import Block, BlockKind, blocks_of
@@ -11,6 +12,7 @@ from triage.doctree.document import CODE, Document
 
 VERBATIM = {BlockKind.CODE, BlockKind.LITERAL, BlockKind.TABLE}
 NESTED_BY_INDENT = {".rst", ".md", ".markdown"}
+_START = attrgetter("start")
 _WORD = re.compile(r"(\S+)")
 _GUTTER = re.compile(r"^[ \t]*+\*(?!\S)", re.MULTILINE)
 _LIST_MARKER = re.compile(r"[*.+-]{1,5}|\d{1,3}\.|#\.")
@@ -32,6 +34,11 @@ class Words:
         parts = _WORD.split(self._without_gutters() if document.parser is CODE else self.text)
         self.words = parts[1::2]
         self._edges = list(accumulate(map(len, parts), initial=0))
+        self.spaces = (
+            parts[::2]
+            if document.parser is not CODE
+            else [self.text[self.end(n - 1) : self.start(n)] for n in range(len(self.words) + 1)]
+        )
         self.moved: dict[int, str] = {}  # by word, the section at the other end of its move
 
     def _without_gutters(self) -> str:
@@ -47,9 +54,6 @@ class Words:
 
     def end(self, word: int) -> int:
         return self._edges[2 * word + 2]
-
-    def space(self, word: int) -> str:
-        return self.text[self.end(word - 1) : self.start(word)]
 
     def word_from(self, offset: int) -> int:
         """The word that has this offset, or else the next one."""
@@ -76,14 +80,14 @@ class Words:
         return self.blocks[self._block_index(offset)].kind if self.blocks else None
 
     def _block_index(self, offset: int) -> int:
-        return max(bisect_right(self.blocks, offset, key=lambda block: block.start) - 1, 0)
+        return max(bisect_right(self.blocks, offset, key=_START) - 1, 0)
 
     def layout(self, word: int) -> tuple[object, ...]:
         """What the space before a word means to a reader. Wrapping and indenting prose mean nothing."""
         if not 0 < word < len(self.words):
             return ()
         index = self._block_index(self.start(word))
-        block, lines = self.blocks[index], self.space(word).split("\n")
+        block, lines = self.blocks[index], self.spaces[word].split("\n")
         opens_block = self.end(word - 1) <= block.start
         if block.kind in VERBATIM:
             margin = self._margins[index] if len(lines) > 1 else 0
@@ -111,12 +115,12 @@ class Words:
         """How good a place the start of this word is for a change to start or end."""
         if not 0 < word < len(self.words):
             return 6
-        return 2 * min(self.space(word).count("\n"), 3) + 3 * self.words[word - 1].endswith((".", ";"))
+        return 2 * min(self.spaces[word].count("\n"), 3) + 3 * self.words[word - 1].endswith((".", ";"))
 
 
 def same_layout(old: Words, old_word: int, new: Words, new_word: int) -> bool:
     """Whether the spaces before two words are interchangeable."""
-    before, after = old.space(old_word), new.space(new_word)
+    before, after = old.spaces[old_word], new.spaces[new_word]
     if before == after:
         return True
     if not (before and after) or before.split() != after.split():  # the text's start, or a comment's gutter

@@ -3,13 +3,14 @@
 import hashlib
 import logging
 from collections import Counter
-from functools import cache
+from functools import lru_cache
 
 from django.utils import timezone
 
 from triage.diff.pulls import Comparison, compare_pull
 from triage.diff.records import CalloutKind, Op, TooLarge
 from triage.doctree import Docs
+from triage.doctree.document import Document
 from triage.git.mirror import Mirror, MirrorError
 from triage.models import Item
 from triage.models.changes import CALLOUTS, FILES, PassageContent, PullChanges, PullPassage
@@ -62,7 +63,7 @@ def _compare(changes: PullChanges, docs: Docs, mirror: Mirror) -> list[PullPassa
         return []
     changes.fork_sha = diff.base
     comparison = compare_pull(docs, mirror, diff, changes.head_sha)
-    rows = _passage_rows(changes, comparison, docs, _definitions(mirror, docs))
+    rows = _passage_rows(changes, comparison, _definitions(mirror, docs))
     _summarize(changes, comparison, rows)
     return rows
 
@@ -93,34 +94,23 @@ def _summarize(changes: PullChanges, comparison: Comparison, rows: list[PullPass
     changes.state = PullChanges.State.COMPARED
 
 
-def _passage_rows(
-    changes: PullChanges, comparison: Comparison, docs: Docs, definitions: Definitions
-) -> list[PullPassage]:
-    old_paths = {file.path: file.old_path for file in comparison.files}
-    document = cache(docs.document)
+def _passage_rows(changes: PullChanges, comparison: Comparison, definitions: Definitions) -> list[PullPassage]:
+    @lru_cache(2)
+    def section_contexts(document: Document, start: int, end: int) -> FileContexts:
+        return FileContexts(document.path, document.lines(start, end), definitions)
 
-    @cache
-    def section_contexts(commit: str, path: str, start: int, end: int) -> FileContexts:
-        found = document(commit, path)
-        return FileContexts(path, found.lines(start, end) if found else "", definitions)
-
-    def context(commit: str, path: str, line: int, text: str) -> dict[str, object]:
+    def context(document: Document, line: int, text: str) -> dict[str, object]:
         """No block spans two sections, so the rest of a long file need not be read."""
-        if not (text and (found := document(commit, path))):
-            return {}
-        section = found.outline[found.index_at(line)]
+        section = document.outline[document.index_at(line)]
         first = line - section.start_line + 1
-        contexts = section_contexts(commit, path, section.start_line, section.end_line)
-        return contexts.of(first, first + text.count("\n")).as_json()
+        contexts = section_contexts(document, section.start_line, section.end_line) if text else None
+        return contexts.of(first, first + text.count("\n")).as_json() if contexts else {}
 
     rows, repeats = [], Counter[str]()
     for position, passage in enumerate(comparison.passages):
         old, new, key = passage.old, passage.new, passage.key
-        content = PassageContent(
-            passage,
-            context(changes.fork_sha, old_paths[passage.path], passage.old_line, old),
-            context(changes.head_sha, passage.path, passage.new_line, new),
-        )
+        before, after = comparison.versions[passage.path]
+        content = PassageContent(passage, context(before, passage.old_line, old), context(after, passage.new_line, new))
         repeats[key] += 1
         rows.append(
             PullPassage(

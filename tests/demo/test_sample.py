@@ -5,6 +5,7 @@ from django.utils import timezone
 
 from triage.demo.script import FOLDER
 from triage.models import Item, Job
+from triage.models.changes import MergeCheck, PullChanges
 from triage.models.matches import LikelyFix
 from triage.queries.related import related
 from triage.services.database.setup import register_sources
@@ -28,7 +29,7 @@ def demo(db, data_dir, settings):
 def run_pipeline(names):
     for name in names:
         collect_sample(name)
-    for job in ("mirror", "analyze", "match"):
+    for job in ("mirror", "analyze", "match", "changes"):
         while scheduler.run_next(Job.objects.filter(name=job, key__in=list(names))):
             pass
     assert not Job.objects.exclude(error="")
@@ -50,6 +51,9 @@ def test_the_sample_shows_everything_through_the_real_pipeline(demo):
     assert Item.objects.find("sample-org/hip-classic", 88).fixed_by == [f"{HIP}#231"]
     confident = {(fix.issue.number, fix.pull and fix.pull.number) for fix in LikelyFix.objects.to_review()}
     assert {(621, 625), (626, 628)} <= confident
+    assert set(MergeCheck.objects.values_list("applies", flat=True)) == {"clean", "conflict", "already_applied"}
+    assert any(changes.only_reformats for changes in PullChanges.objects.all())
+    assert PullChanges.objects.filter(words_moved__gt=0, callout_count__gt=0).exists()
     assert not Item.objects.filter(updated_at__gt=timezone.now())
 
 

@@ -165,5 +165,8 @@ def test_keys_step_through_every_part_and_that_counts_as_a_look(signed_in_page, 
     page.wait_for_function(
         "performance.getEntriesByType('resource').filter(({name}) => name.endsWith('/look')).length == 2"
     )
+    page.keyboard.press("q")
+    expect(page.locator("#reply textarea")).to_have_value(re.compile(r"^On \[Part 12\]\(.*#L49\):\n\n> .*12 bits"))
+    page.locator("#reply textarea").fill("")
     page.reload()
     expect(page.get_by_text("Nothing in this list")).to_be_visible()

@@ -63,6 +63,7 @@ class MergeOut(BaseModel):
     tip: str
     reason: str = Field(description="Why `applies` is `unknown`")
     superseded: bool = Field(description="Today's docs have all that it would change")
+    applied_by: str | None = Field(description="The merged pull request that made the same change")
     conflicts: list[ConflictOut]
     wordings: list[WordingToday]
 
@@ -72,7 +73,8 @@ def merge_fields(outlook: MergeOutlook | None) -> dict[str, Applies | MergeOut |
     if not outlook:
         return {"applies": None, "merge": None}
     conflicts = [_conflict(each) for each in outlook.conflicts]
-    return {"applies": outlook.applies, "merge": MergeOut.model_validate(vars(outlook) | {"conflicts": conflicts})}
+    more = {"conflicts": conflicts, "applied_by": outlook.applied_by and str(outlook.applied_by)}
+    return {"applies": outlook.applies, "merge": MergeOut.model_validate(vars(outlook) | more)}
 
 
 def _conflict(caused: CausedConflict) -> ConflictOut:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from typing import NamedTuple
 
 from triage.diff.records import Applies, Cause, ComparedFile, Conflict
 from triage.doctree.document import Document
@@ -18,19 +19,31 @@ ANCESTOR, OURS, THEIRS = 1, 2, 3
 _CONFLICT = re.compile(r"^<{7} [^\n]*+\n(.*?)^={7}\n.*?^>{7} [^\n]*+\n", re.MULTILINE | re.DOTALL)
 
 
+class TrialMerge(NamedTuple):
+    applies: Applies
+    conflicts: Sequence[Conflict] = ()
+    applied_in: str | None = None  # the commit that made the same change
+
+
 def try_merge(
     mirror: Mirror, files: Sequence[ComparedFile], head: str, tip: str, causes: Mapping[str, Cause]
-) -> tuple[Applies, list[Conflict]]:
+) -> TrialMerge:
     """`causes` are those already known, by path, which saves seeking them. Raises CannotMerge, or MirrorError."""
     with merging(mirror, head) as merger:
         conflicts = merger.into(tip).conflicts
+        if not conflicts and not merger.changes_nothing_in(tip):
+            return TrialMerge(Applies.CLEAN)
         if not conflicts:
-            return Applies.ALREADY_APPLIED if merger.changes_nothing_in(tip) else Applies.CLEAN, []
+            changed = [file.path for file in files[:MAX_NAMED_FILES]]
+            return TrialMerge(
+                Applies.ALREADY_APPLIED, applied_in=merger.first_with_the_change(tip, changed) if files else None
+            )
         paths = sorted(conflicts, key=lambda path: not mirror.source.is_doc(path))
         explained = [
             _explain(mirror, merger, files, tip, path, causes.get(path)) for path in paths[:MAX_EXPLAINED_FILES]
         ]
-    return Applies.CONFLICT, explained + [Conflict(path=path) for path in paths[MAX_EXPLAINED_FILES:MAX_NAMED_FILES]]
+    named = [Conflict(path=path) for path in paths[MAX_EXPLAINED_FILES:MAX_NAMED_FILES]]
+    return TrialMerge(Applies.CONFLICT, explained + named)
 
 
 def _explain(

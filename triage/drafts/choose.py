@@ -76,6 +76,8 @@ def _for_open_issue(evidence: Evidence, conversation: Conversation) -> str | Non
 
 
 def _for_pull(evidence: Evidence, conversation: Conversation) -> str | None:
+    if evidence.superseded:
+        return "pull_superseded"
     if evidence.status == Status.PARKED:
         return None
     if evidence.new_home and evidence.status != Status.READY_TO_MERGE:

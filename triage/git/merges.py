@@ -1,6 +1,7 @@
 """Merge two commits as git would, without a work tree and without writing to the mirror."""
 
-from collections.abc import Iterator, Sequence
+from bisect import bisect_left
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
@@ -58,7 +59,15 @@ class Merger:
         return decode(self._git.run("cat-file", "blob", f"{self.into(commit).tree}:{path}")).replace("\r\n", "\n")
 
     def first_conflict(self, tip: str, paths: Sequence[str]) -> str | None:
-        """The commit on the tip's own line since which a file, under any of these names, has been in conflict."""
+        """The commit since which a file, under any of these names, has been in conflict."""
+        return self._first(tip, paths, lambda commit: not self.into(commit).conflicts.keys().isdisjoint(paths))
+
+    def first_with_the_change(self, tip: str, paths: Sequence[str]) -> str | None:
+        """The commit since which merging has changed nothing."""
+        return self._first(tip, paths, self.changes_nothing_in)
+
+    def _first(self, tip: str, paths: Sequence[str], holds: Callable[[str], bool]) -> str | None:
+        """Bisect the commits on the tip's own line that change these paths."""
         since_the_fork = self._git.lines("rev-list", "--first-parent", tip, f"^{self._head}")
         if not since_the_fork:
             return None
@@ -66,14 +75,7 @@ class Merger:
         commits = self._git.lines(
             "rev-list", "--first-parent", "--reverse", tip, "--not", f"{since_the_fork[-1]}^@", "--", *paths
         )
-        low, high = 0, len(commits) - 1
-        while low < high:
-            middle = (low + high) // 2
-            if self.into(commits[middle]).conflicts.keys() & set(paths):
-                high = middle
-            else:
-                low = middle + 1
-        return commits[low] if commits else None
+        return next(iter(commits[bisect_left(commits, True, key=holds) :]), None)
 
 
 @contextmanager

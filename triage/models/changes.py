@@ -103,6 +103,7 @@ class MergeCheck(models.Model):
     tip = models.CharField(max_length=64)
     applies = models.CharField(max_length=15)
     reason = models.TextField(blank=True)  # why it is unknown
+    applied_in = models.CharField(max_length=64, blank=True)  # the commit that made the same change
     superseded = models.BooleanField(default=False)  # the docs already have all that it would change
     conflicts_json = models.JSONField(default=list)
     wordings_json = models.JSONField(default=list)

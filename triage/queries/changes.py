@@ -28,6 +28,8 @@ class MergeOutlook:
     superseded: bool = False
     conflicts: tuple[CausedConflict, ...] = ()
     wordings: tuple[WordingToday, ...] = ()
+    applied_in: str = ""  # the commit that made the same change,
+    applied_by: Item | None = None  # and its pull request
 
 
 def changes_of(item: Item) -> PullChanges | None:
@@ -58,6 +60,7 @@ def merge_outlook(item: Item) -> MergeOutlook | None:
         )
     conflicts, wordings = check.conflicts, check.wordings
     commits = [conflict.cause.commit for conflict in conflicts if conflict.cause]
+    commits += [check.applied_in] if check.applied_in else []
     merged = Item.objects.present().filter(repository=item.repository, changes__merge_sha__in=commits)
     pulls = {pull.changes.merge_sha: pull for pull in merged.select_related("repository", "changes")} if commits else {}
     visible = tuple(wording for wording in wordings if may_see_docs(wording.repo))
@@ -69,4 +72,6 @@ def merge_outlook(item: Item) -> MergeOutlook | None:
         check.superseded and (check.applies == Applies.ALREADY_APPLIED or len(visible) == len(wordings)),
         tuple(CausedConflict(each, pulls.get(each.cause.commit) if each.cause else None) for each in conflicts),
         visible,
+        check.applied_in,
+        pulls.get(check.applied_in),
     )

@@ -60,6 +60,7 @@ class FileSection:
     spot: Spot
     spans: list[tuple[int, int]]
     issues: list[Item]
+    pulls: list[Item]
 
 
 @dataclass(frozen=True)
@@ -70,12 +71,12 @@ class File:
     lines: int
     parts: list[FileSection]
     elsewhere: list[Item]  # issues that are known to be in the file, but not in which section
-    pulls: list[Item]
+    pulls: list[Item]  # likewise
     with_guesses: Tally
 
     @property
     def cut(self) -> bool:
-        return self.spot.items.count > MAX_ITEMS
+        return max(self.spot.issue_count, self.spot.pull_count or 0) > MAX_ITEMS
 
 
 def new_repository(source: Source) -> str:
@@ -179,12 +180,13 @@ def _file(file: Spot, mirrored: bool, at_tip: QuerySet[Section]) -> File:
                 sections[section or ""].add((kind, key))
     unplaced = sections.pop("", set())
     placed = set[Key]().union(*sections.values())
-    issues, pulls = _items_to_show(placed | unplaced)
+    issues, pulls = (_items_to_show(placed | unplaced, kind) for kind in ("issue", "pull"))
     parts = [
         FileSection(
             _counted(Spot(file.repo, file.path, heading), sections[heading]),
             spans[heading],
             [issue for issue in issues if ("issue", issue.id) in sections[heading]] if sections[heading] else [],
+            [pull for pull in pulls if ("pull", pull.id) in sections[heading]] if sections[heading] else [],
         )
         for heading in [*spans, *sorted(sections.keys() - spans.keys())]
     ]
@@ -195,16 +197,18 @@ def _file(file: Spot, mirrored: bool, at_tip: QuerySet[Section]) -> File:
         lines=rows[-1][2] if rows else 0,
         parts=parts,
         elsewhere=[issue for issue in issues if ("issue", issue.id) not in placed],
-        pulls=pulls,
+        pulls=[pull for pull in pulls if ("pull", pull.id) not in placed],
         with_guesses=Tally(len(with_guesses), narrow(file.where, guesses=True)),
     )
 
 
-def _items_to_show(keys: Collection[Key]) -> tuple[list[Item], list[Item]]:
-    """Return the issues and the pull requests, as many as one page shows."""
-    shown = Item.objects.filter(id__in=[key for _, key in sorted(keys)[:MAX_ITEMS]])
-    items = shown.select_related("repository").order_by("-created_at", "-id")
-    return [item for item in items if item.kind == "issue"], [item for item in items if item.kind == "pull"]
+def _items_to_show(keys: Collection[Key], wanted: str) -> list[Item]:
+    """Return as many items of one kind as a page shows, so that neither kind crowds out the other."""
+    shown = Item.objects.filter(id__in=sorted(key for kind, key in keys if kind == wanted)[-MAX_ITEMS:])
+    large = ("changes__files_json", "changes__callouts_json", "merge_check__conflicts_json")
+    return list(
+        shown.select_related("repository", "changes", "merge_check").defer(*large).order_by("-created_at", "-id")
+    )
 
 
 def _counted(spot: Spot, keys: Collection[Key]) -> Spot:

@@ -9,6 +9,7 @@ from django.utils import timezone
 from triage.drafts.evidence import Evidence, Link, NamedFix
 from triage.models import Item, Passage, Place, Repository, Section, User
 from triage.models.visibility import Reader, reading_as, visible_places
+from triage.queries.changes import MergeOutlook, merge_outlook
 from triage.queries.likely_fixes import fixing_commit, likely_fixes_of
 from triage.queries.places import source_url
 from triage.queries.redaction import may_see_docs
@@ -29,6 +30,7 @@ class ThreadReader(Reader):
 
 def evidence_for(item: Item, sender: User | None) -> Evidence:
     with reading_as(ThreadReader(signed_in=False, repository_id=item.repository_id)):
+        outlook = merge_outlook(item)
         fixes, pulls = _fixes(item)
         original = Item.objects.present().filter(id=item.duplicate_of_id).first() if item.duplicate_of_id else None
         places = list(item.places.filter(visible_places(), weak=False)[:1]) if item.kind == "issue" else []
@@ -39,7 +41,8 @@ def evidence_for(item: Item, sender: User | None) -> Evidence:
             now=timezone.now(),
             category=item.category,
             sender=sender.handle if sender else "",
-            fixes=tuple(fixes),
+            fixes=_superseding(item, outlook) if outlook else tuple(fixes),
+            superseded=bool(outlook and outlook.superseded),
             is_duplicate=bool(item.duplicate_of_id) and item.status == Status.CAN_CLOSE,
             original=original.ref if original else None,
             passage=Link(_title(places[0]), source_url(item, places[0])) if places else None,
@@ -66,6 +69,13 @@ def _fixes(item: Item) -> tuple[list[NamedFix], list[Item]]:
             return [_named(likely.pull, certain=False)], [likely.pull]
         return [NamedFix(repo=likely.repository.name, commit=likely.commit, title=likely.title, certain=False)], []
     return [], []
+
+
+def _superseding(pull: Item, outlook: MergeOutlook) -> tuple[NamedFix, ...]:
+    """Return what made a pull request's change, if git shows that."""
+    if outlook.applied_by:
+        return (_named(outlook.applied_by, certain=True),)
+    return (NamedFix(repo=pull.repository.name, commit=outlook.applied_in, title=""),) if outlook.applied_in else ()
 
 
 def _linked_pulls(issue: Item) -> list[Item]:

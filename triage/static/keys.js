@@ -1,6 +1,6 @@
 // The keyboard. A decision's key presses the button that carries it, in `data-key`.
 import { complain } from "./base.js";
-import { goToChange } from "./changes.js";
+import { commentOnChange, goToChange } from "./changes.js";
 import * as menus from "./menus.js";
 import { switchSource } from "./passages.js";
 import * as replying from "./replying.js";
@@ -19,6 +19,7 @@ const COMMANDS = {
   K: () => scrollItem(-1),
   ".": () => goToChange(1),
   ",": () => goToChange(-1),
+  q: commentOnChange,
   "]": () => $("a[rel=next]")?.click(),
   "[": () => $("a[rel=prev]")?.click(),
   "/": () => ($("#search") ? ($("#search input").focus(), $("#search input").select()) : location.assign("/queue")),

@@ -34,6 +34,23 @@ def test_the_answer_follows_the_tip(spec, client):
     assert (read(client)["applies"], read(client)["merge"]["superseded"]) == ("already_applied", True)
 
 
+def test_a_superseded_pull_request_gets_a_closing_reply_that_names_the_other(spec, client):
+    spec.pull(1, TYPO)
+    spec.pull(2, ("must", "may"), state="merged")
+    spec.pull(3, TYPO, state="merged")
+    spec.pull(4, ("may", "can"), state="merged")
+    spec.sync()
+    item = read(client)
+    assert (item["merge"]["applied_by"], item["draft_reply"]["action"]) == (f"{REPO}#3", "close")
+    assert "It came with #3." in item["draft_reply"]["body"]
+
+
+def test_an_empty_pull_request_is_not_called_superseded(spec, client):
+    spec.pull(1)
+    spec.sync()
+    assert (read(client)["applies"], read(client)["draft_reply"]["action"]) == ("already_applied", "comment")
+
+
 def test_a_conflict_names_its_section_and_the_pull_request_that_caused_it(spec, client):
     item = spec.pull(1, TYPO, ("must", "may"))
     spec.pull(2, ("step 3 of the order", "part 3 of the order"), state="merged")

@@ -68,7 +68,8 @@ def test_a_file_lists_its_items_under_its_sections_in_order(client, filled):
         ("Managed", [(21, 30)], [1]),
         ("Old name", [], [10]),
     ]
-    assert "Open pull requests that change it Pull request Report 6" in words(client.get(FILE))
+    assert [[item.number for item in part.pulls] for part in parts] == [[], [6], [], []]
+    assert "Pull request Report 6" in words(client.get(FILE)).partition("Pinned")[2].rpartition("Managed")[0]
     assert "No longer under this heading" in words(client.get(FILE))
     assert [client.get(FILE + query).text.count("<h3>") for query in ("", "?sections=all")] == [3, 4]
 
@@ -90,7 +91,9 @@ def test_without_a_mirror_the_map_has_the_files_that_items_name(client, filled):
 
 def test_a_long_list_is_cut_and_says_so(client, filled, monkeypatch):
     monkeypatch.setattr(docs_map, "MAX_ITEMS", 2)
-    assert "Not all of the 4 items" in words(client.get(FILE))
+    page = words(client.get(FILE))
+    assert "Not all of the 4 items" in page
+    assert "Pull request Report 6" in page  # the issues do not crowd it out
 
 
 @pytest.mark.parametrize(

@@ -70,10 +70,11 @@ class MergeChecker:
             item_id=changes.pk, stamp=self._stamp(changes), head_sha=changes.head_sha, branch=branch, tip=tip
         )
         try:
-            check.applies, conflicts = try_merge(
+            check.applies, conflicts, applied_in = try_merge(
                 self._mirror, changes.files, changes.head_sha, tip, self._causes(earlier, check)
             )
-            check.conflicts_json = CONFLICTS.dump_python(conflicts, mode="json")
+            check.conflicts_json = CONFLICTS.dump_python(list(conflicts), mode="json")
+            check.applied_in = applied_in or ""
         except CannotMerge as error:
             log.info(
                 "Pull request %s of %s cannot be merged here: %s", changes.head_sha, self._repository, error.__cause__
@@ -83,7 +84,7 @@ class MergeChecker:
         check.wordings_json = WORDINGS.dump_python(wordings, mode="json")
         # The newest home of the docs decides. A file whose change is not in the words may still be wanted.
         words_are_there = bool(wordings) and wordings[-1].all_made and not changes.files_left_out
-        check.superseded = check.applies == Applies.ALREADY_APPLIED or words_are_there
+        check.superseded = words_are_there or (check.applies == Applies.ALREADY_APPLIED and bool(changes.files_json))
         with writing():
             check.save()
             if not earlier or (earlier.applies, earlier.superseded) != (check.applies, check.superseded):

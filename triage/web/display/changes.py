@@ -11,6 +11,7 @@ from urllib.parse import quote, urlencode
 from django.http import HttpRequest
 
 from triage.diff.records import ChangedPassage, Op, Run
+from triage.drafts.markdown import inert, link
 from triage.models import Item
 from triage.models.changes import Look, PullChanges, PullPassage
 from triage.queries.changes import changes_of, merge_outlook, why_not_compared
@@ -21,6 +22,7 @@ from triage.web.display.passages import PassageView
 MAX_PART_PASSAGES = 12
 MAX_PART_CHARACTERS = 12_000
 FIRST_CALLOUTS = 6
+QUOTED_WORDS = 32
 MARKS: dict[Op, MarkKind] = {Op.ADDED: "added", Op.REMOVED: "removed", Op.MOVED_IN: "moved", Op.MOVED_OUT: "moved"}
 _TOKEN = re.compile(r"\w+|\W")
 
@@ -53,6 +55,16 @@ class ShownChange:
     @property
     def source_url(self) -> str:
         return f"{self.blob_url}/{quote(self.passage.path)}?plain=1#L{self.line}" if self.passage.new.strip() else ""
+
+    @property
+    def quotation(self) -> str:
+        """Markdown that names this passage and quotes its first change, to start a comment with."""
+        passage, runs = self.passage, self.passage.runs
+        leading = runs[0].text.split()[-QUOTED_WORDS // 4 :] if runs[0].op == Op.SAME else []
+        rest = runs[1:] if runs[0].op == Op.SAME else runs
+        words = leading + "".join(run.new if passage.new.strip() else run.old for run in rest).split()
+        title = link(self.headings[-1], self.source_url) if self.source_url else inert(self.headings[-1])
+        return f"On {title}:\n\n> {inert(' '.join(words[:QUOTED_WORDS]))}{' …' * (len(words) > QUOTED_WORDS)}\n\n"
 
     @property
     def only_layout(self) -> bool:

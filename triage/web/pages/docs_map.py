@@ -49,7 +49,7 @@ def browse(request: HttpRequest, owner: str, name: str, path: str = "") -> HttpR
         "file": found,
         "everything": everything,
         "moved_to": docs_map.new_repository(repository.source),
-        "parts": [part for part in found.parts if everything or part.spot.issue_count],
+        "parts": [part for part in found.parts if everything or part.spot.issue_count or part.spot.pull_count],
         "glimpses": section_glimpses(found.spot.repo, path, [issue for part in found.parts for issue in part.issues]),
         "marks": charts.marks(found),
         "blob": f"{repository.url}/blob/{found.commit}/{quote(path)}",

@@ -11,7 +11,7 @@ from math import log
 from typing import NamedTuple
 
 from triage.classify.model import CATEGORIES, Model, choose, to_probabilities
-from triage.classify.text import words
+from triage.classify.text import FILLER, words
 from triage.classify.training import TrainingExample
 from triage.vocabulary import Category
 
@@ -49,7 +49,7 @@ def _rate(model: Model, lesson: TrainingExample, position: int, made_at: datetim
     predicted, decided = CATEGORIES[choose(probabilities)], lesson.example.category
     probability = max(float(probabilities[CATEGORIES.index(decided)]), 1e-9)
     surprise = 0 if predicted == decided else min(log(EVEN_PROBABILITY / probability), MAX_SURPRISE)
-    title_stems = {word.stem for word in words(lesson.example.thread.title)}
+    title_stems = {word.stem for word in words(lesson.example.thread.title)} - FILLER
     return _Decision(position, made_at, surprise, predicted, title_stems)
 
 

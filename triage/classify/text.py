@@ -108,3 +108,13 @@ def _stem(word: str) -> str:
 
 def _plain(text: str) -> str:
     return unicodedata.normalize("NFKC", text).replace("’", "'").replace("\ufeff", "")
+
+
+# The stems of words that say nothing of a thread.
+FILLER = {
+    word.stem
+    for word in words(
+        "a an the and or but of to in on at by for from with as is are be was it its this that these i we you they "
+        "has have do there so if than then also some any all which not no says see when 0 ?"
+    )
+}

@@ -8,17 +8,10 @@ from math import log1p
 from triage.classify.clues import FACTS, Clues, Feature, OnTopic, count_features, quoted
 from triage.classify.cues import Cue, find_cues
 from triage.classify.scope import links_to_docs
-from triage.classify.text import DOC_URL, Prose, Word, words
+from triage.classify.text import DOC_URL, FILLER, Prose, Word, words
 from triage.sources import Source
 
 NEAR = 5  # words
-_FILLER = {
-    word.stem
-    for word in words(
-        "a an the and or but of to in on at by for from with as is are be was it its this that these i we you they "
-        "has have do there so if than then also some any all which not no says see when 0 ?"
-    )
-}
 
 
 def wording_clues(prose: Prose, source: Source, has_files: bool) -> Clues:
@@ -44,13 +37,13 @@ def _terms(text: list[Word], verb: str) -> Iterator[Feature]:
 
 def _quote_as_reason(verb: str, *text: Word) -> str:
     """Return a reason that quotes the words, or nothing if they are filler, which would tell a reader nothing."""
-    if text[0].stem in _FILLER and text[-1].stem in _FILLER:
+    if text[0].stem in FILLER and text[-1].stem in FILLER:
         return ""
     return f"{verb} “{' '.join(word.written for word in text).strip()}”"
 
 
 def _citing(verb: str, cue: Cue) -> str:
-    return "" if all(word.stem in _FILLER for word in words(cue.written)) else f"{verb} {quoted(cue.written)}"
+    return "" if all(word.stem in FILLER for word in words(cue.written)) else f"{verb} {quoted(cue.written)}"
 
 
 def _opening(title: list[Word]) -> Iterator[Feature]:

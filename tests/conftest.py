@@ -1,3 +1,4 @@
+import gc
 from functools import partial
 
 import pytest
@@ -14,6 +15,23 @@ hypothesis.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
 )
 hypothesis.load_profile("seeded")
+
+SLOW_FIXTURES = {"browser", "live_server"}
+SLOW_FOLDERS = {"compatibility", "system"}
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Mark the tests that start a browser or processes as slow, and those that use Django's database."""
+    for item in items:
+        if SLOW_FIXTURES.intersection(item.fixturenames) or item.path.parent.name in SLOW_FOLDERS:
+            item.add_marker("slow")
+        if {"db", "transactional_db"}.intersection(item.fixturenames) or item.get_closest_marker("django_db"):
+            item.add_marker("database")
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or every full collection walks all that the tests have imported
 
 
 @pytest.fixture(autouse=True)

@@ -14,6 +14,7 @@ os.environ |= {
     "TRIAGE_DATA_DIR": _folder,
     "GITHUB_API_URL": "http://127.0.0.1:9",
     "GITHUB_SERVER_URL": "http://127.0.0.1:9",
+    "OMP_NUM_THREADS": "1",  # each core has a worker of its own
 }
 
 from triage.settings import *  # noqa: E402, F403

@@ -58,6 +58,7 @@ def secret(sources):
         signal.connect(close_old_connections)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("method", "path"), ROUTES)
 def test_a_route_keeps_to_the_schema(schema, secret, method, path):
     if "/digests" in path:

@@ -11,6 +11,8 @@ from triage.models import Repository
 from triage.services.database.setup import register_sources
 from triage.sources import Sources
 
+pytestmark = pytest.mark.slow
+
 PUBLIC_VALUES = {"number": range(1, 10), "project": ["Acme", "nothing"], "path": ["docs", OPEN_PLACE.path]}
 QUERIES = [
     *("state=all&category=all", "q=pinned", "q=%231", "q=md", "path=docs", "file=docs", "format=md"),

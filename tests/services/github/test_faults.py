@@ -14,6 +14,8 @@ from triage.models.github import Collection
 from triage.services.items.decide import Changes, decide
 from triage.services.jobs import scheduler
 
+pytestmark = pytest.mark.slow
+
 DOCS, TOOLS = "acme/docs", "acme/tools"
 ANYWHERE = {
     "500": Fault("500", every=2),

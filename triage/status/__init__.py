@@ -11,7 +11,8 @@ from triage.vocabulary import is_bot
 
 __all__ = ["VERSION", "Conversation", "Fix", "first_response", "is_bot", "judge", "last_resolution"]
 
-VERSION = 5  # raise it when a rule here or in triage.references changes, so that stored items are judged again
+# Raise it when the model changes, or a rule here or in triage.references, so that stored items are judged again.
+VERSION = 6
 
 
 def judge(thread: Thread, source: Source, fixes: Sequence[Fix] = (), text_fix: TextFix | None = None) -> Standing:

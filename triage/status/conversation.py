@@ -9,7 +9,7 @@ from triage.prose import gist
 from triage.records import Post, Standing, Thread
 from triage.sources import Source
 from triage.sources.maintainers import is_maintainer
-from triage.status import phrases
+from triage.status import acts, phrases
 from triage.vocabulary import OPEN_STATUSES, TURNS, Status
 from triage.vocabulary import is_bot as is_bot
 
@@ -85,15 +85,19 @@ class Conversation:
     def after(self, moment: datetime) -> list[Post]:
         return [post for post in self.posts if post.created_at > moment]
 
+    def replied_to(self, post: Post) -> Post | None:
+        """Return the latest post before this one that somebody else wrote."""
+        others = (p for p in reversed(self.posts) if p.created_at < post.created_at and p.author != post.author)
+        return next(others, None)
+
     def request_in(self, post: Post) -> str | None:
         """Return the sentence in which a maintainer's post asks the thread's author for something."""
         if self.by_author(post) or not self.by_maintainer(post):
             return None
-        others = (p for p in reversed(self.posts) if p.created_at < post.created_at and p.author != post.author)
-        previous = next(others, None)
-        return phrases.request(
-            post.body, self.thread.kind, self.thread.author, not previous or self.by_author(previous)
-        )
+        if self.thread.kind == "pull":
+            return phrases.change_request(post.body, self.thread.author)
+        previous = self.replied_to(post)
+        return acts.request(post.body, self.thread.author, not previous or self.by_author(previous))
 
     def labelled(self, *among: Status) -> Standing | None:
         """Return the status that a workflow label gives. Of several, the first in the sources file wins."""

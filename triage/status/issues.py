@@ -6,13 +6,23 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from triage.records import Standing, TextFix, Thread
-from triage.status import phrases
+from triage.status import acts
 from triage.status.conversation import Conversation, names, quote, says, standing, who, with_remarks
-from triage.status.phrases import End
+from triage.status.last_word import last_word
+from triage.status.model import Act
 from triage.vocabulary import Status
 
-_CLOSED_AS = {"not_planned": "Closed as not planned.", "duplicate": End.DUPLICATE.value}
-_NO_FIX = (End.DUPLICATE, End.STALE, End.REFUSED)
+_ENDED_BY = {
+    Act.DUPLICATE: "Closed as a duplicate.",
+    Act.STALE: "Closed for lack of activity.",
+    Act.REFUSES: "Closed without a change.",
+    Act.FIXED: "Closed as fixed.",
+    Act.WORKS: "Closed as solved.",
+    Act.SETTLES: "Closed as answered.",
+    Act.CLOSES: "Closed, with no sign of a fix.",
+}
+_CLOSED_AS = {"not_planned": "Closed as not planned.", "duplicate": _ENDED_BY[Act.DUPLICATE]}
+_NO_FIX = (Act.DUPLICATE, Act.STALE, Act.REFUSES)
 _PULL_IS = {
     Status.DRAFT: "is a draft",
     Status.CHANGES_REQUESTED: "waits for its author",
@@ -45,14 +55,14 @@ def judge_closed_issue(conversation: Conversation, fixes: Sequence[Fix], text_fi
     if whole:
         return standing(Status.FIXED, f"Fixed by {_pull_name(whole, conversation)}.")
     if end in _NO_FIX:
-        return standing(Status.CLOSED, end.value, words)
+        return standing(Status.CLOSED, _ENDED_BY[end], words)
     if partial:
         return standing(Status.FIXED, f"Closed, and {_pull_name(partial, conversation)} fixed at least a part of it.")
-    if end in (End.FIXED, End.CHANGED):
-        return standing(Status.FIXED, end.value, words)
+    if end is Act.FIXED:
+        return standing(Status.FIXED, _ENDED_BY[end], words)
     if text_fix:
         return standing(Status.FIXED, _text_changed(text_fix))
-    return standing(Status.CLOSED, end.value, words, conversation.unread)
+    return standing(Status.CLOSED, _ENDED_BY[end], words, conversation.unread)
 
 
 def judge_open_issue(conversation: Conversation, fixes: Sequence[Fix], text_fix: TextFix | None) -> Standing:
@@ -62,29 +72,29 @@ def judge_open_issue(conversation: Conversation, fixes: Sequence[Fix], text_fix:
     found = (
         conversation.deferred
         or conversation.labelled()
-        or _request_or_ending(conversation)
+        or last_word(conversation)
         or _confirmed_or_needs_triage(conversation)
     )
     return with_remarks(found, _linked_pull_remark(conversation, fixes), conversation.unread)
 
 
-def _closing_words(conversation: Conversation, since: datetime | None) -> tuple[End, str]:
+def _closing_words(conversation: Conversation, since: datetime | None) -> tuple[Act, str]:
     """Return how the issue ended, from the latest comment that says why, or else one that only closes it."""
     closing = ""
     for post in reversed(conversation.visible_comments):
         if since and post.created_at < since:  # a refusal from before the fix is out of date
             break
-        end = phrases.ending(post.body)
+        end = acts.ending(post.body, min_chance=acts.MIN_CLOSED_ENDING_CHANCE)
         if conversation.by_bot(post):
-            if end and end.kind is End.STALE and post is conversation.visible_comments[-1]:
-                return end.kind, says(post, "wrote", end.words)
-        elif end and end.kind is not End.CLOSE:
-            return end.kind, says(post, "wrote", end.words)
+            if end and end.act is Act.STALE and post is conversation.visible_comments[-1]:
+                return end.act, says(post, "wrote", end.words)
+        elif end and end.act is not Act.CLOSES:
+            return end.act, says(post, "wrote", end.words)
         elif end:
             closing = closing or says(post, "wrote", end.words)
-        elif phrases.objection(post.body):
+        elif acts.words_that(Act.OBJECTS, post.body):
             break
-    return End.CLOSE, closing
+    return Act.CLOSES, closing
 
 
 def _in_progress(conversation: Conversation, fixes: Sequence[Fix]) -> Standing | None:
@@ -112,21 +122,9 @@ def _probably_fixed(conversation: Conversation, fixes: Sequence[Fix], text_fix: 
 
 def _disputed(conversation: Conversation, fixed_at: datetime) -> bool:
     """Return whether the issue was reopened, or somebody has said since the fix that it is still wrong."""
-    return conversation.reopened or any(phrases.objection(post.body) for post in conversation.after(fixed_at))
-
-
-def _request_or_ending(conversation: Conversation) -> Standing | None:
-    """Return `needs_info` for an unanswered request, or `can_close` for an ending that only thanks follow."""
-    parties = [post for post in conversation.posts if conversation.by_maintainer(post) or conversation.by_author(post)]
-    if parties and (asked := conversation.request_in(parties[-1])):
-        return standing(Status.NEEDS_INFO, says(parties[-1], "asked", asked), since=parties[-1].created_at)
-    for post in [] if conversation.reopened else reversed(conversation.posts):
-        end = phrases.ending(post.body)
-        if end and end.kind is not End.CHANGED and post in parties:
-            return standing(Status.CAN_CLOSE, says(post, "wrote", end.words), since=post.created_at)
-        if not phrases.is_thanks(post.body):
-            break
-    return None
+    return conversation.reopened or any(
+        acts.words_that(Act.OBJECTS, post.body) for post in conversation.after(fixed_at)
+    )
 
 
 def _confirmed_or_needs_triage(conversation: Conversation) -> Standing:

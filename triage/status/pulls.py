@@ -5,9 +5,8 @@ from datetime import datetime
 
 from triage.prose import gist
 from triage.records import Post, Standing
-from triage.status import phrases
+from triage.status import acts
 from triage.status.conversation import Conversation, names, quote, says, standing, with_remarks
-from triage.status.phrases import End
 from triage.vocabulary import Status
 
 _UNREADY = r"wip|work in progress|do not merge|don't merge|dnm"
@@ -28,7 +27,7 @@ def judge_pull(conversation: Conversation) -> Standing:
 
 def _closing_words(conversation: Conversation) -> str:
     for post in conversation.visible_comments[-1:]:
-        if (end := phrases.ending(post.body)) and end.kind is not End.CHANGED:
+        if end := acts.ending(post.body):
             return says(post, "wrote", end.words)
     return ""
 

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.support import HIP, days_ago, post, thread
-from triage.sources import Source
+from triage.sources import Source, load_sources
 from triage.status import judge
 
 SOURCE = Source(repo=HIP, project="HIP")
@@ -133,3 +133,9 @@ def test_a_closing_outranks_a_request_in_the_same_comment():
 def test_the_end_of_a_very_long_comment_is_read():
     found = status(maintainer("Some background. " * 400 + "The page has been corrected."))
     assert found.reason == "@ana wrote: “The page has been corrected.”"
+
+
+def test_the_default_sources_park_what_sycl_labels_for_its_next_version():
+    source = load_sources()["KhronosGroup/SYCL-Docs"]
+    found = judge(thread(1, repo=source.repo, labels=("Waiting for PR", "SYCL-Next")), source)
+    assert (found.status, found.reason) == ("parked", "Labelled “SYCL-Next”.")

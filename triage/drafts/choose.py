@@ -4,16 +4,15 @@ from triage.drafts.evidence import Evidence
 from triage.drafts.reply import keys_in
 from triage.drafts.silence import Silence
 from triage.drafts.values import cites_nothing
-from triage.status import Conversation, phrases
-from triage.status.phrases import End
+from triage.status import Act, Conversation, conclusion
 from triage.vocabulary import UNDECIDED_STATUSES, Category, Status
 
 _ERRORS = (Category.SYNTAX_ERROR, Category.SEMANTIC_ERROR)
 _ENDINGS = {
-    End.DUPLICATE: "duplicate",
-    End.STALE: "silent",
-    End.REFUSED: "declined",
-    End.FIXED: "already_fixed",
+    Act.DUPLICATE: "duplicate",
+    Act.STALE: "silent",
+    Act.REFUSES: "declined",
+    Act.FIXED: "already_fixed",
 }
 
 
@@ -41,16 +40,14 @@ def _closing(evidence: Evidence, conversation: Conversation) -> str | None:
 
 
 def _ending(conversation: Conversation) -> str:
-    """Return the template for the last thing that was said, leaving aside mere thanks."""
-    for post in reversed(conversation.posts):
-        end = phrases.ending(post.body)
-        if end and end.kind in (End.DUPLICATE, End.STALE):
-            return _ENDINGS[end.kind]
-        if end or not phrases.is_thanks(post.body):
-            if conversation.by_author(post) and not conversation.from_maintainer:
-                return "sorted_out"
-            return _ENDINGS.get(end.kind, "concluded") if end else "concluded"
-    return "concluded"
+    """Return the template for the post that ended the conversation."""
+    found = conclusion(conversation)
+    if not found:
+        return "concluded"
+    by_reporter = conversation.by_author(found.post) and not conversation.from_maintainer
+    if by_reporter and found.act not in (Act.DUPLICATE, Act.STALE):
+        return "sorted_out"
+    return _ENDINGS.get(found.act, "concluded")
 
 
 def _for_open_issue(evidence: Evidence, conversation: Conversation) -> str | None:

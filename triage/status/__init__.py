@@ -6,10 +6,22 @@ from triage.records import Standing, TextFix, Thread
 from triage.sources import Source
 from triage.status.conversation import Conversation, first_response, last_resolution
 from triage.status.issues import Fix, judge_closed_issue, judge_open_issue
+from triage.status.last_word import conclusion
+from triage.status.model import Act
 from triage.status.pulls import judge_pull
 from triage.vocabulary import is_bot
 
-__all__ = ["VERSION", "Conversation", "Fix", "first_response", "is_bot", "judge", "last_resolution"]
+__all__ = [
+    "VERSION",
+    "Act",
+    "Conversation",
+    "Fix",
+    "conclusion",
+    "first_response",
+    "is_bot",
+    "judge",
+    "last_resolution",
+]
 
 # Raise it when the model changes, or a rule here or in triage.references, so that stored items are judged again.
 VERSION = 6

@@ -1,4 +1,6 @@
-"""The status that the end of an open issue's conversation gives, if any."""
+"""How an open issue's conversation stands at its end, and the status that this gives."""
+
+from typing import NamedTuple
 
 from triage.records import Post, Standing
 from triage.status import acts
@@ -6,9 +8,15 @@ from triage.status.conversation import Conversation, says, standing
 from triage.status.model import Act
 from triage.vocabulary import Status
 
+MAX_POSTS_AFTER_CONCLUSION = 3
 _REPORTERS_ENDINGS = tuple(act for act in acts.ENDINGS if act is not Act.REFUSES)
 _OTHERS_ENDINGS = tuple(act for act in acts.ENDINGS if act is not Act.SETTLES)  # their "I see" settles nothing
-MAX_POSTS_AFTER_ENDING = 3
+
+
+class Conclusion(NamedTuple):
+    post: Post
+    act: Act
+    reason: str
 
 
 def last_word(conversation: Conversation) -> Standing | None:
@@ -16,22 +24,61 @@ def last_word(conversation: Conversation) -> Standing | None:
     parties = [post for post in conversation.posts if _by_party(conversation, post)]
     if parties and (asked := conversation.request_in(parties[-1])):
         return standing(Status.NEEDS_INFO, says(parties[-1], "asked", asked), since=parties[-1].created_at)
-    if conversation.reopened:
+    if conversation.reopened or not (found := conclusion(conversation)):
         return None
-    for post in reversed(conversation.posts[-MAX_POSTS_AFTER_ENDING - 1 :]):
-        if (
-            found := _ended(conversation, post)
-            or _thanked_for_answer(conversation, post)
-            or _deferred(conversation, post)
-        ):
-            return found
+    status = Status.PARKED if found.act is Act.DEFERS else Status.CAN_CLOSE
+    return standing(status, found.reason, since=found.post.created_at)
+
+
+def conclusion(conversation: Conversation) -> Conclusion | None:
+    """Return the post that ended or postponed the issue, unless a later one carries it on."""
+    for post in reversed(conversation.posts[-MAX_POSTS_AFTER_CONCLUSION - 1 :]):
+        for rule in (_ended, _thanked_for_answer, _deferred):
+            if found := rule(conversation, post):
+                return found
         if _carries_on(conversation, post):
             break
     return None
 
 
+def _ended(conversation: Conversation, post: Post) -> Conclusion | None:
+    end = acts.ending(post.body, _REPORTERS_ENDINGS if conversation.by_author(post) else _OTHERS_ENDINGS)
+    if (
+        not end
+        or not _is_trusted(conversation, post)
+        or (end.act is Act.SETTLES and _work_promised(conversation, post))
+    ):
+        return None
+    return Conclusion(post, end.act, says(post, "wrote", end.words))
+
+
+def _thanked_for_answer(conversation: Conversation, post: Post) -> Conclusion | None:
+    answer = conversation.replied_to(post)
+    if not (answer and conversation.by_author(post) and acts.is_thanks(post.body)):
+        return None
+    words = acts.words_that(Act.ANSWERS, answer.body)
+    if not words or acts.carries_on(answer.body) or acts.ending(answer.body):
+        return None
+    return Conclusion(post, Act.SETTLES, f"{says(answer, 'answered', words)} {says(post, 'replied')}")
+
+
+def _deferred(conversation: Conversation, post: Post) -> Conclusion | None:
+    words = acts.words_that(Act.DEFERS, post.body, acts.MIN_DEFERRAL_CHANCE)
+    if not words or not conversation.by_maintainer(post):
+        return None
+    return Conclusion(post, Act.DEFERS, says(post, "wrote", words))
+
+
 def _by_party(conversation: Conversation, post: Post) -> bool:
     return conversation.by_maintainer(post) or conversation.by_author(post)
+
+
+def _is_trusted(conversation: Conversation, post: Post) -> bool:
+    """A bystander's word counts if they have contributed, or if a maintainer or the reporter has agreed with it."""
+    if _by_party(conversation, post) or post.association.upper() == "CONTRIBUTOR":
+        return True
+    later = conversation.after(post.created_at)
+    return any(_by_party(conversation, reply) and acts.is_thanks(reply.body) for reply in later)
 
 
 def _carries_on(conversation: Conversation, post: Post) -> bool:
@@ -39,35 +86,6 @@ def _carries_on(conversation: Conversation, post: Post) -> bool:
     if conversation.by_maintainer(post) and not conversation.by_author(post):
         return acts.carries_on(post.body)
     return not acts.is_thanks(post.body)
-
-
-def _ended(conversation: Conversation, post: Post) -> Standing | None:
-    """A bystander's ending counts if they have contributed, or a maintainer or the reporter has agreed with it."""
-    end = acts.ending(post.body, _REPORTERS_ENDINGS if conversation.by_author(post) else _OTHERS_ENDINGS)
-    if not end or (end.act is Act.SETTLES and _work_promised(conversation, post)):
-        return None
-    agreed = any(_by_party(conversation, p) and acts.is_thanks(p.body) for p in conversation.after(post.created_at))
-    if not (agreed or _by_party(conversation, post) or post.association.upper() == "CONTRIBUTOR"):
-        return None
-    return standing(Status.CAN_CLOSE, says(post, "wrote", end.words), since=post.created_at)
-
-
-def _thanked_for_answer(conversation: Conversation, post: Post) -> Standing | None:
-    answer = conversation.replied_to(post)
-    if not (answer and conversation.by_author(post) and acts.is_thanks(post.body)) or acts.carries_on(answer.body):
-        return None
-    if acts.ending(answer.body) or _work_promised(conversation, post):
-        return None
-    if not (words := acts.words_that(Act.ANSWERS, answer.body)):
-        return None
-    return standing(Status.CAN_CLOSE, says(answer, "answered", words), says(post, "replied"), since=post.created_at)
-
-
-def _deferred(conversation: Conversation, post: Post) -> Standing | None:
-    words = (
-        acts.words_that(Act.DEFERS, post.body, acts.MIN_DEFERRAL_CHANCE) if conversation.by_maintainer(post) else None
-    )
-    return standing(Status.PARKED, says(post, "wrote", words), since=post.created_at) if words else None
 
 
 def _work_promised(conversation: Conversation, post: Post) -> bool:

@@ -11,7 +11,7 @@ from triage.status.model import Act, shipped_model
 MAX_SENTENCES = 40  # of a longer comment, the start and the end are read
 MAX_CLAUSES = 6
 MIN_CHANCE = 0.5
-MIN_CLOSED_ENDING_CHANCE = 0.45  # a thread that is closed did end somehow
+MIN_EXPECTED_ENDING_CHANCE = 0.4  # in a thread that is closed, or beside the reporter's thanks
 MIN_DEFERRAL_CHANCE = 0.75  # it takes an issue out of the queue
 MIN_ENDING_CHANCE = 0.55  # a wrong `can_close` costs more than a missed one
 # Of several endings in one comment, the first here is the one that counts.

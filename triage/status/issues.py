@@ -84,7 +84,7 @@ def _closing_words(conversation: Conversation, since: datetime | None) -> tuple[
     for post in reversed(conversation.visible_comments):
         if since and post.created_at < since:  # a refusal from before the fix is out of date
             break
-        end = acts.ending(post.body, min_chance=acts.MIN_CLOSED_ENDING_CHANCE)
+        end = acts.ending(post.body, min_chance=acts.MIN_EXPECTED_ENDING_CHANCE)
         if conversation.by_bot(post):
             if end and end.act is Act.STALE and post is conversation.visible_comments[-1]:
                 return end.act, says(post, "wrote", end.words)

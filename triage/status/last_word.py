@@ -42,7 +42,12 @@ def conclusion(conversation: Conversation) -> Conclusion | None:
 
 
 def _ended(conversation: Conversation, post: Post) -> Conclusion | None:
-    end = acts.ending(post.body, _REPORTERS_ENDINGS if conversation.by_author(post) else _OTHERS_ENDINGS)
+    if not conversation.by_author(post):
+        end = acts.ending(post.body, _OTHERS_ENDINGS)
+    elif conversation.replied_to(post) and acts.words_that(Act.THANKS, post.body):
+        end = acts.ending(post.body, _REPORTERS_ENDINGS, acts.MIN_EXPECTED_ENDING_CHANCE)
+    else:
+        end = acts.ending(post.body, _REPORTERS_ENDINGS)
     if (
         not end
         or not _is_trusted(conversation, post)

@@ -12,6 +12,7 @@ from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 
 from triage.git.mirror import Mirror, MirrorError
+from triage.git.survey import default_branch
 from triage.lint import formats
 from triage.lint.changes import compare
 from triage.lint.checkout import Checkout, LintOptions
@@ -106,6 +107,8 @@ def _from_mirror(source: Source, options: Namespace) -> tuple[Files, Files | Non
     mirror = Mirror(mirror_folder(source), git_url(source), source, settings.GITHUB_TOKEN)
     ref = options.ref or "HEAD"
     if not all(map(mirror.resolve, filter(None, (ref, options.base)))):
+        if not source.has_branch_key and not mirror.resolve("HEAD") and (branch := default_branch(mirror.remote)):
+            return _from_mirror(source.model_copy(update={"branch": branch}), options)
         _say(f"Fetching {source.repo}.")
         mirror.update()
     files = mirror_files(mirror, ref)

@@ -1,7 +1,7 @@
 """The job that keeps a source's mirror up to date."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
 
@@ -26,9 +26,10 @@ RETRY_AFTER = timedelta(minutes=5)
 
 
 def update_mirror(source_name: str) -> None:
-    had_history = mirror_of(all_sources()[source_name]).has_history
+    source = all_sources()[source_name]
+    had_history = mirror_of(source).has_history
     try:
-        mirror = fetch_mirror(source_name)
+        mirror = fetch_mirror(source_name, _pulls_to_fetch(source) if source.shallow else ())
         source = mirror.source
         if not had_history:
             _analyze_again(source)
@@ -51,8 +52,8 @@ def update_mirror(source_name: str) -> None:
             jobs.request("changes", other.repo)
 
 
-def fetch_mirror(source_name: str) -> Mirror:
-    """Make or update a source's mirror.
+def fetch_mirror(source_name: str, pulls: Sequence[PullCommits]) -> Mirror:
+    """Make or update a source's mirror, which gets these pull requests if it is shallow.
 
     A source without a `branch` key gets the default branch of the day of its first download, and keeps it for as
     long as it exists.
@@ -60,7 +61,6 @@ def fetch_mirror(source_name: str) -> Mirror:
     source, has_branch_key = all_sources()[source_name], declared_sources()[source_name].has_branch_key
     if not has_branch_key and not MirrorState.objects.filter(repo=source.repo).exists():
         source = _with_default_branch(source)
-    pulls = _pulls_to_fetch(source) if source.shallow else []
     try:
         mirror_of(source).update(pulls)
     except NoSuchBranch:

@@ -71,7 +71,8 @@ def start_pass(source_names: Iterable[str]) -> None:
 def read_all_again(source_names: Iterable[str]) -> None:
     """Have the next pass read every list afresh, for changes that moved no date."""
     walks = Walk.objects.filter(repository__source_name__in=source_names)
-    lists = walks.filter(name__in=[each.name for each in (*LISTINGS, OPEN, OPEN_PULLS, CLOSED, CLOSED_PULLS)])
-    for walk in lists | walks.filter(name__in=[each.name for each in OLDER_LISTINGS]).exclude(since=None):
+    names = [*(each.name for each in LISTINGS), *(each.name for each in (OPEN, OPEN_PULLS, CLOSED, CLOSED_PULLS))]
+    older = walks.filter(name__in=[each.name for each in OLDER_LISTINGS]).exclude(since=None)
+    for walk in walks.filter(name__in=names) | older:
         walk.begin(walk.since)
     walks.filter(name=COMMENTS).update(active=False, finished_at=None)

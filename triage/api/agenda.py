@@ -43,6 +43,8 @@ class AgendaEntry(BaseModel):
     excerpt: str | None = Field(description="A few lines of its first place, unless that is a guess")
     resolution: Post | None = Field(description="The latest comment that records what a call made of it")
     change: str | None = Field(description="What happened since the last call")
+    flagged_again: str | None = Field(description="The label for discussion, if it came after the decided status")
+    note: str | None = Field(description="Its latest note. Only a maintainer gets it")
 
 
 class AgendaPart(BaseModel):
@@ -60,6 +62,7 @@ class AgendaOut(BaseModel):
     new_reports: AgendaPart
     changed: AgendaPart
     older_reports: int = Field(description="How many reports from before `since` still need triage")
+    gaps: list[str] = Field(description="Why the lists may be incomplete")
     markdown: str = Field(description="The same, for the minutes")
 
 
@@ -76,6 +79,7 @@ def get_agenda(request: HttpRequest, address: Path[AgendaPath]) -> AgendaOut:
         new_reports=_part(found.new_reports),
         changed=_part(found.changed),
         older_reports=found.older_reports.total,
+        gaps=found.gaps,
         markdown=minutes(found),
     )
 
@@ -91,7 +95,7 @@ def list_calls(request: HttpRequest, address: Path[AgendaPath], paging: Query[Pa
 @router.post("/agenda/{project}/calls", response=CallOut)
 def mark_call_held(request: HttpRequest, address: Path[AgendaPath]) -> CallOut:
     """The next agenda starts from now. Within an hour of the last call, this gives that call."""
-    return _call(hold_call(maintainer_of(request), address.project))
+    return _call(hold_call(maintainer_of(request), address.project)[0])
 
 
 @router.post("/calls/{call}/undo", response=CallOut)
@@ -114,6 +118,8 @@ def _part(part: AgendaList) -> AgendaPart:
             excerpt=entry.excerpt.text if entry.excerpt else None,
             resolution=entry.resolution,
             change=entry.change or None,
+            flagged_again=entry.flagged_again or None,
+            note=entry.note.value if entry.note else None,
         )
         for entry, item in zip(part.entries, listed(entry.item for entry in part.entries), strict=True)
     ]

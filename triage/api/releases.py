@@ -11,8 +11,10 @@ from triage.api.paging import Paged, Paging, paginate
 from triage.api.schemas import ItemOut, listed
 from triage.models import Repository
 from triage.models.releases import Release
+from triage.models.visibility import visible_sources
 from triage.queries import releases as queries
 from triage.queries.filters import ProjectName, Words
+from triage.queries.gaps import release_gaps
 from triage.queries.ordering import Order
 from triage.text import Storable
 from triage.vocabulary import Category
@@ -34,6 +36,7 @@ class BackportOut(BaseModel):
 
 class BackportPage(Paged):
     items: list[BackportOut]
+    gaps: list[str] = Field(description="Why the list may be incomplete")
 
 
 class ReleaseLineOut(BaseModel):
@@ -67,6 +70,14 @@ class ChangeOut(BaseModel):
     tag: str | None = Field(description="The first release that held it")
 
 
+class DirectCommitOut(BaseModel):
+    commit: str
+    subject: str
+    url: str
+    committed_at: datetime
+    tag: str | None = Field(description="The first release that held it")
+
+
 class ChangeLogOut(BaseModel):
     repo: str
     since: str | None
@@ -74,6 +85,8 @@ class ChangeLogOut(BaseModel):
     count: int
     untraced: int = Field(description="Fixes that merged in this time, and are left out because git cannot trace them")
     changes: list[ChangeOut] = Field(description=f"By category; the latest {queries.MAX_CHANGES:,} at most")
+    commits: list[DirectCommitOut] = Field(description="Those to the docs that came through no pull request")
+    gaps: list[str] = Field(description="Why the lists may be incomplete")
     markdown: str
 
 
@@ -89,7 +102,9 @@ def list_missing_backports(request: HttpRequest, query: Query[BackportQuery]) ->
         BackportOut(branch=row.branch, merged_at=row.merged_at, open_pick=str(row.pick or "") or None, item=item)
         for row, item in zip(page.rows, listed(row.item for row in page.rows), strict=True)
     ]
-    return BackportPage(count=page.count, next=page.next, items=rows)
+    sources = [each for each in visible_sources().values() if not query.project or each.project in query.project]
+    gaps = release_gaps([source.repo for source in sources if source.release_branches])
+    return BackportPage(count=page.count, next=page.next, items=rows, gaps=gaps)
 
 
 @router.get("/releases", response=ReleaseLines)
@@ -134,5 +149,10 @@ def get_change_log(request: HttpRequest, address: Path[ReleasedRepo], between: Q
         count=log.total,
         untraced=log.untraced,
         changes=changes,
+        commits=[
+            DirectCommitOut.model_validate(vars(each) | {"url": each.url, "tag": each.tag or None})
+            for each in log.commits
+        ],
+        gaps=log.gaps,
         markdown=log.markdown,
     )

@@ -16,5 +16,6 @@ class Call(models.Model):
     user = models.ForeignKey(User, models.PROTECT, related_name="calls")
     held_at = models.DateTimeField(default=timezone.now)
     undone_at = models.DateTimeField(null=True)
+    unread_from = models.JSONField(default=dict)  # by source: activity from then on had not been synced at the call
 
     objects = CallQuerySet.as_manager()

@@ -101,6 +101,7 @@ class Item(models.Model):
     closed_at = models.DateTimeField(null=True)
     reopened_at = models.DateTimeField(null=True)  # when we saw it: decided statuses from before have lapsed
     turned_at = models.DateTimeField(null=True)  # its `updated_at` when we last saw a push or a change of state
+    flagged_at = models.DateTimeField(null=True)  # when we saw it get a label for discussion, while it has one
     gone = models.CharField(max_length=11, blank=True)  # a tombstone is "deleted" or "transferred"
     original = models.ForeignKey("self", models.SET_NULL, null=True, related_name="backports", db_index=False)
     analysis_due_at = models.DateTimeField(null=True)

@@ -71,3 +71,17 @@ class MissingBackport(models.Model):
     def pick(self) -> Item | None:
         """The open pick, unless GitHub has deleted it."""
         return self.open_pick if self.open_pick and not self.open_pick.gone else None
+
+
+class DirectCommit(models.Model):
+    """A commit to the docs that came through no pull request."""
+
+    repository = models.ForeignKey(Repository, models.CASCADE, related_name="direct_commits")
+    commit = models.CharField(max_length=64)
+    subject = models.TextField()
+    committed_at = models.DateTimeField()
+    tag = models.TextField(null=True)  # the first that held it; empty until one does, and null if git cannot tell
+
+    @property
+    def url(self) -> str:
+        return f"{self.repository.url}/commit/{self.commit}"

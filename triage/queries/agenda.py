@@ -1,18 +1,22 @@
 """What a project's next call should look at."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
+from urllib.parse import quote
 
-from django.db.models import prefetch_related_objects
+from django.db.models import F, Q, prefetch_related_objects
 from django.utils import timezone
 
-from triage.models import Item, Passage, Place
+from triage.models import Decision, Item, Passage, Place, Repository
 from triage.models.calls import Call
+from triage.models.decisions import DecisionQuerySet
 from triage.models.items import ItemQuerySet
-from triage.models.visibility import visible_places, visible_sources
+from triage.models.visibility import current_reader, visible_places, visible_sources
 from triage.queries.filters import NEW_FOR
+from triage.queries.gaps import thread_gaps
 from triage.queries.places import source_url
 from triage.queries.queue import Queue
 from triage.queries.redaction import redact
@@ -22,6 +26,33 @@ from triage.vocabulary import Status
 
 MAX_ENTRIES = 50
 EXCERPT_LINES = 6
+# A decided status has waited since its decision, so a label that came later asks for the call again.
+FLAGGED = Q(status=Status.FOR_DISCUSSION) | Q(status_source="person", flagged_at__gt=F("waiting_since"))
+
+
+@dataclass(frozen=True)
+class Period:
+    """The time since a project's last call. For a source that was behind at that call, it starts earlier."""
+
+    project: str
+    last_call: Call | None
+    since: datetime
+    earlier_starts: dict[str, datetime]
+
+    def start_of(self, repository: Repository) -> datetime:
+        return self.earlier_starts.get(repository.source_name, self.since)
+
+    def covers(self, column: str) -> Q:
+        starts = self.earlier_starts.items()
+        earlier = (Q(repository__source_name=name, **{f"{column}__gte": start}) for name, start in starts)
+        return Q(Q(**{f"{column}__gte": self.since}), *earlier, _connector=Q.OR)
+
+
+def period_of(project: str) -> Period:
+    if not (call := Call.objects.last_held(project)):
+        return Period(project, None, (timezone.now() - NEW_FOR).replace(hour=0, minute=0, second=0, microsecond=0), {})
+    starts = {name: min(datetime.fromisoformat(start), call.held_at) for name, start in call.unread_from.items()}
+    return Period(project, call, call.held_at, starts)
 
 
 class AgendaExcerpt(NamedTuple):
@@ -35,6 +66,18 @@ class AgendaItem:
     place: Place | None
     passage: Passage | None
     since: datetime
+    note: Decision | None  # the latest. It is private, so it never goes into Markdown
+
+    @property
+    def flagged_again(self) -> str:
+        """Name the label for discussion, if it was added after the item's status was decided."""
+        item = self.item
+        if item.status_source != "person" or item.status == Status.FOR_DISCUSSION or not item.flagged_at:
+            return ""
+        if not item.waiting_since or item.flagged_at <= item.waiting_since:
+            return ""
+        statuses = item.repository.source.status_labels
+        return next((x for x in item.thread.labels if statuses.get(x.casefold()) == Status.FOR_DISCUSSION), "")
 
     @cached_property
     def resolution(self) -> Post | None:
@@ -72,22 +115,36 @@ class AgendaItem:
 
 @dataclass(frozen=True)
 class AgendaList:
+    """A part of the agenda, with MAX_ENTRIES entries from `start` on."""
+
+    key: str
     title: str
-    total: int
-    entries: list[AgendaItem]  # the first MAX_ENTRIES
-    query: Queue  # a list of the queue that holds them all
+    items: ItemQuerySet
+    period: Period
+    query: Queue | None = None  # the list of the queue that holds exactly these, if there is one
     brief: bool = False  # for information, so without excerpts
+    start: int = 0
+
+    @cached_property
+    def total(self) -> int:
+        return self.items.count()
+
+    @cached_property
+    def entries(self) -> list[AgendaItem]:
+        return entries_for(self.items[self.start : self.start + MAX_ENTRIES], self.period)
 
     @property
     def more(self) -> int:
-        return self.total - len(self.entries)
+        return max(self.total - self.start - len(self.entries), 0)
+
+    @property
+    def more_url(self) -> str:
+        return f"/agenda/{quote(self.period.project)}?part={self.key}&start={self.start + MAX_ENTRIES}"
 
 
 @dataclass(frozen=True)
 class Agenda:
-    project: str
-    last_call: Call | None
-    since: datetime
+    period: Period
     for_discussion: AgendaList
     awaiting_consent: AgendaList
     new_reports: AgendaList
@@ -95,8 +152,24 @@ class Agenda:
     older_reports: AgendaList  # never listed, only counted, so that a held call hides no report
 
     @property
+    def project(self) -> str:
+        return self.period.project
+
+    @property
+    def last_call(self) -> Call | None:
+        return self.period.last_call
+
+    @property
+    def since(self) -> datetime:
+        return self.period.since
+
+    @property
     def parts(self) -> list[AgendaList]:
         return [self.for_discussion, self.awaiting_consent, self.new_reports, self.changed]
+
+    @cached_property
+    def gaps(self) -> list[str]:
+        return thread_gaps([source.repo for source in visible_sources().values() if source.project == self.project])
 
 
 def to_settle(project: str) -> tuple[Queue, Queue]:
@@ -111,40 +184,50 @@ def to_settle(project: str) -> tuple[Queue, Queue]:
 
 def agenda(project: str) -> Agenda:
     """Build a project's agenda. An item appears once, in the first part that it fits."""
-    call = Call.objects.last_held(project)
-    since = call.held_at if call else (timezone.now() - NEW_FOR).replace(hour=0, minute=0, second=0, microsecond=0)
-
-    def listing(**filters: Any) -> Queue:
-        return Queue(project=[project], **{"sort": "waiting"} | filters)
-
+    period = period_of(project)
     discussion, consent = to_settle(project)
-    reports = listing(status=[Status.NEEDS_TRIAGE], opened_since=since)
-    older = listing(status=[Status.NEEDS_TRIAGE], opened_before=since)
-    active = listing(state="all", sort="active")
-    changed = active.ordered().filter(updated_at__gte=since)
-    for shown in (discussion, consent, reports):
-        changed = changed.exclude(id__in=shown.items().values("id"))
-    changed_title = "Changed since the last call" if call else "Changed lately"
+    untriaged = Queue(project=[project], sort="waiting", status=[Status.NEEDS_TRIAGE])
+    active = Queue(project=[project], state="all", sort="active")
+
+    flagged = discussion.but(status=[]).ordered().filter(FLAGGED)
+    approved = consent.ordered().exclude(id__in=flagged.values("id"))
+    others = untriaged.ordered().exclude(id__in=flagged.values("id"))
+    reports, older = others.filter(period.covers("created_at")), others.exclude(period.covers("created_at"))
+    noted = Q(id__in=_notes().filter(created_at__gte=period.since).values("item"))
+    changed = active.ordered().filter(period.covers("updated_at") | noted)
+    for shown in (flagged, approved, reports):
+        changed = changed.exclude(id__in=shown.values("id"))
+
+    def part(key: str, title: str, items: ItemQuerySet, query: Queue) -> AgendaList:
+        return AgendaList(key, title, items, period, query if query.items().count() == items.count() else None)
+
+    consent_title = "Waiting for the group’s consent" if consent.repo else "Ready to merge"
+    changed_title = "Changed since the last call" if period.last_call else "Changed lately"
     return Agenda(
-        project=project,
-        last_call=call,
-        since=since,
-        for_discussion=_part("For discussion", discussion, since),
-        awaiting_consent=_part("Waiting for the group’s consent" if consent.repo else "Ready to merge", consent, since),
-        new_reports=_part("New outside reports", reports, since),
-        changed=AgendaList(changed_title, changed.count(), _entries(changed, since), active, brief=True),
-        older_reports=AgendaList("Older reports that need triage", older.items().count(), [], older),
+        period,
+        part("for_discussion", "For discussion", flagged, discussion),
+        part("awaiting_consent", consent_title, approved, consent),
+        part("new_reports", "New outside reports", reports, untriaged.but(opened_since=period.since)),
+        AgendaList("changed", changed_title, changed, period, brief=True),
+        part("older_reports", "Older reports that need triage", older, untriaged.but(opened_before=period.since)),
     )
 
 
-def _part(title: str, query: Queue, since: datetime) -> AgendaList:
-    return AgendaList(title, query.items().count(), _entries(query.ordered(), since), query)
-
-
-def _entries(ordered: ItemQuerySet, since: datetime) -> list[AgendaItem]:
-    items = redact(ordered[:MAX_ENTRIES])
+def entries_for(some: Iterable[Item], period: Period) -> list[AgendaItem]:
+    items = redact(some)
     prefetch_related_objects(items, "repository", "facts")
     places = {place.item_id: place for place in Place.objects.filter(visible_places(), item__in=items, rank=0)}
     passages = Passage.objects.in_bulk({place.passage_key for place in places.values()})
     passage_of = {key: passages.get(place.passage_key) for key, place in places.items()}
-    return [AgendaItem(item, places.get(item.id), passage_of.get(item.id), since) for item in items]
+    notes = {note.item_id: note for note in _notes().filter(item__in=items).select_related("user")}
+    return [
+        AgendaItem(
+            item, places.get(item.id), passage_of.get(item.id), period.start_of(item.repository), notes.get(item.id)
+        )
+        for item in items
+    ]
+
+
+def _notes() -> DecisionQuerySet:
+    notes = Decision.objects.in_force().filter(field="note")
+    return notes if current_reader().signed_in else notes.none()

@@ -10,6 +10,7 @@ from django.utils import timezone
 from triage.drafts.markdown import literal
 from triage.prose import gist
 from triage.queries.agenda import Agenda, AgendaItem, AgendaList
+from triage.vocabulary import Status
 
 MAX_RESOLUTION_LENGTH = 400
 
@@ -19,6 +20,8 @@ def minutes(agenda: Agenda) -> str:
     lines.append(
         f"{'The last call was on' if agenda.last_call else 'Changes since'} {timezone.localdate(agenda.since)}."
     )
+    if agenda.gaps:
+        lines += ["", literal(" ".join(["This may be incomplete.", *agenda.gaps]))]
     for part in agenda.parts:
         lines += ["", f"## {part.title} ({part.total})", "", *_part(part)]
     if older := agenda.older_reports.total:
@@ -32,13 +35,15 @@ def _part(part: AgendaList) -> Iterator[str]:
         yield f"- [{literal(item.repository.name)}#{item.number}]({item.url}) {literal(item.title)}"
         yield from (indent(detail, "  ") for detail in _details(entry, part.brief))
     if part.more:
-        yield f"- [and {part.more} more]({settings.BASE_URL}/queue?{part.query.query_string()})"
+        yield f"- [and {part.more} more]({settings.BASE_URL}{part.more_url})"
     if not part.total:
         yield "Nothing."
 
 
 def _details(entry: AgendaItem, brief: bool) -> Iterator[str]:
     yield f"- {entry.change if brief else f'Status: {literal(entry.item.status_reason)}'}"
+    if label := entry.flagged_again:
+        yield f"- Decided: {Status(entry.item.status).label}. It has been labelled “{literal(label)}” since."
     if post := entry.resolution:
         words = shorten(gist(post.body), MAX_RESOLUTION_LENGTH, placeholder="…")
         yield f"- Last resolution, {timezone.localdate(post.created_at)}: {literal(words)}"

@@ -9,8 +9,16 @@ from django.db.models import Q
 
 from triage.drafts.markdown import literal
 from triage.models import FixLink, Item, Repository
-from triage.models.releases import MissingBackport, MissingBackportQuerySet, Release, ReleaseLine, Shipment
+from triage.models.releases import (
+    DirectCommit,
+    MissingBackport,
+    MissingBackportQuerySet,
+    Release,
+    ReleaseLine,
+    Shipment,
+)
 from triage.models.visibility import visible_repositories
+from triage.queries.gaps import release_gaps
 from triage.queries.redaction import REDACTED_FIELDS, redact
 from triage.vocabulary import Category, Status
 
@@ -50,9 +58,12 @@ class FixProgress:
     url: str | None
     missing_from: list[str]  # release branches, dismissed or not
     dismissed: bool
+    or_earlier: bool = False  # the tag is the oldest that is known, so the fix may have been released before it
 
     @property
     def words(self) -> str:
+        if self.or_earlier:
+            return f"Already in {self.tag}, the oldest known release"
         return {"released": f"Released in {self.tag}", "unreleased": "Merged, not released yet", None: ""}[self.state]
 
 
@@ -72,7 +83,8 @@ def delivery_of(item: Item) -> FixProgress:
         (tag, row.repository) for row in shipments for tag in row.repository.release_line.tags if tag.name == row.tag
     ]
     tag, repository = max(dated, key=lambda pair: pair[0].tagged_at)
-    return FixProgress("released", tag.name, tag_url(repository, tag.name), *backports)
+    is_oldest = tag == repository.release_line.tags[0]
+    return FixProgress("released", tag.name, tag_url(repository, tag.name), *backports, or_earlier=is_oldest)
 
 
 def tag_url(repository: Repository, name: str) -> str:
@@ -100,7 +112,10 @@ class ChangeLog:
     until: Release | None  # None is today
     groups: dict[Category, list[Item]]
     total: int
-    untraced: int  # fixes that merged in this time, and of which git cannot tell whether they are released
+    untraced: int  # fixes and commits of this time, of which git cannot tell whether they are released
+    commits: list[DirectCommit]
+    commit_total: int
+    gaps: list[str]
 
     @property
     def title(self) -> str:
@@ -110,17 +125,37 @@ class ChangeLog:
 
     @property
     def left_out(self) -> int:
-        return self.total - sum(map(len, self.groups.values()))
+        return self.total - sum(map(len, self.groups.values())) + self.commit_total - len(self.commits)
+
+    @property
+    def is_complete(self) -> bool:
+        return not (self.untraced or self.gaps)
+
+    @property
+    def not_listed(self) -> str:
+        if not self.untraced:
+            return ""
+        return (
+            f"Not listed: {self.untraced:,} that merged in this time and cannot be traced to a release, because "
+            f"{'it was' if self.untraced == 1 else 'they were'} reverted or rewritten, or git lacks the commits."
+        )
 
     @property
     def markdown(self) -> str:
         lines = [f"# {literal(f'{self.repository.name}: documentation changes')}", "", literal(f"{self.title}.")]
         for category, items in self.groups.items():
             lines += ["", f"## {HEADINGS[category]}", "", *map(self._line, items)]
-        if not self.total:
+        if self.commits:
+            lines += ["", "## Commits without a pull request", ""]
+            lines += [f"- {literal(each.subject)} ([{each.commit[:7]}]({each.url}))" for each in self.commits]
+        if not (self.total or self.commits) and self.is_complete:
             lines += ["", "No changes."]
         if self.left_out:
             lines += ["", f"And {self.left_out:,} earlier changes."]
+        if self.untraced:
+            lines += ["", self.not_listed]
+        if self.gaps:
+            lines += ["", literal(" ".join(["This may be incomplete.", *self.gaps]))]
         return "\n".join(lines) + "\n"
 
     def fixed_by(self, pull: Item) -> str:
@@ -150,8 +185,9 @@ def change_log(line: ReleaseLine, since: str = "", until: str = "") -> ChangeLog
 
     merged = Item.objects.filter(repository=line.repository, status=Status.MERGED, gone="", original=None)
     merged = merged.filter(category__in=HEADINGS)
-    listed = merged.filter(shipment__tag__in=names[start:end] + [""] * (not until))
-    in_time = (Q(closed_at__gt=first.tagged_at) if first else Q()) & (Q(closed_at__lte=last.tagged_at) if last else Q())
+    tags = names[start:end] + [""] * (not until)
+    listed, direct = merged.filter(shipment__tag__in=tags), line.repository.direct_commits.filter(tag__in=tags)
+    untraced_commits = line.repository.direct_commits.filter(_between("committed_at", first, last), tag=None)
     columns = ("number", "kind", "title", "category", "closed_at", "repository", "shipment__tag", *REDACTED_FIELDS)
     items = redact(listed.select_related("shipment").only(*columns).order_by("-closed_at", "-id")[:MAX_CHANGES])
     by_category = defaultdict(list)
@@ -164,5 +200,13 @@ def change_log(line: ReleaseLine, since: str = "", until: str = "") -> ChangeLog
         last,
         groups={category: by_category[category] for category in HEADINGS if category in by_category},
         total=listed.count() if len(items) == MAX_CHANGES else len(items),
-        untraced=merged.filter(in_time, shipment=None).count(),
+        untraced=merged.filter(_between("closed_at", first, last), shipment=None).count() + untraced_commits.count(),
+        commits=list(direct.order_by("-committed_at", "id")[:MAX_CHANGES])[::-1],
+        commit_total=direct.count(),
+        gaps=release_gaps([line.repository.source_name]),
     )
+
+
+def _between(column: str, first: Release | None, last: Release | None) -> Q:
+    bounds = {f"{column}__gt": first, f"{column}__lte": last}
+    return Q(**{lookup: release.tagged_at for lookup, release in bounds.items() if release})

@@ -109,7 +109,7 @@ def _delivery(item: Item, pulls: list[Item], places: list[Place]) -> dict[str, A
     home = Repository.objects.named(place.repo) if place else None
     is_out = home and (progress.state == "released" or not home.source.release_tags)
     return {
-        "release": progress.tag or "",
+        "release": f"{progress.tag} or earlier" if progress.or_earlier else progress.tag or "",
         "unreleased": progress.state == "unreleased",
         "published": _published(place) if place and is_out else None,
     }

@@ -47,6 +47,7 @@ class Releases:
     def __init__(self, mirror: Mirror, pulls: Iterable[PullSummary]) -> None:
         self.mirror = mirror
         self.pulls = {pull.number: pull for pull in pulls}
+        self.merge_commits = {pull.merge_sha for pull in self.pulls.values() if pull.merged}
         self.tip = mirror.tip()
         self.tags = release_tags(mirror)
         heads = {name: mirror.resolve(f"refs/heads/{name}") for name in mirror.source.release_branches}
@@ -85,6 +86,16 @@ class Releases:
         if not parents:
             return ReleaseProgress("unknown")
         return self.journey(PullSummary(0, True, at, self.mirror.source.branch, parents[0], commit, commit, (), ()))
+
+    def journey_by_ancestry(self, commit: str, at: datetime) -> ReleaseProgress:
+        """Trace a commit without reading its text. It is unknown if a release cut from a copy may hold it."""
+        held = self.commits.holding_any([commit, *self.commits.picks_of(commit)])
+        for bit, tag in enumerate(self.tags):
+            if held >> bit & 1:
+                return ReleaseProgress("released", tag)
+            if tag.tagged_at >= at and not self.commits.holders[tag.commit] & self._docs_bit:
+                return ReleaseProgress("unknown")
+        return ReleaseProgress("unreleased" if held else "unknown")
 
     def _twins(self, pull: PullSummary) -> set[str]:
         head = self.mirror.resolve(pull.head_sha)

@@ -6,6 +6,7 @@ import socket
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
 from markdown_it import MarkdownIt
 
 from tests.pulls import KEYS, PAGE, Project
@@ -282,6 +283,47 @@ def test_the_pages_never_call_an_unread_branch_complete(project, client):
     page = client.get("/backports").text
     assert "has no branch <code>stable</code>" in page
     assert "Nothing is missing" not in page
+
+
+def test_backports_give_no_all_clear_while_the_mirror_fails(project, client):
+    track()
+    Job.objects.all().delete()
+    Job.objects.bulk_create(Job(name=name, key=REPO, succeeded_at=timezone.now()) for name in ("collect", "mirror"))
+    assert "Nothing is missing" in client.get("/backports").text
+    assert "No changes." in client.get("/releases?format=md").text
+    Job.objects.filter(name="mirror").update(error="git cannot fetch")
+    assert "Nothing is missing" not in client.get("/backports").text
+    assert "No changes" not in client.get("/releases?format=md").text + client.get("/releases").text
+    for address in ("/backports", "/releases", "/releases?format=md", "/api/v1/backports"):
+        assert f"The mirror of {REPO} is failing" in client.get(address).text
+
+
+def test_the_change_log_has_direct_commits_and_says_what_it_could_not_trace(project, client):
+    for number, how in enumerate(("merge", "squash", "rebase"), 1):
+        project.fix(number, step=number, how=how)
+        collect(project, number)
+    project.origin.replace(PAGE, "step 7 ", "stage 7 ", "Mend step seven")
+    project.origin.commit({"src/a.c": "int a;"}, "No docs")
+    project.release("v1.1")
+    project.origin.replace(PAGE, "step 8 ", "stage 8 ", "Mend step eight")
+    make_item(20, repo=REPO, kind="pull", state="merged", closed_at=timezone.now())
+    track()
+
+    def commits(**query):
+        return [each["subject"] for each in client.get(f"/api/v1/releases/{REPO}", query).json()["commits"]]
+
+    assert (commits(until="v1.1"), commits()) == (["Mend step seven"], ["Mend step eight"])
+    for address in ("/releases", "/releases?format=md"):
+        assert "Mend step eight" in client.get(address).text and "Not listed: 1 that" in client.get(address).text
+
+
+def test_the_oldest_tag_is_not_called_the_release_of_a_fix(project):
+    project.origin.git("tag", "--delete", "v1.0")
+    project.fix(1, step=1)
+    project.release("v3.3")
+    item = collect(project, 1)
+    track()
+    assert delivery_of(fresh(item)).words == "Already in v3.3, the oldest known release"
 
 
 def test_the_change_log_is_by_category_and_keeps_titles_as_text(history, client):

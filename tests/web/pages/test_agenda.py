@@ -13,6 +13,7 @@ from triage.models.calls import Call
 from triage.queries.agenda import MAX_ENTRIES, agenda
 from triage.queries.minutes import literal, minutes
 from triage.records import Location
+from triage.services.calls.hold import hold_call
 from triage.services.items.decide import Changes, decide
 
 pytestmark = pytest.mark.usefixtures("sources")
@@ -116,17 +117,22 @@ def test_a_long_part_says_how_many_more_and_costs_no_more_queries(client):
     for number in range(2, MAX_ENTRIES + 3):
         store(replace(first.thread, number=number))
     assert queries() == few
-    assert "[and 2 more](" in minutes(agenda("OpenCL"))
+    rest = agenda("OpenCL").new_reports.more_url
+    assert rest in minutes(agenda("OpenCL")) and ">and 2 more<" in client.get("/agenda/OpenCL").text
+    assert client.get(rest).text.count('class="row-title"') == 2
+    assert client.get("/agenda/OpenCL?part=changed&start=-1").status_code == 404
 
 
 def test_holding_a_call_starts_a_new_agenda_and_one_undo_takes_it_back(signed_in):
     make_item(1, repo=OPENCL)
-    for _ in range(2):
-        signed_in.post("/calls", {"project": "OpenCL"})
+    first, second = (signed_in.post("/calls", {"project": "OpenCL"}, follow=True).text for _ in range(2))
+    assert "The next agenda starts here" in first and "The next agenda starts here" not in second
+    assert "Nothing has changed: mira marked this call" in second
     assert numbers(agenda("OpenCL").new_reports) == []
     assert "1 older report still needs triage" in signed_in.get("/agenda/OpenCL").text
     assert agenda("SYCL").last_call is None
     undo = f"/calls/{Call.objects.get().id}/undo"
+    assert "Keep it" in signed_in.get(undo).text and agenda("OpenCL").last_call
     assert signed_in.post(undo).url == "/agenda/OpenCL"
     assert numbers(agenda("OpenCL").new_reports) == [1]
     assert signed_in.post(undo).status_code == 409
@@ -143,3 +149,43 @@ def test_a_visitor_can_read_but_not_hold_a_call(client):
 def test_a_maintainer_returns_to_the_project_they_saw_last(signed_in):
     signed_in.get("/agenda/SYCL")
     assert signed_in.get("/agenda").url == "/agenda/SYCL"
+
+
+def test_activity_from_before_a_call_that_is_synced_after_it_is_on_the_next_agenda(maintainer):
+    seen = make_item(1, repo=OPENCL, association="MEMBER")
+    make_item(2, repo=OPENCL)
+    hold_call(maintainer, "OpenCL")
+    store(replace(seen.thread, comments=(post("ana", "Late", 1),), updated_at=days_ago(1)))
+    make_item(3, repo=OPENCL, created_at=days_ago(1), updated_at=days_ago(1))
+    make_item(4, repo=OPENCL, state="closed", created_at=days_ago(90), updated_at=days_ago(80))
+    found = agenda("OpenCL")
+    assert [numbers(part) for part in found.parts] == [[], [], [3], [1]]
+    assert found.changed.entries[0].change == "1 new reply"
+
+
+def test_a_label_that_is_added_again_lists_a_decided_item_with_both(maintainer, client):
+    item = make_item(1, repo=SYCL, labels=("Agenda",))
+    decide(maintainer, [item], Changes(status="parked"))
+    store(replace(item.thread, body="Edited"))
+    assert numbers(agenda("SYCL").for_discussion) == []
+    store(replace(item.thread, labels=()))
+    store(item.thread)
+    assert numbers(agenda("SYCL").for_discussion) == [1]
+    page = client.get("/agenda/SYCL").text
+    assert "Parked" in page and "Labelled “Agenda” since" in page
+    decide(maintainer, [item], Changes(status="confirmed"))
+    assert numbers(agenda("SYCL").for_discussion) == []
+
+
+def test_a_note_reaches_the_agenda_of_maintainers_only(signed_in, maintainer):
+    item = make_item(1, repo=SYCL, created_at=days_ago(40), updated_at=days_ago(40))
+    decide(maintainer, [item], Changes(status="confirmed", note="Bo writes it"))
+    assert signed_in.get("/agenda/SYCL").text.count("Bo writes it") == 1
+    assert "Bo writes it" not in signed_in.get("/agenda/SYCL.md").text
+    signed_in.logout()
+    assert "Report 1" not in signed_in.get("/agenda/SYCL").text
+
+
+def test_an_agenda_of_unread_sources_says_so(client):
+    for address in ("/agenda/SYCL", "/agenda/SYCL.md"):
+        assert f"{SYCL} has not been read from GitHub" in client.get(address).text

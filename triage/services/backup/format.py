@@ -46,7 +46,7 @@ TABLES = {
     "source": BackupTable(AddedSource, "repo", "keys added_by added_at removed_at"),
     "maintainer": BackupTable(MaintainerCorrection, "owner login made_at", "is_maintainer made_by"),
     "repository": BackupTable(Repository, "source_name", "name github_id aliases project"),
-    "item": BackupTable(Item, "repository number", "gone reopened_at"),
+    "item": BackupTable(Item, "repository number", "gone reopened_at", optional="flagged_at"),
     "decision": BackupTable(Decision, "batch item field undoes", "user value was model_category created_at"),
     "write": BackupTable(Write, "decision target value adds created_at", "item outcome detail"),
     "reply": BackupTable(
@@ -56,7 +56,7 @@ TABLES = {
         "seen_at seen_open seen_head seen_posts",
     ),
     "reply_template": BackupTable(ReplyTemplate, "name", "body action close_reason"),
-    "call": BackupTable(Call, "project user held_at", "undone_at"),
+    "call": BackupTable(Call, "project user held_at", "undone_at", optional="unread_from"),
     "view": BackupTable(SavedView, "user name", "query"),
     "look": BackupTable(Look, "user item", "digest finished seen seen_before"),
     "token": BackupTable(Token, "hash", "user name hint read_only created_at used_at revoked_at"),

@@ -239,7 +239,7 @@ def _restore_item(values: Row, thread: Row) -> tuple[Model, bool]:
     saved = THREAD.validate_python(thread | {"number": values["number"]})
     if new := not item.exists():
         store_threads(values["repository"], [saved])
-        item.update(gone=values["gone"])
+        item.update(gone=values["gone"], flagged_at=values.get("flagged_at"))
     # An item that was closed then and is open now was reopened unseen, after every status that the backup gives it.
     unseen = saved.closed_at if saved.state != "open" and item.open().exists() else None
     seen = [values["reopened_at"], item.get().reopened_at]

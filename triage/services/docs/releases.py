@@ -10,16 +10,18 @@ from django.utils import timezone
 from triage.git.mirror import Mirror
 from triage.models import Item, Repository
 from triage.models.items import THREAD
-from triage.models.releases import RELEASES, MissingBackport, Release, ReleaseLine, Shipment
+from triage.models.releases import RELEASES, DirectCommit, MissingBackport, Release, ReleaseLine, Shipment
 from triage.queries.likely_fixes import fixing_commits
 from triage.releases.cherry_picks import PullSummary
+from triage.releases.direct_commits import direct_commits
 from triage.releases.tracking import ReleaseProgress, Releases
 from triage.services.database.locks import writing
 from triage.services.docs.mirror_cache import mirror_of
 from triage.services.docs.mirror_updates import reading
+from triage.text import storable
 from triage.vocabulary import Category
 
-VERSION = 1
+VERSION = 2
 BATCH_SIZE = 500
 
 
@@ -70,11 +72,26 @@ def _track(repository: Repository, mirror: Mirror) -> None:
                 for branch in journeys[key].lacking
             ]
     tags = RELEASES.dump_python([Release(**asdict(tag)) for tag in releases.tags], mode="json")
+    direct = list(_direct_commits(repository, releases)) if releases.tags else []
     with writing():
         _fold(repository, {ids[pick]: ids[originals[0]] for pick, originals in releases.picks.originals.items()})
         _save_shipments(repository, journeys)
         _save_missing(repository, missing)
+        repository.direct_commits.all().delete()
+        DirectCommit.objects.bulk_create(direct, BATCH_SIZE)
         ReleaseLine(repository=repository, tags_json=tags, branches=list(releases.branches), stamp=stamp).save()
+
+
+def _direct_commits(repository: Repository, releases: Releases) -> Iterator[DirectCommit]:
+    for entry, journey in direct_commits(releases):
+        tag = journey.tag.name if journey.tag else None if journey.state == "unknown" else ""
+        yield DirectCommit(
+            repository=repository,
+            commit=entry.commit,
+            subject=storable(entry.subject),
+            committed_at=entry.committed_at,
+            tag=tag,
+        )
 
 
 def _pulls(repository: Repository) -> QuerySet[Item]:
@@ -109,6 +126,7 @@ def _forget(repository: Repository) -> None:
         _fold(repository, {})
         _save_shipments(repository, {})
         _save_missing(repository, [])
+        repository.direct_commits.all().delete()
         ReleaseLine.objects.filter(repository=repository).delete()
 
 

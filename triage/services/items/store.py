@@ -11,6 +11,7 @@ from triage.records import Thread
 from triage.services import jobs
 from triage.services.database.locks import writing
 from triage.services.items.recompute import recompute, save_items
+from triage.vocabulary import Status
 
 ANALYZED = ("title", "body", "labels", "issue_type", "comments", "files", "unread", "base_sha", "head_sha", "state")
 
@@ -78,6 +79,10 @@ def _take(item: Item, thread: Thread) -> Item:
         item.analysis_due_at = timezone.now()
     if item.id and _was_pushed_or_turned(item.thread, thread):
         item.turned_at = thread.updated_at
+    if not _is_flagged(thread, item.repository):
+        item.flagged_at = None
+    elif item.id and not _is_flagged(item.thread, item.repository):
+        item.flagged_at = timezone.now()
     if item.state == "closed" and thread.state == "open":
         item.reopened_at = timezone.now()
     elif item.id and thread.state_reason == "reopened" and item.thread.state_reason != "reopened":
@@ -86,6 +91,11 @@ def _take(item: Item, thread: Thread) -> Item:
     item.state, item.gone = "open" if thread.state == "open" else "closed", ""
     item.created_at, item.updated_at, item.closed_at = thread.created_at, thread.updated_at, thread.closed_at
     return item
+
+
+def _is_flagged(thread: Thread, repository: Repository) -> bool:
+    statuses = repository.source.status_labels
+    return any(statuses.get(label.casefold()) == Status.FOR_DISCUSSION for label in thread.labels)
 
 
 def _was_pushed_or_turned(old: Thread, new: Thread) -> bool:

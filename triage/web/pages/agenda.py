@@ -1,14 +1,16 @@
 """A project's agenda, and marking its call as held."""
 
+from dataclasses import replace
+
 from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path, re_path
-from django.views.decorators.http import require_POST, require_safe
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from triage.models.calls import Call
 from triage.models.visibility import find_project, visible_sources
-from triage.queries.agenda import AgendaItem, agenda
+from triage.queries.agenda import Agenda, AgendaItem, AgendaList, agenda
 from triage.queries.minutes import minutes
 from triage.services.calls.hold import hold_call, undo_call
 from triage.services.items.decide import DecisionError
@@ -31,9 +33,11 @@ def agenda_page(request: HttpRequest, project: str) -> HttpResponse:
     found = agenda(_project(project))
     if request.user.is_authenticated and request.session.get("agenda") != found.project:
         request.session["agenda"] = found.project
+    if "part" in request.GET:
+        return render(request, "agenda/rest.html", {"agenda": found, "parts": _shown([_rest(request, found)])})
     context = {
         "agenda": found,
-        "parts": [(part, [(entry, _excerpt(entry)) for entry in part.entries]) for part in found.parts],
+        "parts": _shown(found.parts),
         "projects": visible_sources().projects,
         "minutes": minutes(found),
     }
@@ -48,15 +52,20 @@ def agenda_markdown(request: HttpRequest, project: str) -> HttpResponse:
 @require_POST
 @maintainer_required
 def call_held(request: HttpRequest) -> HttpResponse:
-    call = hold_call(maintainer(request), _project(request.POST.get("project", "")))
-    messages.success(request, "The call is marked as held. The next agenda starts here.")
+    call, is_new = hold_call(maintainer(request), _project(request.POST.get("project", "")))
+    if is_new:
+        messages.success(request, "The call is marked as held. The next agenda starts here.")
+    else:
+        messages.warning(request, f"Nothing has changed: {call.user} marked this call as held within the last hour.")
     return redirect("agenda", call.project)
 
 
-@require_POST
+@require_http_methods(["GET", "HEAD", "POST"])
 @maintainer_required
 def call_not_held(request: HttpRequest, key: str) -> HttpResponse:
     call = get_object_or_404(Call, id=key)
+    if request.method != "POST":
+        return render(request, "agenda/undo_call.html", {"call": call})
     try:
         undo_call(call)
     except DecisionError as error:
@@ -70,6 +79,19 @@ def _project(name: str) -> str:
         return find_project(name)
     except ValueError as error:
         raise Http404(error) from None
+
+
+def _rest(request: HttpRequest, found: Agenda) -> AgendaList:
+    """Return the part that the address names, from the entry at which it starts."""
+    parts = {part.key: part for part in (*found.parts, found.older_reports)}
+    start = request.GET.get("start", "0")
+    if request.GET["part"] not in parts or not (start.isdecimal() and len(start) < 10):
+        raise Http404("The agenda has no such part.")
+    return replace(parts[request.GET["part"]], start=int(start))
+
+
+def _shown(parts: list[AgendaList]) -> list[tuple[AgendaList, list[tuple[AgendaItem, PassageView | None]]]]:
+    return [(part, [(entry, _excerpt(entry)) for entry in part.entries]) for part in parts]
 
 
 def _excerpt(entry: AgendaItem) -> PassageView | None:

@@ -6,9 +6,9 @@ from django.shortcuts import render
 from django.urls import path
 from django.views.decorators.http import require_safe
 
-from triage.models import Job
 from triage.models.visibility import find_project, visible_sources
 from triage.queries import releases as queries
+from triage.queries.gaps import release_gaps
 from triage.web.auth.guards import refuse, source_required
 from triage.web.display.queue_urls import with_query
 
@@ -35,7 +35,7 @@ def backports(request: HttpRequest) -> HttpResponse:
         "checked": [f"{branch} of {s.repo}" for s in sources for branch in found.get(s.repo, ())],
         "unread": [source for source in sources if source.repo not in found],
         "absent": [(s, name) for s in sources for name in s.release_branches if name not in found.get(s.repo, [name])],
-        "catching_up": _catching_up([source.repo for source in sources]),
+        "gaps": release_gaps([source.repo for source in sources]),
     }
     return render(request, "releases/backports.html", context)
 
@@ -51,7 +51,8 @@ def releases(request: HttpRequest) -> HttpResponse:
     lines = [line for line in queries.release_lines() if source and line.repository.source_name == source.repo]
     context = {"tabs": [(other, with_query("/releases", {"repo": other.repo})) for other in sources], "source": source}
     if not source or not lines or not lines[0].tags:
-        return render(request, "releases/releases.html", context | {"read": bool(lines)})
+        gaps = release_gaps([source.repo] if source else [])
+        return render(request, "releases/releases.html", context | {"read": bool(lines), "gaps": gaps})
     try:
         log = queries.change_log(lines[0], request.GET.get("since", ""), request.GET.get("until", ""))
     except queries.NoSuchRange as error:
@@ -67,15 +68,8 @@ def releases(request: HttpRequest) -> HttpResponse:
             (category, queries.HEADINGS[category], [(item, log.fixed_by(item)) for item in items])
             for category, items in log.groups.items()
         ],
-        "catching_up": _catching_up([source.repo]),
     }
     return render(request, "releases/releases.html", context | more)
-
-
-def _catching_up(repos: list[str]) -> bool:
-    """Return whether threads are still being collected or analysed, so that an empty list would not mean much."""
-    jobs = Job.objects.filter(name__in=("collect", "analyze", "releases"), key__in=repos)
-    return jobs.filter(succeeded_at=None).exists() or jobs.exclude(progress="").filter(background=True).exists()
 
 
 urlpatterns = [path("backports", backports, name="backports"), path("releases", releases, name="releases")]

@@ -57,7 +57,7 @@ def test_a_released_fix_is_named_with_its_release_and_its_published_section():
         "Thanks for raising this, @reporter. This was resolved by #2. The change was released in v3.1. "
         f"You can read the current text under [Events]({PAGE}).\n\n"
     )
-    Section.objects.update(heading="API > Renamed")
+    Section.objects.update(anchor="renamed")
     assert PAGE not in draft(item).body
 
 

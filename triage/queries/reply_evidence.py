@@ -6,13 +6,17 @@ from typing import Any
 from django.conf import settings
 from django.utils import timezone
 
+from triage.doctree.inverted_index import whole_terms_of
 from triage.drafts.evidence import Evidence, Link, NamedFix
+from triage.locate.shared_words import TALK
 from triage.models import Item, Passage, Place, Repository, Section, User
+from triage.models.sources import all_sources
 from triage.models.visibility import Reader, reading_as, visible_places
 from triage.queries.changes import MergeOutlook, merge_outlook
 from triage.queries.likely_fixes import fixing_commit, likely_fixes_of
 from triage.queries.places import source_url
 from triage.queries.redaction import may_see_docs
+from triage.queries.related import SWEEPING
 from triage.queries.releases import delivery_of
 from triage.records import Ref
 from triage.vocabulary import Status
@@ -103,31 +107,40 @@ def _named(pull: Item, certain: bool) -> NamedFix:
 
 
 def _delivery(item: Item, pulls: list[Item], places: list[Place]) -> dict[str, Any]:
-    """Return the release, and the published page if it shows the fix. Docs without releases are published at once."""
+    """Return the release, and the published page if it shows the fix."""
     progress = delivery_of(pulls[0] if len(pulls) == 1 else item)
-    place = _changed_place(pulls, places)
-    home = Repository.objects.named(place.repo) if place else None
-    is_out = home and (progress.state == "released" or not home.source.release_tags)
+    links = (_published(place, progress.state == "released") for place in _fixed_places(item, pulls, places))
     return {
         "release": f"{progress.tag} or earlier" if progress.or_earlier else progress.tag or "",
         "unreleased": progress.state == "unreleased",
-        "published": _published(place) if place and is_out else None,
+        "published": next(filter(None, links), None),
     }
 
 
-def _changed_place(pulls: list[Item], reported: list[Place]) -> Place | None:
-    """Return the section that was reported if the fix changed it, or else the only one that the fix changed."""
+def _fixed_places(issue: Item, pulls: list[Item], reported: list[Place]) -> list[Place]:
+    """Return the sections in which the fix can be read, best first. Of a sweeping fix's, only those that fit count."""
     if not pulls:
-        return next(iter(reported), None)
+        return reported
     changed = list(Place.objects.filter(visible_places(), item__in=pulls, weak=False).exclude(section=None))
-    wanted = {(place.path, place.section) for place in reported}
-    same = [place for place in changed if (place.path, place.section) in wanted]
-    return next(iter(same), changed[0] if len(changed) == 1 else None)
+    sections, subject = {(place.path, place.section) for place in reported}, set(whole_terms_of(issue.title)) - TALK
+
+    def fit(place: Place) -> tuple[bool, int]:
+        return (place.path, place.section) in sections, len(subject & set(whole_terms_of(place.section or "")))
+
+    fitting = [place for place in changed if len(changed) <= SWEEPING or any(fit(place))]
+    in_changed_file = [place for place in reported if any(place.path == other.path for other in changed)]
+    return [
+        *sorted(fitting, key=lambda place: (fit(place), len(place.quotes)), reverse=True)[:SWEEPING],
+        *in_changed_file,
+    ]
 
 
-def _published(place: Place) -> Link | None:
-    """A section that has since been renamed or moved would make a dead link."""
-    today = Section.objects.filter(repo=place.repo, path=place.path, heading=place.section, anchor=place.anchor or "")
+def _published(place: Place, released: bool) -> Link | None:
+    """Docs without releases are published at once. A section that has since been renamed would make a dead link."""
+    source = all_sources().get(place.repo)
+    if not source or (source.release_tags and not released):
+        return None
+    today = Section.objects.filter(repo=place.repo, path=place.path, anchor=place.anchor or "")
     passage = Passage.objects.filter(key=place.passage_key).exclude(published_url="").first()
     return Link(_title(place), passage.published_url) if passage and today.exists() else None
 

@@ -68,7 +68,7 @@ def review(request: HttpRequest) -> HttpResponse:
     items = Item.objects.present().filter(id__in=keys).order_by("-created_at") if keys else queue.ordered()
     unsent = items.exclude(id__in=Reply.objects.waiting().values("item"))
     user, first = maintainer(request), unsent.select_related("repository", "facts", "analysis")[:MAX_REVIEWED]
-    cards = [review_card(composer_for(item, user)) for item in first]
+    cards = sorted((review_card(composer_for(item, user)) for item in first), key=lambda card: not card.ticked)
     context = {"cards": cards, "more": unsent.count() - len(cards), **signing(user)}
     return render(request, "replies/review.html", context | {"can_post": any(not c.composer.why_not for c in cards)})
 

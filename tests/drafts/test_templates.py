@@ -3,11 +3,11 @@ import re
 import pytest
 
 from triage.drafts.reply import Draft
-from triage.drafts.templates import BUILT_IN, PLACEHOLDERS, Wording, check_placeholders
+from triage.drafts.templates import BUILT_IN, PLACEHOLDERS, DraftTemplate, check_placeholders
 
 
 def fill(body, **values):
-    return Wording("name", "Title", Draft(body)).fill(values).body
+    return DraftTemplate("name", "Title", Draft(body)).fill(values).body
 
 
 def test_a_sentence_without_its_value_is_left_out_and_so_is_an_empty_paragraph():

@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 from triage.api.access import PRIVATE
 from triage.api.replies import DraftIn
 from triage.drafts.reply import CloseReason, ReplyAction
-from triage.drafts.templates import BUILT_IN, PLACEHOLDERS, Wording
+from triage.drafts.templates import BUILT_IN, PLACEHOLDERS, DraftTemplate
 from triage.queries.drafts import wordings
 from triage.services.replies.templates import remove_template, save_template
 
@@ -50,7 +50,7 @@ def delete_reply_template(request: HttpRequest, name: str) -> None:
         raise HttpError(404, "No reply is saved, and no template is edited, under this name.")
 
 
-def _template_out(wording: Wording) -> TemplateOut:
+def _template_out(wording: DraftTemplate) -> TemplateOut:
     built_in = wording.name in BUILT_IN
     flags = {"built_in": built_in, "edited": built_in and wording != BUILT_IN[wording.name]}
     return TemplateOut.model_validate(vars(wording) | vars(wording.draft) | flags)

@@ -9,7 +9,7 @@ from triage.text import storable
 from triage.vocabulary import Term
 
 MAX_BODY_LENGTH = 60_000  # GitHub takes 65,536 characters, among them the signature and the marker
-_MARKER = re.compile(r"<!-- doc-triage ([0-9a-f]{32}) -->")
+_MARKER = re.compile(r"^<!-- doc-triage ([0-9a-f]{32}) -->\s*\Z", re.MULTILINE)
 
 
 class ReplyAction(Term):
@@ -48,5 +48,5 @@ def marked(text: str, key: UUID) -> str:
 
 
 def keys_in(comment: str) -> set[UUID]:
-    """Return the keys of the markers in a comment. One that we did not post has none."""
+    """Return the key that a comment of ours ends in. An answer by mail may quote the marker, but does not end in it."""
     return {UUID(key) for key in _MARKER.findall(comment)}

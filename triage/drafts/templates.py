@@ -30,8 +30,8 @@ _SENTENCE_END = re.compile(r"(?<=[.!?] )(?=[A-Z{])")
 
 
 @dataclass(frozen=True)
-class Wording:
-    """A template. Its draft's body has the placeholders."""
+class DraftTemplate:
+    """A built-in template or a saved reply. Its draft has the placeholders."""
 
     name: str
     title: str
@@ -48,11 +48,11 @@ class Wording:
         return Draft("\n\n".join(filter(None, paragraphs)), self.draft.action, self.draft.close_reason)
 
 
-def _built_in() -> Iterator[Wording]:
+def _built_in() -> Iterator[DraftTemplate]:
     for name, table in tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8")).items():
         reason = CloseReason(table["close"]) if "close" in table else None
         draft = Draft(table["body"], ReplyAction.CLOSE if reason else ReplyAction.COMMENT, reason)
-        yield Wording(name, table["title"], draft, table.get("kind", ""), table.get("needs", ""))
+        yield DraftTemplate(name, table["title"], draft, table.get("kind", ""), table.get("needs", ""))
 
 
 BUILT_IN = {wording.name: wording for wording in _built_in()}

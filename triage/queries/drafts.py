@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from triage.drafts.choose import choose
 from triage.drafts.evidence import Evidence
 from triage.drafts.reply import CloseReason, Draft, ReplyAction
-from triage.drafts.templates import BUILT_IN, Wording
+from triage.drafts.templates import BUILT_IN, DraftTemplate
 from triage.drafts.values import placeholder_values
 from triage.models import Item, User
 from triage.models.replies import ReplyTemplate
@@ -19,7 +19,7 @@ class Drafts:
     by_title: dict[str, Draft]  # saved replies first
 
 
-def wordings() -> dict[str, Wording]:
+def wordings() -> dict[str, DraftTemplate]:
     """Return every template by its name: the team's saved replies, then the built-in ones as the team has them."""
     saved, built_in = {}, dict(BUILT_IN)
     for row in ReplyTemplate.objects.all():
@@ -27,7 +27,7 @@ def wordings() -> dict[str, Wording]:
         if row.name in BUILT_IN:
             built_in[row.name] = replace(BUILT_IN[row.name], draft=draft)
         else:
-            saved[row.name] = Wording(row.name, row.name, draft)
+            saved[row.name] = DraftTemplate(row.name, row.name, draft)
     return saved | built_in
 
 
@@ -35,7 +35,7 @@ def drafts_for(item: Item, sender: User | None) -> Drafts:
     evidence, templates = evidence_for(item, sender), wordings()
     values, name = placeholder_values(evidence), choose(evidence)
 
-    def filled(wording: Wording) -> Draft:
+    def filled(wording: DraftTemplate) -> Draft:
         draft = wording.fill(values)
         return replace(draft, close_reason=None) if item.kind == "pull" else draft
 

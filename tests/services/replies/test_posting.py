@@ -58,6 +58,7 @@ FAULTS = [{"kind": kind} for kind in ("drop", "truncate", "500", "502", "html", 
 FAULTS += [{"kind": "502", "applied": True}, {"kind": "504", "applied": True}, {"kind": "502", "times": 3}]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("verb", ["POST", "PATCH", "GET"])
 @pytest.mark.parametrize("fault", FAULTS, ids=str)
 def test_it_is_posted_exactly_once_through_any_fault(desk, verb, fault):
@@ -143,6 +144,16 @@ def test_labels_bots_spam_and_ones_own_words_are_no_news(desk):
     reply = desk.send(seen=seen)
     desk.run()
     assert outcome(reply) == ("posted", "")
+
+
+def test_an_answer_by_mail_that_quotes_our_reply_is_news(desk):
+    desk.send(body="Any news?", action="comment")
+    desk.run()
+    reply = desk.send()
+    quoted = "".join(f"> {line}" for line in desk.comments()[0].splitlines(keepends=True))
+    desk.add_comment(author="sam", body=f"Yes, wait!\n\n{quoted}")
+    desk.run()
+    assert outcome(reply) == ("held", "@sam commented since you looked.")
 
 
 def test_a_colleagues_reply_through_the_same_token_is_news(desk):

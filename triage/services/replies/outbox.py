@@ -15,7 +15,7 @@ from django.conf import settings
 from django.utils import timezone
 
 from triage.drafts.markdown import ends_cleanly
-from triage.drafts.reply import MAX_BODY_LENGTH, CloseReason, Draft, ReplyAction, keys_in, signature, tidy
+from triage.drafts.reply import MAX_BODY_LENGTH, CloseReason, Draft, ReplyAction, signature, tidy
 from triage.models import Item, Repository, User
 from triage.models.github import token_holder
 from triage.models.replies import SETTLING_TIME, UNDO_TIME, Reply, TokenOwner
@@ -136,8 +136,6 @@ def _checked_body(draft: Draft, item: Item) -> str:
         raise ReplyError(f"The reply to {item} is empty.")
     if len(body) > MAX_BODY_LENGTH:
         raise ReplyError(f"The reply to {item} is longer than {MAX_BODY_LENGTH:,} characters.")
-    if keys_in(body):
-        raise ReplyError(f"The reply to {item} has another reply's marker in it. Delete that <!-- doc-triage --> line.")
     if not ends_cleanly(body):
         raise ReplyError(f"The reply to {item} has a code block or an HTML comment that is never closed.")
     return body

@@ -10,7 +10,7 @@ from datetime import timedelta
 from django.conf import settings
 from django.utils import timezone
 
-from triage.drafts.reply import keys_in, marked
+from triage.drafts.reply import marked
 from triage.github.client import Client
 from triage.github.errors import GitHubError, NotFound, RateLimited, Refused, Unavailable
 from triage.github.replying import Replier, own_login
@@ -94,7 +94,7 @@ def _step(client: Client, reply: Reply) -> None:
         return
     replier = Replier(client, repository.github_id, item.number, is_pull=item.kind == "pull")
     posts = replier.posts()
-    if not reply.url and (ours := next((post for post in posts if reply.key in keys_in(post.body)), None)):
+    if not reply.url and (ours := next((post for post in posts if reply.key.hex in post.body), None)):
         _commented(reply, ours.url)
     elif reply.closes and thread.state != "open" and (reply.url or (reply.claimed_at and not reply.body)):
         _finish(reply)

@@ -6,13 +6,16 @@ from datetime import timedelta
 from django.http import QueryDict
 from django.utils import timezone
 
-from triage.drafts.reply import CloseReason, Draft, ReplyAction
+from triage.drafts.reply import CloseReason, Draft, ReplyAction, keys_in
 from triage.models import Item, User
 from triage.models.replies import Reply
 from triage.queries.drafts import Drafts, drafts_for
+from triage.records import Post
 from triage.services.replies import outbox
+from triage.status import Conversation
 from triage.vocabulary import Status
 
+MAX_NEWS = 3
 UNDONE_IS_KEPT_FOR = timedelta(hours=1)
 # What a reply does besides commenting, as one choice of a form.
 ISSUE_ENDINGS = {
@@ -39,6 +42,14 @@ class Composer:
             reason = CloseReason(reply.close_reason) if reply.close_reason else None
             return Draft("" if reply.url else reply.body, action, reason)
         return self.drafts.chosen or Draft("")
+
+    @property
+    def news(self) -> list[Post]:
+        """The latest of what others have said since a reply that was held."""
+        if not self.earlier or self.earlier.state != Reply.State.HELD:
+            return []
+        posts = Conversation(self.item.thread, self.item.repository.source).after(self.earlier.seen_at)
+        return [post for post in posts if post.body and self.earlier.key not in keys_in(post.body)][-MAX_NEWS:]
 
     @property
     def ending(self) -> str:

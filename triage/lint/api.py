@@ -9,8 +9,9 @@ from triage.lint.pieces import DocFile
 
 HEADER_SUFFIXES = (".h", ".hh", ".hpp")
 IDENTIFIER = re.compile(r"\b[A-Za-z_]\w*+", re.ASCII)
-_REGISTERED = re.compile(r'name(?:="|>)(\w++)')
+_REGISTERED = re.compile(r'name(?:="|>)(\w[\w ]*+)')
 _COMMAND = re.compile(r"<proto>.{0,300}?<name>(\w++)</name>(.{0,10000}?)</command>", re.DOTALL)
+_MEMBER = re.compile(r"<member\b.*?<name>(\w++)")
 _PARAMETER = re.compile(r"<param\b.*+")
 
 
@@ -18,6 +19,7 @@ class Declarations(NamedTuple):
     names: frozenset[str]
     signatures: dict[str, tuple[str, ...]]  # of a registry's commands: the names of their parameters
     in_signatures: dict[str, frozenset[str]]  # every word of a command's signature, with a callback's parameters
+    members: frozenset[str] = frozenset()  # of its structures
 
 
 def is_registry(file: DocFile) -> bool:
@@ -30,7 +32,8 @@ def declarations_of(file: DocFile) -> Declarations:
         return Declarations(frozenset(IDENTIFIER.findall(c_code.code_of(file.text))), {}, {})
     commands = dict(_COMMAND.findall(file.text))
     return Declarations(
-        frozenset(_REGISTERED.findall(file.text)),
+        frozenset(name.replace(" ", "_") for name in _REGISTERED.findall(file.text)),
         {name: tuple(_REGISTERED.findall(body)) for name, body in commands.items()},
         {name: frozenset(IDENTIFIER.findall(" ".join(_PARAMETER.findall(body)))) for name, body in commands.items()},
+        frozenset(_MEMBER.findall(file.text)),
     )

@@ -57,7 +57,8 @@ class ApiNames:
         if len(odd) != 1:
             return []
         near = nearest(name, self._established, 1 if len(odd[0]) < 9 else 2)
-        return [other for other in near if _style(other) == _style(name) and self._is_slip(name, odd[0], other)]
+        near = [other for other in near if _style(other) == _style(name)]
+        return near if any(self._is_slip(name, odd[0], other) for other in near) else []
 
     def _is_slip(self, name: str, odd: str, other: str) -> bool:
         changed = _changed_part(parts_of(name), parts_of(other))
@@ -83,7 +84,7 @@ class ApiNames:
         """For a name that has the API's prefix and is not declared."""
         family = self._families[_prefix(name)]
         is_stem = any(other.startswith(name) and other[len(name)] in "_123" for other in family)
-        if is_stem or name.removesuffix("s") in self._declared:
+        if is_stem or re.sub(r"(?:s|_t|_fn)$", "", name) in self._declared:
             return None
         parts = parts_of(name)
         near = [other for other in nearest(name, family, 1 if len(name) < 16 else 2) if digits(other) == digits(name)]
@@ -130,7 +131,7 @@ class ApiNames:
     def _by_letters(self) -> dict[str, list[str]]:
         names = defaultdict(list)
         for name in self._established:
-            if "_" in name:
+            if "_" in name and "__" not in name:
                 names[_letters(name)].append(name)
         return names
 

@@ -136,4 +136,5 @@ def _merged(files: list[DocFile]) -> Declarations:
         frozenset().union(*(part.names for part in parts)),
         {name: value for part in parts for name, value in part.signatures.items()},
         {name: value for part in parts for name, value in part.in_signatures.items()},
+        frozenset().union(*(part.members for part in parts)),
     )

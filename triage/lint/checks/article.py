@@ -12,7 +12,7 @@ _ARTICLE = re.compile(r"(?<![^\s(])(?:[Aa]n?|[Tt]he)(?=\s)")
 # The next word, behind whatever opens code, emphasis or a link.
 _NEXT_WORD = re.compile(
     r"(?: {1,2}| *+\n[ \t]*+(?:(?:\*|//+) ++)?)"
-    r"(?P<markup>(?:\[\w++\]#|<<[^,<>]++, ?|:[\w:]+:(?=`)|[`*_\"“+\[{#]){0,6}+)(?P<word>[A-Za-z]++|\d++)"
+    r"(?P<markup>(?:\[\w++\]#|<<[^,<>]++, ?|:(?:c|cpp|py):\w+:(?=`)|[`*_\"“+\[{#]){0,6}+)(?P<word>[A-Za-z]++|\d++)"
 )
 _CONSONANT_SOUND = re.compile(r"e[uw]|onc?e(?!r)|u(?:ni(?![nmd])|nidi|nanim|[bcfgklrstv][aeiou])|[^aeiou]")
 _SILENT_H = re.compile(r"hour|honest|hono|heir")
@@ -43,6 +43,9 @@ def _check_article(
         if (article, word) != ("the", "a") or not re.match(r"\s+(?:and|arg|par|var|com)", rest):
             yield piece.finding(DefectKind.ARTICLE, (match.start(), following.end()), "Two articles stand in a row.")
         return
+    if article == "a" and word == "not" and re.match(r"\s++an?\s", rest):
+        yield piece.finding(DefectKind.ARTICLE, (match.start(), following.end()), "This “a” is one too many.", "not")
+        return
     if article.lower() == "the" or (is_plain and word in _NOT_A_NOUN):
         return
     wanted = _article_for(word, is_plain)
@@ -50,7 +53,9 @@ def _check_article(
         return  # what an attribute stands for is not known
     if wanted and wanted != article.lower():
         right = wanted.capitalize() if article[0].isupper() else wanted
-        yield piece.finding(DefectKind.ARTICLE, match.span(), f"“{word}” takes “{right}”, not “{article}”.", right)
+        may_be_stray = word.endswith("ed") and re.search(r"\b(?:be|is|are)$", before)  # as in “may be a added”
+        message = f"“{word}” takes “{right}”, not “{article}”."
+        yield piece.finding(DefectKind.ARTICLE, match.span(), message, None if may_be_stray else right)
     elif is_plain and _is_plural(word, checkout) and _ENDS_A_PHRASE.match(f"{rest}\n"):
         yield piece.finding(
             DefectKind.ARTICLE, (match.start(), following.end()), f"“{article}” stands before a plural."

@@ -109,7 +109,7 @@ def _braces_may_go_on(piece: Piece, code: str) -> bool:
 def _repair(code: str, text: str, start: int, end: int, offset: int) -> str | None:
     """Return the line with a parenthesis more or less, where there is only one place for it."""
     line = code[start:end]
-    if code[offset] == "(" and line.count("(") == 1 and line.endswith(";") and line.count(";") == 1:
+    if code[offset] == "(" and line.count("(") == 1 and line.endswith(";") and not re.search("[{};]", line[:-1]):
         return f"{text[start : end - 1]});"
     if code[offset - 1 : offset + 2] == "));" and line.count("(") <= 1:
         return text[start:offset] + text[offset + 1 : end]

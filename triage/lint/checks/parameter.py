@@ -74,7 +74,11 @@ def _check_reference_pages(checkout: Checkout, file: DocFile) -> Iterator[Findin
                 yield _lacking(file, match, commands[0], near)
                 continue
             is_subject = _LEADS_TO_A_PARAMETER.search(file.text, match.start() - 70, match.start())
-            if is_subject and any(name in names for names in registry.signatures.values()):
+            if (
+                is_subject
+                and name not in registry.members
+                and any(name in names for names in registry.signatures.values())
+            ):
                 longer = [other for other in sorted(parameters) if f"_{name}_" in f"_{other}_"]
                 yield _lacking(file, match, commands[0], longer)
 
@@ -94,7 +98,7 @@ def _check_parameter_tables(file: DocFile) -> Iterator[Finding]:
     for piece in file.pieces:
         if piece.kind is BlockKind.HEADING:
             words, is_listing = set(), False
-        elif piece.is_c and "(" in piece.text:
+        elif piece.kind in (BlockKind.CODE, BlockKind.LITERAL) and "(" in piece.text:
             words.update(IDENTIFIER.findall(piece.text))
         elif piece.kind is BlockKind.MARKUP and ".. rubric::" in piece.text:
             is_listing = piece.text.lower().rstrip().endswith(":: parameters")

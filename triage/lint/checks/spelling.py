@@ -20,7 +20,8 @@ MIN_MAJORITY = 2  # how many times as often they must have the right word
 _WORD = re.compile(r"(?<![\w/\\.#$%@=<:\x01])[A-Za-z][a-z]{2,}+(?![\w/\\=(@\x01]|[.:]+\w|'[^s])")
 _PREFIX = re.compile(r"^(?:un|re|de|pre|non|sub|mis|co|multi|inter|over|under|up|down|bi|a)")
 _SUFFIX = re.compile(r"(?:(?<!s)s|(?<=e)d|ers?|able|ability|ness|less|wise|iz(?:e[sd]?|ing))$")
-_ABLE = re.compile(r"[eiy]?able$")  # “writeable” and “writable” are both in use
+_ENDING_IN_TWO_FORMS = re.compile(r"[eiy]?able$|(?<=[tx])[eo]rs?$")  # “writeable” and “adaptor” are in use too
+_MAKES_NO_COMPOUND = re.compile(r"an?|the|of|to|is|be|if|and|that|with|must|\w+(?:ing|ed)")
 _BRITISH = (("our", "or"), ("is", "iz"), ("ys", "yz"), ("tre", "ter"), ("lled", "led"), ("lling", "ling"), ("ce", "se"))
 
 
@@ -34,7 +35,7 @@ def check(checkout: Checkout, pieces: Sequence[Piece]) -> Iterator[Finding]:
         if word in checkout.declared or (len(word) < MIN_LETTERS and _may_be_short_for_something(word, checkout)):
             continue
         candidates = known[word] if word in known else _guess(word, checkout)
-        if not candidates or _ABLE.sub("", word) == _ABLE.sub("", candidates[0]):
+        if not candidates or _is_variant(word, candidates[0]):
             continue
         right = _choose(candidates, checkout)
         for piece, match in matches:
@@ -43,6 +44,10 @@ def check(checkout: Checkout, pieces: Sequence[Piece]) -> Iterator[Finding]:
             options = [_cased(option, match[0]) for option in ([right] if right else candidates[:3])]
             message = f"“{match[0]}” should be {' or '.join(f'“{option}”' for option in options)}."
             yield piece.finding(DefectKind.SPELLING, match.span(), message, options[0] if right else None)
+
+
+def _is_variant(word: str, other: str) -> bool:
+    return _ENDING_IN_TWO_FORMS.sub("-", word) == _ENDING_IN_TWO_FORMS.sub("-", other)
 
 
 def _uses(word: str, checkout: Checkout) -> int:
@@ -73,8 +78,10 @@ def _is_well_formed(word: str) -> bool:
 
 def _run_together(word: str, checkout: Checkout) -> list[str]:
     """Return the two words that lost their space, if the docs often have them with it."""
-    for cut in range(2, len(word) - 1):
+    for cut in range(1, len(word) - 1):
         first, second = word[:cut], word[cut:]
+        if not _MAKES_NO_COMPOUND.fullmatch(first):
+            continue
         are_common = all(_uses(part, checkout) >= MIN_PAIR_USES and frequency(part) for part in (first, second))
         pair = f" {first} {second} "
         if are_common and sum(file.text.count(pair) for file in checkout.docs.values()) >= MIN_PAIR_USES:

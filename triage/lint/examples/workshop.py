@@ -11,12 +11,13 @@ from triage.lint import c_code
 from triage.lint.api import HEADER_SUFFIXES
 from triage.lint.checkout import Checkout
 from triage.lint.defects import LintError
-from triage.lint.examples.clang import MAX_SECONDS_FOR_HEADERS, Clang, Diagnostic
+from triage.lint.examples.clang import MAX_SECONDS, MAX_SECONDS_FOR_HEADERS, Clang, Diagnostic
 from triage.lint.examples.dialects import HIP, PRELUDES, Dialect
 from triage.lint.examples.fragments import translation_unit
 
 BATCH_SIZE = 16
 MAX_COMPILERS = 4
+MAX_SECONDS_FOR_ANOTHER = 2  # example of a batch
 
 _INCLUDED = re.compile(r"#\s*+include\s*+[<\"](hip(?:/\w[\w.]*+)++)[>\"]")
 _UNDECLARED = re.compile(r"use of undeclared identifier '(\w++)'")
@@ -79,7 +80,7 @@ class Workshop:
 
     def _run(self, sources: list[Path]) -> list[Diagnostic]:
         """An example that stops clang gets no verdict, and does not cost the others theirs."""
-        errors = self._clang.run(sources, self._flags)
+        errors = self._clang.run(sources, self._flags, MAX_SECONDS + MAX_SECONDS_FOR_ANOTHER * (len(sources) - 1))
         if errors is None and len(sources) > 1:
             return [error for source in sources for error in self._run([source])]
         return errors or []

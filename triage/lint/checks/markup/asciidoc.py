@@ -32,13 +32,21 @@ _LEFT_OVER = (
     slip(r"\[(?:code|api|keyword|apidef|eq)\]#[^\s#\x01]*+", "This role's “#” has no partner that closes it."),
     slip(r"[^\s`\x01]*+`[^\s\x01]*+", "This “`” has no partner, or stands where it cannot open or close code."),
     slip(r"(?<![^\s(])_[a-zA-Z]\w*+(?<!_)", "This “_” opens italics that are never closed."),
-    slip(r"(?<![^\s(])[^\W_]\w*?_(?![^\s.,;:)-])", "This “_” closes italics that were never opened."),
+    slip(
+        r"(?<![^\s(])[^\W_]\w*?_(?![^\s.,;:)-]|\s++(?:prefix|and|or)\b)",
+        "This “_” closes italics that were never opened.",
+    ),
     slip(r"(?<![^\s(])_[a-zA-Z]\w*?_(?=[a-zA-Z]\b)\w", "Italics within a word need two underscores on each side."),
-    slip(r"(?<![^\s(])\*[A-Za-z]\w*+(?![\w*])", "This “*” opens bold text that is never closed."),
+    slip(r"(?<![^\s(])\*[A-Za-z]\w*+(?![\w*),;\[]| [\x01=])", "This “*” opens bold text that is never closed."),
     slip(r"(?<![^\s(])\w{3,}+(?:\(\))?#(?![^\s.,;:)])", "This “#” closes a role that was never opened."),
 )
 _NO_OPENING_BRACE = slip(r"(?<![^\s(])([A-Za-z_]\w{3,}+)\}", "This attribute lacks its “{”.", r"{\1}")
 _MISTYPED = (
+    slip(
+        r"(?<![^\s(])_[a-z]++(?:_[a-z]++)++(?=\s(?:[^_]|\B_\B){0,300}?\s_[a-z])",
+        "These italics are never closed.",
+        r"\g<0>_",
+    ),
     slip(r"\[(?:code|api)\]#[^\s#\[]++(?=[^#]{0,500}?\[(?:code|api)\]#)", "This role is never closed."),
     slip(
         r"(?<![\w\\$^])\{([A-Za-z_]\w{2,}+)(?:[)\]`*]|(?=[\s.,]|$))(?![^{]*\})",

@@ -8,7 +8,6 @@ from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from kombu import Queue
 
-from triage.services.database.safeguards import install_safeguards
 from triage.services.jobs.kinds import MAX_STEP_TIME, Lane
 
 TICK_SECONDS = 2
@@ -16,7 +15,6 @@ TICK_SECONDS = 2
 if not settings.REDIS_URL:
     raise ImproperlyConfigured("Celery needs REDIS_URL. Without it, `doc-triage up` runs the jobs itself.")
 
-install_safeguards()
 app = Celery("doc-triage", broker=settings.REDIS_URL, include=["workers.tasks"])
 app.conf.update(
     task_queues=[Queue(lane.value, routing_key=lane.value) for lane in Lane],

@@ -5,17 +5,12 @@ import sys
 import threading
 import time
 
-import django
-
-from triage.services.database.safeguards import install_safeguards
+from triage.services.jobs import scheduler, threads
 
 SCHEDULE_SECONDS = 5
 
 
 def main() -> None:
-    install_safeguards()
-    django.setup()
-    from triage.services.jobs import scheduler, threads
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for `up`, which then closes our input
     parent = threading.Thread(target=sys.stdin.read, daemon=True)

@@ -1,5 +1,6 @@
 """An upgrade keeps a copy of the database, a backup changes nothing, and a newer database is refused."""
 
+import re
 import shutil
 import sqlite3
 import stat
@@ -14,6 +15,7 @@ from tests.servers import postgres_folder, until
 
 on_sqlite = pytest.mark.parametrize("database", ["sqlite"])
 CELERY = [sys.executable, "-m", "celery", "-A", "workers"]
+NOT_CONTENTS = re.compile(r"^$|^--|restrict |setval| SCHEMA public")
 FROM_THE_FUTURE = "INSERT INTO django_migrations (app, name, applied) VALUES ('triage', '9999_later', '2030-01-01')"
 
 
@@ -33,7 +35,7 @@ def contents(site):
     if url := site.env.get("DATABASE_URL"):
         command = [postgres_folder() / "pg_dump", "--exclude-table-data=django_migrations*", url]
         dump = subprocess.run(command, check=True, capture_output=True, text=True).stdout
-        return sorted(line for line in dump.splitlines() if "restrict " not in line and "setval" not in line)
+        return sorted(line for line in dump.splitlines() if not NOT_CONTENTS.search(line))
     with closing(sqlite3.connect(site.folder / "data/triage.sqlite3")) as database:
         tables = database.execute("SELECT name, sql FROM sqlite_master WHERE type = 'table'").fetchall()
         return sorted(repr((sql, database.execute(f"SELECT * FROM {name}").fetchall())) for name, sql in tables)

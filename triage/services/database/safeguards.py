@@ -12,7 +12,7 @@ from django.db.backends.signals import connection_created
 from triage.services.database.schema import refuse_newer_database
 
 # The data folder may be somebody's home or /tmp, so only what we keep in it is changed.
-OUR_FILES = ("secret-key", "outbox", "outbox/*.eml", "mirrors", "mirrors/*/*.git", "snapshots")
+OUR_FILES = ("secret-key", "secret-key.lock", "outbox", "outbox/*.eml", "mirrors", "mirrors/*/*.git", "snapshots")
 SQLITE_SUFFIXES = ("", "-wal", "-shm")
 GROUP_AND_OTHERS = 0o077
 

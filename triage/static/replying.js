@@ -39,7 +39,8 @@ export const KEYS = {
 
 document.addEventListener("keydown", (event) => {
   const box = event.target.closest("[data-reply]");
-  if (box && event.key === "Enter" && (event.ctrlKey || event.metaKey) && !event.repeat) box.querySelector("[data-send], [data-copy-reply]").click();
+  if (!box || event.key !== "Enter" || !(event.ctrlKey || event.metaKey) || event.repeat) return;
+  (box.querySelector("[data-send]") ?? box.querySelector("[data-copy-reply]")).click();
 });
 
 document.addEventListener("input", ({ target }) => {

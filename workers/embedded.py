@@ -11,7 +11,6 @@ SCHEDULE_SECONDS = 5
 
 
 def main() -> None:
-
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for `up`, which then closes our input
     parent = threading.Thread(target=sys.stdin.read, daemon=True)
     parent.start()

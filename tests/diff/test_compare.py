@@ -185,13 +185,14 @@ def test_too_much_text_is_refused(monkeypatch):
         (
             "[source]\n----\nint get(int a,\n        int b);\n----",
             "[source]\n----\nint get(int a,\n        long b) const;\n----",
-            [("signature", "int get(int a, int b)", "int get(int a, long b) const")],
+            [("signature", "get(int a, int b)", "get(int a, long b) const")],
         ),
         (
             "|===\na@\n[source]\n----\nview<T>\nget()\n----\n|===",
             "|===\na@\n[source]\n----\nview<T>\nget(const list& with = {})\n----\n|===",
-            [("signature", "view<T> get()", "view<T> get(const list& with = {})")],
+            [("signature", "get()", "get(const list& with = {})")],
         ),
+        ("----\nint get();\n----", "----\nlong get();\n----", [("signature", "int get()", "long get()")]),
         ("[source]\n----\nget(a, b);\nbuffer c(a, b);\n----", "[source]\n----\nget(a, d);\nbuffer c(d, b);\n----", []),
     ],
 )

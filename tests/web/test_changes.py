@@ -49,7 +49,7 @@ def test_the_page_marks_the_words_and_calls_out_what_matters(spec, client):
     spec.sync()
     html = client.get(item.get_absolute_url()).text
     assert (marked(html, "removed"), marked(html, "added")) == ({"must", "compleeted"}, {"may", "completed"})
-    assert re.search(r'href="#change-0">.*Requirement.*<del>must</del>.*<ins>may</ins>', html)
+    assert re.search(r'href="#change-0">.*Requirement.*<del>must</del>.*<ins>may</ins>', html, re.DOTALL)
     assert "applies cleanly" in html
 
 

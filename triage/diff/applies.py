@@ -62,14 +62,15 @@ def _explain(
 
 
 def conflicting_sections(path: str, merged: str) -> tuple[str, ...]:
-    """The sections in which conflicts start, as our side has them."""
+    """The sections that conflicts lie in, as our side has them."""
     parts = _CONFLICT.split(merged)
-    document, line, lines = Document(path, "".join(parts)), 1, []
+    document, line, headings = Document(path, "".join(parts)), 1, list[str]()
     for agreed, ours in zip(parts[::2], parts[1::2], strict=False):
         line += agreed.count("\n")
-        lines.append(line if ours else line - 1)
+        first = document.index_at(line if ours else line - 1)
         line += ours.count("\n")
-    return tuple(dict.fromkeys(document.outline[document.index_at(line)].heading for line in lines))
+        headings += (section.heading for section in document.outline[first : document.index_at(line - 1) + 1])
+    return tuple(dict.fromkeys(headings))
 
 
 def _names_of(mirror: Mirror, files: Sequence[ComparedFile], tip: str, path: str) -> list[str]:

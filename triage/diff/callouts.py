@@ -44,6 +44,7 @@ _DECLARATION = re.compile(
     r"(?:operator[^\s(]{1,3}|operator\(\)|[A-Za-z_~][\w:]*+)\*? ?\((?P<parameters>(?:[^;{}()]|\{\}|\([^;{}()]*+\))*+)\)"
     r"(?: (?:const|noexcept))*+(?=[ \t]*+(?:[;{=/|]|$))"
 )
+_UP_TO_NAME = re.compile(r"^([^(]*[ *&])[^ *&(]+\*? ?\(.*")
 _ARGUMENTS = re.compile(r"[^\s*&,]*+(?:,\s*+[^\s*&,]++)*+|.*\".*", re.DOTALL)  # `buffer b(data, size)` makes a variable
 
 
@@ -116,7 +117,14 @@ def _changed_signatures(region: Region, edits: list[list[Span]]) -> Iterator[Cal
         removed, added = _sides(edit)
         before, after = _declaration(region.old, removed), _declaration(region.new, added)
         if before and before.replace(" ", "") != after.replace(" ", ""):
-            yield Callout(CalloutKind.SIGNATURE, before, after)
+            yield Callout(CalloutKind.SIGNATURE, *_without_shared_type(before, after))
+
+
+def _without_shared_type(before: str, after: str) -> tuple[str, str]:
+    """A template's head and a result type can be long, and say nothing if they stay."""
+    heads = [_UP_TO_NAME.sub(r"\1", declaration) for declaration in (before, after)]
+    shared = heads[0] if heads[0] == heads[1] else ""
+    return before.removeprefix(shared), after.removeprefix(shared)
 
 
 def _declaration(side: Words, changes: list[range]) -> str:

@@ -38,7 +38,8 @@ def wording_today(
         if not (with_old or with_new):
             elsewhere = _find(edit, list(docs.tree(commit).documents.values()))
             if len(elsewhere[0] + elsewhere[1]) == 1:  # what several files say is boilerplate
-                with_old, with_new = elsewhere
+                # While the file is still there, another that has the new words may only be a sibling of it.
+                with_old, with_new = elsewhere[0], [] if known else elsewhere[1]
         needed.update(with_old[:1])
         made.update([] if with_old else with_new[:1])
     paths = tuple(dict.fromkeys(path for found in (needed, made) for path, _ in found.most_common()))

@@ -76,5 +76,5 @@ ITEM_ORDERS: dict[Sort, Order] = {
     "quiet": Order("updated_at", label="Longest quiet"),
     "priority": Order("created_at", descending=True, rank=_URGENCY, label="Priority"),
     "unsure": Order("created_at", rank=_CONFIDENCE_IN_MILLIONTHS, label="Least sure"),
-    "smallest": Order("created_at", rank=_WORDS_CHANGED, label="Smallest change"),
+    "smallest": Order("created_at", rank=_WORDS_CHANGED, label="Smallest"),
 }

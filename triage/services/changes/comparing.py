@@ -78,8 +78,8 @@ def _summarize(changes: PullChanges, comparison: Comparison, rows: list[PullPass
         moved,
     )
     callouts = [(position, callout) for position, passage in enumerate(passages) for callout in passage.callouts]
-    # What replaces or removes something matters more than what is simply new.
-    callouts.sort(key=lambda entry: (not entry[1].before, list(CalloutKind).index(entry[1].kind)))
+    # What changes existing text matters more than what a new passage says.
+    callouts.sort(key=lambda entry: (not passages[entry[0]].count(Op.REMOVED), list(CalloutKind).index(entry[1].kind)))
     changes.callouts_json = CALLOUTS.dump_python(callouts[:MAX_CALLOUTS], mode="json")
     changes.callout_count, changes.passage_count = len(callouts), len(passages)
     with_passages = {passage.path for passage in passages}

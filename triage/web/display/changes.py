@@ -49,6 +49,14 @@ class ShownChange:
         return self.passage.section.split(" > ")
 
     @property
+    def file_name(self) -> str:
+        return self.passage.path.rpartition("/")[2]
+
+    @property
+    def callout_kinds(self) -> list[str]:
+        return list(dict.fromkeys(callout.kind for callout in self.passage.callouts))
+
+    @property
     def line(self) -> int:
         return self.passage.new_line if self.passage.new.strip() else self.passage.old_line
 

@@ -159,12 +159,11 @@ def test_keys_step_through_every_part_and_that_counts_as_a_look(signed_in_page, 
     page.goto(REVIEW)
     expect(page.locator("#change-0")).to_be_visible()
     assert serious_findings(page) == []
-    for position in range(14):
-        page.keyboard.press(".")
-        expect(page.locator(f"#change-{position}")).to_be_focused()
-    page.wait_for_function(
-        "performance.getEntriesByType('resource').filter(({name}) => name.endsWith('/look')).length == 2"
-    )
+    for part in (range(MAX_PART_PASSAGES), range(MAX_PART_PASSAGES, 14)):
+        with page.expect_response("**/look"):
+            for position in part:
+                page.keyboard.press(".")
+                expect(page.locator(f"#change-{position}")).to_be_focused()
     page.keyboard.press("q")
     expect(page.locator("#reply textarea")).to_have_value(re.compile(r"^On \[Part 12\]\(.*#L49\):\n\n> .*12 bits"))
     page.locator("#reply textarea").fill("")

@@ -22,17 +22,15 @@ def show_part(request: HttpRequest, owner: str, name: str, number: int) -> HttpR
     item, start = _pull(owner, name, number), request.GET.get("start", "0")
     if not (start.isdecimal() and len(start) < 10):
         return refuse(request, "The address has a start that is not a number.")
-    context = {"item": item} | changes_context(request, item, int(start), "all" in request.GET)
-    is_current = "part" in context and request.GET.get("of") in (None, context["changes"].digest)
-    if not from_htmx(request):
-        return render(request, "changes/page.html", context if is_current else context | changes_context(request, item))
-    if not is_current:
+    changes = changes_of(item)
+    is_current = changes is not None and request.GET.get("of") in (None, changes.digest)
+    if from_htmx(request) and not is_current:
         return refuse(request, CHANGED_SINCE, 409)
-    return render(
-        request,
-        "changes/section.html" if request.headers.get("HX-Target") == "changes" else "changes/part.html",
-        context,
-    )
+    context = changes_context(request, item, int(start) if is_current else 0, "all" in request.GET) | {"item": item}
+    if not from_htmx(request):
+        return render(request, "changes/page.html", context)
+    whole_section = request.headers.get("HX-Target") == "changes"
+    return render(request, "changes/section.html" if whole_section else "changes/part.html", context)
 
 
 @require_POST

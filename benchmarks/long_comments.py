@@ -23,7 +23,7 @@ MAX_TEXT_LENGTH = 65_536
 SOURCE = Source(repo="a/b", project="P")
 UNITS = ["fixes #1 ", "#1, ", "fixed by ", "a", "a/b", "if ", "closing ", "@a ", "- ", "> ", "[", "`a", "<!--", "#1\n"]
 UNITS += ["please ", "not fixed. ", "discussed in call ", "*a", "/pull/1", "thanks, ", "no activity ", "is now ", "<a "]
-UNITS += ["![", "```\n"]
+UNITS += ["![", "```\n", "one of them, and " * 8 + "so on. "]
 
 WIDE_TABLE = "|a" * 200 + "|\n" + "|-" * 200 + "|\n" + "|x|\n" * 2300
 PROSE = "The `hipMalloc` page says *one* thing, and [the guide](https://example.org/guide) another.\n\n"

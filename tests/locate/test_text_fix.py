@@ -129,6 +129,34 @@ def test_a_question_is_answered_only_by_a_commit_on_its_subject(origin, ask):
     assert ask(title="When are commands submitted?")
 
 
+@pytest.mark.parametrize(
+    ("title", "body", "fixed"),
+    [
+        ("Leftover notes", "One note wonders about the value of `FLUSH_WAIT_FOREVER`. It can go.", False),
+        ("Leftover notes", "The note is wrong. It stands next to `FLUSH_WAIT_FOREVER`.", False),
+        ("A flag's name", "`FLUSH_WAIT_FOREVER` is misspelled.", True),
+        ("A flag's name", "The header has no such flag as\r\n`FLUSH_WAIT_FOREVER`.", True),
+        ("FLUSH_WAIT_FOREVER is not in the header", "See `FLUSH_WAIT_FOREVER`.", True),
+    ],
+)
+def test_a_renamed_name_is_a_fix_only_if_the_issue_faults_it(origin, ask, title, body, fixed):
+    origin.commit({"docs/flags.rst": "Pass FLUSH_WAIT_FOREVER to block.\n"})
+    filed = origin.now + timedelta(hours=1)
+    origin.replace("docs/flags.rst", "FLUSH_WAIT_FOREVER", "QUEUE_BLOCK")
+    assert bool(ask(body, title, filed)) == fixed
+
+
+@pytest.mark.parametrize("lead", ["For context, the page says:", "The overview correctly says:"])
+def test_a_quote_given_as_context_is_not_the_text_at_fault(origin, ask, lead):
+    context = QUOTE.replace("It says:", lead).removesuffix("That is wrong.")
+    body = f"{context}This does not compile:\n```c\n{CODE}\n```"
+    origin.replace(PAGE, FAULTY, RIGHT)
+    assert ask(body) is None
+    assert ask(context)
+    commit = origin.replace(PAGE, "flags;", "flags);")
+    assert ask(body).commit == commit
+
+
 WORDS = st.lists(st.text("abcİé_7", min_size=1, max_size=9).filter(str.isalnum), min_size=1, max_size=12)
 
 

@@ -15,9 +15,8 @@ from triage.git.grep import files_containing
 from triage.git.history import commit_at
 from triage.git.listing import list_changes
 from triage.git.mirror import Mirror
+from triage.locate.faulted import faulted_quotations
 from triage.locate.fuzzy_search import Text, Wording, WordingMatch
-from triage.locate.quotes import pieces
-from triage.locate.report import read_report
 from triage.plain_text import plain
 from triage.records import FileDiff, Hunk, TextFix, Thread
 
@@ -48,9 +47,7 @@ def find_text_fix(thread: Thread, docs: Sequence[Docs]) -> TextFix | None:
 
 
 def _quoted_wordings(thread: Thread) -> list[Wording]:
-    report = read_report(thread.title, thread.body)
-    quoted = [*pieces(report), *((span, "code") for span in report.code_spans)]
-    long_enough = [(text, kind) for text, kind in dict.fromkeys(quoted) if len(plain(text)) >= MIN_QUOTE_LETTERS]
+    long_enough = [each for each in faulted_quotations(thread) if len(plain(each.text)) >= MIN_QUOTE_LETTERS]
     del long_enough[MAX_QUOTES:]
     code = [Wording(text, literal=True) for text, kind in long_enough if kind == "code" and " " in text]
     return [*dict.fromkeys(Wording(text) for text, _ in long_enough), *code]

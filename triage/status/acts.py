@@ -12,6 +12,7 @@ MAX_SENTENCES = 40  # of a longer comment, the start and the end are read
 MAX_CLAUSES = 6
 MIN_CHANCE = 0.5
 MIN_EXPECTED_ENDING_CHANCE = 0.4  # in a thread that is closed, or beside the reporter's thanks
+MIN_DOUBT = 0.35  # of an objection, that cancels an ending in the same comment
 MIN_DEFERRAL_CHANCE = 0.75  # it takes an issue out of the queue
 MIN_ENDING_CHANCE = 0.55  # a wrong `can_close` costs more than a missed one
 # Of several endings in one comment, the first here is the one that counts.
@@ -87,9 +88,8 @@ def ending(comment: str, among: Collection[Act] = ENDINGS, min_chance: float = M
     if any(each.does(*_EXPLICIT_ENDINGS) for each in endings):
         unfinished = any(each.does(Act.OBJECTS) for each in later)
     else:
-        unfinished = any(each.does(Act.OBJECTS) for each in read) or any(
-            each.is_question or each.does(Act.ACCEPTS, Act.OBJECTS) for each in later
-        )
+        doubted = any(each.chance(Act.OBJECTS) >= MIN_DOUBT for each in read)
+        unfinished = doubted or any(each.is_question or each.does(Act.ACCEPTS, Act.OBJECTS) for each in later)
     found = (Ending(max(among, key=each.chance), each.sentence.shown) for each in endings)
     return None if unfinished else min(found, key=lambda end: ENDINGS.index(end.act))
 

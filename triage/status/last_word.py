@@ -9,8 +9,10 @@ from triage.status.model import Act
 from triage.vocabulary import Status
 
 MAX_POSTS_AFTER_CONCLUSION = 3
+MIN_BYSTANDERS_CHANCE = 0.7
 _REPORTERS_ENDINGS = tuple(act for act in acts.ENDINGS if act is not Act.REFUSES)
-_OTHERS_ENDINGS = tuple(act for act in acts.ENDINGS if act is not Act.SETTLES)  # their "I see" settles nothing
+_MAINTAINERS_ENDINGS = tuple(act for act in acts.ENDINGS if act is not Act.SETTLES)  # their "I see" settles nothing
+_BYSTANDERS_ENDINGS = (Act.DUPLICATE, Act.FIXED, Act.CLOSES)
 
 
 class Conclusion(NamedTuple):
@@ -42,12 +44,7 @@ def conclusion(conversation: Conversation) -> Conclusion | None:
 
 
 def _ended(conversation: Conversation, post: Post) -> Conclusion | None:
-    if not conversation.by_author(post):
-        end = acts.ending(post.body, _OTHERS_ENDINGS)
-    elif conversation.replied_to(post) and acts.words_that(Act.THANKS, post.body):
-        end = acts.ending(post.body, _REPORTERS_ENDINGS, acts.MIN_EXPECTED_ENDING_CHANCE)
-    else:
-        end = acts.ending(post.body, _REPORTERS_ENDINGS)
+    end = _ending(conversation, post)
     if (
         not end
         or not _is_trusted(conversation, post)
@@ -55,6 +52,17 @@ def _ended(conversation: Conversation, post: Post) -> Conclusion | None:
     ):
         return None
     return Conclusion(post, end.act, says(post, "wrote", end.words))
+
+
+def _ending(conversation: Conversation, post: Post) -> acts.Ending | None:
+    """Who is speaking decides which acts end an issue, and how sure the model must be."""
+    if conversation.by_author(post):
+        thankful = conversation.replied_to(post) and acts.words_that(Act.THANKS, post.body)
+        min_chance = acts.MIN_EXPECTED_ENDING_CHANCE if thankful else acts.MIN_ENDING_CHANCE
+        return acts.ending(post.body, _REPORTERS_ENDINGS, min_chance)
+    if conversation.by_maintainer(post):
+        return acts.ending(post.body, _MAINTAINERS_ENDINGS)
+    return acts.ending(post.body, _BYSTANDERS_ENDINGS, MIN_BYSTANDERS_CHANCE)
 
 
 def _thanked_for_answer(conversation: Conversation, post: Post) -> Conclusion | None:

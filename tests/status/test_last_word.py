@@ -139,3 +139,10 @@ def test_the_default_sources_park_what_sycl_labels_for_its_next_version():
     source = load_sources()["KhronosGroup/SYCL-Docs"]
     found = judge(thread(1, repo=source.repo, labels=("Waiting for PR", "SYCL-Next")), source)
     assert (found.status, found.reason) == ("parked", "Labelled “SYCL-Next”.")
+
+
+def test_something_that_works_on_the_way_to_the_cause_is_no_ending():
+    details = "The trace shows the allocator being entered twice from the loader, with the same handle each time. " * 3
+    assert status(reporter(f"{details}With that flag it works.")).status == "needs_triage"
+    assert status(reporter(f"{details}With that flag it works. I'm closing this.")).status == "can_close"
+    assert status(reporter("With that flag it works.", 2), maintainer(details)).status == "confirmed"

@@ -10,6 +10,8 @@ from triage.status.model import Act, shipped_model
 
 MAX_SENTENCES = 40  # of a longer comment, the start and the end are read
 MAX_CLAUSES = 6
+MAX_BRIEF_SENTENCES = 3
+LONG_COMMENT_MARGIN = 0.15
 MIN_CHANCE = 0.5
 MIN_EXPECTED_ENDING_CHANCE = 0.4  # in a thread that is closed, or beside the reporter's thanks
 MIN_DOUBT = 0.35  # of an objection, that cancels an ending in the same comment
@@ -81,6 +83,8 @@ def words_that(act: Act, comment: str, min_chance: float = MIN_CHANCE) -> str | 
 def ending(comment: str, among: Collection[Act] = ENDINGS, min_chance: float = MIN_ENDING_CHANCE) -> Ending | None:
     """Return how the comment says that the thread is over, unless it also says that something is left."""
     read = statements(comment)
+    if len(read) > MAX_BRIEF_SENTENCES:  # each further sentence is another chance to be misread
+        min_chance += LONG_COMMENT_MARGIN
     endings = [each for each in read if not each.is_question and each.chance(*among) >= min_chance]
     if not endings:
         return None

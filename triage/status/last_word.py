@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from triage.prose import gist
 from triage.records import Post, Standing
 from triage.status import acts
 from triage.status.conversation import Conversation, says, standing
@@ -9,6 +10,8 @@ from triage.status.model import Act
 from triage.vocabulary import Status
 
 MAX_POSTS_AFTER_CONCLUSION = 3
+MAX_SETTLING_LENGTH = 250
+MAX_REMARK_LENGTH = 80
 MIN_BYSTANDERS_CHANCE = 0.7
 _REPORTERS_ENDINGS = tuple(act for act in acts.ENDINGS if act is not Act.REFUSES)
 _MAINTAINERS_ENDINGS = tuple(act for act in acts.ENDINGS if act is not Act.SETTLES)  # their "I see" settles nothing
@@ -45,13 +48,13 @@ def conclusion(conversation: Conversation) -> Conclusion | None:
 
 def _ended(conversation: Conversation, post: Post) -> Conclusion | None:
     end = _ending(conversation, post)
-    if (
-        not end
-        or not _is_trusted(conversation, post)
-        or (end.act is Act.SETTLES and _work_promised(conversation, post))
-    ):
+    if not end or not _is_trusted(conversation, post):
         return None
-    return Conclusion(post, end.act, says(post, "wrote", end.words))
+    if end.act is Act.SETTLES and _work_promised(conversation, post):
+        return None
+    if end.act in (Act.SETTLES, Act.WORKS) and _is_still_digging(conversation, post):
+        end = acts.ending(post.body, (Act.CLOSES,))
+    return Conclusion(post, end.act, says(post, "wrote", end.words)) if end else None
 
 
 def _ending(conversation: Conversation, post: Post) -> acts.Ending | None:
@@ -99,6 +102,13 @@ def _carries_on(conversation: Conversation, post: Post) -> bool:
     if conversation.by_maintainer(post) and not conversation.by_author(post):
         return acts.carries_on(post.body)
     return not acts.is_thanks(post.body)
+
+
+def _is_still_digging(conversation: Conversation, post: Post) -> bool:
+    """A "that works" or "I see" is only a step on the way if it comes amid many details, or the talk goes on."""
+    detailed = len(gist(post.body)) > MAX_SETTLING_LENGTH and not acts.words_that(Act.THANKS, post.body)
+    later = conversation.after(post.created_at)
+    return detailed or any(len(gist(reply.body)) > MAX_REMARK_LENGTH for reply in later)
 
 
 def _work_promised(conversation: Conversation, post: Post) -> bool:

@@ -1,4 +1,8 @@
+import time
+from datetime import timedelta
+
 import pytest
+from django.utils import timezone
 
 from tests.repos import prose
 from triage.models import Job, User
@@ -26,6 +30,9 @@ def work(db, settings, data_dir, github, monkeypatch):
         forget_stored_sources()
         for _ in range(200):
             if not any(scheduler.run_next(scheduler.in_lane(lane, scheduler.all_keys())) for lane in Lane):
+                if Job.objects.filter(due_at__lt=timezone.now() + timedelta(seconds=1), error="").exists():
+                    time.sleep(0.2)
+                    continue
                 return {str(job): job.error for job in Job.objects.exclude(error="")}
         raise AssertionError("the jobs never end")
 

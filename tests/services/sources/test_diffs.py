@@ -6,11 +6,14 @@ import pytest
 from django.utils import timezone
 
 from tests.standin.server import Fault
-from triage.models import Item, Place
+from tests.support import store, thread
+from triage.models import Item, Job, Place
 from triage.models.diffs import ApiDiff
 from triage.services import jobs
+from triage.services.analysis.job import analyze_due
 from triage.services.database.setup import register_sources
 from triage.services.docs import api_diffs
+from triage.services.jobs import scheduler
 from triage.sources import Source, Sources
 
 NAME, PAGE = "acme/Widgets", "docs/queues.md"
@@ -58,6 +61,18 @@ def test_one_sync_gets_a_pull_request_its_passage_from_git(sync, github, origin)
     github.upsert(NAME, 2, kind="pull", files=[{"path": PAGE}], base_sha=base, head_sha=head)
     assert sync() == {}
     assert (place_of(2), asked(github)) == (("Queues", "changes line 6"), [])
+
+
+def test_a_closed_pull_request_is_analysed_only_once_its_commits_are_there(sync, origin):
+    sync()
+    base = origin.head()
+    head = origin.replace(PAGE, LINE, "Shorter.")
+    store(thread(2, repo=NAME, kind="pull", state="merged", base_sha=base, head_sha=head))
+    assert analyze_due(NAME).progress == "1 left to analyse"
+    assert scheduler.run_next(Job.objects.filter(name="mirror"))
+    analyze_due(NAME)  # the open issue, since the docs have changed
+    analyze_due(NAME)
+    assert place_of(2) == ("Queues", "changes line 6")
 
 
 def test_the_api_is_asked_once_for_each_push_and_for_open_ones_first(sync, github, lost_pull):

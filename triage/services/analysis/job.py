@@ -37,7 +37,7 @@ def analyze_due(source_name: str) -> jobs.Again | None:
     if not due.exists():
         _retry_failed(repository)
     # Open items are classified as they arrive. History waits for the mirror, or it would all be done twice.
-    batch = _next_batch(due.filter(state="open")) or (_next_batch(due) if _mirrors_tried(repository.source) else [])
+    batch = _next_batch(due.filter(state="open")) or _next_history_batch(due, repository.source)
     if batch:
         _save(_analyze_batch(batch, repository.source, classifier))
         jobs.request("changes", source_name)
@@ -115,6 +115,20 @@ def _make_due_if_rules_changed(repository: Repository, classifier: Classifier) -
         with writing():
             make_due(repository.items.all())
             Repository.objects.filter(id=repository.id).update(analysis_stamp=stamp)
+
+
+def _next_history_batch(due: QuerySet[Item], source: Source) -> list[Item]:
+    """Return due items that need not wait for git. A shallow mirror fetches a pull request only once it is stored."""
+    if not _mirrors_tried(source):
+        return []
+    mirror = Job.objects.filter(name="mirror", key=source.repo, error="").first()
+    if not (source.shallow and source.docs and mirror and mirror.tried_at):
+        return _next_batch(due)
+    unfetched = due.filter(kind="pull", analysis=None, analysis_due_at__gt=mirror.tried_at)
+    batch = _next_batch(due.exclude(id__in=unfetched))
+    if not batch and not mirror.due_at and unfetched.exists():
+        jobs.request("mirror", source.repo)
+    return batch
 
 
 def _mirrors_tried(source: Source) -> bool:

@@ -28,7 +28,7 @@ def ask_for_proposal(typed: str) -> SourceProposal:
         raise SourceConflict("The demo makes no requests to GitHub, so it cannot look at a repository.")
     if known := Repository.objects.active().named(name):
         raise SourceConflict(f"{known} is a source already.")
-    blank = {"repo": name, "keys": None, "notes": [], "error": ""}
+    blank: dict[str, object] = {"repo": name, "keys": None, "notes": [], "error": ""}
     proposal, _ = SourceProposal.objects.update_or_create(asked_for=name.lower(), defaults=blank)
     jobs.request("propose")
     return proposal

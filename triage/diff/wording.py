@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
@@ -24,9 +24,13 @@ class _Edit(NamedTuple):
 
 
 def wording_today(
-    passages: Sequence[ChangedPassage], docs: Docs, commit: str, homes: dict[str, list[str]]
+    passages: Sequence[ChangedPassage],
+    docs: Docs,
+    commit: str,
+    homes: dict[str, list[str]],
+    is_doc: Callable[[str], bool],
 ) -> WordingToday | None:
-    """`homes` gives the files that each changed file has become. What is not there is sought in all the docs."""
+    """`homes` gives the files that each changed file has become. A doc's edit is then sought in all the docs."""
     edits = [edit for passage in passages for edit in _edits(passage)]
     if not 0 < len(edits) <= MAX_EDITS:
         return None
@@ -35,7 +39,7 @@ def wording_today(
     for edit in edits:
         known = [document for path in homes[edit.path] if (document := docs.document(commit, path))]
         with_old, with_new = _find(edit, known)
-        if not (with_old or with_new):
+        if not (with_old or with_new) and is_doc(edit.path):
             elsewhere = _find(edit, list(docs.tree(commit).documents.values()))
             if len(elsewhere[0] + elsewhere[1]) == 1:  # what several files say is boilerplate
                 # While the file is still there, another that has the new words may only be a sibling of it.
@@ -65,12 +69,13 @@ def _with_context(parts: list[str], index: int) -> str:
 def _find(edit: _Edit, documents: list[Document]) -> tuple[list[str], list[str]]:
     """The paths that have the old words, and those that have the new. Markup counts unless a file's has changed."""
     with_old, with_new = [], []
+    phrases = {False: (edit.before, edit.after), True: (plain(edit.before), plain(edit.after))}
     for document in documents:
         converted = _suffix(document.path) != _suffix(edit.path)
-        before, after = (plain(side) if converted else side for side in (edit.before, edit.after))
+        before, after = phrases[converted]
         if before != after and max(len(before), len(after)) >= MIN_PHRASE_LENGTH:
             text = _searchable(document.text, converted)
-            old, new = (text.count(f" {side} ") if side else 0 for side in (before, after))
+            old, new = (bool(side) and f" {side} " in text for side in (before, after))
             # Where one phrase holds the other, as after an insertion at a paragraph's end, the longer one decides.
             if old and not (new and f" {before} " in f" {after} "):
                 with_old.append(document.path)
@@ -79,6 +84,7 @@ def _find(edit: _Edit, documents: list[Document]) -> tuple[list[str], list[str]]
     return with_old, with_new
 
 
+@lru_cache(1 << 12)
 def _suffix(path: str) -> str:
     return re.sub(r"asciidoc|asc|txt", "adoc", path.rpartition(".")[2].lower())
 

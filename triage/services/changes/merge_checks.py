@@ -27,6 +27,7 @@ class MergeChecker:
     def __init__(self, repository: Repository, docs: Docs, mirror: Mirror) -> None:
         self._repository, self._docs, self._mirror = repository, docs, mirror
         self._target = cache(self._branch_and_tip)
+        self._about_docs = set(repository.items.filter(kind="pull").open().docs().values_list("id", flat=True))
         self._move = mirror.source.moved_to
         new_home = all_sources().get(self._move.repo) if self._move else None
         moved = mirror_of(new_home) if new_home and new_home.docs else None
@@ -46,6 +47,7 @@ class MergeChecker:
             changes.fork_sha,
             self._target(changes.base_ref),
             self._moved_tip,
+            changes.pk in self._about_docs,
         )
         return hashlib.sha256(repr(inputs).encode()).hexdigest()
 
@@ -58,9 +60,8 @@ class MergeChecker:
         )
         pulls = PullChanges.objects.filter(item__repository=self._repository, item__state="open", item__gone="")
         pulls = pulls.exclude(fork_sha="").defer("files_json", "callouts_json")
-        about_docs = set(self._repository.items.filter(kind="pull").open().docs().values_list("id", flat=True))
         due = [changes for changes in pulls if stamps.get(changes.pk) != self._stamp(changes)]
-        return sorted(due, key=lambda changes: changes.pk not in about_docs)
+        return sorted(due, key=lambda changes: changes.pk not in self._about_docs)
 
     def check(self, changes: PullChanges) -> None:
         """Raises MirrorError."""
@@ -100,7 +101,7 @@ class MergeChecker:
     def _wordings(self, changes: PullChanges, check: MergeCheck) -> list[WordingToday]:
         """What the branch says today if git cannot apply the change, and then what the docs' new repository says."""
         here = check.applies in (Applies.CONFLICT, Applies.UNKNOWN)
-        if not (here or self._moved_tip) or changes.passage_count > MAX_EDITS:
+        if not (here or self._moved_tip) or changes.pk not in self._about_docs or changes.passage_count > MAX_EDITS:
             return []
         passages = [row.content.passage for row in changes.passages.all()]
         source, found = self._mirror.source, []
@@ -113,8 +114,8 @@ class MergeChecker:
         if not any(map(source.is_doc, homes)):
             return []
         if here:
-            found.append(wording_today(passages, self._docs, check.tip, homes))
+            found.append(wording_today(passages, self._docs, check.tip, homes, source.is_doc))
         if self._move and self._moved_docs and self._moved_tip:
             moved = {path: [self._move.prefix + name for name in names] for path, names in homes.items()}
-            found.append(wording_today(passages, self._moved_docs, self._moved_tip, moved))
+            found.append(wording_today(passages, self._moved_docs, self._moved_tip, moved, source.is_doc))
         return [wording for wording in found if wording]

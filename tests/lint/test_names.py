@@ -1,6 +1,6 @@
 import pytest
 
-from tests.lint.samples import HEADER, REGISTRY, found
+from tests.lint.samples import HEADER, NOUNS, REGISTRY, VERBS, found
 
 
 @pytest.mark.parametrize(
@@ -92,3 +92,12 @@ def test_a_table_of_parameters_is_held_to_the_signature_above_it():
 ============  ======
 """
     assert found({"a.rst": page}) == [("parameter", "baseIndx", "baseIndex")]
+
+
+def test_an_api_of_which_the_headers_have_only_a_part_is_not_judged():
+    table = " ".join(f"`acme{verb}Sub{noun}`" for verb in VERBS for noun in NOUNS)
+    assert found({"include/wrapper.h": HEADER, "a.md": table}) == []
+
+
+def test_a_description_without_a_name_has_no_sure_repair():
+    assert found({"a.h": "/** @param number of values */\nvoid f(int count);\n"}) == [("parameter", "number", None)]

@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 from pydantic import BaseModel, Field
 
 from triage.api.changes import MergeOut, merge_fields
+from triage.api.defects import ItemDefectsOut
 from triage.api.schemas import ItemOut, PlaceOut, listed
 from triage.diff.records import Applies
 from triage.drafts.reply import Draft
@@ -17,6 +18,7 @@ from triage.models.github import Write
 from triage.models.matches import MIN_CONFIDENT, LikelyFix, Review
 from triage.models.visibility import visible_places
 from triage.queries.changes import merge_outlook
+from triage.queries.defects import defects_of
 from triage.queries.drafts import draft_reply
 from triage.queries.likely_fixes import likely_fixes_of
 from triage.queries.redaction import redact_reason, visible_text_fix
@@ -104,6 +106,7 @@ class ItemDetail(ItemOut):
     likely_fixes: list[LikelyFixOut] = Field(description="Fixes that do not name the issue, best first")
     applies: Applies | None = Field(description="Whether an open pull request merges into the tip of its branch")
     merge: MergeOut | None = Field(description="The details of `applies`")
+    defects: ItemDefectsOut | None = Field(description="Null if it is closed, or a pull request not yet checked")
     release: FixProgress = Field(description="Which release first held the fix, and which release branches lack it")
     backports: list[str] = Field(description="Pull requests that bring this one to a release branch")
     duplicates: list[str] = Field(description="Items that a maintainer has marked as duplicates of this one")
@@ -122,6 +125,7 @@ def detailed(item: Item, reader: User | None) -> ItemDetail:
         "text_fix": visible_text_fix(item),
         "likely_fixes": [_likely_fix(fix) for fix in likely_fixes_of(item)],
         **merge_fields(merge_outlook(item)),
+        "defects": defects_of(item),
         "release": delivery_of(item),
         "backports": _names(item.backports.present()),
         "duplicates": _names(item.duplicates.present()),

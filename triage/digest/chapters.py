@@ -16,7 +16,8 @@ from triage.models import Item
 from triage.models.items import ItemQuerySet
 from triage.models.visibility import current_reader
 from triage.queries.agenda import to_settle
-from triage.queries.filters import ItemFilter
+from triage.queries.defects import IN_READING_ORDER, linted_repos, tip_defects
+from triage.queries.filters import ItemFilter, under_any
 from triage.queries.hotspots import hottest_sections
 from triage.queries.linked_counts import HISTORY, QUEUE
 from triage.queries.next_steps import ADVICE
@@ -124,6 +125,24 @@ def new(scope: DigestScope, news: News) -> Iterator[DigestList]:
     for category, (title, tone) in NEW.items():
         yield opened(title, tone, category, scope.where(HISTORY, category=[category]))
     yield opened("No category yet", "", "", scope.where(HISTORY, analysis=["pending", "failed"]))
+
+
+def defects(scope: DigestScope) -> Iterator[DigestList]:
+    """Yield the defects that changes to the docs have brought since the last digest."""
+    if scope.is_empty:
+        return
+    found = tip_defects(linted_repos(scope.projects)).filter(
+        under_any(scope.paths), is_new=True, found_at__gte=scope.since
+    )
+    shown = [
+        DigestLine(
+            title=lines.clipped(defect.message, 140),
+            url=f"/defects?{urlencode({'repo': defect.repo, 'path': defect.path})}",
+            facts=[f"{lines.without_owner(defect.repo)}: {lines.passage(defect.path)}", f"line {defect.line}"],
+        )
+        for defect in found.order_by(*IN_READING_ORDER)[:MAX_LINES]
+    ]
+    yield DigestList(title="", total=found.count(), url="/defects", lines=shown)
 
 
 def fixed(scope: DigestScope, news: News) -> Iterator[DigestList]:

@@ -36,6 +36,7 @@ def _compose(scope: DigestScope, news: News) -> Contents:
         "Needs you": chapters.needs_you(scope),
         "Missing backports": chapters.backports(scope),
         "New": chapters.new(scope, news),
+        "New defects": chapters.defects(scope),
         "Fixed": chapters.fixed(scope, news),
         "Hottest sections": chapters.hottest(scope),
     }

@@ -1,10 +1,10 @@
 """What the API declares, from the C headers and the XML registry that are kept with the docs."""
 
 import re
-from functools import lru_cache
 from typing import NamedTuple
 
 from triage.lint import c_code
+from triage.lint.memo import memoized
 from triage.lint.pieces import DocFile
 
 HEADER_SUFFIXES = (".h", ".hh", ".hpp")
@@ -26,7 +26,7 @@ def is_registry(file: DocFile) -> bool:
     return file.path.endswith(".xml") and "<registry" in file.text[:5000]
 
 
-@lru_cache(1 << 10)
+@memoized
 def declarations_of(file: DocFile) -> Declarations:
     if not is_registry(file):
         return Declarations(frozenset(IDENTIFIER.findall(c_code.code_of(file.text))), {}, {})

@@ -19,6 +19,7 @@ MIN_MAJORITY = 3  # how many times as often the docs must have the right form
 
 _PART = re.compile(r"[A-Z]++(?![a-z])|[A-Z]?[a-z]++|\d++")
 _PREFIX = re.compile(r"[a-z]++(?=[A-Z])|[A-Za-z]++_")
+_SUFFIX = re.compile(r"(?:s|_t|_fn|_anchor|_label|_TYPE|_EXT)$")  # of a plural, a typedef or an AsciiDoc attribute
 _COMMON_PREFIXES = {"get", "set", "is", "has", "max", "min", "num", "src", "dst", "in", "out", "p", "m"}
 
 
@@ -58,7 +59,7 @@ class ApiNames:
             return []
         near = nearest(name, self._established, 1 if len(odd[0]) < 9 else 2)
         near = [other for other in near if _style(other) == _style(name)]
-        return near if any(self._is_slip(name, odd[0], other) for other in near) else []
+        return near if len(near) < 3 and any(self._is_slip(name, odd[0], other) for other in near) else []
 
     def _is_slip(self, name: str, odd: str, other: str) -> bool:
         changed = _changed_part(parts_of(name), parts_of(other))
@@ -84,7 +85,7 @@ class ApiNames:
         """For a name that has the API's prefix and is not declared."""
         family = self._families[_prefix(name)]
         is_stem = any(other.startswith(name) and other[len(name)] in "_123" for other in family)
-        if is_stem or re.sub(r"(?:s|_t|_fn)$", "", name) in self._declared:
+        if is_stem or _SUFFIX.sub("", name) in self._declared:
             return None
         parts = parts_of(name)
         near = [other for other in nearest(name, family, 1 if len(name) < 16 else 2) if digits(other) == digits(name)]
@@ -118,10 +119,17 @@ class ApiNames:
 
     @cached_property
     def _families(self) -> dict[str, list[str]]:
+        """The declared names by prefix, for each prefix of which more names are declared than only the docs have.
+
+        Headers also use the names of other APIs, as HIP's do CUDA's, and then most of that API is unknown to us.
+        """
         families = defaultdict(list)
         for name in self._declared:
             families[_prefix(name)].append(name)
-        return {prefix: names for prefix, names in families.items() if len(names) >= MIN_FAMILY and _is_brand(prefix)}
+        large = {prefix: names for prefix, names in families.items() if len(names) >= MIN_FAMILY and _is_brand(prefix)}
+        undeclared = (name for name in self._uses.keys() - self._declared if name.startswith(tuple(large)))
+        strangers = Counter(_prefix(name) for name in undeclared if _SUFFIX.sub("", name) not in self._declared)
+        return {prefix: names for prefix, names in large.items() if strangers[prefix] < len(names)}
 
     @cached_property
     def _established(self) -> list[str]:

@@ -3,12 +3,13 @@
 import posixpath
 import re
 from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import NamedTuple
 
 from triage.doctree.parsers import asciidoc
 from triage.lint.checkout import Checkout
 from triage.lint.inline import Syntax
+from triage.lint.memo import memoized
 from triage.lint.pieces import DocFile
 
 _ANCHORS = (
@@ -34,7 +35,7 @@ class Definitions(NamedTuple):
     includes: tuple[str, ...]
 
 
-@lru_cache(1 << 11)
+@memoized
 def definitions_of(file: DocFile) -> Definitions:
     text = f"\n{file.text}"
     anchors = {name for pattern in _ANCHORS for name in pattern.findall(text)}
@@ -43,7 +44,7 @@ def definitions_of(file: DocFile) -> Definitions:
     return Definitions(frozenset(anchors), attributes, tuple(_INCLUDE.findall(text)))
 
 
-@lru_cache(1 << 11)
+@memoized
 def titles_of(file: DocFile) -> frozenset[str]:
     """Return a file's titles and the ids made from them, by which it can be referred to as well."""
     ids = (anchor for heading in asciidoc.headings(file.text) for anchor in heading.anchors)
@@ -151,6 +152,6 @@ class Bookshelf:
             pending += found
 
 
-@lru_cache(4)
+@memoized
 def bookshelf_of(checkout: Checkout) -> Bookshelf:
     return Bookshelf(checkout)

@@ -40,10 +40,11 @@ def compare(base: Checkout, head: Checkout) -> DefectChanges:
 def _touched_texts(old: DocFile | None, new: DocFile | None) -> set[str]:
     """Return the text of each piece that has changed or has new neighbours. Both versions then check the same."""
     versions = [[piece.text for piece in file.pieces] if file else [] for file in (old, new)]
-    if not (old and new) or new.syntax is not Syntax.ASCIIDOC:
-        return {*versions[0], *versions[1]}  # a page's links to its own titles may be anywhere on it
     before, after = (Counter(zip(["", *texts], [*texts, ""], strict=True)) for texts in versions)
-    return {text for pair in (before - after) + (after - before) for text in pair}
+    touched = {text for pair in (before - after) + (after - before) for text in pair}
+    if new and new.syntax in (Syntax.RST, Syntax.MARKDOWN):  # a page's links to its own titles may be anywhere on it
+        touched.update(text for texts in versions for text in texts if "`_" in text or "](#" in text)
+    return touched
 
 
 def _affected(file: DocFile, touched: set[str], names: set[str]) -> list[Piece]:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+VERSION = 1  # raise it when the checks find something else, so that stored defects are found again
+
 
 class LintError(Exception):
     """The docs could not be checked. The message is for the user."""

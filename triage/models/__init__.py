@@ -3,6 +3,7 @@
 from triage.models import (
     calls,
     changes,
+    defects,
     diffs,
     digests,
     github,
@@ -38,6 +39,7 @@ __all__ = [
     "User",
     "calls",
     "changes",
+    "defects",
     "diffs",
     "digests",
     "github",

@@ -9,6 +9,7 @@ PAGES = (
     "replies",
     "reply_templates",
     "docs_map",
+    "defects",
     "agenda",
     "releases",
     "digest",

@@ -8,6 +8,7 @@ from triage.lint import c_code
 from triage.lint.api import IDENTIFIER
 from triage.lint.checkout import Checkout
 from triage.lint.defects import DefectKind
+from triage.lint.english import frequency
 from triage.lint.inline import Syntax
 from triage.lint.near import nearest
 from triage.lint.pieces import DocFile, Finding, Piece
@@ -55,7 +56,10 @@ def _check_doc_comments(file: DocFile) -> Iterator[Finding]:
             if match["name"] not in IDENTIFIER.findall(signature):
                 in_its_place = len(documented) == len(parameters) and parameters[index] in undocumented
                 near = [parameters[index]] if in_its_place else _near(match["name"], undocumented)
-                yield _lacking(file, match, function, near)
+                finding = _lacking(file, match, function, near)
+                # In “@param number of values” the name is missing, and “number” must stay.
+                is_description = frequency(match["name"]) and match["name"].lower() not in "".join(near).lower()
+                yield finding._replace(right=None) if is_description else finding
 
 
 def _check_reference_pages(checkout: Checkout, file: DocFile) -> Iterator[Finding]:

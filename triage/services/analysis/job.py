@@ -41,6 +41,7 @@ def analyze_due(source_name: str) -> jobs.Again | None:
     if batch:
         _save(_analyze_batch(batch, repository.source, classifier))
         jobs.request("changes", source_name)
+        jobs.request("lint", source_name)
     if left := due.count():
         pause = timedelta(seconds=0 if batch else 0.5)
         background = not due.filter(state="open").exists()

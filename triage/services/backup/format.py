@@ -6,6 +6,7 @@ from typing import Any
 from triage.models import Decision, Item, Repository, User
 from triage.models.calls import Call
 from triage.models.changes import Look
+from triage.models.defects import DefectDecision
 from triage.models.digests import Digest, Subscription
 from triage.models.github import Write
 from triage.models.maintainers import MaintainerCorrection
@@ -57,6 +58,7 @@ TABLES = {
     ),
     "reply_template": BackupTable(ReplyTemplate, "name", "body action close_reason"),
     "call": BackupTable(Call, "project user held_at", "undone_at", optional="unread_from"),
+    "defect_decision": BackupTable(DefectDecision, "repo subject key created_at", "holds user"),
     "view": BackupTable(SavedView, "user name", "query"),
     "look": BackupTable(Look, "user item", "digest finished seen seen_before"),
     "token": BackupTable(Token, "hash", "user name hint read_only created_at used_at revoked_at"),

@@ -59,6 +59,7 @@ def _groups(request: HttpRequest) -> dict[str, list[NavLink]]:
         "Follow through": [
             *([NavLink("Replies", "note", "/replies")] if user.is_authenticated else []),
             NavLink("Agenda", "calendar", "/agenda"),
+            NavLink("Defects", "code", "/defects"),
             NavLink("Backports", "branch", "/backports"),
             NavLink("Releases", "tag", "/releases"),
             NavLink("Digest", "mail", "/digest"),

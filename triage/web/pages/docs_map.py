@@ -10,6 +10,7 @@ from django.views.decorators.http import require_safe
 
 from triage.models.visibility import visible_repositories
 from triage.queries import docs_map, hotspots
+from triage.queries.defects import tip_defects
 from triage.queries.hotspots import Spot
 from triage.queries.linked_counts import QUEUE
 from triage.text import storable
@@ -42,6 +43,7 @@ def browse(request: HttpRequest, owner: str, name: str, path: str = "") -> HttpR
     if not found:
         return refuse(request, "The docs have no such file or folder, and no item points at one.", 404)
     context: dict[str, Any] = {"repository": repository, "spot": found.spot, "crumbs": _crumbs(found.spot)}
+    context["defect_count"] = tip_defects([repository.source_name], path).count()
     if isinstance(found, docs_map.Folder):
         return render(request, "overview/map_folder.html", context | {"folder": found, "hottest": found.hottest})
     everything = request.GET.get("sections") == "all"

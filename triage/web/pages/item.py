@@ -13,6 +13,7 @@ from triage.models import Item, Repository
 from triage.models.decisions import latest
 from triage.models.items import UNTIL_ACTIVITY
 from triage.models.visibility import visible_places
+from triage.queries.defects import defects_of
 from triage.queries.redaction import redact, redact_reason, visible_decisions
 from triage.queries.related import related
 from triage.queries.releases import delivery_of
@@ -59,6 +60,7 @@ def show(request: HttpRequest, owner: str, name: str, number: int) -> HttpRespon
         "files": item.thread.files[:MAX_FILES],
         **changes_context(request, item),
         **conversation_context(request, item),
+        "defects": defects_of(item),
         "delivery": delivery_of(item),
         "picks": item.backports.present(),
         "related": related(item),

@@ -3,7 +3,6 @@
 import posixpath
 import re
 from collections.abc import Iterator
-from functools import lru_cache
 from urllib.parse import unquote
 
 from triage.doctree.blocks import BlockKind
@@ -11,6 +10,7 @@ from triage.doctree.parsers import markdown
 from triage.lint.checkout import Checkout
 from triage.lint.checks.reference.dead import dead_name, dead_path
 from triage.lint.inline import BACKTICKED, Syntax, hide
+from triage.lint.memo import memoized
 from triage.lint.near import sure_repair
 from triage.lint.pieces import DocFile, Finding, Piece
 
@@ -43,6 +43,8 @@ def check_rst(checkout: Checkout, piece: Piece) -> Iterator[Finding]:
         text = hide(_RST_LITERAL, piece.text)
         yield from _check_roles(checkout, piece, text)
         for match in _NAMED_LINK.finditer(text):
+            if _folded(match["name"]) in _targets_of(piece.file):
+                continue
             if _folded(match["name"]) not in (targets := _link_targets(checkout, piece.file)):
                 yield dead_name(piece, match, "link target", targets)
         for match in _SUBSTITUTION.finditer(text):
@@ -125,23 +127,22 @@ def _has_unseen_labels(checkout: Checkout) -> bool:
     return bool(re.search("intersphinx|autosectionlabel|autodoc|autoapi", _configuration(checkout)))
 
 
-@lru_cache(4)
+@memoized
 def _labels(checkout: Checkout) -> frozenset[str]:
     return frozenset().union(*map(labels_of, checkout.files_named(".rst", ".md", ".inc")))
 
 
-@lru_cache(1 << 11)
+@memoized
 def labels_of(file: DocFile) -> frozenset[str]:
     return frozenset(_folded("".join(groups)) for groups in _LABEL.findall(file.text))
 
 
-@lru_cache(1 << 11)
+@memoized
 def _anchors(file: DocFile) -> frozenset[str]:
     ids = (anchor for heading in markdown.headings(file.text) for anchor in heading.anchors)
     return frozenset(name.lower() for name in (*ids, *_HTML_ID.findall(file.text)))
 
 
-@lru_cache(16)
 def _link_targets(checkout: Checkout, file: DocFile) -> frozenset[str]:
     """Return what `name`_ can lead to: the titles and targets of the page, of what it shares, and of the prolog."""
     shared = [
@@ -149,9 +150,14 @@ def _link_targets(checkout: Checkout, file: DocFile) -> frozenset[str]:
         for other in checkout.files_named(".rst", ".inc", ".txt")
         if _includes(file, other) or _includes(other, file)
     ]
-    text = "\n".join((file.text, *(other.text for other in shared), _configuration(checkout)))
-    names = (*_LABEL.findall(text), *_INLINE_TARGET.findall(text), *(title[:1] for title in _TITLE.findall(text)))
-    return frozenset(_folded("".join(groups)) for groups in names)
+    prologs = map(checkout.file, checkout.paths_by_name.get("conf.py", ()))
+    return frozenset().union(*map(_targets_of, (file, *shared, *prologs)))
+
+
+@memoized
+def _targets_of(file: DocFile) -> frozenset[str]:
+    titles = (title for title, _ in _TITLE.findall(file.text))
+    return labels_of(file).union(map(_folded, (*titles, *map("".join, _INLINE_TARGET.findall(file.text)))))
 
 
 def _includes(file: DocFile, other: DocFile) -> bool:

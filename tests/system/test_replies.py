@@ -59,8 +59,9 @@ def test_killed_before_and_after_each_kind_of_request_has_taken_effect(site, hub
         assert killed.acquire(timeout=120)
         until(lambda: not site.listening)
         site.sql("UPDATE triage_job SET leased_until = NULL")  # as 20 seconds would
-        site.up()
-    until(lambda: states() == ["posted"] * 4, seconds=120)
+        site.spawn(*site.program, "up", "--port", str(site.port))  # it may be killed before it has greeted
+    until(lambda: site.listening)
+    until(lambda: states() == ["posted"] * 4)
     assert outcomes(hub) == [(1, "closed")] * 4
 
 
@@ -74,6 +75,6 @@ def test_two_workers_through_lost_answers_and_gateway_errors(site, hub, replies)
     ]
     site.spawn("sh", "-c", f"sleep 600 | {site.program[0]} -m workers.embedded")
     send()
-    until(lambda: states() == ["posted"] * 4, seconds=120)
+    until(lambda: states() == ["posted"] * 4)
     assert outcomes(hub) == [(1, "closed")] * 4
     assert (hub.struck["drop"], hub.struck["502"], hub.struck["truncate"]) == (1, 2, 1)

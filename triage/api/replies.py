@@ -12,11 +12,12 @@ from pydantic import BaseModel, Field, model_validator
 
 from triage.api.access import PRIVATE, maintainer_of, user_of
 from triage.api.lookup import ITEM, ItemPath, Key, referred_to
-from triage.api.paging import Order, Paged, Paging, paginate
+from triage.api.paging import Paged, Paging, paginate
 from triage.drafts.reply import MAX_BODY_LENGTH, CloseReason, Draft, ReplyAction
 from triage.models import Item
 from triage.models.replies import Reply
 from triage.queries.filters import Moment, Words
+from triage.queries.ordering import Order
 from triage.services.replies import outbox
 
 router = Router(tags=["Replies"])

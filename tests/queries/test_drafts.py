@@ -34,7 +34,10 @@ def draft(item, user=None):
 
 
 def ship(pull, tag):
-    tags = [{"name": "v3.1", "commit": "c" * 40, "tagged_at": days_ago(1).isoformat()}]
+    tags = [
+        {"name": name, "commit": "c" * 40, "tagged_at": days_ago(days).isoformat()}
+        for name, days in {"v3.0": 500, "v3.1": 1}.items()
+    ]
     ReleaseLine.objects.create(repository=pull.repository, tags_json=tags)
     Shipment.objects.create(item=pull, repository=pull.repository, tag=tag)
     Passage.objects.create(key=passage_key(PLACE), text="", published_url=PAGE)

@@ -15,7 +15,6 @@ from triage.digest.scope import DigestScope
 from triage.models import Item
 from triage.models.items import ItemQuerySet
 from triage.models.visibility import current_reader
-from triage.queries.agenda import to_settle
 from triage.queries.defects import IN_READING_ORDER, linted_repos, tip_defects
 from triage.queries.filters import ItemFilter, under_any
 from triage.queries.hotspots import hottest_sections
@@ -83,20 +82,16 @@ def _waiting(scope: DigestScope, title: str, tone: str, where: ItemFilter) -> Di
 
 
 def _agendas(scope: DigestScope) -> Iterator[DigestList]:
-    """Yield the items that only a call can settle. The rest of an agenda is in the other lists."""
+    """Yield what is to discuss, by project, since each has an agenda of its own."""
+    step = NextStep.TO_DISCUSS
 
     def describe(item: Item) -> DigestLine:
-        why = "For discussion" if item.status == Status.FOR_DISCUSSION else "Needs the group’s consent"
-        return line(item, why, lines.waited(item, scope.until), with_place=True)
+        return line(item, lines.waited(item, scope.until), with_place=True)
 
     for project in scope.projects:
-        discussion, consent = to_settle(project)
-        items = discussion.items() | (consent.items() if consent.repo else Item.objects.none())
-        ordered, url = scope.among(items).order_by("status", "waiting_since", "id"), f"/agenda/{quote(project)}"
-        found = listing(
-            scope, f"{NextStep.TO_DISCUSS.label}: {lines.clipped(project, 60)}", ordered, url, describe, "blue"
-        )
-        yield _with_step(found, ADVICE[NextStep.TO_DISCUSS], "Open the agenda", url)
+        items = scope.items(scope.where(QUEUE, project=[project], step=[step])).order_by("waiting_since", "id")
+        title, url = f"{step.label}: {lines.clipped(project, 60)}", f"/agenda/{quote(project)}"
+        yield _with_step(listing(scope, title, items, url, describe, "blue"), ADVICE[step], "Open the agenda", url)
 
 
 def backports(scope: DigestScope) -> Iterator[DigestList]:

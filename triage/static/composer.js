@@ -13,6 +13,7 @@ export function edit(box) {
 
 export function showTemplates(box) {
   menus.show(box.querySelector("[data-templates]").parentElement);
+  box.querySelector(".popup").scrollIntoView({ block: "nearest" });
 }
 
 export function copyAndOpen(box) {

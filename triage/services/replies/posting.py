@@ -35,9 +35,11 @@ State = Reply.State
 
 def post_replies() -> Again | None:
     reply = Reply.objects.unsettled().select_related("item__repository", "user").order_by("due_at", "id").first()
-    if not reply or reply.due_at > timezone.now():
+    if not reply:
         _learn_owner_in_advance()
-        return Again(at=reply.due_at) if reply else None
+        return None
+    if reply.due_at > timezone.now():
+        return Again(at=reply.due_at)
     if reply.state == State.WAITING and _stopped_here(reply):
         return Again()
     if not (settings.GITHUB_TOKEN and reply.item.repository.github_id):

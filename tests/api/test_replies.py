@@ -2,6 +2,7 @@ import pytest
 
 from tests.support import HIP, NOW, make_item, post, store, thread
 from triage.models.replies import Reply
+from triage.services.items.store import mark_gone
 from triage.sources import Source, Sources
 
 ITEM = f"/items/{HIP}/1"
@@ -29,6 +30,15 @@ def test_a_reply_is_sent_listed_and_cancelled(opt_in, writer, anyone):
     assert anyone.read(f"{ITEM}/replies")["items"] == [] and anyone.call("get", "/replies").status_code == 401
     assert writer.call("delete", f"/items/{HIP}/2/replies/{sent['id']}").status_code == 404
     assert writer.call("delete", f"{ITEM}/replies/{sent['id']}").json()["state"] == "cancelled"
+
+
+def test_only_a_maintainer_reads_the_replies_to_a_deleted_issue(opt_in, writer, anyone):
+    writer.call("post", f"{ITEM}/replies", CLOSING)
+    Reply.objects.update(state="posted")
+    assert anyone.read(f"{ITEM}/replies")["count"] == 1
+    mark_gone(Reply.objects.get().item.repository, [1], "deleted")
+    assert anyone.call("get", f"{ITEM}/replies").status_code == 410
+    assert writer.read(f"{ITEM}/replies")["count"] == 1
 
 
 def test_what_has_been_posted_cannot_be_cancelled(opt_in, writer):

@@ -94,8 +94,10 @@ def test_with_sign_in_required_no_route_names_a_source(tied, client, settings):
     assert holding("acme", answers) == holding("canary", answers) == set()
 
 
-def test_no_route_shows_a_maintainer_the_text_of_a_deleted_issue(tied, signed_in):
-    assert holding("withdrawn", crawl(signed_in, ["state=all&category=all", "q=%234"])) <= {"/api/v1/openapi.json"}
+def test_no_route_shows_a_maintainer_the_text_of_a_deleted_issue_or_a_hidden_post(tied, signed_in):
+    answers = crawl(signed_in, ["state=all&category=all", "q=%234"])
+    assert holding("withdrawn", answers) <= {"/api/v1/openapi.json"}
+    assert holding("pills", answers) == set()
 
 
 def test_no_route_shows_a_maintainer_the_items_of_a_removed_source(tied, settings, maintainer):

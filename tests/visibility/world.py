@@ -35,9 +35,10 @@ def configure(settings):
 def fill(repo, word, places, user):
     """Give a source docs, a release, and items 1 to 4: an issue, an open and a merged pull request, a deleted issue."""
     repository, own = Repository.objects.named(repo), places[-1]
-    text = {"repo": repo, "places": places, "author": f"{word}-fan", "comments": (post("ada", f"A {word} reply"),)}
+    spam = post("eve", "Discussed on the call: could you buy pills?", hidden="spam")
+    text = {"repo": repo, "places": places, "author": f"{word}-fan", "comments": (post("ada", f"A {word} reply"), spam)}
     issue = make_item(1, title=f"{TITLE} {word}", body=word, doubtful=True, **text)
-    make_item(2, kind="pull", title=f"Mend the {word}", body=word, **text)
+    make_item(2, kind="pull", title=f"Mend the {word}", body=word, reviews=(spam,), **text)
     merged = make_item(3, kind="pull", state="merged", title=f"Mended the {word}", **text)
     make_item(4, title=f"Withdrawn {word}", **text)
     mark_gone(repository, [4], "deleted")

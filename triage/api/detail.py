@@ -1,6 +1,7 @@
 """All that an item's page shows."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Annotated, Any, Literal
 
@@ -96,7 +97,9 @@ class ItemDetail(ItemOut):
     body: str
     labels: list[str]
     milestone: str | None
-    comments: list[Post]
+    comments: list[Post] = Field(
+        description="One that is `hidden` on GitHub has no body, and neither has such a review"
+    )
     reviews: list[Post]
     files: list[ChangedFile]
     unread: list[Part] = Field(
@@ -122,6 +125,8 @@ def detailed(item: Item, reader: User | None) -> ItemDetail:
     more = {
         "places": _places(list(item.places.filter(visible_places()))),
         "milestone": thread.milestone or None,
+        "comments": _without_hidden_text(thread.comments),
+        "reviews": _without_hidden_text(thread.reviews),
         "text_fix": visible_text_fix(item),
         "likely_fixes": [_likely_fix(fix) for fix in likely_fixes_of(item)],
         **merge_fields(merge_outlook(item)),
@@ -136,6 +141,10 @@ def detailed(item: Item, reader: User | None) -> ItemDetail:
         "notes": _notes(item) if reader else None,
     }
     return ItemDetail.model_validate(vars(thread) | vars(listed([item])[0]) | more)
+
+
+def _without_hidden_text(posts: Iterable[Post]) -> list[Post]:
+    return [replace(post, body="") if post.hidden else post for post in posts]
 
 
 def _places(places: list[Place]) -> list[dict[str, Any]]:

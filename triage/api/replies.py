@@ -92,9 +92,10 @@ def send_reply(request: HttpRequest, address: Path[ItemPath], reply: ReplyIn) ->
 
 @router.get(f"{ITEM}/replies", response=ReplyPage)
 def item_replies(request: HttpRequest, address: Path[ItemPath], paging: Query[Paging]) -> ReplyPage:
-    """Oldest first. Only a maintainer is shown those that have not been posted."""
-    replies = address.ever_seen().replies.all()
-    return _page(request, replies if user_of(request) else replies.filter(state=Reply.State.POSTED), paging)
+    """Oldest first. Only a maintainer is shown those that have not been posted, or whose item is gone."""
+    if user_of(request):
+        return _page(request, address.ever_seen().replies.all(), paging)
+    return _page(request, address.item().replies.filter(state=Reply.State.POSTED), paging)
 
 
 @router.delete(f"{ITEM}/replies/{{id}}", response=ReplyOut)

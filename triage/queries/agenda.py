@@ -21,7 +21,7 @@ from triage.queries.places import source_url
 from triage.queries.queue import Queue
 from triage.queries.redaction import redact
 from triage.records import Post
-from triage.status import is_bot, last_resolution
+from triage.status import Conversation, last_resolution
 from triage.vocabulary import Status
 
 MAX_ENTRIES = 50
@@ -100,15 +100,15 @@ class AgendaItem:
     @cached_property
     def change(self) -> str:
         """Say what has happened to the item since the last call, if anything."""
-        item, thread = self.item, self.item.thread
+        item = self.item
         if item.closed_at and item.closed_at >= self.since and item.state == "closed":
             return Status(item.status).label
         if item.created_at >= self.since:
             return "Opened"
         if item.reopened_at and item.reopened_at >= self.since:
             return "Reopened"
-        posts = [post for post in thread.comments + thread.reviews if post.created_at >= self.since]
-        if count := sum(not is_bot(post.author, item.repository.source) for post in posts):
+        posts = Conversation(item.thread, item.repository.source).posts
+        if count := sum(post.created_at >= self.since for post in posts):
             return f"{count} new {'reply' if count == 1 else 'replies'}"
         return "Updated" if item.updated_at >= self.since else ""
 

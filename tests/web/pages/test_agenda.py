@@ -57,7 +57,7 @@ def test_a_project_without_a_working_group_lists_what_is_ready_to_merge():
 
 def test_changes_are_told_from_the_last_call(maintainer):
     Call.objects.create(project="OpenCL", user=maintainer, held_at=days_ago(3))
-    replies = (post("ana", "Old", 4), post("ana", "New", 2), post("x[bot]", "Hi", 1))
+    replies = (post("ana", "Old", 4), post("ana", "New", 2), post("x[bot]", "Hi", 1), post("eve", hidden="spam"))
     make_item(1, repo=OPENCL, comments=replies, updated_at=days_ago(1))
     make_item(2, repo=OPENCL, kind="pull", state="merged")
     make_item(3, repo=OPENCL, association="MEMBER", created_at=days_ago(2), updated_at=days_ago(2))

@@ -92,6 +92,7 @@ def test_a_missing_file_is_named(tmp_path):
     [
         (ONE + "brunch = 'main'", "source acme/docs, key brunch: unknown key. Did you mean branch"),
         (ONE + "colour = 'red'", "key colour: unknown key. The keys here are repo, project"),
+        (ONE + "branch\N{NO-BREAK SPACE}= 'main'", "It has a no-break space"),
         (ONE + "prefixes = []", r"key prefixes: it belongs under \[source.published\]"),
         (PUBLISHED + "docs = []", r"Move it above the line \[source.published\]"),
         (ONE + "[published]", r"write \[source.published\]"),
@@ -166,3 +167,14 @@ def test_any_value_is_read_or_refused_with_the_files_name(read, key, value):
 def test_a_link_to_the_published_docs_is_known_in_every_spelling(link, page):
     published = Published(url="https://docs.example.org/sdk/latest/", prefixes=["docs.example.org/sdk/*/"])
     assert published.page_of(link) == page
+
+
+def test_the_published_address_needs_no_prefix(read):
+    published = read(PUBLISHED)["acme/docs"].published
+    assert published.page_of("https://docs.example.org/guide/a.html") == "guide/a.html"
+    assert published.page_of("https://example.org/guide/a.html") is None
+
+
+def test_a_project_in_another_letter_case_is_the_same_project(read):
+    sources = read(ONE + ONE.replace("docs", "site").replace("Acme", "ACME"))
+    assert (sources.projects, sources["acme/site"].project) == (["Acme"], "Acme")

@@ -110,13 +110,13 @@ class Published(StrictModel):
     root: Folder = ""  # the folder that `url` serves
     # That of most files under `root`. It names the file behind a link when there is no mirror.
     suffix: Annotated[str, AfterValidator(spelling.suffix)] = ""
-    # Every host and path that has served the docs, as `host/path/`. A * stands for one segment.
+    # Every other host and path that has served the docs, as `host/path/`. A * stands for one segment.
     prefixes: OneOrMore[Annotated[Text, AfterValidator(spelling.site_prefix)]] = ()
     pages: dict[File, File] = {}  # a page that is built from many files -> the file that includes the others
 
     def page_of(self, link: str) -> str | None:
         """Return what follows the site's prefix in a link, or None if it leads elsewhere. The scheme is optional."""
-        match = _prefix_pattern(self.prefixes).match(link) if self.prefixes else None
+        match = _prefix_pattern((*self.prefixes, self.url.partition("://")[2])).match(link)
         return link[match.end() :] if match else None
 
 
@@ -239,8 +239,8 @@ class Sources(Mapping[str, Source]):
     """The sources by repository name, in any letter case and under former names too."""
 
     def __init__(self, *sources: Source) -> None:
-        self._sources = sources
-        self._by_name = {name.lower(): source for source in sources for name in source.names}
+        self._sources = _with_one_spelling_of_each_project(sources)
+        self._by_name = {name.lower(): source for source in self._sources for name in source.names}
 
     def __getitem__(self, name: str) -> Source:
         return self._by_name[name.lower()]
@@ -265,6 +265,16 @@ class Sources(Mapping[str, Source]):
     def clash_with(self, source: Source) -> Source | None:
         """Return the source here that shares a present or former name with the given one."""
         return next((self[name] for name in source.names if name in self), None)
+
+
+def _with_one_spelling_of_each_project(sources: tuple[Source, ...]) -> list[Source]:
+    """Projects are looked up in any letter case, so `hip` must join `HIP`, or no filter could reach it."""
+    spellings: dict[str, str] = {}
+    unified = []
+    for source in sources:
+        project = spellings.setdefault(source.project.casefold(), source.project)
+        unified.append(source if project == source.project else source.model_copy(update={"project": project}))
+    return unified
 
 
 _KEYS_BY_TABLE = {

@@ -25,6 +25,7 @@ EXPECTED = {
 # The first pattern that is found in the faulty line gives the advice.
 SYNTAX_ADVICE = {
     r"[“”‘’]": 'Use straight quotes (") in place of curly ones',
+    r"[\u00a0\u202f]": "It has a no-break space, as copied from a web page. Type its spaces again",
     r"\\": "Write a path with / in place of \\",
     r"^\s*\[source\]": "Write [[source]], with two brackets on each side",
     r"^\s*[\w-]+\s*:": "Write = between a key and its value",

@@ -51,7 +51,7 @@ THREADS = {  # the text of the body and of each comment, and the number of comme
     "text to escape": ("&" * 65_000, 300),
     "tiny comments": ("a", 10_000),
     "long comments": ((PROSE * 800)[:65_000], 2000),
-    "talk of a call": (("call " + "[a](" * 1900 + "\n"), 100),
+    "talk of a call": (("a note on a call " + "[a](" * 1900 + "\n"), 100),
 }
 
 

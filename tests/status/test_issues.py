@@ -1,6 +1,7 @@
 import pytest
 
 from tests.support import HIP, days_ago, post, thread
+from triage.prose import sentences
 from triage.records import TextFix
 from triage.sources import Source
 from triage.status import Fix, first_response, judge, last_resolution
@@ -276,6 +277,18 @@ def test_the_last_resolution_is_the_latest_note_of_a_call(words, counts):
     earlier, later = post("ana", "Discussed in the March meeting.", 3), post("bo", words, 2)
     found = last_resolution(thread(1, comments=(earlier, later, post("ana", "Any news?"))), SOURCE)
     assert found == (later if counts else earlier)
+
+
+def test_minutes_are_found_behind_long_talk_of_api_calls():
+    minutes, talk = post("ana", "Discussed in the March meeting.", 3), post("bo", "The call blocks. " * 300, 2)
+    assert last_resolution(thread(1, comments=(minutes, *[talk] * 50)), SOURCE) == minutes
+
+
+def test_the_search_for_minutes_parses_little_of_a_costly_thread():
+    comments = tuple(post("eve", f"Note {number} on a call " + "[a](" * 1900) for number in range(100))
+    sentences.cache_clear()
+    assert last_resolution(thread(1, comments=comments), SOURCE) is None
+    assert sentences.cache_info().misses == 2
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ from triage.status import Conversation
 
 PATIENCE = timedelta(days=30)  # before a reminder, and again before closing
 MIN_REMINDER_GAP = timedelta(days=7)  # a second question sooner than this belongs to the first
+MAX_POSTS_READ = 6  # of more, the first and the last ones, since every visit to an item's page reads them
 
 
 @dataclass(frozen=True)
@@ -24,7 +25,11 @@ class Silence:
         own = [post.created_at for post in conversation.posts if conversation.by_author(post)]
         active_at = max(thread.created_at, thread.pushed_at or thread.created_at, *own)
         later = conversation.after(active_at)
-        asking = [post for post in later if post.verdict == "CHANGES_REQUESTED" or conversation.request_in(post)]
+        read = [post for post in later if conversation.by_maintainer(post)]
+        if len(read) > MAX_POSTS_READ:
+            read = read[: MAX_POSTS_READ // 2] + read[-MAX_POSTS_READ // 2 :]
+        requests = [post for post in read if conversation.request_in(post)]
+        asking = [post for post in later if post.verdict == "CHANGES_REQUESTED" or post in requests]
         ours = [post for post in later if keys_in(post.body)]  # a team's own wording may not read as a request
         if not (first := next(iter(asking or ours), None)):
             return cls(None, "", False, active_at)

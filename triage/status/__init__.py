@@ -9,7 +9,6 @@ from triage.status.issues import Fix, judge_closed_issue, judge_open_issue
 from triage.status.last_word import conclusion
 from triage.status.model import Act
 from triage.status.pulls import judge_pull
-from triage.vocabulary import is_bot
 
 __all__ = [
     "VERSION",
@@ -18,7 +17,6 @@ __all__ = [
     "Fix",
     "conclusion",
     "first_response",
-    "is_bot",
     "judge",
     "last_resolution",
 ]

@@ -10,10 +10,12 @@ from triage.records import Post, Standing, Thread
 from triage.sources import Source
 from triage.sources.maintainers import is_maintainer
 from triage.status import acts, phrases
-from triage.vocabulary import OPEN_STATUSES, TURNS, Status
-from triage.vocabulary import is_bot as is_bot
+from triage.vocabulary import OPEN_STATUSES, TURNS, Status, is_bot
 
 _MAX_QUOTE_LENGTH = 160
+# The agenda page looks for minutes in every thread that it lists, and anybody can write Markdown that is slow to parse.
+MAX_POSTS_SEARCHED_FOR_MINUTES = 100
+MAX_CHARACTERS_PARSED_FOR_MINUTES = 10_000
 
 
 def first_response(thread: Thread, source: Source) -> datetime | None:
@@ -24,8 +26,16 @@ def first_response(thread: Thread, source: Source) -> datetime | None:
 
 def last_resolution(thread: Thread, source: Source) -> Post | None:
     """Return the latest post with a call's minutes, whoever wrote it: a secretary need not be a member."""
-    conversation = Conversation(thread, source)
-    return next((post for post in reversed(conversation.posts) if phrases.is_minutes(post.body)), None)
+    parsed = 0
+    for post in reversed(Conversation(thread, source).posts[-MAX_POSTS_SEARCHED_FOR_MINUTES:]):
+        if not phrases.may_be_minutes(post.body):
+            continue
+        if phrases.is_minutes(post.body):
+            return post
+        parsed += len(post.body)
+        if parsed > MAX_CHARACTERS_PARSED_FOR_MINUTES:
+            break
+    return None
 
 
 class Conversation:

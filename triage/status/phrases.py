@@ -25,6 +25,10 @@ _MINUTES = _any(
     rf"(?:notes?|minutes|outcome|resolution|consensus) (?:from|of|in)(?: \S+){{0,4}} {_CALL}",
     r"(?:wg|working group)(?: call| meeting)?(?:(?=:)| (?:has )?(?:agreed|decided|discussed|approved|resolved))",
 )
+_MINUTES_WORDS = (
+    *("discussed", "agreed", "decided", "reviewed", "note", "minutes", "outcome", "resolution", "consensus"),
+    *("wg", "working group"),
+)
 _NOT_YET = re.compile(r"(?:\b(?:be|get|not|never)|n't)(?: yet| been)* $", re.IGNORECASE)
 
 
@@ -38,8 +42,12 @@ def change_request(comment: str, author: str | None) -> str | None:
     return None
 
 
+def may_be_minutes(comment: str) -> bool:
+    """Return whether the comment has the words that all minutes have, which takes no parsing."""
+    text = comment.lower()
+    return any(word in text for word in _MINUTES_WORDS) and bool(re.search(rf"\b{_CALL}\b", text))
+
+
 def is_minutes(comment: str) -> bool:
-    if not re.search(rf"\b{_CALL}\b", comment, re.IGNORECASE):  # spares the agenda page most of its parsing
-        return False
     matches = filter(None, (_MINUTES.search(sentence.said) for sentence in sentences(comment)))
     return any(not _NOT_YET.search(match.string[: match.start()]) for match in matches)

@@ -6,6 +6,7 @@ from typing import Literal, TypeVar
 
 from django.db.models import Case, Expression, F, IntegerField, Model, Q, QuerySet, Value, When
 from django.db.models.functions import Cast, Coalesce
+from django.db.models.lookups import Exact, GreaterThan
 
 from triage.vocabulary import Priority
 
@@ -46,7 +47,7 @@ class Order:
         later = self._after_date(*position.split("_"))
         if not self.rank:
             return rows.filter(later)
-        return rows.alias(sort_rank=self.rank).filter(Q(sort_rank__gt=int(rank)) | Q(later, sort_rank=int(rank)))
+        return rows.filter(Q(GreaterThan(self.rank, int(rank))) | Q(Exact(self.rank, int(rank)), later))
 
     def _after_date(self, microseconds: str, key: str) -> Q:
         beyond = "lt" if self.descending else "gt"

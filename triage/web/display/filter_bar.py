@@ -16,7 +16,7 @@ from triage.vocabulary import Category, NextStep, Priority, Status, Turn
 from triage.web.display.queue_urls import filter_url
 from triage.web.display.template_tags import label
 
-SORTS = {name: order.label for name, order in ITEM_ORDERS.items()}
+SORTS: dict[str, str] = {name: order.label for name, order in ITEM_ORDERS.items()}
 STATES = {"open": "Open", "closed": "Closed", "all": "All"}
 EXTRAS: dict[tuple[str, Any], str] = {
     **{("step", step): step.label for step in NextStep},

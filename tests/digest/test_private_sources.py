@@ -6,13 +6,14 @@ from dataclasses import replace
 import pytest
 from django.test import Client
 
-from tests.support import HIP, OPENCL
+from tests.support import HIP, OPENCL, store
 from triage.digest.delivery import send_due, send_now
 from triage.models import Job, Passage, Repository, Section, User
 from triage.models.analysis import passage_key
+from triage.models.defects import StoredDefect
 from triage.models.digests import Digest
 from triage.models.releases import MissingBackport
-from triage.records import Location
+from triage.records import Location, Post
 from triage.services.items.store import mark_gone
 from triage.services.jobs import JobError
 
@@ -167,3 +168,25 @@ def test_a_past_digest_survives_a_renamed_repository(world, next_monday):
     next_monday()
     Repository.objects.filter(name=HIP).update(name="ROCm/renamed")
     assert "Report 1000" in past_digest(Client())
+
+
+def test_a_past_digest_shows_a_defect_for_as_long_as_its_docs_are_public(world, next_monday):
+    world.subscriber()
+    where = {"repo": OPENCL, "path": "a.adoc", "line": 1, "column": 1}
+    StoredDefect.objects.create(**where, kind="spelling", message="Secret slip", found_at=world.now, is_new=True)
+    next_monday()
+    shown = past_digest(Client())
+    assert "Secret slip" in shown
+    assert "(in part)" not in shown
+    make_private()
+    assert not SECRETS.search(past_digest(Client()))
+
+
+def test_a_past_digest_stops_quoting_a_comment_that_is_hidden(world, next_monday):
+    world.subscriber()
+    comment = Post(author="reporter", created_at=world.now, body="This is fixed now, closing, you fools.")
+    item = world.item(comments=(comment,))
+    next_monday()
+    assert "you fools" in past_digest(Client())
+    store(replace(item.thread, comments=(replace(comment, hidden="abuse"),)))
+    assert "you fools" not in past_digest(Client())

@@ -10,7 +10,9 @@ from triage.models.digests import Digest
 from triage.models.sources import all_sources
 from triage.models.visibility import current_reader
 
-LINE_URL = re.compile(r"/(?:items/(?P<repo>[^/]+/[^/]+)/(?P<number>\d+)|map/(?P<docs>[^/]+/[^/]+))")
+LINE_URL = re.compile(
+    r"/(?:items/(?P<repo>[^/]+/[^/]+)/(?P<number>\d+)|map/(?P<docs>[^/]+/[^/]+)|defects\?repo=(?P<linted>[^&]+))"
+)
 
 
 class DigestArchive:
@@ -37,13 +39,17 @@ class DigestArchive:
 
         places = Place.objects.filter(item__in=items).values_list("item__repository", "item__number", "repo")
         in_withheld_docs = {(repository, number) for repository, number, repo in places if self._is_withheld(repo)}
+        quoting = items.numbered(keys[line.url] for line in contents.lines if line.url in keys and "“" in line.note)
+        moderated = {
+            (item.repository_id, item.number) for item in quoting.select_related("facts") if _has_hidden_post(item)
+        }
         for line in contents.lines:
             if line.url not in keys:
                 continue
             if contents.abridged or keys[line.url] in in_withheld_docs:
                 line.place = line.quote = line.note = ""
             line.facts[1:] = [fact for fact in line.facts[1:] if not self._names_withheld_item(fact)]
-            if self._names_withheld_item(line.note):
+            if self._names_withheld_item(line.note) or keys[line.url] in moderated:
                 line.note = ""
         return contents
 
@@ -77,6 +83,11 @@ class DigestArchive:
         return any(without_owner(name) in named for name in self.withheld)
 
 
+def _has_hidden_post(item: Item) -> bool:
+    """A line's note may quote a comment that has been hidden since."""
+    return any(post.hidden for post in (*item.thread.comments, *item.thread.reviews))
+
+
 def _repository_name(line: DigestLine) -> str:
     url = LINE_URL.match(line.url)
-    return unquote(url["repo"] or url["docs"]) if url else ""
+    return unquote(url["repo"] or url["docs"] or url["linted"]) if url else ""

@@ -82,6 +82,13 @@ def test_a_large_pull_request_comes_in_parts_that_hold_every_passage_once(spec, 
     assert client.get(next_part(parts[0]), headers=HTMX).status_code == 409
 
 
+def test_a_very_long_line_links_to_github(spec, client):
+    item = spec.pull(1, files={"docs/bundle.js": "x=1; " * 20_000})
+    spec.sync()
+    html = client.get(item.get_absolute_url()).text
+    assert "too long to show" in html and len(html) < 100_000
+
+
 @pytest.mark.parametrize("start", ["x", "-1", "9" * 30])
 def test_a_bad_start_is_refused(spec, client, start):
     assert client.get(f"{spec.pull(1, TYPO).get_absolute_url()}/changes?start={start}").status_code == 400

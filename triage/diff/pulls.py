@@ -34,7 +34,8 @@ def compare_pull(docs: Docs, mirror: Mirror, diff: Diff, head: str) -> Compariso
         for change in sorted(wanted, key=lambda change: not _is_doc(mirror, change)):
             old, new = docs.document(diff.base, change.old_path), docs.document(head, change.file.path)
             status = change.file.status
-            if change.hunks or ((old or status == "added") and (new or status == "removed")):
+            # A picture or a submodule may have changed lines, but is text on neither side.
+            if (old or new) and (change.hunks or ((old or status == "added") and (new or status == "removed"))):
                 compared[change.file.path] = old or Document(change.old_path, ""), new or Document(change.file.path, "")
                 yield compared[change.file.path]
 

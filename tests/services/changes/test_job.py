@@ -48,6 +48,14 @@ def test_a_change_that_has_no_words_is_never_called_a_reformat(spec, client, fil
     assert (body["only_reformats"], body["sections"]) == (False, [])
 
 
+def test_a_picture_that_is_text_is_listed_as_not_compared(spec, client):
+    spec.origin.commit({"docs/figure.svg": "<svg/>\n"})
+    spec.pull(1, files={"docs/figure.svg": "<svg><g/></svg>\n"})
+    spec.sync()
+    body = changes(client, 1).json()
+    assert (body["only_reformats"], [file["compared"] for file in body["files"]]) == (False, [False])
+
+
 def test_a_small_change_outside_the_docs_is_shown_too(spec, client):
     spec.pull(1, files={"Makefile": "all: html\n"})
     spec.sync()

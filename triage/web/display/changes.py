@@ -21,6 +21,7 @@ from triage.web.display.passages import PassageView
 
 MAX_PART_PASSAGES = 12
 MAX_PART_CHARACTERS = 12_000
+MAX_SHOWN_CHARACTERS = 60_000  # of one passage, which only very long lines reach
 FIRST_CALLOUTS = 6
 QUOTED_WORDS = 32
 MARKS: dict[Op, MarkKind] = {Op.ADDED: "added", Op.REMOVED: "removed", Op.MOVED_IN: "moved", Op.MOVED_OUT: "moved"}
@@ -73,6 +74,10 @@ class ShownChange:
         words = leading + "".join(run.new if passage.new.strip() else run.old for run in rest).split()
         title = link(self.headings[-1], self.source_url) if self.source_url else inert(self.headings[-1])
         return f"On {title}:\n\n> {inert(' '.join(words[:QUOTED_WORDS]))}{' …' * (len(words) > QUOTED_WORDS)}\n\n"
+
+    @property
+    def is_too_long(self) -> bool:
+        return self.row.size > MAX_SHOWN_CHARACTERS
 
     @property
     def only_layout(self) -> bool:

@@ -19,7 +19,6 @@ from triage.web.display.template_tags import label
 SORTS: dict[str, str] = {name: order.label for name, order in ITEM_ORDERS.items()}
 STATES = {"open": "Open", "closed": "Closed", "all": "All"}
 EXTRAS: dict[tuple[str, Any], str] = {
-    **{("step", step): step.label for step in NextStep},
     ("assignee", "none"): "Unassigned",
     ("likely_fix", True): "Likely fix to review",
     ("new", True): f"Opened in the last {NEW_FOR.days} days",
@@ -28,6 +27,7 @@ EXTRAS: dict[tuple[str, Any], str] = {
     ("folded", True): "Finished backports",
     ("analysis", "pending"): "Waiting for analysis",
     ("analysis", "failed"): "Analysis failed",
+    **{("step", step): step.label for step in NextStep},
 }
 _CHIP_WORDS = EXTRAS | {
     ("new", False): f"Older than {NEW_FOR.days} days",

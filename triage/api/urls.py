@@ -6,6 +6,7 @@ from django.views.decorators.csrf import csrf_exempt
 from triage.api import (
     agenda,
     analyze,
+    briefs,
     changes,
     decisions,
     defects,
@@ -27,6 +28,7 @@ from triage.api.errors import refusal
 
 TOPICS = [
     items,
+    briefs,
     changes,
     decisions,
     replies,

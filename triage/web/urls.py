@@ -4,6 +4,7 @@ PAGES = (
     "home",
     "queue",
     "item",
+    "briefs",
     "changes",
     "decisions",
     "replies",

@@ -65,6 +65,24 @@ class Priority(Term):
     LOW = "low"
 
 
+class OutcomeKind(Term):
+    """What a call made of a topic."""
+
+    AGREED = "agreed"
+    MERGE = "merge"
+    NEEDS_INFORMATION = "needs_information"
+    NO_CHANGE = "no_change"
+    DEFERRED = "deferred"
+
+
+class BlockerKind(Term):
+    """What an item may wait for outside the docs."""
+
+    CONFORMANCE_TEST = "conformance_test"
+    IMPLEMENTATION = "implementation"
+    RATIFICATION = "ratification"
+
+
 class Response(Term):
     """How soon a person other than the author first answered."""
 

@@ -7,6 +7,7 @@ from triage.demo.script import FOLDER
 from triage.models import Item, Job
 from triage.models.changes import MergeCheck, PullChanges
 from triage.models.matches import LikelyFix
+from triage.queries.planning import CallPlan
 from triage.queries.related import related
 from triage.services.database.setup import register_sources
 from triage.services.docs.mirror_cache import mirror_of
@@ -29,7 +30,7 @@ def demo(db, data_dir, settings):
 def run_pipeline(names):
     for name in names:
         collect_sample(name)
-    for job in ("mirror", "analyze", "match", "changes"):
+    for job in ("mirror", "analyze", "match", "changes", "blockers", "topics"):
         while scheduler.run_next(Job.objects.filter(name=job, key__in=list(names))):
             pass
     assert not Job.objects.exclude(error="")
@@ -54,6 +55,8 @@ def test_the_sample_shows_everything_through_the_real_pipeline(demo):
     assert set(MergeCheck.objects.values_list("applies", flat=True)) == {"clean", "conflict", "already_applied"}
     assert any(changes.only_reformats for changes in PullChanges.objects.all())
     assert PullChanges.objects.filter(words_moved__gt=0, callout_count__gt=0).exists()
+    plan = CallPlan("SYCL")
+    assert all([plan.topics, plan.proposals, plan.actions, plan.blocked])
     assert not Item.objects.filter(updated_at__gt=timezone.now())
 
 

@@ -13,8 +13,8 @@ from triage.api.paging import Paged, Paging, paginate
 from triage.api.schemas import ItemOut, listed
 from triage.models.calls import Call
 from triage.queries.agenda import MAX_ENTRIES, AgendaList, agenda
+from triage.queries.agenda_markdown import agenda_markdown
 from triage.queries.filters import ProjectName
-from triage.queries.minutes import minutes
 from triage.queries.ordering import Order
 from triage.records import Post
 from triage.services.calls.hold import hold_call, undo_call
@@ -80,7 +80,7 @@ def get_agenda(request: HttpRequest, address: Path[AgendaPath]) -> AgendaOut:
         changed=_part(found.changed),
         older_reports=found.older_reports.total,
         gaps=found.gaps,
-        markdown=minutes(found),
+        markdown=agenda_markdown(found),
     )
 
 

@@ -10,6 +10,7 @@ from ninja.errors import HttpError, ValidationError
 from pydantic import BaseModel, Field
 
 from triage.api.limits import TooOften
+from triage.services.calls.outcomes import AlreadySettled
 from triage.services.items.decide import DecisionError
 from triage.services.replies.outbox import NotOptedIn, Overtaken, ReplyError
 from triage.text import storable
@@ -44,7 +45,7 @@ def answer(request: HttpRequest, error: Any) -> HttpResponse:
             return _invalid(error.fields)
         case NotOptedIn():
             return refusal(403, str(error))
-        case Overtaken():
+        case Overtaken() | AlreadySettled():
             return refusal(409, str(error))
         case DecisionError() | ReplyError():
             return refusal(422, str(error))

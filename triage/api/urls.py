@@ -14,6 +14,7 @@ from triage.api import (
     items,
     maintainers,
     model,
+    outcomes,
     queue,
     releases,
     replies,
@@ -22,6 +23,7 @@ from triage.api import (
     sources,
     stats,
     subscriptions,
+    topics,
 )
 from triage.api.core import Api, guarded
 from triage.api.errors import refusal
@@ -39,6 +41,8 @@ TOPICS = [
     defects,
     sources,
     agenda,
+    topics,
+    outcomes,
     queue,
     subscriptions,
     releases,

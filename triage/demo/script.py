@@ -69,6 +69,23 @@ class SampleRef(StrictModel):
     branch: str = "main"
 
 
+class SampleTopic(StrictModel):
+    """A topic of the next call or, with an outcome, of the last."""
+
+    items: tuple[int, ...]
+    title: str = ""
+    outcome: dict[str, str] = {}
+    notes: tuple[str, ...] = ()
+
+
+class SampleCall(StrictModel):
+    """The last call, and the topics that it has left."""
+
+    at: DaysAgo
+    chair: str
+    topic: tuple[SampleTopic, ...]
+
+
 class Script(StrictModel):
     files: Files
     members: tuple[str, ...]
@@ -77,6 +94,7 @@ class Script(StrictModel):
     commit: tuple[SampleCommit, ...] = ()
     issue: tuple[SampleIssue, ...] = ()
     pull: tuple[SamplePull, ...] = ()
+    call: SampleCall | None = None
 
 
 def load_script(repo: str) -> Script:

@@ -12,7 +12,8 @@ from triage.digest.contents import MAX_LINES, DigestLine, DigestList
 from triage.digest.lines import line, listing
 from triage.digest.news import ItemEvent, News
 from triage.digest.scope import DigestScope
-from triage.models import Item
+from triage.drafts.outcomes import long_date
+from triage.models import Item, User
 from triage.models.items import ItemQuerySet
 from triage.models.visibility import current_reader
 from triage.queries.defects import IN_READING_ORDER, linted_repos, tip_defects
@@ -20,12 +21,14 @@ from triage.queries.filters import ItemFilter, under_any
 from triage.queries.hotspots import hottest_sections
 from triage.queries.linked_counts import HISTORY, QUEUE
 from triage.queries.next_steps import ADVICE
+from triage.queries.outcomes import actions_of, with_items
 from triage.queries.queue import Queue
 from triage.queries.releases import missing_backports
 from triage.vocabulary import Category, NextStep, Priority, Status
 
 MAX_WAIT_FOR_ANSWER = timedelta(days=14)
 ASSIGNED, ISSUES_FIXED, MERGED = "Assigned to you", "Issues fixed", "Pull requests merged"
+ACTIONS = "Your actions from calls"
 REVIEW = "/replies/review"
 NEW = {
     Category.SEMANTIC_ERROR: ("Semantic errors", "red"),
@@ -52,12 +55,29 @@ def to_finish(scope: DigestScope) -> Iterator[DigestList]:
 
 def needs_you(scope: DigestScope) -> Iterator[DigestList]:
     if scope.user:
+        yield _actions(scope, scope.user)
         yield _waiting(scope, ASSIGNED, "blue", scope.where(QUEUE, assignee=scope.user.handle))
     where = scope.where(QUEUE, status=[Status.NEEDS_TRIAGE], waiting_before=scope.until - MAX_WAIT_FOR_ANSWER)
     unanswered = _waiting(scope, "To answer", "amber", where)
     advice = f"No maintainer has answered for {MAX_WAIT_FOR_ANSWER.days} days. Each has a first reply drafted."
     yield _with_step(unanswered, advice, "Answer them", unanswered.url)
     yield _next_step(scope, NextStep.TO_REMIND, "", "Review the replies", REVIEW)
+
+
+def _actions(scope: DigestScope, user: User) -> DigestList:
+    """List what the reader took on in calls, oldest first, whatever the subscription is narrowed to."""
+    actions = actions_of(user)
+    shown = [
+        DigestLine(
+            title=lines.clipped(action.title, 140),
+            url=action.items[0].get_absolute_url() if action.items else action.url,
+            facts=[f"{lines.clipped(action.outcome.project, 60)} call of {long_date(action.ruling.day)}"],
+            note=lines.clipped(f"{action.ruling.verdict} {action.ruling.sentence}", 200),
+        )
+        for action in with_items(actions[:MAX_LINES])
+    ]
+    url = f"/agenda/{quote(actions[0].project)}#actions" if shown else "/agenda"
+    return DigestList(title=ACTIONS, total=actions.count(), url=url, lines=shown, tone="blue")
 
 
 def _next_step(scope: DigestScope, step: NextStep, tone: str, button: str, page: str = "/queue") -> DigestList:

@@ -14,6 +14,7 @@ from triage.models import Decision, Repository
 from triage.models.visibility import reading_as
 from triage.queries.health import SourceHealth
 from triage.queries.linked_counts import HISTORY, QUEUE
+from triage.queries.outcomes import actions_of
 from triage.vocabulary import Category, NextStep, Status
 
 MAX_LAG_FOR_QUIET = timedelta(days=1)  # with a source so far behind, a week may only look quiet
@@ -66,6 +67,8 @@ def _has_new_work(scope: DigestScope) -> bool:
     waiting = scope.items(scope.where(QUEUE))
     moved = scope.recent("waiting_since") | scope.recent("updated_at")
     if waiting.filter(moved, status__in=CALLS_FOR_ACTION).exists():
+        return True
+    if scope.user and actions_of(scope.user).filter(created_at__gte=scope.since).exists():
         return True
     given = Q(id__in=Decision.objects.filter(field="owner", created_at__gte=scope.since).values("item"))
     return scope.user is not None and waiting.assigned_to(scope.user.handle).filter(moved | given).exists()

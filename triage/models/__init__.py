@@ -1,6 +1,7 @@
 """Tables and named querysets. Facts can be fetched again, analysis can be recomputed, and decisions cannot."""
 
 from triage.models import (
+    blockers,
     calls,
     changes,
     defects,
@@ -14,6 +15,7 @@ from triage.models import (
     replies,
     sources,
     tokens,
+    topics,
     views,
 )
 from triage.models.accounts import User
@@ -37,6 +39,7 @@ __all__ = [
     "Repository",
     "Section",
     "User",
+    "blockers",
     "calls",
     "changes",
     "defects",
@@ -50,5 +53,6 @@ __all__ = [
     "replies",
     "sources",
     "tokens",
+    "topics",
     "views",
 ]

@@ -18,6 +18,7 @@ from triage.models.visibility import current_reader, visible_places, visible_sou
 from triage.queries.filters import NEW_FOR
 from triage.queries.gaps import thread_gaps
 from triage.queries.places import source_url
+from triage.queries.planning import CallPlan
 from triage.queries.queue import Queue
 from triage.queries.redaction import redact
 from triage.records import Post
@@ -166,6 +167,10 @@ class Agenda:
     @property
     def parts(self) -> list[AgendaList]:
         return [self.for_discussion, self.awaiting_consent, self.new_reports, self.changed]
+
+    @cached_property
+    def plan(self) -> CallPlan:
+        return CallPlan(self.project)
 
     @cached_property
     def gaps(self) -> list[str]:

@@ -9,6 +9,7 @@ from triage.drafts.templates import BUILT_IN, DraftTemplate
 from triage.drafts.values import placeholder_values
 from triage.models import Item, User
 from triage.models.replies import ReplyTemplate
+from triage.queries.outcomes import call_reply
 from triage.queries.reply_evidence import evidence_for
 
 
@@ -40,7 +41,7 @@ def drafts_for(item: Item, sender: User | None) -> Drafts:
         return replace(draft, close_reason=None) if item.kind == "pull" else draft
 
     suitable = [each for each in templates.values() if each.suits(evidence.thread, values)]
-    chosen = filled(templates[name]) if name else None
+    chosen = call_reply(item) or (filled(templates[name]) if name else None)
     return Drafts(evidence, chosen if chosen and chosen.body else None, {each.title: filled(each) for each in suitable})
 
 

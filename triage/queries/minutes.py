@@ -1,56 +1,120 @@
-"""An agenda as Markdown, to paste into the minutes. Whatever came from GitHub or the docs stays text."""
+"""A call's minutes, and searching them. Their Markdown is public, so it holds no notes."""
 
-import re
+from collections import defaultdict
 from collections.abc import Iterator
-from textwrap import indent, shorten
+from dataclasses import dataclass
+from datetime import date, datetime
+from functools import cached_property
+from urllib.parse import quote
 
-from django.conf import settings
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from triage.drafts.markdown import literal
-from triage.prose import gist
-from triage.queries.agenda import Agenda, AgendaItem, AgendaList
-from triage.vocabulary import Status
+from triage.drafts.outcomes import long_date
+from triage.models import Item
+from triage.models.calls import Call
+from triage.models.topics import CallOutcomeQuerySet, OutcomeItem, Topic, TopicEdit
+from triage.models.visibility import visible_sources
+from triage.queries.outcomes import ShownOutcome, outcomes, title_of, with_items
+from triage.queries.topics import topic_notes
 
-MAX_RESOLUTION_LENGTH = 400
-
-
-def minutes(agenda: Agenda) -> str:
-    lines = [f"# {literal(agenda.project)} agenda, {timezone.localdate()}", ""]
-    lines.append(
-        f"{'The last call was on' if agenda.last_call else 'Changes since'} {timezone.localdate(agenda.since)}."
-    )
-    if agenda.gaps:
-        lines += ["", literal(" ".join(["This may be incomplete.", *agenda.gaps]))]
-    for part in agenda.parts:
-        lines += ["", f"## {part.title} ({part.total})", "", *_part(part)]
-    if older := agenda.older_reports.total:
-        lines += ["", f"{agenda.older_reports.title}: {older}."]
-    return "\n".join(lines) + "\n"
+MAX_SEARCH_WORDS = 10
 
 
-def _part(part: AgendaList) -> Iterator[str]:
-    for entry in part.entries:
-        item = entry.item
-        yield f"- [{literal(item.repository.name)}#{item.number}]({item.url}) {literal(item.title)}"
-        yield from (indent(detail, "  ") for detail in _details(entry, part.brief))
-    if part.more:
-        yield f"- [and {part.more} more]({settings.BASE_URL}{part.more_url})"
-    if not part.total:
-        yield "Nothing."
+@dataclass(frozen=True)
+class Minutes:
+    """What was recorded up to a call's being marked as held, since the call before. Without a call, up to now."""
+
+    project: str
+    call: Call | None
+
+    @property
+    def url(self) -> str:
+        return f"/calls/{self.call.id}/minutes" if self.call else f"/minutes/{quote(self.project)}?running"
+
+    @cached_property
+    def outcomes(self) -> list[ShownOutcome]:
+        return with_items(outcomes().filter(self._in_time, project=self.project))
+
+    @property
+    def day(self) -> date:
+        """The day of its last outcome, since a call may be marked as held days later."""
+        if self.outcomes:
+            return self.outcomes[-1].ruling.day
+        return timezone.localdate(self.call.held_at if self.call else None)
+
+    @cached_property
+    def notes(self) -> list[tuple[str, list[TopicEdit]]]:
+        """The private notes, by their topic's title."""
+        by_topic: dict[Topic, list[TopicEdit]] = defaultdict(list)
+        for note in topic_notes().filter(self._in_time, topic__project=self.project).select_related("topic"):
+            by_topic[note.topic].append(note)
+        items = Item.objects.present().in_bulk([key for topic in by_topic for key in topic.order])
+        return [
+            (title_of(topic.title, [items[key] for key in topic.order if key in items]), notes)
+            for topic, notes in by_topic.items()
+        ]
+
+    @property
+    def markdown(self) -> str:
+        lines = [f"# {literal(self.project)} call of {long_date(self.day)}"]
+        for shown in self.outcomes:
+            lines += ["", f"## {literal(shown.title)}", "", *self._outcome(shown)]
+        if actions := [shown for shown in self.outcomes if shown.outcome.owner_name]:
+            lines += ["", "## Actions", ""]
+            lines += [f"- {literal(shown.outcome.owner_name)}: {literal(shown.title)}" for shown in actions]
+        if not self.outcomes:
+            lines += ["", "No outcome was recorded."]
+        return "\n".join(lines) + "\n"
+
+    def _outcome(self, shown: ShownOutcome) -> Iterator[str]:
+        ruling = shown.ruling
+        yield f"**{literal(ruling.verdict)}**" + (f" Recorded on {long_date(ruling.day)}." * (ruling.day != self.day))
+        for line in filter(None, map(literal, ruling.sentence.splitlines())):
+            yield from ("", line)
+        if shown.items:
+            yield ""
+            yield from (f"- {item_link(item)}" for item in shown.items)
+
+    @cached_property
+    def _in_time(self) -> Q:
+        calls = held_calls(self.project)
+        before = (calls.filter(held_at__lt=self.call.held_at) if self.call else calls).first()
+        bounds = {"created_at__gt": before, "created_at__lte": self.call}
+        return Q(**{lookup: call.held_at for lookup, call in bounds.items() if call})
 
 
-def _details(entry: AgendaItem, brief: bool) -> Iterator[str]:
-    yield f"- {entry.change if brief else f'Status: {literal(entry.item.status_reason)}'}"
-    if label := entry.flagged_again:
-        yield f"- Decided: {Status(entry.item.status).label}. It has been labelled “{literal(label)}” since."
-    if post := entry.resolution:
-        words = shorten(gist(post.body), MAX_RESOLUTION_LENGTH, placeholder="…")
-        yield f"- Last resolution, {timezone.localdate(post.created_at)}: {literal(words)}"
-    if place := entry.place:
-        link = f"[{literal(place.section or place.path)}]({entry.source_url})"
-        yield f"- {'A guess at the passage' if place.weak else 'Passage'}: {link}"
-    if entry.excerpt and not brief:
-        text = "\n".join(entry.excerpt.text.splitlines())
-        fence = "`" * max(3, *(len(run) + 1 for run in re.findall("`*", text)))
-        yield indent(f"{fence}\n{text}\n{fence}", "  ")
+def item_link(item: Item) -> str:
+    return f"[{literal(item.repository.name)}#{item.number}]({item.url}) {literal(item.title)}"
+
+
+def held_calls(project: str | None = None) -> QuerySet[Call]:
+    """Return the calls that the reader may see and that stand, newest first."""
+    calls = Call.objects.filter(undone_at=None, project__in=visible_sources().projects).select_related("user")
+    return (calls.filter(project=project) if project else calls).order_by("-held_at", "-id")
+
+
+def minutes_at(project: str, moment: datetime) -> Minutes:
+    return Minutes(project, held_calls(project).filter(held_at__gte=moment).last())
+
+
+def search_outcomes(project: str, query: str) -> CallOutcomeQuerySet:
+    """Return those that have every word in their title, sentence, owner or items, or in their topic's notes."""
+    found = outcomes().filter(project=project)
+    for word in query.split()[:MAX_SEARCH_WORDS]:
+        number = word.rpartition("#")[2]
+        named = Q(item__number=int(number)) if number.isdecimal() and len(number) < 10 else Q()
+        members = OutcomeItem.objects.filter(Q(item__title__icontains=word) | named, item__in=Item.objects.present())
+        columns = ("title", "sentence", "kind", "owner__username", "owner_login", "until_version")
+        found = found.filter(
+            Q(*(Q(**{f"{column}__icontains": word}) for column in columns), _connector=Q.OR)
+            | Q(id__in=members.values("outcome"))
+            | Q(topic__in=search_notes(project, word).values("topic"))
+        )
+    return found
+
+
+def search_notes(project: str, query: str) -> QuerySet[TopicEdit]:
+    notes = topic_notes().filter(topic__project=project)
+    return notes.filter(*(Q(note__icontains=word) for word in query.split()[:MAX_SEARCH_WORDS]))

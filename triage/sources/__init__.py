@@ -23,7 +23,7 @@ from pydantic import (
 
 from triage.sources import spelling
 from triage.sources.mistakes import describe_faults, describe_syntax_error
-from triage.vocabulary import OPEN_STATUSES, Category, Status
+from triage.vocabulary import OPEN_STATUSES, BlockerKind, Category, Status
 
 DEFAULT_SOURCES = Path(__file__).parents[1] / "sources.toml"
 MAX_FILE_BYTES = 1_000_000
@@ -132,6 +132,13 @@ class Move(StrictModel):
     prefix: Folder = ""
 
 
+class BlockerSigns(StrictModel):
+    """What shows that an item waits for something: a label, or a link to an issue or pull request elsewhere."""
+
+    labels: OneOrMore[Folded] = ()
+    repos: OneOrMore[RepoName] = ()
+
+
 class WriteBack(StrictModel):
     mode: Annotated[Literal["off", "dry_run", "on"], _one_of("off", "dry_run", "on")] = "off"
     labels: dict[Labelled, Text] = {}
@@ -175,6 +182,7 @@ class Source(StrictModel):
     bots: OneOrMore[Login] = ()
     gate: str = ""
     working_group: bool = False
+    blockers: dict[Annotated[BlockerKind, _one_of(*BlockerKind)], BlockerSigns] = {}
     status_labels: dict[Folded, OpenStatus] = {}
     category_labels: dict[Folded, CategoryHint] = {}
     title_tags: dict[Annotated[Folded, AfterValidator(spelling.title_tag)], CategoryHint] = {}
@@ -283,6 +291,7 @@ _KEYS_BY_TABLE = {
     "published": Published.model_fields,
     "moved_to": Move.model_fields,
     "write_back": WriteBack.model_fields,
+    **{f"blockers.{kind}": BlockerSigns.model_fields for kind in BlockerKind},
 }
 
 

@@ -77,9 +77,11 @@ def _problem(fault: ErrorDetails) -> str:
 
 
 def _unknown_key(path: list[str], keys: Mapping[str, Collection[str]]) -> str:
-    table, key = ".".join(path[:-1]), path[-1]
+    table, key = ".".join(path[:-1]).strip().lower(), path[-1]
     if table and key in keys[""]:  # TOML gives every line after a [table] to that table
         return f"it belongs to the source itself. Move it above the line [source.{table}]"
+    if table not in keys:  # the table's own name is wrong, which has a line of its own
+        return "unknown key"
     if meant := closest(key, keys[table]):
         return f"unknown key. Did you mean {meant}?"
     if home := next((name for name, known in keys.items() if key in known), None):

@@ -8,10 +8,11 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from tests.support import OPENCL, SYCL, days_ago, make_item, post, store
+from triage.drafts.markdown import literal
 from triage.models import Passage
 from triage.models.calls import Call
 from triage.queries.agenda import MAX_ENTRIES, agenda
-from triage.queries.minutes import literal, minutes
+from triage.queries.agenda_markdown import agenda_markdown
 from triage.records import Location
 from triage.services.calls.hold import hold_call
 from triage.services.items.decide import Changes, decide
@@ -82,7 +83,7 @@ def test_githubs_text_stays_text_on_the_page_and_in_the_minutes(client):
     with_passage(1, "```\n<script>\n\n# out\r````", "```", title=HOSTILE, comments=notes)
     page = client.get("/agenda/OpenCL").text
     assert "<img src=x" not in page and "<script>" not in page
-    html = MARKDOWN.render(minutes(agenda("OpenCL")))
+    html = MARKDOWN.render(agenda_markdown(agenda("OpenCL")))
     assert [html.count(tag) for tag in ("<img", "<script", "<strong", "<h1", "<a ", "<pre", "@all")] == [
         0,
         0,
@@ -118,7 +119,7 @@ def test_a_long_part_says_how_many_more_and_costs_no_more_queries(client):
         store(replace(first.thread, number=number))
     assert queries() == few
     rest = agenda("OpenCL").new_reports.more_url
-    assert rest in minutes(agenda("OpenCL")) and ">and 2 more<" in client.get("/agenda/OpenCL").text
+    assert rest in agenda_markdown(agenda("OpenCL")) and ">and 2 more<" in client.get("/agenda/OpenCL").text
     assert client.get(rest).text.count('class="row-title"') == 2
     assert client.get("/agenda/OpenCL?part=changed&start=-1").status_code == 404
 

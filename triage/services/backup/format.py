@@ -13,6 +13,7 @@ from triage.models.maintainers import MaintainerCorrection
 from triage.models.replies import Reply, ReplyTemplate
 from triage.models.sources import AddedSource
 from triage.models.tokens import Token
+from triage.models.topics import CallOutcome, OutcomeItem, Topic, TopicEdit
 from triage.models.views import SavedView
 
 FORMAT = "doc-triage backup"
@@ -59,6 +60,15 @@ TABLES = {
     "reply_template": BackupTable(ReplyTemplate, "name", "body action close_reason"),
     "call": BackupTable(Call, "project user held_at", "undone_at", optional="unread_from"),
     "defect_decision": BackupTable(DefectDecision, "repo subject key created_at", "holds user"),
+    "topic": BackupTable(Topic, "key", "project why"),
+    "topic_edit": BackupTable(TopicEdit, "batch topic field undoes", "user value note created_at"),
+    "outcome": BackupTable(
+        CallOutcome,
+        "key",
+        "topic project user title kind sentence owner owner_login until_date until_version batches "
+        "created_at undone_at done_at",
+    ),
+    "outcome_item": BackupTable(OutcomeItem, "outcome item", ""),
     "view": BackupTable(SavedView, "user name", "query"),
     "look": BackupTable(Look, "user item", "digest finished seen seen_before"),
     "token": BackupTable(Token, "hash", "user name hint read_only created_at used_at revoked_at"),

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
+from uuid import UUID
 
 import pydantic
 from django.core.exceptions import ValidationError
@@ -18,8 +19,10 @@ from triage.models.digests import Digest, Outcome, Subscription
 from triage.models.items import THREAD
 from triage.models.sources import all_sources
 from triage.models.tokens import Token
+from triage.models.topics import CallOutcome, Topic
 from triage.services.backup.format import FORMAT, TABLES, VERSION, BackupError, BackupTable, Row
 from triage.services.backup.people import AccountRestorer
+from triage.services.calls.topic_log import TopicChanges, replay
 from triage.services.database.locks import writing
 from triage.services.database.setup import register_sources
 from triage.services.items.decide import Changes
@@ -30,6 +33,7 @@ from triage.services.replies.outbox import held_for_restore
 from triage.services.sources.editing import restore_source
 from triage.services.sources.maintainers import publish_people
 from triage.text import explain
+from triage.vocabulary import OutcomeKind
 
 SETTLE_BATCH_SIZE = 200
 
@@ -65,6 +69,7 @@ def restore(lines: Iterable[str], same_people: Mapping[str, str]) -> RestoreRepo
         items = [stored.pk for stored in restorer.stored.values() if isinstance(stored, Item)]
         for start in range(0, len(items), SETTLE_BATCH_SIZE):
             recompute(items[start : start + SETTLE_BATCH_SIZE])
+        replay(stored for stored in restorer.stored.values() if isinstance(stored, Topic))
         restorer.finish(same_people)
     return restorer.report
 
@@ -136,6 +141,10 @@ class _Restorer:
                 self._prepare_decision(values)
             case "reply":
                 values |= held_for_restore(values["state"])
+            case "topic_edit" if values["field"] not in ("note", "undo"):
+                TopicChanges.model_validate({values["field"]: values["value"]})
+            case "outcome":
+                return _restore_outcome(values)
             case "token":
                 return _restore_token(values)
             case "subscription":
@@ -209,6 +218,14 @@ def _add_names(known: Repository, values: Row) -> Repository:
     known.aliases = sorted({*known.aliases, *values["aliases"]})
     known.save(update_fields=["github_id", "name", "aliases"])
     return known
+
+
+def _restore_outcome(values: Row) -> tuple[Model, bool]:
+    """Find or add an outcome. One that the backup has as undone is undone here too, as its decisions are."""
+    values |= {"kind": OutcomeKind(values["kind"]), "batches": [str(UUID(batch)) for batch in values["batches"]]}
+    outcome, new = CallOutcome.objects.get_or_create(key=values["key"], defaults=values)
+    CallOutcome.objects.filter(id=outcome.id, undone_at=None).update(undone_at=values["undone_at"])
+    return outcome, new
 
 
 def _restore_token(values: Row) -> tuple[Model, bool]:

@@ -10,6 +10,7 @@ from triage.models import Decision, Item
 from triage.models.changes import Look
 from triage.models.items import THREAD
 from triage.models.replies import Reply
+from triage.models.topics import OutcomeItem, Topic
 from triage.services.backup.format import FORMAT, TABLES, VERSION
 from triage.services.database.locks import writing
 
@@ -32,9 +33,10 @@ def _rows() -> Iterator[dict[str, Any]]:
 
 
 def _items(columns: list[str]) -> Iterator[dict[str, Any]]:
-    """Yield the items that decisions, replies and looks refer to, each with its thread, which GitHub may delete."""
+    """Yield the items that the other tables refer to, each with its thread, which GitHub may delete."""
     referenced = Q(id__in=Decision.objects.values("item")) | Q(id__in=Item.objects.values("duplicate_of"))
     referenced |= Q(id__in=Reply.objects.values("item")) | Q(id__in=Look.objects.values("item"))
+    referenced |= Q(id__in=OutcomeItem.objects.values("item")) | Q(id__in=Topic.items.through.objects.values("item"))
     for row in Item.objects.filter(referenced).order_by("id").values("id", *columns, "facts__thread"):
         thread = THREAD.dump_python(THREAD.validate_json(row.pop("facts__thread")), exclude_defaults=True)
         yield {"table": "item", **row, "thread": thread}

@@ -8,6 +8,7 @@ from django.utils import timezone
 from triage.models import Repository, User
 from triage.models.calls import Call
 from triage.queries.agenda import period_of
+from triage.queries.topics import current_outcomes
 from triage.services.database.locks import writing
 from triage.services.items.decide import DecisionError
 
@@ -18,7 +19,7 @@ def hold_call(user: User, project: str) -> tuple[Call, bool]:
     """Mark a call as held, and say whether it is new. A second click, or a colleague's, gives the same call."""
     with writing():
         last = Call.objects.last_held(project)
-        if last and last.held_at > timezone.now() - SAME_CALL:
+        if last and last.held_at > timezone.now() - SAME_CALL and not current_outcomes(project).exists():
             return last, False
         period = period_of(project)
         unread_from = {

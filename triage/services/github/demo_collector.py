@@ -11,6 +11,7 @@ from triage.demo.threads import sample_thread
 from triage.models import Repository
 from triage.records import Thread
 from triage.services import jobs
+from triage.services.calls.demo_call import hold_sample_call
 from triage.services.items.store import store_threads
 from triage.services.replies.demo_posting import replied_to
 
@@ -32,6 +33,8 @@ def collect_sample(source_name: str) -> None:
     changed = replied_to(repository)
     if store_threads(repository, [dated(each) for each in (*script.issue, *script.pull) if each.number not in changed]):
         jobs.request("mirror", source_name)
+    if script.call:
+        hold_sample_call(repository, script.call, today)
 
 
 def _midnight(now: datetime) -> datetime:

@@ -72,6 +72,8 @@ def _record(lines: list[Decision]) -> None:
     for repository in {line.item.repository for line in lines}:
         if repository.source.write_back.mode != "off":
             jobs.request("write_back", repository.source_name)
+    for repository in {line.item.repository for line in lines if (line.undoes or line).field in ("status", "priority")}:
+        jobs.request("topics", repository.source_name)
     with_new_places = {line.item_id for line in lines if (line.undoes or line).field in PLACE_FIELDS}
     for repo in set(Place.objects.filter(item__in=with_new_places).values_list("repo", flat=True)):
         jobs.request("passages", repo)

@@ -38,6 +38,8 @@ def store_threads(repository: Repository, threads: Iterable[Thread]) -> int:
         recompute([item.id for item in news])
         jobs.request("analyze", repository.source_name)
         jobs.request("maintainers", repository.source_name)
+        if repository.source.blockers:
+            jobs.request("blockers", repository.source_name)
     return len(news)
 
 

@@ -65,6 +65,8 @@ JOBS = {
     "releases": JobKind("triage.services.docs.releases.track_releases", Lane.GIT, _HOURLY, per="docs"),
     "changes": JobKind("triage.services.changes.job.compare_pulls", Lane.GIT, _OFTEN, per="docs"),
     "lint": JobKind("triage.services.defects.job.lint_docs", Lane.GIT, _OFTEN, per="docs"),
+    "blockers": JobKind("triage.services.calls.blockers.follow_blockers", Lane.GITHUB, _HOURLY),
+    "topics": JobKind("triage.services.calls.proposals.propose_topics", Lane.ANALYSIS, _OFTEN),
     "refresh": JobKind("triage.services.github.webhook.refresh", Lane.QUICK, None, in_sync=False),
     "write_back": JobKind("triage.services.github.write_back.write_back", Lane.QUICK, _OFTEN),
     "propose": JobKind("triage.services.sources.proposals.propose_next", Lane.GITHUB, None, per="site", in_sync=False),

@@ -39,6 +39,7 @@ def match_fixes(source_name: str) -> jobs.Again | None:
     if (due := requests.filter(step=MatchRequest.Step.RANK)).exists():
         rank_issues(repository, due)
         return _again(due, "to match with fixes")
+    jobs.request("topics", source_name)
     return None
 
 

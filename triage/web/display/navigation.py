@@ -12,6 +12,8 @@ from triage.queries.outbox import own_replies
 from triage.web.auth.guards import maintainer
 from triage.web.display.queue_urls import queue_url
 
+BELONGS_TO = {"/items": "/queue", "/call": "/agenda", "/calls": "/agenda", "/minutes": "/agenda"}
+
 
 class NavLink(NamedTuple):
     label: str
@@ -35,7 +37,8 @@ def site(request: HttpRequest) -> dict[str, Any]:
 def _navigation(request: HttpRequest) -> list[tuple[str, list[NavLink]]]:
     groups = _groups(request)
     urls = {link.url for links in groups.values() for link in links}
-    section = f"/{request.path.split('/')[1]}".replace("/items", "/queue")
+    first = f"/{request.path.split('/')[1]}"
+    section = BELONGS_TO.get(first, first)
     here = request.get_full_path() if request.get_full_path() in urls else section
     return [(title, [link._replace(current=link.url == here) for link in links]) for title, links in groups.items()]
 

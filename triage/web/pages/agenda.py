@@ -1,17 +1,21 @@
 """A project's agenda, and marking its call as held."""
 
 from dataclasses import replace
+from typing import Any
 
 from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path, re_path
+from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from triage.models.calls import Call
 from triage.models.visibility import find_project, visible_sources
 from triage.queries.agenda import Agenda, AgendaItem, AgendaList, agenda
-from triage.queries.minutes import minutes
+from triage.queries.agenda_markdown import agenda_markdown
+from triage.queries.minutes import Minutes
+from triage.queries.topics import last_edit
 from triage.services.calls.hold import hold_call, undo_call
 from triage.services.items.decide import DecisionError
 from triage.web.auth.guards import maintainer, maintainer_required, refuse, source_required
@@ -28,9 +32,10 @@ def first_agenda(request: HttpRequest) -> HttpResponse:
 
 
 @require_safe
+@never_cache
 @source_required
 def agenda_page(request: HttpRequest, project: str) -> HttpResponse:
-    found = agenda(_project(project))
+    found = agenda(project_or_404(project))
     if request.user.is_authenticated and request.session.get("agenda") != found.project:
         request.session["agenda"] = found.project
     if "part" in request.GET:
@@ -39,25 +44,26 @@ def agenda_page(request: HttpRequest, project: str) -> HttpResponse:
         "agenda": found,
         "parts": _shown(found.parts),
         "projects": visible_sources().projects,
-        "minutes": minutes(found),
+        **plan_context(request, found),
     }
     return render(request, "agenda/page.html", context)
 
 
 @require_safe
-def agenda_markdown(request: HttpRequest, project: str) -> HttpResponse:
-    return HttpResponse(minutes(agenda(_project(project))), content_type="text/plain; charset=utf-8")
+def as_markdown(request: HttpRequest, project: str) -> HttpResponse:
+    return HttpResponse(agenda_markdown(agenda(project_or_404(project))), content_type="text/plain; charset=utf-8")
 
 
 @require_POST
 @maintainer_required
 def call_held(request: HttpRequest) -> HttpResponse:
-    call, is_new = hold_call(maintainer(request), _project(request.POST.get("project", "")))
+    call, is_new = hold_call(maintainer(request), project_or_404(request.POST.get("project", "")))
     if is_new:
         messages.success(request, "The call is marked as held. The next agenda starts here.")
     else:
         messages.warning(request, f"Nothing has changed: {call.user} marked this call as held within the last hour.")
-    return redirect("agenda", call.project)
+    minutes = Minutes(call.project, call)
+    return redirect(minutes.url) if minutes.outcomes else redirect("agenda", call.project)
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -74,7 +80,12 @@ def call_not_held(request: HttpRequest, key: str) -> HttpResponse:
     return redirect("agenda", call.project)
 
 
-def _project(name: str) -> str:
+def plan_context(request: HttpRequest, found: Agenda) -> dict[str, Any]:
+    undo = last_edit(maintainer(request), found.project) if request.user.is_authenticated else None
+    return {"plan": found.plan, "undo": undo, "markdown": agenda_markdown(found)}
+
+
+def project_or_404(name: str) -> str:
     try:
         return find_project(name)
     except ValueError as error:
@@ -101,7 +112,7 @@ def _excerpt(entry: AgendaItem) -> PassageView | None:
 
 urlpatterns = [
     path("agenda", first_agenda, name="agendas"),
-    path("agenda/<path:project>.md", agenda_markdown, name="agenda_markdown"),
+    path("agenda/<path:project>.md", as_markdown, name="agenda_markdown"),
     path("agenda/<path:project>", agenda_page, name="agenda"),
     path("calls", call_held, name="call_held"),
     re_path(r"^calls/(?P<key>[0-9]{1,9})/undo$", call_not_held, name="call_not_held"),

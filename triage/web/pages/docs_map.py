@@ -13,6 +13,7 @@ from triage.queries import docs_map, hotspots
 from triage.queries.defects import tip_defects
 from triage.queries.hotspots import Spot
 from triage.queries.linked_counts import QUEUE
+from triage.queries.outcomes import decided_in_file
 from triage.text import storable
 from triage.web.auth.guards import refuse, source_required
 from triage.web.display import charts
@@ -53,6 +54,7 @@ def browse(request: HttpRequest, owner: str, name: str, path: str = "") -> HttpR
         "moved_to": docs_map.new_repository(repository.source),
         "parts": [part for part in found.parts if everything or part.spot.issue_count or part.spot.pull_count],
         "glimpses": section_glimpses(found.spot.repo, path, [issue for part in found.parts for issue in part.issues]),
+        "calls_decided": decided_in_file(found.spot.repo, path),
         "marks": charts.marks(found),
         "blob": f"{repository.url}/blob/{found.commit}/{quote(path)}",
         "editor": f"{repository.url}/edit/{quote(repository.source.branch)}/{quote(path)}",

@@ -10,10 +10,12 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from triage.models import Item, Repository
+from triage.models.blockers import Blocker
 from triage.models.decisions import latest
 from triage.models.items import UNTIL_ACTIVITY
 from triage.models.visibility import visible_places
 from triage.queries.defects import defects_of
+from triage.queries.outcomes import decided_about
 from triage.queries.redaction import redact, redact_reason, visible_decisions
 from triage.queries.related import related
 from triage.queries.releases import delivery_of
@@ -64,6 +66,8 @@ def show(request: HttpRequest, owner: str, name: str, number: int) -> HttpRespon
         "delivery": delivery_of(item),
         "picks": item.backports.present(),
         "related": related(item),
+        "calls_decided": decided_about([item]),
+        "blockers": Blocker.objects.visible().filter(item=item),
         "linked": _linked(item),
         "decided": latest(line for line in log if line.field != "note"),
         "history": events,

@@ -1,0 +1,132 @@
+"""What calls have decided: about items and passages, what is left to do, and the replies that say so."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from datetime import timedelta
+from functools import cached_property
+
+from django.db.models import Q
+from django.utils import timezone
+
+from triage.drafts.outcomes import Ruling
+from triage.drafts.reply import Draft
+from triage.models import Item, Place, User
+from triage.models.replies import Reply
+from triage.models.topics import CallOutcome, CallOutcomeQuerySet, OutcomeItem
+from triage.models.visibility import visible_places
+from triage.queries.redaction import redact
+from triage.status import last_resolution
+from triage.vocabulary import OutcomeKind
+
+MAX_EARLIER = 10
+MAX_ACTIONS = 200
+MAX_REPLY_AGE = timedelta(days=30)
+MAX_PULL_PLACES = 3  # a call that merges a sweeping change has not argued each passage of it
+NO_TITLE = "Items that are no longer on GitHub"
+# The places that an item is about, as opposed to guesses and runners-up.
+MAIN_PLACES = Q(weak=False, section__isnull=False) & (
+    Q(rank=0) | Q(source="person") | Q(item__kind="pull", rank__lt=MAX_PULL_PLACES)
+)
+
+
+@dataclass(frozen=True)
+class ShownOutcome:
+    outcome: CallOutcome
+    items: list[Item]
+
+    @property
+    def title(self) -> str:
+        return title_of(self.outcome.title, self.items)
+
+    @cached_property
+    def ruling(self) -> Ruling:
+        outcome = self.outcome
+        return Ruling(
+            kind=OutcomeKind(outcome.kind),
+            day=timezone.localdate(outcome.created_at),
+            sentence=outcome.sentence,
+            owner=outcome.owner_name,
+            owner_login=outcome.owner.github_login if outcome.owner else outcome.owner_login,
+            until=outcome.until_date or outcome.until_version,
+        )
+
+    @property
+    def url(self) -> str:
+        return f"/outcomes/{self.outcome.id}"
+
+
+def title_of(given: str, items: list[Item]) -> str:
+    return given or (items[0].title if items else NO_TITLE)
+
+
+def outcomes() -> CallOutcomeQuerySet:
+    """Return those in force that the reader may see, oldest first."""
+    return CallOutcome.objects.visible().in_force().select_related("owner", "user")
+
+
+def with_items(some: Iterable[CallOutcome]) -> list[ShownOutcome]:
+    rows = list(some)
+    members = list(OutcomeItem.objects.filter(outcome__in=rows).values_list("outcome", "item"))
+    present = Item.objects.present().filter(id__in={item for _, item in members}).select_related("repository")
+    items, by_outcome = {item.id: item for item in redact(present)}, defaultdict(list)
+    for outcome, item in members:
+        if item in items:
+            by_outcome[outcome].append(items[item])
+    return [ShownOutcome(row, by_outcome[row.id]) for row in rows]
+
+
+def open_actions(project: str) -> list[ShownOutcome]:
+    return with_items(outcomes().open_actions().filter(project=project)[:MAX_ACTIONS])
+
+
+def actions_of(user: User) -> CallOutcomeQuerySet:
+    return outcomes().open_actions().filter(owner=user)
+
+
+def decided_about(items: Collection[Item]) -> list[ShownOutcome]:
+    """Return what calls decided on these items, or on others about the same passages, newest first."""
+    if not outcomes().exists():
+        return []
+    places = Place.objects.filter(MAIN_PLACES, visible_places(), item__in=items).values("repo", "path", "section")
+    same = Q(*(Q(**place) for place in places), Q(id__in=[]), _connector=Q.OR)
+    about = Q(item__in=items) | Q(item__in=Place.objects.filter(MAIN_PLACES, same).values("item"))
+    found = outcomes().filter(id__in=OutcomeItem.objects.filter(about).values("outcome"))
+    return with_items(found.reverse()[:MAX_EARLIER])
+
+
+def decided_in_file(repo: str, path: str) -> list[tuple[str, ShownOutcome]]:
+    """Return what calls decided about a file, each with its section, newest first."""
+    places = Place.objects.filter(MAIN_PLACES, visible_places(), repo=repo, path=path)
+    sections = dict(places.filter(item__in=OutcomeItem.objects.values("item")).reverse().values_list("item", "section"))
+    found = outcomes().filter(id__in=OutcomeItem.objects.filter(item__in=sections).values("outcome"))
+    return [
+        (section, shown)
+        for shown in with_items(found.reverse()[:MAX_ACTIONS])
+        for section in dict.fromkeys(sections.get(item.id) for item in shown.items)
+        if section
+    ]
+
+
+def unanswered(outcome: ShownOutcome) -> list[Item]:
+    """Return the outcome's items whose threads have yet to be told of it."""
+    return [item for item in outcome.items if _untold_outcome(item) == outcome.outcome]
+
+
+def call_reply(item: Item) -> Draft | None:
+    """Return the reply that tells the item's thread what a call decided, unless it has been told."""
+    if not (outcome := _untold_outcome(item)):
+        return None
+    [shown] = with_items([outcome])
+    pulls = [each for each in shown.items if each.kind == "pull" and each.repository_id == item.repository_id]
+    return shown.ruling.reply(item.thread.kind, [f"#{pull.number}" for pull in pulls])
+
+
+def _untold_outcome(item: Item) -> CallOutcome | None:
+    outcome = outcomes().filter(items=item, created_at__gt=timezone.now() - MAX_REPLY_AGE).last()
+    if not outcome or item.state != "open" or (item.reopened_at and item.reopened_at > outcome.created_at):
+        return None
+    sent = item.replies.filter(state__in=[Reply.State.WAITING, Reply.State.POSTED], created_at__gt=outcome.created_at)
+    pasted = last_resolution(item.thread, item.repository.source)
+    is_told = sent.exists() or (pasted and pasted.created_at >= outcome.created_at.replace(microsecond=0))
+    return None if is_told else outcome

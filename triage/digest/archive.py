@@ -56,7 +56,7 @@ class DigestArchive:
     def _without_withheld_sources(self, digest: Digest) -> Contents:
         """Drop the figures too if the digest covered such a source, since its share of them is not stored."""
         contents = Contents.model_validate(digest.contents)
-        covered = {*digest.read_until, *map(_repository_name, contents.lines)}
+        covered = {*digest.read_until, *filter(None, map(_repository_name, contents.lines))}
         sources = [all_sources()[name] for name in covered if name in all_sources()]
         docs = {home.repo for source in sources for home in all_sources().docs_for(source)}
         if not any(map(self._is_withheld, covered | docs)):

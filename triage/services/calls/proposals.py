@@ -52,6 +52,7 @@ def _considered(project: str, repositories: list[Repository], unblocked: list[in
     with_group = [each for each in repositories if each.source.working_group]
     needs_consent = Q(status=Status.READY_TO_MERGE, repository__in=with_group) & ~Q(category=Category.NOT_DOCS)
     of_substance = Q(category__in=OF_SUBSTANCE, original=None) & ~Q(status__in=NOT_FOR_A_CALL)
+    of_substance &= Q(repository__in=with_group or repositories)  # an implementation's tracker is not the group's
     ours = Topic.objects.filter(project=project)
     taken = Q(id__in=on_agenda(project).values("id")) | since_last_call(project, "changed_at")
     resting = Q(id__in=ours.filter(changed_at__gt=timezone.now() - RESTS_FOR, items__isnull=False).values("items"))

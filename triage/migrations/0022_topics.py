@@ -10,7 +10,7 @@ from django.db import migrations, models
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("triage", "0020_agenda_gaps"),
+        ("triage", "0021_defects"),
     ]
 
     operations = [

@@ -14,6 +14,7 @@ class Migration(migrations.Migration):
     ]
 
     operations = [
+        migrations.AddField(model_name="decision", name="in_call", field=models.BooleanField(default=False)),
         migrations.CreateModel(
             name="Blocker",
             fields=[

@@ -35,6 +35,7 @@ class Decision(models.Model):
     model_category = models.CharField(max_length=20, blank=True)  # what the classifier said at the time
     undoes = models.OneToOneField("self", models.PROTECT, null=True, related_name="undone_by")
     batch = models.UUIDField(default=uuid.uuid4, db_index=True)  # shared by all that one click or request decided
+    in_call = models.BooleanField(default=False)  # a call's outcome made it
     created_at = models.DateTimeField(default=timezone.now)
 
     objects = DecisionQuerySet.as_manager()

@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from triage.drafts.outcomes import Ruling
 from triage.drafts.reply import Draft
-from triage.models import Item, Place, User
+from triage.models import Decision, Item, Place, User
 from triage.models.replies import Reply
 from triage.models.topics import CallOutcome, CallOutcomeQuerySet, OutcomeItem
 from triage.models.visibility import visible_places
@@ -124,7 +124,9 @@ def call_reply(item: Item) -> Draft | None:
 
 def _untold_outcome(item: Item) -> CallOutcome | None:
     outcome = outcomes().filter(items=item, created_at__gt=timezone.now() - MAX_REPLY_AGE).last()
-    if not outcome or item.state != "open" or (item.reopened_at and item.reopened_at > outcome.created_at):
+    if not outcome or item.status_source != "person":  # the item is closed, or has moved on
+        return None
+    if not Decision.objects.current("status").filter(item=item, batch__in=outcome.batches).exists():
         return None
     sent = item.replies.filter(state__in=[Reply.State.WAITING, Reply.State.POSTED], created_at__gt=outcome.created_at)
     pasted = last_resolution(item.thread, item.repository.source)

@@ -5,7 +5,7 @@ import pytest
 from django.utils import timezone
 
 from tests.calls import question, settle, topic_of
-from tests.support import SYCL, fresh, post, store
+from tests.support import SYCL, days_ago, fresh, post, store
 from triage.digest.compose import compose
 from triage.digest.scope import DigestScope
 from triage.drafts.outcomes import long_date
@@ -22,7 +22,7 @@ from triage.services.backup.write import backup
 from triage.services.calls.hold import hold_call
 from triage.services.calls.outcomes import AlreadySettled, set_done, undo_batch
 from triage.services.calls.topics import add_note, edit_topic
-from triage.services.items.decide import DecisionError
+from triage.services.items.decide import Changes, DecisionError, decide
 from triage.services.replies import outbox
 from triage.sources import Sources, WriteBack
 
@@ -78,6 +78,39 @@ def test_an_incomplete_outcome_changes_nothing(maintainer, given, words):
     with pytest.raises(DecisionError, match=words):
         settle(maintainer, topic_of(maintainer, question(1)), **given)
     assert not Decision.objects.exists() and not CallOutcome.objects.exists()
+
+
+@pytest.mark.parametrize(
+    ("kind", "at", "news", "expected"),
+    [
+        ("agreed", 1, {"pushed_at": days_ago(-1)}, "needs_review"),
+        ("merge", 1, {"pushed_at": days_ago(-1)}, "needs_review"),
+        ("needs_information", 0, {"comments": (post("reporter", "It is the GPU.", -1, "NONE"),)}, "for_discussion"),
+        (
+            "needs_information",
+            0,
+            {"comments": (post("reporter", "Discussed in the call of 2 May.", -1),)},
+            "needs_info",
+        ),
+        ("no_change", 1, {"pushed_at": days_ago(-1)}, "parked"),
+    ],
+)
+def test_a_calls_status_ends_once_what_it_asked_for_has_come(maintainer, items, kind, at, news, expected):
+    settle(maintainer, topic_of(maintainer, *items), kind)
+    assert store(replace(items[at].thread, **news)).status == expected
+
+
+def test_an_agreed_issue_follows_the_fix_that_is_written_for_it(maintainer):
+    item = question(1)
+    settle(maintainer, topic_of(maintainer, item))
+    question(2, kind="pull", body="Fixes #1", created_at=days_ago(-1))
+    assert fresh(item).status == "fix_in_progress"
+
+
+def test_a_later_decision_withdraws_the_drafted_reply(maintainer, items):
+    settle(maintainer, topic_of(maintainer, *items), "no_change")
+    decide(maintainer, items[:1], Changes(status="confirmed"))
+    assert "Discussed" not in str(draft_reply(fresh(items[0]), maintainer))
 
 
 def test_the_second_of_two_people_is_told_and_a_repeated_request_is_not(maintainer, items):

@@ -49,7 +49,9 @@ TABLES = {
     "maintainer": BackupTable(MaintainerCorrection, "owner login made_at", "is_maintainer made_by"),
     "repository": BackupTable(Repository, "source_name", "name github_id aliases project"),
     "item": BackupTable(Item, "repository number", "gone reopened_at", optional="flagged_at"),
-    "decision": BackupTable(Decision, "batch item field undoes", "user value was model_category created_at"),
+    "decision": BackupTable(
+        Decision, "batch item field undoes", "user value was model_category created_at", optional="in_call"
+    ),
     "write": BackupTable(Write, "decision target value adds created_at", "item outcome detail"),
     "reply": BackupTable(
         Reply,

@@ -117,7 +117,7 @@ def _checked_choice(items: list[Item], only: Sequence[Item]) -> list[Item]:
 def _decide_on(items: list[Item], outcome: CallOutcome) -> list[UUID]:
     owner = {"owner": outcome.owner.username} if outcome.owner else {}
     return [
-        decisions.decide(outcome.user, some, Changes.model_validate({"status": status} | owner))
+        decisions.decide(outcome.user, some, Changes.model_validate({"status": status} | owner), in_call=True)
         for kind, status in zip(("issue", "pull"), STATUSES[OutcomeKind(outcome.kind)], strict=True)
         if (some := [item for item in items if item.kind == kind and item.state == "open"])
     ]

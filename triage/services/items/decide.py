@@ -31,7 +31,7 @@ class DecisionError(ValueError):
     """Why a decision cannot be recorded, in words for the person who made it."""
 
 
-def decide(user: User, items: Sequence[Item], changes: Changes) -> uuid.UUID:
+def decide(user: User, items: Sequence[Item], changes: Changes, in_call: bool = False) -> uuid.UUID:
     """Record the changes on all of the items, or raise a DecisionError and record none. Return the batch's id."""
     given = changes.model_dump(mode="json", include=changes.model_fields_set)
     if not given or not items:
@@ -41,7 +41,10 @@ def decide(user: User, items: Sequence[Item], changes: Changes) -> uuid.UUID:
     batch = uuid.uuid4()
     with writing():
         current = Item.objects.filter(id__in=[item.id for item in items]).select_related("repository", "analysis")
-        _record([_new_decision(user, item, field, value, batch) for item in current for field, value in given.items()])
+        lines = [_new_decision(user, item, field, value, batch) for item in current for field, value in given.items()]
+        for line in lines:
+            line.in_call = in_call
+        _record(lines)
     return batch
 
 

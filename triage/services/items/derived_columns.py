@@ -10,6 +10,7 @@ from triage.models.items import UNTIL_ACTIVITY
 from triage.queries.likely_fixes import FixReviews, fixing_commit
 from triage.records import Standing, TextFix
 from triage.status import Conversation, Fix, first_response, judge
+from triage.status.follow_up import has_moved_on
 from triage.vocabulary import OPEN_STATUSES, TURNS, Category, Response, Status
 
 RESPONSE_DAYS = {Response.DAY: 1, Response.WEEK: 7, Response.MONTH: 30}
@@ -29,10 +30,13 @@ def status_of(item: Item, fixes: Sequence[Fix] = ()) -> tuple[Standing, str]:
         del decided["status"]
     candidates = [decided[field] for field in ("status", "duplicate_of") if field in decided]
     decision = max(candidates, key=lambda decision: decision.created_at, default=None)
-    if not decision or not _still_holds(decision, item):
+    if not decision or not _still_holds(decision, item) or _is_overtaken(decision, item, fixes):
         return _past_triage(_status_by_rules(item, fixes), decided.get("category")), "rules"
     if decision.field == "status":
-        return _standing(Status(decision.value), f"Set by {decision.user}.", decision.created_at), "person"
+        reason = (
+            f"Decided in a call, and recorded by {decision.user}." if decision.in_call else f"Set by {decision.user}."
+        )
+        return _standing(Status(decision.value), reason, decision.created_at), "person"
     reason = f"{decision.user} marked it as a duplicate of {decision.value}."
     return _standing(Status.CAN_CLOSE, reason, decision.created_at), "person"
 
@@ -107,6 +111,12 @@ def _response_time(item: Item) -> Response:
 def _still_holds(decision: Decision, item: Item) -> bool:
     """Return whether the item has stayed open since the decision."""
     return item.state == "open" and not (item.reopened_at and item.reopened_at > decision.created_at)
+
+
+def _is_overtaken(decision: Decision, item: Item, fixes: Sequence[Fix]) -> bool:
+    """A call's status says what must happen next, so it ends once that has happened."""
+    conversation = Conversation(item.thread, item.repository.source)
+    return decision.in_call and has_moved_on(conversation, fixes, Status(decision.value), decision.created_at)
 
 
 def _snoozed_until(decision: Decision, item: Item) -> datetime | None:

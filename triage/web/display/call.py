@@ -8,6 +8,7 @@ from triage.models.blockers import Blocker
 from triage.prose import gist
 from triage.queries.agenda import AgendaItem, entries_for, period_of
 from triage.queries.changes import changes_of, why_not_compared
+from triage.queries.hotspots import SEPARATOR
 from triage.records import Post
 from triage.status import Conversation
 from triage.web.display.changes import ChangesPart, ShownChange
@@ -29,6 +30,11 @@ class CallItem:
     @property
     def item(self) -> Item:
         return self.entry.item
+
+    @property
+    def heading(self) -> str:
+        place = self.entry.place
+        return (place.section or place.path).rpartition(SEPARATOR)[2] if place else ""
 
     @property
     def question(self) -> str:

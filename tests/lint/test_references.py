@@ -34,6 +34,8 @@ def test_a_dead_reference_in_asciidoc(text, wrong, right):
         "----\n<<nowhere>> {nothing}\n----",
         "include::{generated}/table.adoc[]\n\ninclude::maybe.adoc[opts=optional]",
         "// <<nowhere>>",
+        "{acmeFlush} returns {ACME_SUCCESS}.",
+        "See <<local memory>>.\n\n[[local-memory]]local memory::\n  It is near.",
     ],
 )
 def test_a_live_reference_in_asciidoc(text):

@@ -181,5 +181,5 @@ def _differs_by_a_word(parts: tuple[str, ...], other: tuple[str, ...]) -> bool:
     if not (changed := _changed_part(parts, other)):
         return len(parts) != len(other) and "".join(parts) != "".join(other)
     wrong, right = changed
-    is_word = len(wrong) < 3 or (len(wrong) == 3 and bool(frequency(wrong)))
+    is_word = len(wrong) < 3 or (len(wrong) == 3 and (wrong[0] != right[0] or bool(frequency(wrong))))
     return is_word and not wrong.startswith(right) and not right.startswith(wrong)

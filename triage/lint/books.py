@@ -24,6 +24,7 @@ _SET_INLINE = re.compile(r"\{(?:set|counter2?):([\w-]++)")
 _SET_BY_BUILD = re.compile(r"(?:-a|--attribute)[ =]+[\"']?([\w-]++)")
 _INCLUDE = re.compile(r"\ninclude::([^\[\n]++)\[")
 _TITLE = re.compile(r"\n(?:=++ ++|\.(?=[^\s.]))(.++)")
+_ANCHOR_TEXT = re.compile(r"\[\[[^\s,\]]++(?:,([^\]\n]++)\]\]|\]\]([^\n]+?)::)")  # its own, or the term that it is on
 _DOCUMENT_TITLE = re.compile(r"^= \S.*\n(?:.+\n){0,3}:[\w-]+:", re.MULTILINE)
 _LEADING_ATTRIBUTE = re.compile(r"^\{[\w-]++\}/?")
 BUILD_FILES = ("makefile", ".mk", ".sh", "rakefile", "cmakelists.txt", ".yml", ".yaml")
@@ -48,7 +49,8 @@ def definitions_of(file: DocFile) -> Definitions:
 def titles_of(file: DocFile) -> frozenset[str]:
     """Return a file's titles and the ids made from them, by which it can be referred to as well."""
     ids = (anchor for heading in asciidoc.headings(file.text) for anchor in heading.anchors)
-    return frozenset((*ids, *(title.strip() for title in _TITLE.findall(f"\n{file.text}"))))
+    titles = (*_TITLE.findall(f"\n{file.text}"), *map("".join, _ANCHOR_TEXT.findall(file.text)))
+    return frozenset((*ids, *map(str.strip, titles)))
 
 
 class Bookshelf:

@@ -35,8 +35,11 @@ class StoredDefectQuerySet(models.QuerySet["StoredDefect"]):
         return self.filter(visible_places())
 
     def with_decisions(self) -> "StoredDefectQuerySet":
-        dismissed = _is_decided(DefectDecision.Subject.DEFECT, "fingerprint")
-        return self.annotate(dismissed=dismissed, word_accepted=_is_decided(DefectDecision.Subject.WORD, "word"))
+        columns = {
+            "dismissed": _is_decided(DefectDecision.Subject.DEFECT, "fingerprint"),
+            "word_accepted": _is_decided(DefectDecision.Subject.WORD, "word"),
+        }
+        return self.annotate(**columns)
 
     def set_aside(self, is_set_aside: bool = True) -> "StoredDefectQuerySet":
         """Keep those that are dismissed or whose word is accepted, or else the others."""

@@ -13,6 +13,7 @@ MIN_LETTERS = 5  # a shorter word is too often an abbreviation
 MIN_LETTERS_TO_GUESS = 6
 MAX_LETTERS = 30
 MAX_USES = 4  # a word that the docs use more often is a term of theirs
+MIN_VOCABULARY = 5000  # in docs with so many different words, a correction that they never use is in doubt
 MIN_PAIR_USES = 10  # of two words side by side, for them to have lost their space
 MIN_MAJORITY = 2  # how many times as often they must have the right word
 
@@ -92,6 +93,8 @@ def _run_together(word: str, checkout: Checkout) -> list[str]:
 def _choose(candidates: list[str], checkout: Checkout) -> str | None:
     """Return the only correction, or the one that the docs use far more than the others."""
     first, *others = sorted(candidates, key=lambda word: -_uses(word, checkout))
+    if len(checkout.word_counts) >= MIN_VOCABULARY and not all(_uses(part, checkout) for part in first.split()):
+        return None
     return first if not others or _uses(first, checkout) > 10 * _uses(others[0], checkout) else None
 
 

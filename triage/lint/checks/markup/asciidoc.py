@@ -20,9 +20,10 @@ _ROLE = r"(?:\[[^\[\]]{1,100}+\])?"
 
 def _pair(mark: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
     """Return the patterns of a doubled mark, which works anywhere, and of a single one, which works around words."""
+    not_after = r"\w;:}<>" if mark == "_" else r"\w;:}"
     mark = re.escape(mark)
     doubled = rf"({_ROLE}{mark}{mark})(.{{1,1500}}?)({mark}{mark})"
-    single = rf"(?<![\w;:}}])({_ROLE}{mark})(\S|\S.{{0,1500}}?\S)({mark})(?!\w)"
+    single = rf"(?<![{not_after}])({_ROLE}{mark})(\S|\S.{{0,1500}}?\S)({mark})(?!\w)"
     return re.compile(doubled, re.DOTALL), re.compile(single, re.DOTALL)
 
 
@@ -57,7 +58,7 @@ _MISTYPED = (
     slip(r"(?<!<)(<<[A-Za-z][\w:.-]++(?:,[^<>]{1,200}+)?>)(?!>)", "This cross-reference lacks a “>”.", r"\1>"),
     slip(r"(?<![<\w])<<[A-Za-z][\w:.-]++,(?![\s\S]*>)", "This cross-reference is never closed."),
     slip(r"\[(code|api)\]([A-Za-z][\w:()]*+#)", "This role lacks its first “#”.", r"[\1]#\2"),
-    slip(r"(?<![\[\w])(code|api)\]#", "This role lacks its “[”.", r"[\1]#"),
+    slip(r"(?<![\[\w.])(code|api)\]#", "This role lacks its “[”.", r"[\1]#"),
     slip(r"\[(code|api)#(?=\w+#)", "This role lacks its “]”.", r"[\1]#"),
 )
 _LINES = (

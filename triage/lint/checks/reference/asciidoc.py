@@ -78,5 +78,7 @@ def _check_attributes(checkout: Checkout, shelf: Bookshelf, piece: Piece, text: 
             continue
         known = shelf.attributes | checkout.registry.names
         is_in_code = _OPEN_CODE.search(text, max(match.start() - 80, 0), match.start())  # where braces may be meant
-        if not is_in_code or nearest(name, known, 1):
+        # Without a registry, the attributes that stand for the API's names come from where we cannot see.
+        may_be_unseen = not checkout.registry.names and (shelf.has_generated_parts or not match["name"].islower())
+        if not (is_in_code or may_be_unseen) or nearest(name, known, 1):
             yield dead_name(piece, match, "attribute", known)

@@ -101,7 +101,8 @@ def _check_link(checkout: Checkout, piece: Piece, match: re.Match[str]) -> Itera
             yield dead_path(checkout, piece, match, path)
     elif fragment and path in checkout.docs and checkout.docs[path].syntax is Syntax.MARKDOWN:
         anchors = _anchors(checkout.docs[path])
-        if unquote(fragment).lower() not in anchors | _labels(checkout) | {"top"} and not re.match(r"L\d", fragment):
+        is_for_doxygen = re.search(r"[@\\](?:ref|subpage) ", piece.file.text)  # whose anchors are in the headers
+        if not is_for_doxygen and unquote(fragment).lower() not in anchors | _labels(checkout) | {"top"} and not re.match(r"L\d", fragment):
             named = re.compile(r"(?P<name>.+)").match(piece.text, *match.span("fragment"))
             yield from [dead_name(piece, named, "heading", anchors)] if named else []
 

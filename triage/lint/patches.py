@@ -61,11 +61,12 @@ def _replaced(data: bytes, replacements: list[Replacement]) -> bytes:
     bom = codecs.BOM_UTF8 if data.startswith(codecs.BOM_UTF8) else b""
     raw = data[len(bom) :].decode(errors="surrogateescape")
     crlf_offsets = [match.start() - index for index, match in enumerate(re.finditer("\r\n", raw))]
+    last_line_end = max(raw.rfind("\n"), 0)
     parts: list[str] = []
     position = 0
     for replacement in replacements:
         start, end = (offset + bisect_left(crlf_offsets, offset) for offset in (replacement.start, replacement.end))
-        line_end = raw.find("\n", start) if "\n" in raw[start:] else raw.rfind("\n")
+        line_end = raw.find("\n", min(start, last_line_end))
         is_crlf = line_end > 0 and raw[line_end - 1] == "\r"
         parts += raw[position:start], replacement.text.replace("\n", "\r\n" if is_crlf else "\n")
         position = end

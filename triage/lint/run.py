@@ -51,7 +51,7 @@ def _without_echoes(defects: list[Defect]) -> list[Defect]:
 
 def _defect(finding: Finding) -> Defect:
     file, kind, start, end, message, right = finding
-    line_start = file.text.rfind("\n", 0, start) + 1
+    line_start = file.line_starts[file.line_at(start) - 1]
     before = re.findall(r"\w+", file.text[max(line_start, start - 200) : start])[-CONTEXT_WORDS:]
     after = re.findall(r"\w+", file.text[end : end + 200].partition("\n")[0])[:CONTEXT_WORDS]
     wrong = file.text[start:end]

@@ -8,6 +8,7 @@ from triage.lint import c_code
 from triage.lint.checkout import Checkout
 from triage.lint.defects import DefectKind
 from triage.lint.inline import URL, Syntax, blank, hide
+from triage.lint.memo import memoized
 from triage.lint.pieces import DocFile, Finding, Piece
 
 PARTNERS = {"(": ")", "[": "]", "{": "}"}
@@ -102,8 +103,13 @@ def _braces_may_go_on(piece: Piece, code: str) -> bool:
     if re.search(r"\.\.\.|…", piece.text) or code.rstrip().endswith("{") or code.lstrip().startswith("}"):
         return True
     surplus = code.count("{") - code.count("}")
-    others = (c_code.code_of(other.text) for other in piece.file.pieces if other.is_c and other is not piece)
-    return any((other.count("{") - other.count("}")) * surplus < 0 for other in others)
+    return any(other * surplus < 0 for other in _brace_surpluses(piece.file))
+
+
+@memoized
+def _brace_surpluses(file: DocFile) -> set[int]:
+    examples = (c_code.code_of(piece.text) for piece in file.pieces if piece.is_c)
+    return {code.count("{") - code.count("}") for code in examples}
 
 
 def _repair(code: str, text: str, start: int, end: int, offset: int) -> str | None:

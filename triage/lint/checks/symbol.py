@@ -1,6 +1,7 @@
 """A name that is nearly, but not, one that the API has."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 
 from triage.doctree.blocks import BlockKind
@@ -8,7 +9,8 @@ from triage.lint.api_names import ApiNames
 from triage.lint.checkout import Checkout
 from triage.lint.defects import DefectKind
 from triage.lint.inline import URL, Syntax, hide
-from triage.lint.pieces import Finding, Piece
+from triage.lint.memo import memoized
+from triage.lint.pieces import DocFile, Finding, Piece
 
 # A word with an underscore or a capital inside, or a plain one that is marked as code. Not `hipMem*Async`.
 _NAME = re.compile(
@@ -48,7 +50,11 @@ def _tells_of_the_past(piece: Piece, match: re.Match[str], is_slip: bool) -> boo
         return True
     if _GONE.search(piece.text, max(match.start() - 60, 0), match.end() + 40):
         return True
-    titles = [
-        other.text for other in piece.file.pieces if other.kind is BlockKind.HEADING and other.start < piece.start
-    ]
-    return not is_slip and any(map(_HISTORY.search, titles[:1] + titles[-1:]))
+    headings = _headings(piece.file)
+    above = bisect_left(headings, piece.start, key=lambda heading: heading.start)
+    return not is_slip and above > 0 and any(_HISTORY.search(headings[index].text) for index in (0, above - 1))
+
+
+@memoized
+def _headings(file: DocFile) -> list[Piece]:
+    return [piece for piece in file.pieces if piece.kind is BlockKind.HEADING]

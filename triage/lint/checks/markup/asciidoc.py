@@ -31,7 +31,10 @@ _PAIRS = {mark: _pair(mark) for mark in "*`_#"}  # in Asciidoctor's order
 _CURVED_QUOTES = re.compile(r"([\"'])`(\S.{0,500}?)`\1", re.DOTALL)
 _LEFT_OVER = (
     slip(r"\[(?:code|api|keyword|apidef|eq)\]#[^\s#\x01]*+", "This role's “#” has no partner that closes it."),
-    slip(r"[^\s`\x01]*+`[^\s\x01]*+", "This “`” has no partner, or stands where it cannot open or close code."),
+    slip(
+        r"(?<![^\s`\x01])[^\s`\x01]*+`[^\s\x01]*+",
+        "This “`” has no partner, or stands where it cannot open or close code.",
+    ),
     slip(r"(?<![^\s(])_[a-zA-Z]\w*+(?<!_)", "This “_” opens italics that are never closed."),
     slip(
         r"(?<![^\s(])[^\W_]\w*?_(?![^\s.,;:)-]|\s++(?:prefix|and|or)\b)",

@@ -13,7 +13,7 @@ _CODE = re.compile(rf"\\[`*\[]|{BACKTICKED}", re.DOTALL)
 _BOLD = re.compile(r"\*\*(?=\S).{1,1000}?(?<=\S)\*\*", re.DOTALL)
 _FENCE = re.compile(r"^[ >]*+(`{3,}+|~{3,}+)[^`\n]*+\Z", re.MULTILINE)
 _SLIPS = (
-    slip(r"[^\s`\x01]*+`[^\s\x01]*+", "This “`” has no partner."),
+    slip(r"(?<![^\s`\x01])[^\s`\x01]*+`[^\s\x01]*+", "This “`” has no partner."),
     slip(r"(?<![^\s(])\*\*[A-Z]\w*+", "This “**” opens bold text that is never closed."),
     slip(
         r"\] (\((?:https?://|#|\.{1,2}/)[^()\s]++\))",
@@ -27,7 +27,10 @@ _SLIPS = (
 
 
 def check(piece: Piece) -> Iterator[Finding]:
-    if piece.is_text:
+    if piece.kind is BlockKind.TABLE:
+        for row in re.finditer(".+", piece.text):
+            yield from find_slips(piece, hide(_BOLD, hide(_CODE, row[0])), _SLIPS, row.start())
+    elif piece.is_text:
         yield from find_slips(piece, hide(_BOLD, hide(_CODE, piece.text)), _SLIPS)
     elif piece.kind is BlockKind.CODE and piece is piece.file.pieces[-1] and len(piece.file.pieces) > 1:
         opening = piece.file.pieces[-2]

@@ -32,7 +32,10 @@ _MISTYPED = (
     slip(r"^ *```\w*$", "This fence is Markdown, not reStructuredText."),
 )
 _LEFT_OVER = (
-    slip(r"[^\s`\x01]*+`[^\s\x01]*+", "This “`” has no partner, or stands where it cannot open or close markup."),
+    slip(
+        r"(?<![^\s`\x01])[^\s`\x01]*+`[^\s\x01]*+",
+        "This “`” has no partner, or stands where it cannot open or close markup.",
+    ),
 )
 _COMMENTED_OUT = (
     slip(rf"\.\. ({_DIRECTIVES}):(?!:)", "With one colon this directive is a comment, and is not shown.", r".. \1::"),

@@ -102,7 +102,11 @@ def _check_link(checkout: Checkout, piece: Piece, match: re.Match[str]) -> Itera
     elif fragment and path in checkout.docs and checkout.docs[path].syntax is Syntax.MARKDOWN:
         anchors = _anchors(checkout.docs[path])
         is_for_doxygen = re.search(r"[@\\](?:ref|subpage) ", piece.file.text)  # whose anchors are in the headers
-        if not is_for_doxygen and unquote(fragment).lower() not in anchors | _labels(checkout) | {"top"} and not re.match(r"L\d", fragment):
+        if (
+            not is_for_doxygen
+            and unquote(fragment).lower() not in anchors | _labels(checkout) | {"top"}
+            and not re.match(r"L\d", fragment)
+        ):
             named = re.compile(r"(?P<name>.+)").match(piece.text, *match.span("fragment"))
             yield from [dead_name(piece, named, "heading", anchors)] if named else []
 
@@ -141,7 +145,8 @@ def labels_of(file: DocFile) -> frozenset[str]:
 @memoized
 def _anchors(file: DocFile) -> frozenset[str]:
     ids = (anchor for heading in markdown.headings(file.text) for anchor in heading.anchors)
-    return frozenset(name.lower() for name in (*ids, *_HTML_ID.findall(file.text)))
+    names = {name.lower() for name in (*ids, *_HTML_ID.findall(file.text))}
+    return frozenset(names | {name.strip("_") for name in names})  # underscores around a title are emphasis
 
 
 def _link_targets(checkout: Checkout, file: DocFile) -> frozenset[str]:

@@ -88,7 +88,9 @@ def _closeness(items: Sequence[OpenItem]) -> dict[tuple[int, int], float]:
 
 def _ties(one: OpenItem, other: OpenItem) -> float:
     mention = one.key in other.mentions or other.key in one.mentions
-    return SAME_SECTION * bool(one.sections & other.sections) + MENTION * mention + SAME_FIX * _same_fix(one, other)
+    # Pull requests also meet in lists and indexes, to which each adds a line.
+    section = bool(one.sections & other.sections) * (0.5 if one.kind == other.kind == "pull" else 1)
+    return SAME_SECTION * section + MENTION * mention + SAME_FIX * _same_fix(one, other)
 
 
 def _same_fix(one: OpenItem, other: OpenItem) -> bool:

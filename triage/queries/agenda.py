@@ -187,6 +187,12 @@ def to_settle(project: str) -> tuple[Queue, Queue]:
     return discussion, waiting.but(status=[Status.READY_TO_MERGE], repo=groups)
 
 
+def without_consented(approved: ItemQuerySet) -> ItemQuerySet:
+    """Leave out the pull requests that a call has agreed to merge. They are open actions."""
+    in_call = Decision.objects.current("status").filter(in_call=True, item__status_source="person")
+    return approved.exclude(id__in=in_call.values("item"))
+
+
 def agenda(project: str) -> Agenda:
     """Build a project's agenda. An item appears once, in the first part that it fits."""
     period = period_of(project)
@@ -195,7 +201,7 @@ def agenda(project: str) -> Agenda:
     active = Queue(project=[project], state="all", sort="active")
 
     flagged = discussion.but(status=[]).ordered().filter(FLAGGED)
-    approved = consent.ordered().exclude(id__in=flagged.values("id"))
+    approved = without_consented(consent.ordered()).exclude(id__in=flagged.values("id"))
     others = untriaged.ordered().exclude(id__in=flagged.values("id"))
     reports, older = others.filter(period.covers("created_at")), others.exclude(period.covers("created_at"))
     noted = Q(id__in=_notes().filter(created_at__gte=period.since).values("item"))

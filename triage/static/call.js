@@ -17,12 +17,12 @@ function showItem(item) {
 }
 
 onKeys((key) => {
-  if (key === "." || key === ",") return showItem(items[items.indexOf(current) + (key === "." ? 1 : -1)]), true;
+  const shown = items.filter((item) => !item.hidden);
+  if (key === "." || key === ",") return showItem(shown[shown.indexOf(current) + (key === "." ? 1 : -1)]), true;
   return key === "o" && current && use($("[data-open]", current));
 });
 
 const draftName = () => `call:${$("#side").dataset.drafts}`;
-const isSettled = () => Boolean($("#undo-outcome"));
 
 function keepDraft() {
   const draft = Object.fromEntries(TYPED.map((name) => [name, outcome.elements[name].value]));
@@ -59,10 +59,14 @@ function onEnter(event) {
   if (form === outcome || value.trim()) form.requestSubmit();
 }
 
-/** Others' changes never touch the two forms. If the topic's items have changed, the page says so. */
+/** Others' changes never touch what is typed. An item that has left the topic leaves the screen. */
 function afterUpdate() {
-  const shown = items.map((item) => item.dataset.item).join(" ");
-  $("#outdated").hidden = isSettled() || ["", shown].includes($("#poll").dataset.items);
+  const names = $("#poll").dataset.items.split(" ").filter(Boolean);
+  for (const part of document.querySelectorAll("[data-item]")) {
+    part.hidden = !names.includes(part.dataset.item);
+    $("input", part)?.toggleAttribute("disabled", part.hidden);
+  }
+  $("#outdated").hidden = names.every((name) => items.some((item) => item.dataset.item === name));
 }
 
 if (outcome) {

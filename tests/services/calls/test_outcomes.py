@@ -13,6 +13,7 @@ from triage.models import Decision, User
 from triage.models.calls import Call
 from triage.models.digests import Subscription
 from triage.models.topics import CallOutcome, OutcomeItem, Topic, TopicEdit
+from triage.queries.agenda import agenda
 from triage.queries.drafts import draft_reply
 from triage.queries.minutes import Minutes
 from triage.queries.outcomes import decided_about
@@ -105,6 +106,11 @@ def test_an_agreed_issue_follows_the_fix_that_is_written_for_it(maintainer):
     settle(maintainer, topic_of(maintainer, item))
     question(2, kind="pull", body="Fixes #1", created_at=days_ago(-1))
     assert fresh(item).status == "fix_in_progress"
+
+
+def test_what_a_call_agreed_to_merge_no_longer_waits_for_consent(maintainer):
+    settle(maintainer, topic_of(maintainer, question(1, kind="pull")), "merge")
+    assert agenda("SYCL").awaiting_consent.total == 0
 
 
 def test_a_later_decision_withdraws_the_drafted_reply(maintainer, items):

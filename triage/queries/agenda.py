@@ -177,7 +177,7 @@ class Agenda:
         return thread_gaps([source.repo for source in visible_sources().values() if source.project == self.project])
 
 
-def to_settle(project: str) -> tuple[Queue, Queue]:
+def _to_settle(project: str) -> tuple[Queue, Queue]:
     """Return the items for discussion, and those ready to merge in the working group's sources, if there are any."""
     sources = visible_sources().values()
     groups = [source.repo for source in sources if source.project == project and source.working_group]
@@ -187,7 +187,7 @@ def to_settle(project: str) -> tuple[Queue, Queue]:
     return discussion, waiting.but(status=[Status.READY_TO_MERGE], repo=groups)
 
 
-def without_consented(approved: ItemQuerySet) -> ItemQuerySet:
+def _without_consented(approved: ItemQuerySet) -> ItemQuerySet:
     """Leave out the pull requests that a call has agreed to merge. They are open actions."""
     in_call = Decision.objects.current("status").filter(in_call=True, item__status_source="person")
     return approved.exclude(id__in=in_call.values("item"))
@@ -196,12 +196,12 @@ def without_consented(approved: ItemQuerySet) -> ItemQuerySet:
 def agenda(project: str) -> Agenda:
     """Build a project's agenda. An item appears once, in the first part that it fits."""
     period = period_of(project)
-    discussion, consent = to_settle(project)
+    discussion, consent = _to_settle(project)
     untriaged = Queue(project=[project], sort="waiting", status=[Status.NEEDS_TRIAGE])
     active = Queue(project=[project], state="all", sort="active")
 
     flagged = discussion.but(status=[]).ordered().filter(FLAGGED)
-    approved = without_consented(consent.ordered()).exclude(id__in=flagged.values("id"))
+    approved = _without_consented(consent.ordered()).exclude(id__in=flagged.values("id"))
     others = untriaged.ordered().exclude(id__in=flagged.values("id"))
     reports, older = others.filter(period.covers("created_at")), others.exclude(period.covers("created_at"))
     noted = Q(id__in=_notes().filter(created_at__gte=period.since).values("item"))

@@ -64,7 +64,8 @@ def _log_docs(releases: Releases, head: str) -> list[LoggedCommit]:
 
 def _commits_of(releases: Releases, pull: PullSummary) -> set[str]:
     """Return the commits that are the pull request, with all of its own if it was merged by a fast-forward."""
-    own, commit = [], pull.head_sha
+    own: list[str] = []
+    commit = pull.head_sha
     while commit != pull.base_sha and len(own) < MAX_COMMITS and len(releases.commits.parents.get(commit, ())) == 1:
         own.append(commit)
         commit = releases.commits.parents[commit][0]

@@ -17,6 +17,7 @@ function showItem(item) {
 }
 
 onKeys((key) => {
+  if (key === "w") return document.documentElement.classList.toggle("whole-questions"), true;
   const shown = items.filter((item) => !item.hidden);
   if (key === "." || key === ",") return showItem(shown[shown.indexOf(current) + (key === "." ? 1 : -1)]), true;
   return key === "o" && current && use($("[data-open]", current));

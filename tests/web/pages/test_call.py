@@ -104,3 +104,9 @@ def test_two_people_run_a_call_by_keyboard_and_lose_nothing(signed_in_page, brow
     expect(chair.locator("[name=sentence]")).to_have_value("Any type will do.")
     expect(chair.locator("#undo-outcome")).to_have_count(0)
     assert fresh(items[0]).owner is None
+
+    chair.get_by_label("#2", exact=True).uncheck()
+    chair.locator("[name=sentence]").press("Enter")
+    expect(chair.locator(".call-item:visible")).to_have_count(1)
+    chair.keyboard.press("z")
+    expect(chair.locator(".call-item:visible")).to_have_count(2)

@@ -2,6 +2,8 @@
 
 from urllib.parse import unquote, urlencode
 
+from tests.standin import forks
+
 OWNER = "docs-robot"  # of every token
 NOT_FOUND = 404, {"message": "Not Found"}, {}
 
@@ -38,6 +40,12 @@ class Rest:
                 return 200, about | {"private": repo.visibility != "public", "visibility": repo.visibility}, {}
             case ["labels"]:
                 return self.numbered([{"name": name} for name in repo.labels])
+            case ["forks"] if self.verb == "POST":
+                return forks.fork(self.store, repo, OWNER)
+            case ["git", kind] if self.verb == "POST":
+                return forks.write_git_data(repo, kind, self.body)
+            case ["pulls"] if self.verb == "POST" or "head" in self.query:
+                return forks.pulls(self.store, repo, self.query.get("head"), self.body)
             case [family]:
                 return self.threads(family)
             case [_, number, *rest] if int(number) in repo.gone:

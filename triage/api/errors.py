@@ -12,6 +12,7 @@ from pydantic import BaseModel, Field
 from triage.api.limits import TooOften
 from triage.services.calls.outcomes import AlreadySettled
 from triage.services.items.decide import DecisionError
+from triage.services.patches.picking import PatchConflict, PatchError
 from triage.services.replies.outbox import NotOptedIn, Overtaken, ReplyError
 from triage.text import storable
 
@@ -45,9 +46,9 @@ def answer(request: HttpRequest, error: Any) -> HttpResponse:
             return _invalid(error.fields)
         case NotOptedIn():
             return refusal(403, str(error))
-        case Overtaken() | AlreadySettled():
+        case Overtaken() | AlreadySettled() | PatchConflict():
             return refusal(409, str(error))
-        case DecisionError() | ReplyError():
+        case DecisionError() | ReplyError() | PatchError():
             return refusal(422, str(error))
         case TooOften():
             response = refusal(429, error.message)

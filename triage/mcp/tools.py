@@ -11,6 +11,7 @@ from triage.models import Item, Section
 from triage.models.items import MAX_NUMBER
 from triage.models.visibility import find_source, visible_places, visible_sources
 from triage.queries.briefs import brief_of
+from triage.queries.defects import tip_defects
 from triage.queries.filters import ItemFilter
 from triage.queries.redaction import redact
 from triage.queries.sections import search_sections
@@ -87,7 +88,8 @@ def lint(repo: Repo, path: Name, text: Annotated[Storable | None, Field(max_leng
         found = {"defects": find_defects(checkout, path.__eq__)}
     else:
         found = compare(checkout, checkout.edited({path: text.encode()}))._asdict()
-    listed = {name: [vars(defect) for defect in defects] for name, defects in found.items()}
+    set_aside = set(tip_defects([mirror.source.repo], path, set_aside=True).values_list("fingerprint", flat=True))
+    listed = {name: [vars(each) for each in some if each.fingerprint not in set_aside] for name, some in found.items()}
     return {**listed, "examples_compiled": bool(checkout.options.clang)}
 
 

@@ -7,6 +7,7 @@ from triage.models import Item, Passage
 from triage.models.decisions import in_force
 from triage.models.visibility import current_reader, visible_places
 from triage.queries.likely_fixes import likely_fixes_of
+from triage.queries.patches import agreed_wording, patch_of
 from triage.queries.places import source_url
 from triage.queries.redaction import redact
 from triage.queries.related import related
@@ -28,6 +29,8 @@ def brief_of(item: Item) -> str:
         status_reason=item.status_reason,
         comments=[post for post in conversation.visible_comments if not conversation.by_bot(post)],
         resolution=last_resolution(thread, source),
+        agreed=agreed_wording(item),
+        patch=patch.diff_text if (patch := patch_of(item)) else "",
         passages=_passages(item),
         related=list(_related(item)),
         notes=[line.value for line in decisions if line.field == "note"],

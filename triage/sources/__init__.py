@@ -143,6 +143,7 @@ class WriteBack(StrictModel):
     mode: Annotated[Literal["off", "dry_run", "on"], _one_of("off", "dry_run", "on")] = "off"
     labels: dict[Labelled, Text] = {}
     replies: bool = False
+    pull_requests: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -189,6 +190,8 @@ class Source(StrictModel):
 
     release_branches: OneOrMore[GitName] = ()
     release_tags: GitName | None = None
+    sign_off: bool = False
+    contributor_agreement: Annotated[Text, AfterValidator(spelling.web_address)] | None = None
     write_back: WriteBack = WriteBack()
 
     _people: KnownPeople = PrivateAttr(default_factory=KnownPeople)

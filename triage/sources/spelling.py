@@ -50,10 +50,14 @@ def _refuse_several(text: str) -> None:
         raise ValueError(f'{text} is several entries in one. Give each its own quotes, as in ["one", "two"]')
 
 
-def site_url(text: str) -> str:
+def web_address(text: str) -> str:
     if not re.match(r"https?://[^/\s]", text, re.IGNORECASE):
         raise ValueError(f"{text} is not a web address. Write it in full, such as https://docs.example.org/latest/")
-    scheme, _, rest = text.partition("://")
+    return text
+
+
+def site_url(text: str) -> str:
+    scheme, _, rest = web_address(text).partition("://")
     return f"{scheme.lower()}://{_site_folder(rest)}"
 
 

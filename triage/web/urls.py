@@ -9,6 +9,7 @@ PAGES = (
     "decisions",
     "replies",
     "reply_templates",
+    "patches",
     "docs_map",
     "defects",
     "agenda",

@@ -176,3 +176,4 @@ def _save(analyses: list[Analysis]) -> None:
         recompute(began)
         for repo in {place["repo"] for analysis in analyses for place in analysis.locations_json}:
             jobs.request("passages", repo)
+            jobs.request("patches", repo)

@@ -10,6 +10,7 @@ from triage.models.defects import DefectDecision
 from triage.models.digests import Digest, Subscription
 from triage.models.github import Write
 from triage.models.maintainers import MaintainerCorrection
+from triage.models.patches import Bundle, PassageEdit, Submission
 from triage.models.replies import Reply, ReplyTemplate
 from triage.models.sources import AddedSource
 from triage.models.tokens import Token
@@ -60,6 +61,18 @@ TABLES = {
         "seen_at seen_open seen_head seen_posts",
     ),
     "reply_template": BackupTable(ReplyTemplate, "name", "body action close_reason"),
+    "edit": BackupTable(
+        PassageEdit, "key", "user docs item path begun_at_commit start_line end_line agreed original text created_at"
+    ),
+    "bundle": BackupTable(
+        Bundle, "key", "user docs picks titles typed_message author_name author_email is_closed created_at"
+    ),
+    "pull_request": BackupTable(
+        Submission,
+        "key",
+        "bundle user batch state url error created_at claimed_at base commit replacements_json diff_digest "
+        "title body message author_name author_email fork is_pushed",
+    ),
     "call": BackupTable(Call, "project user held_at", "undone_at", optional="unread_from"),
     "defect_decision": BackupTable(DefectDecision, "repo subject key created_at", "holds user"),
     "topic": BackupTable(Topic, "key", "project why"),

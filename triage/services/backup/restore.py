@@ -139,7 +139,7 @@ class _Restorer:
                 return _restore_item(values, row["thread"])
             case "decision":
                 self._prepare_decision(values)
-            case "reply":
+            case "reply" | "pull_request":
                 values |= held_for_restore(values["state"])
             case "topic_edit" if values["field"] not in ("note", "undo"):
                 TopicChanges.model_validate({values["field"]: values["value"]})

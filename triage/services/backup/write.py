@@ -9,6 +9,7 @@ from pydantic_core import to_json
 from triage.models import Decision, Item
 from triage.models.changes import Look
 from triage.models.items import THREAD
+from triage.models.patches import PassageEdit
 from triage.models.replies import Reply
 from triage.models.topics import OutcomeItem, Topic
 from triage.services.backup.format import FORMAT, TABLES, VERSION
@@ -37,6 +38,7 @@ def _items(columns: list[str]) -> Iterator[dict[str, Any]]:
     referenced = Q(id__in=Decision.objects.values("item")) | Q(id__in=Item.objects.values("duplicate_of"))
     referenced |= Q(id__in=Reply.objects.values("item")) | Q(id__in=Look.objects.values("item"))
     referenced |= Q(id__in=OutcomeItem.objects.values("item")) | Q(id__in=Topic.items.through.objects.values("item"))
+    referenced |= Q(id__in=PassageEdit.objects.values("item"))
     for row in Item.objects.filter(referenced).order_by("id").values("id", *columns, "facts__thread"):
         thread = THREAD.dump_python(THREAD.validate_json(row.pop("facts__thread")), exclude_defaults=True)
         yield {"table": "item", **row, "thread": thread}

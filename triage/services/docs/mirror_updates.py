@@ -47,7 +47,8 @@ def update_mirror(source_name: str) -> None:
         jobs.request(name, source.repo)
     now.save()
     jobs.request("match", source.repo)
-    jobs.request("lint", source.repo)
+    for name in ("lint", "patches", "picks"):
+        jobs.request(name, source.repo)
     for other in all_sources().values():
         if other == source or (other.moved_to and other.moved_to.repo in source.names):
             jobs.request("changes", other.repo)

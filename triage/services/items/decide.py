@@ -80,6 +80,7 @@ def _record(lines: list[Decision]) -> None:
     with_new_places = {line.item_id for line in lines if (line.undoes or line).field in PLACE_FIELDS}
     for repo in set(Place.objects.filter(item__in=with_new_places).values_list("repo", flat=True)):
         jobs.request("passages", repo)
+        jobs.request("patches", repo)
     for repository in {line.item.repository for line in lines if (line.undoes or line).field in REVIEWS}:
         jobs.request("match", repository.source_name)
         for home in all_sources().docs_for(repository.source):

@@ -67,6 +67,11 @@ JOBS = {
     "lint": JobKind("triage.services.defects.job.lint_docs", Lane.GIT, _OFTEN, per="docs"),
     "blockers": JobKind("triage.services.calls.blockers.follow_blockers", Lane.GITHUB, _HOURLY),
     "topics": JobKind("triage.services.calls.proposals.propose_topics", Lane.ANALYSIS, _OFTEN),
+    "patches": JobKind("triage.services.patches.making.patch_issues", Lane.GIT, _OFTEN, per="docs"),
+    "picks": JobKind("triage.services.patches.making.patch_picks", Lane.GIT, _OFTEN, per="docs"),
+    "pull_requests": JobKind(
+        "triage.services.patches.opening.open_pull_requests", Lane.QUICK, _OFTEN, per="site", in_sync=False
+    ),
     "refresh": JobKind("triage.services.github.webhook.refresh", Lane.QUICK, None, in_sync=False),
     "write_back": JobKind("triage.services.github.write_back.write_back", Lane.QUICK, _OFTEN),
     "propose": JobKind("triage.services.sources.proposals.propose_next", Lane.GITHUB, None, per="site", in_sync=False),

@@ -61,6 +61,7 @@ def _groups(request: HttpRequest) -> dict[str, list[NavLink]]:
         "Views": views,
         "Follow through": [
             *([NavLink("Replies", "note", "/replies")] if user.is_authenticated else []),
+            *([NavLink("Patches", "file", "/patches")] if user.is_authenticated else []),
             NavLink("Agenda", "calendar", "/agenda"),
             NavLink("Defects", "code", "/defects"),
             NavLink("Backports", "branch", "/backports"),

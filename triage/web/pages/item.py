@@ -30,6 +30,7 @@ from triage.web.display.decision_menus import choices
 from triage.web.display.history import history
 from triage.web.display.likely_fixes import fixes_context
 from triage.web.display.passages import shown_places
+from triage.web.display.patches import patch_context
 
 FIRST_PLACES = 8
 MAX_LINKED = 50
@@ -57,6 +58,7 @@ def show(request: HttpRequest, owner: str, name: str, number: int) -> HttpRespon
         "analysis": analysis,
         "analysis_error": redact_reason(analysis.error) if analysis else "",
         **fixes_context(item),
+        **patch_context(request, item),
         "places": shown_places(item, places if whole else places[:FIRST_PLACES]),
         "more_places": 0 if whole else len(places[FIRST_PLACES:]),
         "files": item.thread.files[:MAX_FILES],

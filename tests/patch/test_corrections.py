@@ -1,0 +1,52 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from triage.patch.corrections import corrections_in
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "`qeue_size` should be `queue_size`.",
+        'The guide has "qeue_size", which should probably\r\nread “queue_size”.',
+        "qeue_size should be queue_size",
+        "`qeue_size` in the second table should be `queue_size`",
+        "Typo: qeue_size -> queue_size",
+        "s/qeue_size/queue_size/",
+        "Please replace 'qeue_size' with 'queue_size'.",
+        "It says `qeue_size` instead of `queue_size`.",
+        "It should say `queue_size`, not `qeue_size`.",
+        "`queue_size` is misspelled as `qeue_size`.",
+        "Shouldn't `qeue_size` be `queue_size`?",
+        "The page gives `qeue_size` for `make_pipe`. It should be `queue_size`.",
+        "> qeue_size\n\nThis should be:\n\n> queue_size",
+        "\ufeff```diff\n--- a/x\n+++ b/x\n-qeue_size\n+queue_size\n```",
+    ],
+)
+def test_the_ways_to_ask_for_a_correction(text):
+    assert corrections_in(text) == [("qeue_size", "queue_size")]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The result should be zero.",
+        "`size` should not be `sizes`.",
+        "Do not replace `size` with `length`.",
+        "`size` should be `length` or `extent`.",
+        "`size` should be `length`. Or rather, `size` should be `extent`.",
+        "Should `size` be `length`?",
+        "If I replace `size` with `length`, it crashes.",
+        "```\nsize -> sizes\n```",
+        "<!-- `size` should be `sizes` -->",
+    ],
+)
+def test_what_asks_for_none(text):
+    assert corrections_in(text) == []
+
+
+@given(st.lists(st.sampled_from(["`", '"', "a", "ab", " ", "\n", "> ", "```diff\n", "```", "-", "+", " should be "])))
+def test_a_correction_has_only_words_of_the_text(parts):
+    text = "".join(parts)
+    assert all(wrong and wrong != right and wrong.split()[0] in text for wrong, right in corrections_in(text))

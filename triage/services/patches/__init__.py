@@ -1,0 +1,1 @@
+"""Making patches, what people type and pick for them, and opening pull requests."""

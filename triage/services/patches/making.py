@@ -1,0 +1,182 @@
+"""The jobs that make patches at the tip of the docs: one for the open issues, and one for what people type and pick."""
+
+import hashlib
+import time
+from collections import defaultdict
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+from django.db.models import F, Q
+
+from triage.git.mirror import Mirror
+from triage.lint.changes import compare
+from triage.lint.checkout import Checkout
+from triage.lint.defects import Defect, LintError
+from triage.lint.patches import DocPatch, make_patch
+from triage.lint.replacements import Replacement, repair_of
+from triage.lint.run import find_defects
+from triage.models import Item, Place, Repository
+from triage.models.defects import StoredDefect
+from triage.models.patches import Bundle, IssuePatch, PassageEdit
+from triage.patch import VERSION
+from triage.patch.bundles import Part, join
+from triage.patch.edits import replacement_for, with_agreed_wording
+from triage.patch.issues import may_have_patch, replacements_for
+from triage.records import Location, Ref
+from triage.render import Definitions, FileContexts
+from triage.services import jobs
+from triage.services.docs.checkouts import checkout_of
+from triage.services.docs.mirror_cache import mirror_of
+from triage.services.docs.mirror_updates import reading
+from triage.text import storable
+
+MAX_STEP_SECONDS = 3
+MAX_PLACES = 3
+
+
+def patch_issues(source_name: str) -> jobs.Again | None:
+    docs = Repository.objects.get(source_name=source_name)
+    if not (mirror := mirror_of(docs.source)).exists:
+        return None
+    deadline, stored = time.monotonic() + MAX_STEP_SECONDS, IssuePatch.objects.filter(docs=docs)
+    places = {issue: some for issue, some in _places_of_open_issues(docs).items() if may_have_patch(issue.thread)}
+    stored.exclude(item__in=list(places)).delete()
+    stamps = set(stored.values_list("stamp", flat=True))
+    with reading(mirror):
+        maker = _Maker(docs, mirror)
+        for issue, some in places.items():
+            made_from = VERSION, maker.tip, issue.id, issue.title, issue.thread.body, some
+            if (stamp := hashlib.sha256(ascii(made_from).encode()).hexdigest()) not in stamps:
+                values = maker.for_issue(issue, some) | {"stamp": stamp}
+                IssuePatch.objects.update_or_create(item=issue, docs=docs, defaults=values)
+                if time.monotonic() > deadline:
+                    return jobs.Again(background=True)
+    return None
+
+
+def patch_picks(source_name: str) -> jobs.Again | None:
+    """Edits come first, since somebody may be typing."""
+    docs = Repository.objects.get(source_name=source_name)
+    if not (mirror := mirror_of(docs.source)).exists:
+        return None
+    deadline = time.monotonic() + MAX_STEP_SECONDS
+    with reading(mirror):
+        maker = _Maker(docs, mirror)
+        due = Q(docs=docs) & ~Q(made_revision=F("revision"), commit=maker.tip)
+        edits = PassageEdit.objects.filter(due).order_by(F("made_revision") - F("revision"), "-id")
+        bundles = Bundle.objects.filter(due, Q(is_closed=False) | Q(made_revision=0))  # sent ones after a restore
+        rows: list[PassageEdit | Bundle] = [*edits, *bundles]
+        for row in rows:
+            try:
+                values = maker.for_edit(row) if isinstance(row, PassageEdit) else maker.for_bundle(row)
+            except LintError as error:
+                values = maker.columns(None) | {"problem": str(error)}
+            row.store_made(**{"problem": ""} | values)
+            if time.monotonic() > deadline:
+                return jobs.Again()
+    return None
+
+
+def _places_of_open_issues(docs: Repository) -> dict[Item, list[Location]]:
+    issues = Item.objects.present().docs().open().filter(kind="issue")
+    places = Place.objects.filter(repo=docs.source_name, item__in=issues, rank__lt=MAX_PLACES)
+    found = defaultdict(list)
+    for place in places.exclude(start_line=None).select_related("item__repository", "item__facts"):
+        found[place.item].append(place.location)
+    return found
+
+
+class _Maker:
+    """Each `for_` method returns the columns of a row."""
+
+    def __init__(self, docs: Repository, mirror: Mirror) -> None:
+        self._docs, self._mirror, self.tip = docs, mirror, mirror.tip()
+
+    def columns(self, patch: DocPatch | None) -> dict[str, Any]:
+        if not (patch and patch.diff):
+            return {"commit": self.tip, "diff": b"", "replacements_json": [], "made_message": ""}
+        values = {"diff": patch.diff, "replacements_json": patch.applied, "made_message": storable(patch.message)}
+        return {"commit": self.tip, **values}
+
+    def for_issue(self, issue: Item, places: list[Location]) -> dict[str, Any]:
+        try:
+            replacements = self._asked_for(issue, places)
+            return self.columns(join(self._checkout, [Part("", replacements, self._reference(issue))]).patch)
+        except LintError:
+            return self.columns(None)
+
+    def for_edit(self, edit: PassageEdit) -> dict[str, Any]:
+        if edit.original is None or edit.context is None:
+            self._read_passage(edit)
+        patch = make_patch(self._checkout, self._typed(edit), allow_defects=True)
+        added = compare(self._checkout, self._checkout.edited(patch.contents)).added if patch.diff else []
+        return self.columns(patch) | {"added_defects": [_shown(defect) for defect in added]}
+
+    def for_bundle(self, bundle: Bundle) -> dict[str, Any]:
+        parts, left_out, defects = [], {}, self._picked_defects(bundle)
+        for pick in bundle.picks:
+            try:
+                parts.append(self._part(pick, defects))
+            except LintError as error:
+                left_out[pick] = str(error)
+        joined = join(self._checkout, parts)
+        return self.columns(joined.patch) | {"left_out": left_out | joined.left_out}
+
+    def _part(self, pick: str, defects: list[Defect]) -> Part:
+        kind, _, name = pick.partition(":")
+        if kind == "edit" and (edit := PassageEdit.objects.filter(key=name).first()):
+            part = Part(pick, self._typed(edit), self._reference(edit.item), is_typed=True)
+        elif kind == "item" and (issue := Item.objects.present().open().find(*Ref.parse(name))):
+            places = issue.places.filter(repo=self._docs.source_name, rank__lt=MAX_PLACES)
+            part = Part(pick, self._asked_for(issue, [place.location for place in places]), self._reference(issue))
+        else:
+            part = Part(pick, [repair_of(self._checkout, defect) for defect in defects if defect.fingerprint == name])
+        if not part.replacements:
+            raise LintError("It changes nothing in today's docs.")
+        return part
+
+    def _picked_defects(self, bundle: Bundle) -> list[Defect]:
+        """Lint the picked defects' files again, since the stored lines may be of an older commit."""
+        fingerprints = [pick.partition(":")[2] for pick in bundle.picks]
+        stored = StoredDefect.objects.filter(repo=self._docs.source_name, pull=None, fingerprint__in=fingerprints)
+        wanted = set(stored.set_aside(False).values_list("path", "fingerprint"))
+        found = find_defects(self._checkout, {path for path, _ in wanted}.__contains__)
+        return [defect for defect in found if (defect.path, defect.fingerprint) in wanted]
+
+    def _asked_for(self, issue: Item, places: list[Location]) -> list[Replacement]:
+        """A place's lines hold at the tip only if its file is still the same. If not, the analysis will move it."""
+        blob = self._mirror.blob
+        current = [place for place in places if blob(place.commit or "", place.path) == blob(self.tip, place.path)]
+        return replacements_for(issue.thread, current, self._checkout)
+
+    def _typed(self, edit: PassageEdit) -> list[Replacement]:
+        if edit.original is None or edit.original == edit.text:
+            return []
+        return [replacement_for(self._checkout, edit.path, edit.start_line, edit.original, edit.text)]
+
+    def _read_passage(self, edit: PassageEdit) -> None:
+        """After a restore only the context is missing. What the person may be typing is never written here."""
+        text = self._mirror.text(edit.begun_at_commit, edit.path)
+        row = PassageEdit.objects.filter(id=edit.id)
+        if edit.original is None:
+            original = "\n".join(text.split("\n")[edit.start_line - 1 : edit.end_line]).rstrip("\n")
+            if not original.strip():
+                raise LintError(f"Lines {edit.start_line} to {edit.end_line} of {edit.path} have no text.")
+            edit.original, edit.text = original, with_agreed_wording(original, edit.agreed)
+            row.update(original=edit.original, text=edit.text)
+        definitions = Definitions.of({path: file.text for path, file in self._checkout.docs.items()})
+        row.update(context=FileContexts(edit.path, text, definitions).of(edit.start_line, edit.end_line).as_json())
+
+    def _reference(self, item: Item | None) -> str:
+        """A commit must not name an issue that its readers may not see."""
+        is_readable = item and (item.repository.private is False or item.repository_id == self._docs.id)
+        return str(item) if item and is_readable and item.kind == "issue" else ""
+
+    @cached_property
+    def _checkout(self) -> Checkout:
+        return checkout_of(self._mirror, self.tip)
+
+
+def _shown(defect: Defect) -> dict[str, Any]:
+    return vars(replace(defect, message=storable(defect.message), wrong=storable(defect.wrong)))

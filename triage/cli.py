@@ -1,5 +1,6 @@
 """The entry point of `doc-triage` and `manage.py`."""
 
+import gc
 import os
 import sys
 from importlib import import_module
@@ -11,6 +12,7 @@ def main() -> None:
         os.environ["TRIAGE_DEMO"] = "1"
     # Each branch imports what it needs: lint checks a pull request in less time than Django takes to start.
     if sys.argv[1:2] == ["lint"]:
+        gc.disable()  # it keeps nearly all that it reads, and then exits
         from triage.management import lint
 
         sys.exit(lint.main(sys.argv[2:]))

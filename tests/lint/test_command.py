@@ -129,3 +129,11 @@ def test_a_folder_needs_no_database_and_no_data_folder(origin, tmp_path):
     command = [sys.executable, Path(__file__).parents[2] / "manage.py", "lint", origin.folder]
     assert subprocess.run(command, env=environment, capture_output=True).returncode == 1
     assert not (tmp_path / "data").exists()
+
+
+def test_a_huge_page_is_refused_and_a_huge_data_file_is_passed_over(run, origin):
+    (origin.folder / "data.txt").write_bytes(b"1 " * 2_000_001)
+    assert run(origin.folder)[0] == 1
+    (origin.folder / "data.txt").rename(origin.folder / "data.md")
+    status, _, err = run(origin.folder)
+    assert status == 2 and "data.md has more than 4,000,000 bytes" in err

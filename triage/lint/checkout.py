@@ -3,6 +3,7 @@
 import posixpath
 from collections import ChainMap, Counter
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -10,7 +11,7 @@ from pathlib import Path
 from pathspec import GitIgnoreSpec
 
 from triage.lint.api import HEADER_SUFFIXES, Declarations, declarations_of, is_registry
-from triage.lint.files import Files
+from triage.lint.files import Files, FileTooLarge
 from triage.lint.pieces import SYNTAXES, DocFile
 
 DEFAULT_DOCS = (
@@ -37,6 +38,7 @@ class Checkout:
         self.options = options
         self._sibling = sibling
         self._read: dict[str, DocFile] = {}
+        self._named: dict[tuple[str, ...], list[DocFile]] = {}
         self._is_excluded = GitIgnoreSpec.from_lines(options.exclude).match_file
 
     def at(self, files: Files) -> "Checkout":
@@ -54,14 +56,21 @@ class Checkout:
         return self._read[path]
 
     def files_named(self, *endings: str) -> list[DocFile]:
-        paths = (path for path in self.files if path.lower().endswith(endings))
-        return [self.file(path) for path in paths if not self._is_excluded(path)]
+        """Return the files that a check may consult, docs or not. One that is too large is passed over."""
+        if endings not in self._named:
+            self._named[endings] = []
+            for path in self.files:
+                if path.lower().endswith(endings) and not self._is_excluded(path):
+                    with suppress(FileTooLarge):
+                        self._named[endings].append(self.file(path))
+        return self._named[endings]
 
     @cached_property
     def docs(self) -> dict[str, DocFile]:
         """The files that are checked."""
-        paths = (path for path in self.files if path.lower().endswith((*SYNTAXES, ".txt")))
-        files = (self.file(path) for path in paths if self.options.is_doc(path) and not self._is_excluded(path))
+        paths = (path for path in self.files if path.lower().endswith(tuple(SYNTAXES)))
+        files = [self.file(path) for path in paths if self.options.is_doc(path) and not self._is_excluded(path)]
+        files += (file for file in self.files_named(".txt") if self.options.is_doc(file.path))  # if they are AsciiDoc
         return {file.path: file for file in files if file.syntax}
 
     @cached_property

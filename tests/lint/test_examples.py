@@ -1,8 +1,8 @@
-import os
-
 import pytest
 
-from tests.lint.samples import lint
+from tests.lint.samples import checkout_of, lint
+from tests.support import missing
+from triage.lint.changes import compare
 from triage.lint.examples import clang
 from triage.lint.examples.dialects import OPENCL_C
 
@@ -19,9 +19,7 @@ int __hipPushCallConfiguration(dim3 grid, dim3 block, unsigned long shared = 0, 
 
 @pytest.fixture
 def program():
-    if not (found := clang.find_clang()):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("clang is not installed")
-    return found
+    return clang.find_clang() or missing("clang")
 
 
 def compiled(program, language, examples, **options):
@@ -69,6 +67,13 @@ def test_opencl_c_needs_no_headers(program):
         "sound": "gentype twice(gentype x);\nint i = get_global_id(0);\nout[i] = twice(in[i]);",
     }
     assert set(compiled(program, "opencl_c", examples)) == {"count", "semicolon"}
+
+
+def test_a_change_adds_only_the_errors_of_the_examples_that_it_edits(program):
+    page = "```opencl_c\nint a = clamp(1);\n```\n\n{}\n\n```opencl_c\nint b = min({});\n```\n"
+    base = checkout_of({"a.md": page.format("Old.", "1, 2")}, clang=program)
+    added, removed = compare(base, base.edited({"a.md": page.format("New.", "1").encode()}))
+    assert ([defect.wrong for defect in added], removed) == (["int b = min(1);"], [])
 
 
 @pytest.mark.slow

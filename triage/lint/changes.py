@@ -34,7 +34,10 @@ def compare(base: Checkout, head: Checkout) -> DefectChanges:
         touched = _touched_texts(old, new) if old is not new else set()
         for file, pieces in ((old, old_pieces), (new, new_pieces)):
             pieces += _affected(file, touched, names) if file else ()
-    return _difference(base, check_pieces(base, old_pieces), head, check_pieces(head, new_pieces))
+    # Clang takes seconds to read the headers, so a page's example is compiled only if it has changed.
+    same = {piece.text for piece in old_pieces if piece.file.syntax is not Syntax.C}
+    same &= {piece.text for piece in new_pieces}
+    return _difference(base, check_pieces(base, old_pieces, same), head, check_pieces(head, new_pieces, same))
 
 
 def _touched_texts(old: DocFile | None, new: DocFile | None) -> set[str]:

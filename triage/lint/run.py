@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from pathlib import PurePosixPath
 
 from triage.lint.checkout import Checkout
@@ -31,13 +31,15 @@ def find_defects(checkout: Checkout, is_wanted: Callable[[str], bool] = bool) ->
     )
 
 
-def check_pieces(checkout: Checkout, pieces: Sequence[Piece]) -> list[Defect]:
+def check_pieces(checkout: Checkout, pieces: Sequence[Piece], not_compiled: Container[str] = ()) -> list[Defect]:
+    """`not_compiled` has the text of the examples that need not be."""
     if not pieces:
         return []
     accepted = {word.casefold() for word in checkout.options.words}
     findings: dict[tuple[str, int], Finding] = {}
     for module in CHECKS:
-        for finding in module.check(checkout, pieces):
+        wanted = [piece for piece in pieces if piece.text not in not_compiled] if module is compiler else pieces
+        for finding in module.check(checkout, wanted):
             findings.setdefault((finding.file.path, finding.start), finding)
     defects = _without_echoes([_defect(finding) for finding in findings.values()])
     return sorted(defect for defect in defects if defect.wrong.casefold() not in accepted)

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.reviews import FLUSH, PAGE, REPO, TEXT, Spec
-from tests.support import make_item
+from tests.support import make_item, missing
 from triage.digest import chapters
 from triage.digest.scope import DigestScope
 from triage.lint.examples.clang import find_clang
@@ -108,8 +108,8 @@ def test_an_issue_shows_the_defect_that_it_reports(spec, client):
     assert defects_of(client, 3)["reported"] == []
 
 
-@pytest.mark.skipif(not find_clang(), reason="clang is not installed")
 def test_an_issue_whose_example_fails_is_confirmed_by_the_compiler(spec, client):
+    find_clang() or missing("clang")
     example = "```opencl_c\nkernel void k(global float* a) {\n  a[0] = clamp(a[0]);\n}\n```\n"
     spec.origin.commit({"docs/kernels.md": f"# Kernels\n\n{example}"})
     check()

@@ -59,6 +59,7 @@ def check(checkout: Checkout, pieces: Sequence[Piece]) -> Iterator[Finding]:
 
 
 def _examples(pieces: Sequence[Piece]) -> list[Piece]:
+    """Return the pieces that are code, and the whole of each source file that has one of the pieces."""
     files = dict.fromkeys(piece.file for piece in pieces if piece.file.path.endswith(EXAMPLE_SUFFIXES))
     examples = [Piece(file, BlockKind.CODE, 0, file.text, file.path.rpartition(".")[2]) for file in files]
     examples += (piece for piece in pieces if piece.file.syntax is not Syntax.C and piece.is_c)

@@ -11,7 +11,7 @@ from triage import environment
 from triage.services.database.schema import NewerDatabaseError
 from triage.services.database.setup import prepare
 from triage.services.jobs import scheduler
-from triage.services.jobs.kinds import Lane
+from triage.services.jobs.kinds import MAX_RUNNING, Lane
 
 STALE_SECONDS = 10  # by then a later tick has sent the same message
 
@@ -36,12 +36,15 @@ def check_database(**signal: object) -> None:
 
 @shared_task
 def tick() -> None:
-    """Request the periodic jobs, and send a message for each job that is ready."""
+    """Request the periodic jobs, and send a message for each lane that has one ready.
+
+    One is enough, since each step sends the next. One for each job would bury busy workers in stale messages.
+    """
     (settings.DATA_DIR / "last-tick").touch()  # beat's health check
     scheduler.schedule()
     keys = scheduler.all_keys()
     for lane in Lane:
-        for _ in scheduler.ready(scheduler.in_lane(lane, keys)):
+        if scheduler.ready(scheduler.in_lane(lane, keys)).exists():
             _wake(lane)
 
 
@@ -50,8 +53,8 @@ def work(lane: str) -> None:
     """Run one step of a job in the lane."""
     settings.BASE_URL = environment.base_url(settings.DATA_DIR)  # `up` may have started after this worker
     jobs = scheduler.in_lane(Lane(lane), scheduler.all_keys())
-    if lane == Lane.GITHUB and any(job.running for job in jobs):
-        return  # it would only wait for its turn with GitHub, and the running step wakes the lane when it ends
+    if lane in MAX_RUNNING and sum(job.running for job in jobs) >= MAX_RUNNING[Lane(lane)]:
+        return  # a running step wakes the lane when it ends
     if scheduler.run_next(jobs):
         _wake(Lane(lane))
 

@@ -14,13 +14,18 @@ BETWEEN_PASSES_WITHOUT_TOKEN = timedelta(minutes=30)
 
 
 class Lane(StrEnum):
-    """Jobs in different lanes never wait for each other."""
+    """Each lane has its own queue, so that one kind of work does not hold up another."""
 
     QUICK = "quick"
     MAIL = "mail"
     GITHUB = "github"
     GIT = "git"
     ANALYSIS = "analysis"
+
+
+# Steps at once. GitHub asks for one request at a time. With two for git, one slow clone holds up no other source, and
+# many cannot take all of a Celery worker's processes.
+MAX_RUNNING = {Lane.GITHUB: 1, Lane.GIT: 2}
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,8 @@ from django.db import Error, close_old_connections, connection
 
 from triage.models import Job
 from triage.services.jobs import scheduler
-from triage.services.jobs.kinds import JOBS, Lane
+from triage.services.jobs.kinds import JOBS, MAX_RUNNING, Lane
 
-THREADS = {Lane.GIT: 2}  # so that one slow clone holds up no other source; GitHub asks for one request at a time
 POLL_SECONDS = 0.3
 GRACE_SECONDS = 3
 log = logging.getLogger(__name__)
@@ -26,7 +25,7 @@ def run(keys: Keys, should_continue: Callable[[list[Job]], bool]) -> None:
     """
     gc.set_threshold(100_000)  # analysis makes many small objects and few cycles
     stop = threading.Event()
-    workers = [_Worker(lane, keys, stop) for lane in Lane for _ in range(THREADS.get(lane, 1))]
+    workers = [_Worker(lane, keys, stop) for lane in Lane for _ in range(MAX_RUNNING.get(lane, 1))]
     for worker in workers:
         worker.start()
     try:

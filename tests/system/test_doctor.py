@@ -13,7 +13,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from tests.servers import Postgres, free_port
-from tests.standin import GitHub
+from tests.standin import Fault, GitHub
 from tests.support import missing
 from tests.system.product import GUIDE, SPEC
 
@@ -60,6 +60,11 @@ def test_a_damaged_database_and_a_refusing_organization(make_site, hub):
     found = doctor(site, 1)
     assert re.match("FAIL .*file is not a database.*snapshot", found["database"])
     assert found[GUIDE].startswith("warn Its organization refuses the token")
+
+
+def test_graphql_is_tried_too(make_site, hub):
+    hub.faults = [Fault("html", every=1, path="/graphql")]
+    assert re.match("FAIL .*did not answer in JSON. Check any proxy", doctor(make_site(), 1)["github"])
 
 
 def test_postgresql_is_not_migrated_by_it(make_site, needs_postgres):

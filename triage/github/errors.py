@@ -55,3 +55,8 @@ class TokenRefused(Refused):
 
     def __init__(self, reason: str) -> None:
         super().__init__(403, reason)
+
+
+def without_promise_to_retry(error: Exception) -> str:
+    """Return the error's message for a caller that, unlike a job, makes only one try."""
+    return str(error).removesuffix(" It will be tried again.")

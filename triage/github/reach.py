@@ -1,11 +1,14 @@
 """Ask what a token may do, in as few requests as can tell."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from triage.github.client import Client
-from triage.github.errors import GitHubError, NotFound
+from triage.github.errors import GitHubError, NoAccess, NotFound, TokenRefused, TooHeavy
+from triage.github.graphql import GraphReader
 from triage.github.pace import Budget
+from triage.github.queries import ThreadQuery
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,12 @@ def _require_github(client: Client) -> None:
         client.get("/meta")
     except NotFound:
         raise GitHubError("The server of GITHUB_API_URL is not GitHub's API. Check the address.") from None
+
+
+def try_thread_query(client: Client, repo: str) -> None:
+    """Raise unless GraphQL answers, and accepts the query by which threads are read. It costs one point."""
+    with suppress(NoAccess, TokenRefused, TooHeavy):  # these are about the repository, and come after the query's check
+        GraphReader(client, repo).numbered([1], ThreadQuery(), part_size=1)
 
 
 def read_reach(client: Client, repo: str) -> RepositoryReach:

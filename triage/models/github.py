@@ -2,12 +2,14 @@
 
 import hashlib
 from collections.abc import Sequence
+from dataclasses import fields
 from datetime import datetime, timedelta
 
 from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
+from triage.github.pace import Pace
 from triage.models.decisions import Decision
 from triage.models.items import Item
 from triage.models.repositories import Repository
@@ -25,7 +27,7 @@ class Allowance(models.Model):
     remaining = models.IntegerField(null=True)  # of GraphQL's budget with a token, and of REST's without
     limit = models.IntegerField(null=True)
     resets_at = models.DateTimeField(null=True)
-    # The fields of `triage.github.pace.Pace`.
+    # The fields of `Pace`.
     paused_until = models.DateTimeField(null=True)
     pauses = models.IntegerField(default=0)
     rest_spent_until = models.DateTimeField(null=True)
@@ -45,6 +47,10 @@ class Allowance(models.Model):
     def left(self) -> int | None:
         """Return what is left of the budget, or None before the first request."""
         return self.remaining if self.resets_at and self.resets_at > timezone.now() else self.limit
+
+    @property
+    def pace(self) -> Pace:
+        return Pace(**{field.name: getattr(self, field.name) for field in fields(Pace)})
 
     def exceeds(self, reserve: int) -> bool:
         return self.left is None or self.left > reserve

@@ -2,16 +2,15 @@
 
 import threading
 from contextlib import closing
-from dataclasses import fields
 
 from django.conf import settings
 
 from triage.git.mirror import MirrorError
 from triage.git.survey import default_branch, require_branch
 from triage.github.client import Client
-from triage.github.errors import GitHubError, NotFound, RateLimited, TokenRefused
+from triage.github.errors import GitHubError, NotFound, RateLimited, TokenRefused, without_promise_to_retry
 from triage.github.pace import Pace
-from triage.github.reach import RepositoryReach, read_budget, read_reach
+from triage.github.reach import RepositoryReach, read_budget, read_reach, try_thread_query
 from triage.models import Job
 from triage.models.github import Allowance
 from triage.models.sources import declared_sources
@@ -37,11 +36,13 @@ class ApiChecks:
         try:
             with closing(self._client(settings.GITHUB_TOKEN)) as client:
                 budget = read_budget(client)
+                self._may_ask = budget is None or budget.remaining >= MIN_SPARE_REQUESTS
+                if self._may_ask and client.has_token:
+                    try_thread_query(client, next(iter(declared_sources())))
         except RateLimited as error:
             return warning(f"{error} Run this again then.")
         except GitHubError as error:
-            return failed(_without_retry(error))
-        self._may_ask = budget is None or budget.remaining >= MIN_SPARE_REQUESTS
+            return failed(without_promise_to_retry(error))
         left = f"{budget.remaining:,} of the hour's {budget.limit:,} are left" if budget else "there is no rate limit"
         if not settings.GITHUB_TOKEN:
             return warning(f"There is no token, and {left}. Set GITHUB_TOKEN, or a first sync takes days.")
@@ -78,7 +79,7 @@ class ApiChecks:
         except RateLimited as error:
             return warning(str(error))
         except GitHubError as error:
-            return failed(_without_retry(error))
+            return failed(without_promise_to_retry(error))
 
     def _reach(self, source: Source, token: str) -> RepositoryReach:
         with self._one_at_a_time, closing(self._client(token)) as client:
@@ -89,8 +90,7 @@ class ApiChecks:
 
     def _stored_pace(self, token: str) -> Pace:
         """Return the waits that GitHub has asked of the workers, which hold for us too."""
-        allowance = Allowance.of(token) if self._has_tables else Allowance()
-        return Pace(**{field.name: getattr(allowance, field.name) for field in fields(Pace)})
+        return Allowance.of(token).pace if self._has_tables else Pace()
 
 
 def _describe(source: Source, reach: RepositoryReach) -> Diagnosis:
@@ -117,7 +117,3 @@ def _check_git(source: Source) -> Diagnosis:
     if unmatched := unmatched_docs_warning(source):
         return warning(unmatched)
     return fine(f"Git reads its branch {branch}.")
-
-
-def _without_retry(error: GitHubError) -> str:
-    return str(error).removesuffix(" It will be tried again.")

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from dataclasses import asdict, fields
+from dataclasses import asdict
 from datetime import timedelta
 
 from django.conf import settings
@@ -11,7 +11,7 @@ from filelock import FileLock, Timeout
 
 from triage.github.client import Client
 from triage.github.errors import GitHubError, NoAccess, Paused, RateLimited, Unavailable
-from triage.github.pace import DEFAULT_PAUSE, Pace
+from triage.github.pace import DEFAULT_PAUSE
 from triage.models import Repository
 from triage.models.github import Allowance
 from triage.services.items.store import set_private
@@ -59,12 +59,11 @@ def paced_client(token: str) -> Iterator[Client]:
     """Give a client that knows the token's stored waits, while nobody else uses the token, and store them again."""
     with _turn(token):
         allowance = Allowance.of(token)
-        pace = Pace(**{field.name: getattr(allowance, field.name) for field in fields(Pace)})
-        with closing(Client(settings.GITHUB_API_URL, token, pace)) as client:
+        with closing(Client(settings.GITHUB_API_URL, token, allowance.pace)) as client:
             try:
                 yield client
             finally:
-                facts = asdict(pace) | (asdict(client.budget) if client.budget else {})
+                facts = asdict(client.pace) | (asdict(client.budget) if client.budget else {})
                 Allowance.objects.bulk_create(
                     [Allowance(holder=allowance.holder, **facts)],
                     update_conflicts=True,

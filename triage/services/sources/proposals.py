@@ -6,7 +6,7 @@ from django.conf import settings
 
 from triage.git.mirror import MirrorError
 from triage.git.survey import list_paths_and_tags
-from triage.github.errors import TokenRefused
+from triage.github.errors import TokenRefused, without_promise_to_retry
 from triage.github.overview import RepositoryOverview, read_overview
 from triage.models import Repository
 from triage.models.sources import AddedSource, SourceProposal
@@ -44,7 +44,7 @@ def propose_next() -> jobs.Again | None:
             return again
         _fill_in(proposal)
     except (jobs.JobError, SourceConflict) as error:
-        proposal.error = str(error).removesuffix(" It will be tried again.")
+        proposal.error = without_promise_to_retry(error)
     answer = {name: getattr(proposal, name) for name in ("repo", "keys", "notes", "error")}
     waiting.filter(id=proposal.id).update(**answer)  # the admin may have discarded it meanwhile
     return jobs.Again() if waiting.exists() else None

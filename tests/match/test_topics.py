@@ -1,9 +1,9 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from triage.match.topics import MAX_TOPIC_ITEMS, DocSection, OpenItem, group_topics
+from triage.match.topics import MAX_TOPIC_ITEMS, OpenItem, SectionName, group_topics
 
-NAMES, QUEUES = (frozenset([DocSection("a/b", "api.adoc", f"API > {name}")]) for name in ("Kernel names", "Queues"))
+NAMES, QUEUES = (frozenset([SectionName("a/b", "api.adoc", f"API > {name}")]) for name in ("Kernel names", "Queues"))
 
 
 def issue(key, title, **fields):

@@ -25,7 +25,7 @@ MIN_PEOPLE = 3  # in the discussion of an item that stands alone
 PRIORITY_WEIGHTS = {Priority.URGENT: 6.0, Priority.HIGH: 3.0}
 
 
-class DocSection(NamedTuple):
+class SectionName(NamedTuple):
     repo: str
     path: str
     heading: str
@@ -37,7 +37,7 @@ class OpenItem:
     kind: Kind
     title: str
     body: str = ""
-    sections: frozenset[DocSection] = frozenset()  # its firm places
+    sections: frozenset[SectionName] = frozenset()  # its firm places
     same_fix: frozenset[int] = frozenset()  # the keys of what it fixes or duplicates
     mentions: frozenset[int] = frozenset()
     people: frozenset[str] = frozenset()

@@ -8,7 +8,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from triage.match import topics
-from triage.match.topics import DocSection, OpenItem, group_topics
+from triage.match.topics import OpenItem, SectionName, group_topics
 from triage.models import Item, Place, Repository
 from triage.models.items import ItemQuerySet
 from triage.models.topics import ProposedTopic, Topic
@@ -94,11 +94,11 @@ def _open_items(keys: list[int], landed: dict[int, bool]) -> list[OpenItem]:
     return [open_item(item) for item in items]
 
 
-def _sections(items: list[Item]) -> dict[int, set[DocSection]]:
+def _sections(items: list[Item]) -> dict[int, set[SectionName]]:
     """Return each item's main sections. One in another source's private docs is left out, as it may become a title."""
     public = set(Repository.objects.filter(private=False).values_list("source_name", flat=True))
     homes, sections = {item.id: item.repository.source_name for item in items}, defaultdict(set)
     for place in Place.objects.filter(MAIN_PLACES, item__in=items):
         if place.section and (place.repo in public or place.repo == homes[place.item_id]):
-            sections[place.item_id].add(DocSection(place.repo, place.path, place.section))
+            sections[place.item_id].add(SectionName(place.repo, place.path, place.section))
     return sections

@@ -94,6 +94,7 @@ if (outcome) {
   // An undone outcome comes back as a draft, to be corrected.
   document.addEventListener("htmx:beforeSwap", ({ detail }) => {
     const { elt } = detail.requestConfig;
+    if (elt.id === "poll" && !elt.isConnected) detail.shouldSwap = false; // a newer answer has overtaken it
     if (elt.id === "undo-outcome" && detail.shouldSwap && !outcome.matches(".has-text")) fill(elt.dataset);
   });
   document.addEventListener("htmx:oobAfterSwap", afterUpdate);

@@ -39,6 +39,13 @@ class User(AbstractUser):
         return (self.github_login or self.username).lower()
 
     @property
+    def has_trusted_handle(self) -> bool:
+        """Anybody can type any login. One is believed if GitHub or an admin gave it, or if there is nobody else."""
+        if self.github_id or self.is_staff or self.handle == self.username.lower():
+            return True
+        return not User.objects.filter(is_active=True).exclude(id=self.id).exists()
+
+    @property
     def has_access(self) -> bool:
         if self.github_id is None:  # saves every page a query
             return self.is_active

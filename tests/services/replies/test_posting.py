@@ -37,17 +37,26 @@ def test_a_comment_leaves_it_open_and_a_pull_request_is_closed_without_a_word(de
     assert outcome(closing) == ("posted", "")
 
 
-def test_the_owner_of_the_token_signs_nothing(desk):
-    owner = User.objects.create_user("robin", github_login="Docs-Robot")
+@pytest.mark.parametrize("proof", [{"github_id": 7}, {"is_staff": True}, {"username": "docs-robot"}], ids=str)
+def test_the_owner_of_the_token_signs_nothing(desk, proof):
+    owner = User.objects.create_user(**{"username": "robin", "github_login": "Docs-Robot"} | proof)
     desk.step()
     desk.send(user=owner)
     desk.run()
     assert "on behalf" not in desk.comments()[0]
 
 
+def test_a_typed_login_is_believed_only_while_there_is_nobody_else(desk):
+    desk.step()
+    desk.user.github_login = "docs-robot"
+    assert outbox.signature_of(desk.user) == ""
+    User.objects.create_user("robin")
+    assert desk.send().signature == "Sent on behalf of mira."
+
+
 def test_an_unsigned_reply_is_held_when_the_token_changes_hands(desk, settings, monkeypatch):
     desk.step()
-    reply = desk.send(user=User.objects.create_user("robin", github_login="docs-robot"))
+    reply = desk.send(user=User.objects.create_user("robin", github_login="docs-robot", is_staff=True))
     settings.GITHUB_TOKEN = "another"
     monkeypatch.setattr("tests.standin.rest.OWNER", "somebody-else")
     desk.run()

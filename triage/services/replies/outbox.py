@@ -64,6 +64,8 @@ def token_owner() -> str:
 
 def signature_of(user: User) -> str:
     """Return the line under this person's replies, which is empty if the token is their own."""
+    if not user.has_trusted_handle:
+        return signature("", user.username)
     return "" if token_owner().lower() == user.handle else signature(user.github_login, user.username)
 
 

@@ -1,3 +1,3 @@
 """Issues <-> the pull requests and commits that fix them without saying so, and issues that duplicate each other."""
 
-VERSION = 1  # raise it when a change should match stored issues again
+VERSION = 2  # raise it when a change should match stored issues again

@@ -42,6 +42,7 @@ class LikelyFix(models.Model):
     confidence = models.FloatField(db_index=True)
     reason = models.TextField()
     passage_json = models.JSONField(null=True)
+    context = models.JSONField(null=True)  # a `PassageContext`; without one, the passage is shown as source
     review = models.CharField(max_length=8, choices=Review, default=Review.PENDING)
 
     objects = LikelyFixQuerySet.as_manager()

@@ -143,3 +143,20 @@ def test_the_page_shows_the_passage_and_its_key_accepts(project, signed_in):
     page = signed_in.get(issue.get_absolute_url()).text
     assert f"accepted {REPO}#2 as the fix" in page
     assert 'data-key="m"' not in page
+
+
+def test_a_weak_match_is_folded_away_and_no_key_accepts_it(project, signed_in):
+    issue, _ = project.report(), project.fix()
+    project.run_jobs()
+    LikelyFix.objects.update(confidence=0.01)
+    page = signed_in.get(issue.get_absolute_url()).text
+    assert f'value="accept_fix:{REPO}#2">' in page.partition("1 guess at the fix")[2]
+    assert 'data-key="m"' not in page
+
+
+def test_the_passage_is_shown_as_documentation(project, signed_in):
+    issue = project.report()
+    project.propose(2, "Say when a marker event completes", EVENTS, VAGUE, f"{EXACT} Call `wait` for that.")
+    project.run_jobs()
+    card = signed_in.get(issue.get_absolute_url()).text.partition('id="likely-fixes"')[2].partition("</section>")[0]
+    assert "passage-rendered" in card and "<code>" in card

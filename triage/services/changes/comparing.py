@@ -16,12 +16,12 @@ from triage.models import Item
 from triage.models.changes import CALLOUTS, FILES, PassageContent, PullChanges, PullPassage
 from triage.render import Definitions, FileContexts
 from triage.services.database.locks import writing
+from triage.services.docs.definitions import definitions_of
 
 VERSION = 1
 MAX_CALLOUTS = 40
 NO_COMMITS = "Its commits are not in the mirror."
 log = logging.getLogger(__name__)
-_definitions_by_repo: dict[str, tuple[str, Definitions]] = {}
 
 
 def store_changes(item_id: int, docs: Docs, mirror: Mirror) -> None:
@@ -63,7 +63,7 @@ def _compare(changes: PullChanges, docs: Docs, mirror: Mirror) -> list[PullPassa
         return []
     changes.fork_sha = diff.base
     comparison = compare_pull(docs, mirror, diff, changes.head_sha)
-    rows = _passage_rows(changes, comparison, _definitions(mirror, docs))
+    rows = _passage_rows(changes, comparison, definitions_of(mirror, docs))
     _summarize(changes, comparison, rows)
     return rows
 
@@ -122,12 +122,3 @@ def _passage_rows(changes: PullChanges, comparison: Comparison, definitions: Def
             )
         )
     return rows
-
-
-def _definitions(mirror: Mirror, docs: Docs) -> Definitions:
-    """Those of the tip serve every pull request, since reading a tree for each would take too long."""
-    tip, known = mirror.tip(), _definitions_by_repo.get(mirror.source.repo)
-    if not known or known[0] != tip:
-        texts = {path: document.text for path, document in docs.tree(tip).documents.items()}
-        known = _definitions_by_repo[mirror.source.repo] = tip, Definitions.of(texts)
-    return known[1]

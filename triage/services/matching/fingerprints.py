@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
+from typing import NamedTuple
 
 from django.db.models import Min, QuerySet
 
@@ -33,6 +34,11 @@ MAX_STEP_ITEMS = 100
 MAX_STEP_SECONDS = 5
 COMPARED = ("commit", "secondary", "opened", "merged")
 log = logging.getLogger(__name__)
+
+
+class Edits(NamedTuple):
+    passages: list[EditedPassage]
+    base: str = ""  # the commit that has their text as it was before
 
 
 @contextmanager
@@ -68,15 +74,15 @@ def read_fingerprint(row: StoredFingerprint) -> Fingerprint:
     return Fingerprint.unpack(_summary(bytes(row.summary), row.opened, row.merged), bytes(row.details))
 
 
-def passages_of(fix: Thread, repository: Repository, pull: Item | None) -> list[EditedPassage]:
-    """Return nothing if the fix leaves the docs alone, or if neither git nor GitHub's API has given its diff."""
+def read_edits(fix: Thread, repository: Repository, pull: Item | None) -> Edits:
+    """There are none if the fix leaves the docs alone, or if neither git nor GitHub's API has given its diff."""
     source = repository.source
     if not source.docs or (fix.files and not any(source.is_doc(file.path) for file in fix.files)):
-        return []
+        return Edits([])
     docs, from_api = docs_of(source), ApiDiff.objects.filter(item=pull, head_sha=fix.head_sha).first()
     with reading(mirror_of(source)):
         diff = diff_of(fix, source, [docs], from_api.patches if from_api else ())
-        return edited_passages(diff, docs) if diff else []
+        return Edits(edited_passages(diff, docs), diff.base) if diff else Edits([])
 
 
 def fingerprint_items(repository: Repository, requests: QuerySet[MatchRequest]) -> None:
@@ -140,7 +146,7 @@ def _fingerprint(item: Item) -> StoredFingerprint:
 
 def _fix_row(fix: Thread, repository: Repository, pull: Item | None) -> StoredFingerprint:
     return _row(
-        fingerprint_fix(fix, passages_of(fix, repository, pull)),
+        fingerprint_fix(fix, read_edits(fix, repository, pull).passages),
         repository=repository,
         item=pull,
         is_fix=True,

@@ -16,15 +16,18 @@ from triage.models import Item, Repository
 from triage.models.matches import EDITED_PASSAGE, LikelyFix, MatchRequest, Review, StoredFingerprint
 from triage.queries.likely_fixes import FixReviews
 from triage.records import EditedPassage, Thread
+from triage.render import FileContexts, PassageContext
 from triage.services import jobs
 from triage.services.database.locks import writing
-from triage.services.docs.mirror_cache import mirror_of
+from triage.services.docs.definitions import definitions_of
+from triage.services.docs.mirror_cache import docs_of, mirror_of
 from triage.services.docs.mirror_updates import reading
 from triage.services.items.likely_fixes import BATCH_SIZE, update_reviews
 from triage.services.items.recompute import recompute
 from triage.services.matching.fingerprints import (
+    Edits,
     homes_of,
-    passages_of,
+    read_edits,
     read_fingerprint,
     read_summaries,
     skipping_on_error,
@@ -32,9 +35,19 @@ from triage.services.matching.fingerprints import (
 
 MAX_STEP_SECONDS = 10
 MAX_LIKELY_FIXES = 3
-MIN_CONFIDENCE, MIN_RUNNER_UP_CONFIDENCE = 0.01, 0.03
+MIN_CONFIDENCE = 0.01
 MAX_CACHED_FIXES = 64
-COMPARED = ("repository_id", "pull_id", "commit", "title", "merged_at", "confidence", "reason", "passage_json")
+COMPARED = (
+    "repository_id",
+    "pull_id",
+    "commit",
+    "title",
+    "merged_at",
+    "confidence",
+    "reason",
+    "passage_json",
+    "context",
+)
 
 
 def rank_issues(repository: Repository, requests: QuerySet[MatchRequest]) -> None:
@@ -74,16 +87,16 @@ class _Matcher:
         for fix in ranked:
             fix.confidence = round(min(fix.confidence / max(1 - rejected, 1e-9), 0.99), 2)
         pending = [fix for fix in ranked if reviews.review_of(fix) in (Review.PENDING, Review.LINKED)]
-        fixes = [fix for fix in pending[:1] if fix.confidence >= MIN_CONFIDENCE]
-        fixes += [fix for fix in pending[1:MAX_LIKELY_FIXES] if fix.confidence >= MIN_RUNNER_UP_CONFIDENCE]
+        fixes = [fix for fix in pending[:MAX_LIKELY_FIXES] if fix.confidence >= MIN_CONFIDENCE]
         fixes += [fix for fix in ranked if reviews.review_of(fix) == Review.ACCEPTED]
         fixes += self._unranked_commits(issue, set(reviews.accepted_commits) - set(map(_commit_key, fixes)))
         wording = IssueWording(issue.thread, [place.location for place in issue.places.all()], self.rarity)
         for fix in fixes:
-            thread, passages = self.read(fix.repository, fix.pull, fix.commit)
-            fix.reason, passage = wording.explain(thread, passages)
+            thread, edits = self.read(fix.repository, fix.pull, fix.commit)
+            fix.reason, passage = wording.explain(thread, edits.passages)
             fix.title, fix.merged_at = thread.title, thread.closed_at if thread.state == "merged" else None
             fix.passage_json = EDITED_PASSAGE.dump_python(passage, mode="json")
+            fix.context = _context(passage, fix.repository, edits.base) if passage else None
         return fixes
 
     def _ranked(self, issue: Item, fingerprint: Fingerprint) -> Iterator[LikelyFix]:
@@ -101,10 +114,23 @@ class _Matcher:
             if (home := self.homes.get(key)) and mirror_of(home.source).resolve(commit):
                 yield LikelyFix(issue=issue, repository=home, commit=commit, confidence=0)
 
-    def _read(self, home: Repository, pull: Item | None, commit: str) -> tuple[Thread, list[EditedPassage]]:
+    def _read(self, home: Repository, pull: Item | None, commit: str) -> tuple[Thread, Edits]:
         with reading(mirror := mirror_of(home.source)):
             thread = pull.thread if pull else read_commit(mirror, commit)
-        return thread, passages_of(thread, home, pull)
+        return thread, read_edits(thread, home, pull)
+
+
+def _context(passage: EditedPassage, home: Repository, base: str) -> dict[str, object] | None:
+    """Return what rendering the passage needs, or None if git does not have the text around it."""
+    docs = docs_of(home.source)
+    with reading(mirror := mirror_of(home.source)):
+        document = docs.document(base, passage.path) if base else None
+        if not document or (offset := document.text.find(passage.before)) < 0:
+            return None
+        definitions = definitions_of(mirror, docs)
+    lead = FileContexts(passage.path, document.text).lead(document.text.count("\n", 0, offset) + 1)
+    used = definitions.used_by(passage.path, f"{lead}{passage.before}\n{passage.after}")
+    return PassageContext(lead, used).as_json()
 
 
 def _save(found: dict[Item, list[LikelyFix]]) -> None:

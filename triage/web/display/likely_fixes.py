@@ -6,10 +6,10 @@ from triage.models import Item
 from triage.models.matches import LikelyFix, Review
 from triage.queries.likely_fixes import likely_fixes_of
 from triage.queries.redaction import visible_text_fix
+from triage.render import PassageContext
 from triage.web.display.passages import PassageView, compared, text_fix_views
 
 MIN_SHOWN_CONFIDENCE = 0.3  # weaker matches are folded away, and the keys do not reach them
-MIN_FOLDED_CONFIDENCE = 0.1
 
 
 class ShownFix(NamedTuple):
@@ -26,7 +26,7 @@ def fixes_context(item: Item) -> dict[str, Any]:
     likely = [fix for fix in pending if fix.confidence >= MIN_SHOWN_CONFIDENCE or fix in changed_text]
     if accepted:
         likely = []  # the issue has its fix, so a second press of the key must not accept another
-    weak = [fix for fix in pending if fix not in likely and fix.confidence >= MIN_FOLDED_CONFIDENCE]
+    weak = [fix for fix in pending if fix not in likely]
     if any(fix in changed_text for fix in (*accepted, *likely)):
         text_fix = None  # it is shown once
     return {
@@ -40,9 +40,10 @@ def fixes_context(item: Item) -> dict[str, Any]:
 def _shown(fix: LikelyFix, has_keys: bool) -> ShownFix:
     if not (passage := fix.passage):
         return ShownFix(fix, None, has_keys)
+    context = None if fix.context is None else PassageContext.from_json(fix.context)
     removed, added = compared(passage.before, passage.after)
     views = (
-        PassageView(passage.path, passage.before, None, removed),
-        PassageView(passage.path, passage.after, None, added),
+        PassageView(passage.path, passage.before, context, removed),
+        PassageView(passage.path, passage.after, context, added),
     )
     return ShownFix(fix, views, has_keys)

@@ -166,3 +166,16 @@ def test_a_team_rewords_a_template_and_takes_that_back():
     assert draft(item) == Draft("Done in #2.", "close", "completed")
     remove_template("fixed")
     assert "This was resolved by #2" in draft(item).body
+
+
+def test_a_refusal_is_not_called_a_fix_because_a_part_was_merged():
+    item = issue(comments=(post("editor", "We won't change the rest, it works as intended. Closing as won't fix."),))
+    fix(body="Partially fixes #1")
+    assert (fresh(item).status, fresh(item).fixed_by) == ("can_close", [f"{OPENCL}#2"])
+    assert draft(item).close_reason == "not_planned" and "resolved" not in draft(item).body
+
+
+def test_a_close_does_not_point_to_a_discussion_that_never_was(maintainer):
+    item = issue()
+    decide(maintainer, [item], Changes(status="can_close"))
+    assert draft(item).action == "close" and "above" not in draft(item).body

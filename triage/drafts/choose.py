@@ -14,6 +14,7 @@ _ENDINGS = {
     Act.REFUSES: "declined",
     Act.FIXED: "already_fixed",
 }
+_WITHOUT_FIX = ("duplicate", "silent", "declined")
 
 
 def choose(evidence: Evidence) -> str | None:
@@ -30,20 +31,21 @@ def choose(evidence: Evidence) -> str | None:
 
 def _closing(evidence: Evidence, conversation: Conversation) -> str | None:
     merged = [fix for fix in evidence.fixes if fix.merged]
+    ending = _ending(conversation) if evidence.status == Status.CAN_CLOSE else None
+    if ending in _WITHOUT_FIX:  # a merged pull request may have done only a part, or been disputed
+        return ending
     if merged and evidence.status in (Status.PROBABLY_FIXED, Status.CAN_CLOSE):
         return "fixed" if merged[0].certain else "probably_fixed"
     if merged and not merged[0].certain and evidence.status in UNDECIDED_STATUSES:
         return "probably_fixed"
-    if evidence.status == Status.PROBABLY_FIXED:
-        return "already_fixed"
-    return _ending(conversation) if evidence.status == Status.CAN_CLOSE else None
+    return "already_fixed" if evidence.status == Status.PROBABLY_FIXED else ending
 
 
 def _ending(conversation: Conversation) -> str:
     """Return the template for the post that ended the conversation."""
     found = conclusion(conversation)
     if not found:
-        return "concluded"
+        return "concluded" if conversation.visible_comments else "closing"
     by_reporter = conversation.by_author(found.post) and not conversation.from_maintainer
     if by_reporter and found.act not in (Act.DUPLICATE, Act.STALE):
         return "sorted_out"

@@ -163,3 +163,12 @@ def test_without_the_opt_in_one_key_copies_the_reply_and_opens_the_thread(
     assert f"/{OPENCL}/issues/1" in tab.value.url
     page.bring_to_front()
     assert page.evaluate("navigator.clipboard.readText()").startswith("Thanks for raising this, @reporter.")
+
+
+@pytest.mark.parametrize(("days", "ticked"), [(3, True), (1, False)])
+def test_a_question_after_the_fix_takes_a_tick(opt_in, signed_in, days, ticked):
+    asked = post("reporter", "Does that cover images too?", days=days, association="NONE")
+    item = make_item(1, repo=OPENCL, comments=(asked,))
+    make_item(2, repo=OPENCL, kind="pull", state="merged", body="Fixes #1")
+    page = signed_in.get(f"/replies/review?item={item.id}").text
+    assert (f'reply to {item}" checked' in page, "After the fix" not in page) == (ticked, ticked)

@@ -6,6 +6,8 @@ from textwrap import shorten
 from triage.prose import gist
 from triage.records import Post
 from triage.status import Conversation
+from triage.status.acts import carries_on
+from triage.vocabulary import Status
 from triage.web.display.composer import Composer
 from triage.web.display.likely_fixes import fixes_context
 from triage.web.display.passages import PassageView
@@ -22,10 +24,19 @@ class ReviewCard:
     change: tuple[PassageView, PassageView] | None  # what a fix that nobody has linked did to the passage
 
     @property
+    def carried_on(self) -> bool:
+        """Whether the last word came after the fix, and asks, objects or takes on work."""
+        item, post = self.composer.item, self.last_post
+        if not (post and item.waiting_since and item.status == Status.PROBABLY_FIXED):
+            return False
+        return post.created_at > item.waiting_since and carries_on(post.body)
+
+    @property
     def ticked(self) -> bool:
-        """A fix that only the wording suggests, and a reply that was held, take a person's tick."""
+        """A fix that only the wording suggests, a thread that goes on and a held reply take a person's tick."""
         composer = self.composer
-        return bool(composer.drafts.chosen) and not (composer.needs_checking or composer.earlier or composer.why_not)
+        in_doubt = composer.needs_checking or self.carried_on or composer.earlier
+        return bool(composer.drafts.chosen) and not (in_doubt or composer.why_not)
 
 
 def review_card(composer: Composer) -> ReviewCard:

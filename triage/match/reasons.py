@@ -20,6 +20,7 @@ MAX_QUOTED_WORDS = 16
 MAX_NAMED_WORDS = 4
 MAX_SHOWN_LINES = 16
 MAX_SHOWN_LENGTH = 4000
+ELLIPSIS = "…"  # a line that stands for those left out of a passage
 SECTION_FACTOR = 1.5  # for a passage in a section that the issue is about
 _STYLING = re.compile(r"[#`|{}]|\*\*")
 UNITS = {"year": 365, "month": 30, "day": 1}
@@ -113,7 +114,7 @@ class IssueWording:
         end = start + MAX_SHOWN_LINES
         shown = "\n".join(lines[start:end]).strip("\n")
         more = end < len(lines) or len(shown) > MAX_SHOWN_LENGTH
-        return "…\n" * bool(start) + shown[:MAX_SHOWN_LENGTH] + "\n…" * more
+        return f"{ELLIPSIS}\n" * bool(start) + shown[:MAX_SHOWN_LENGTH] + f"\n{ELLIPSIS}" * more
 
 
 def _timing(issue: Thread, fix: Thread) -> str:

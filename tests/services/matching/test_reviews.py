@@ -154,9 +154,12 @@ def test_a_weak_match_is_folded_away_and_no_key_accepts_it(project, signed_in):
     assert 'data-key="m"' not in page
 
 
-def test_the_passage_is_shown_as_documentation(project, signed_in):
+@pytest.mark.parametrize("more_lines", [0, 30])
+def test_the_passage_is_shown_as_documentation(project, signed_in, more_lines):
+    old = VAGUE + "".join(f"\nStep {number} follows." for number in range(more_lines))
+    project.origin.commit({EVENTS: f"# Events\n\nEach command has one.\n\n## Marker events\n\n{old}\n"})
     issue = project.report()
-    project.propose(2, "Say when a marker event completes", EVENTS, VAGUE, f"{EXACT} Call `wait` for that.")
+    project.propose(2, "Say when a marker event completes", EVENTS, old, f"{EXACT} Call `wait` for that.")
     project.run_jobs()
     card = signed_in.get(issue.get_absolute_url()).text.partition('id="likely-fixes"')[2].partition("</section>")[0]
     assert "passage-rendered" in card and "<code>" in card

@@ -11,7 +11,7 @@ from triage.match.bags import Rarity
 from triage.match.commits import read_commit
 from triage.match.fingerprints import Fingerprint
 from triage.match.ranking import Candidate, RoughIndex, rank
-from triage.match.reasons import IssueWording
+from triage.match.reasons import ELLIPSIS, IssueWording
 from triage.models import Item, Repository
 from triage.models.matches import EDITED_PASSAGE, LikelyFix, MatchRequest, Review, StoredFingerprint
 from triage.queries.likely_fixes import FixReviews
@@ -122,10 +122,10 @@ class _Matcher:
 
 def _context(passage: EditedPassage, home: Repository, base: str) -> dict[str, object] | None:
     """Return what rendering the passage needs, or None if git does not have the text around it."""
-    docs = docs_of(home.source)
+    docs, before = docs_of(home.source), passage.before.strip(f"{ELLIPSIS}\n")
     with reading(mirror := mirror_of(home.source)):
         document = docs.document(base, passage.path) if base else None
-        if not document or (offset := document.text.find(passage.before)) < 0:
+        if not document or (offset := document.text.find(before)) < 0:
             return None
         definitions = definitions_of(mirror, docs)
     lead = FileContexts(passage.path, document.text).lead(document.text.count("\n", 0, offset) + 1)

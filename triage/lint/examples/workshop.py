@@ -22,6 +22,8 @@ MAX_SECONDS_FOR_ANOTHER = 2  # example of a batch
 _INCLUDED = re.compile(r"#\s*+include\s*+[<\"](hip(?:/\w[\w.]*+)++)[>\"]")
 _UNDECLARED = re.compile(r"use of undeclared identifier '(\w++)'")
 _UNKNOWN_TYPE = re.compile(r"unknown type name '(\w++)'")
+_LAUNCH = re.compile(r">>>\s*+(\([^()]*+\))")
+_PLAIN_ARGUMENT = re.compile(r"[(,]\s*+(?!(?:true|false|nullptr|NULL|this)\b)([A-Za-z]\w*+)(?=\s*+[,)])")
 # Stands for a variable or a type that a fragment does not declare, so that the rest of a call is still checked.
 _ANY_VALUE = """
 struct doc_triage_any {
@@ -106,6 +108,10 @@ def _stand_ins(example: str, errors: list[Diagnostic]) -> str:
     code = c_code.code_of(example)
     types = {match[1] for error in errors if (match := _UNKNOWN_TYPE.fullmatch(error.message))}
     unknown = {match[1] for error in errors if (match := _UNDECLARED.fullmatch(error.message))} - types
+    if unknown:  # after an error between <<< and >>>, clang says nothing of the arguments. A local name hides ours
+        unknown.update(name for launch in _LAUNCH.findall(code) for name in _PLAIN_ARGUMENT.findall(launch))
     values = [name for name in sorted(unknown) if not re.search(rf"\b{name}\s*+(?:[(<:.\[]|->|[*&\s]*+\w)", code)]
     declarations = [f"typedef doc_triage_any {name};" for name in sorted(types) if not name.startswith("__")]
-    return " ".join(declarations + [f"extern doc_triage_any {name};" for name in values])
+    sizes = set(re.findall(r"\bdim3\((\w++)\)", code))  # a value of any type would fit several constructors
+    declarations += (f"extern {'unsigned' if name in sizes else 'doc_triage_any'} {name};" for name in values)
+    return " ".join(declarations)

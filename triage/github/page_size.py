@@ -13,6 +13,7 @@ MIN_LOAD = 80  # neither a slow network nor one slow thread is a reason for last
 TARGET_SECONDS = 4
 MAX_GROWTH = 2.5
 AFTER_TIMEOUT = 0.4  # the share of a load that timed out which is safe, though pages differ
+MAX_SUSPECTS = 15  # reading so many threads one by one costs less than the timeouts of halving them
 LIMITS_LAST = 24 * 3600  # seconds
 
 
@@ -22,6 +23,7 @@ class PageSize:
     max_load: float | None = None  # set by a timeout
     max_length: int = MAX_PAGE_SIZE  # of any list; lowered if even one of bare numbers times out
     limited_until: float | None = None  # in seconds since the epoch
+    suspects: int = 0  # how many threads of a batch that timed out are still to be read one by one
 
     def threads(self, weight: int) -> int:
         """Return how many threads of this weight go into a request."""
@@ -45,10 +47,15 @@ class PageSize:
             self.limited_until = time.time() + LIMITS_LAST
         self.load = load * AFTER_TIMEOUT
 
+    def note_failed_batch(self, count: int, weight: int) -> None:
+        """Ask for less next, and search a small batch for the one thread that may have made it time out."""
+        self.note_timeout(count * weight)
+        self.suspects = count if count <= MAX_SUSPECTS else 0
+
     def note_too_long(self, length: int) -> None:
         self.max_length = max(length // 2, 1)
         self.limited_until = time.time() + LIMITS_LAST
 
     def forget_timeouts(self) -> None:
         """Start afresh after the next answer: the timeouts have turned out not to be a matter of size."""
-        self.limited_until = 0
+        self.limited_until, self.suspects = 0, 0

@@ -57,6 +57,19 @@ def test_it_costs_later_passes_no_timeout_and_no_small_pages(site, github, witho
     assert (github.timeouts, lacking()) == (timeouts + 1, {OPEN_PULL: ["files"]})
 
 
+@pytest.mark.parametrize("number", [1, 5, 9, 13, 17, 21])
+def test_finding_it_in_a_page_takes_few_timeouts_and_sync_leaves_it_alone_once_rest_gave_all(site, github, number):
+    for each in range(1, 31):
+        github.upsert(DOCS, each, kind="pull")
+    github.poisoned = {("files", number)}
+    site.run()
+    assert (github.timeouts, Item.objects.count(), lacking()) == (4, 30, {})  # the page, a batch, the thread, the part
+    site.pass_time(minutes=5)
+    start_pass([DOCS])
+    site.run()
+    assert github.timeouts == 4
+
+
 def test_it_still_gets_its_news_and_is_whole_once_github_can_serve_it(site, github, without_files):
     site.run()
     github.upsert(DOCS, OPEN_PULL, comments=[{"body": "Ping"}])

@@ -6,7 +6,8 @@ from django.utils import timezone
 
 from triage.github.queries import LISTINGS, OLDER_LISTINGS
 from triage.models import Repository
-from triage.models.github import Collection, SetAside, Walk
+from triage.models.github import Collection, Walk
+from triage.queries.set_aside import set_aside_threads
 from triage.services.github.collector import Collector
 from triage.services.github.connection import connected, pause
 from triage.services.github.graphql_collector import CHANGES, GraphQLCollector
@@ -61,11 +62,14 @@ def _finish_step(collector: Collector) -> Again | None:
 def start_pass(source_names: Iterable[str]) -> None:
     """Make the next pass a whole one, as `sync` promises.
 
-    One that was stopped goes on to ask what has changed since. A refused token and threads set aside are tried again.
+    One that was stopped goes on to ask what has changed since. A refused token is tried again, and so are the threads
+    set aside that still lack something.
     """
     collections = Collection.objects.filter(repository__source_name__in=source_names)
     collections.update(resting=True, refused_at=None, asked_at=timezone.now())
-    SetAside.objects.filter(repository__source_name__in=source_names).update(retry_at=None)
+    for repository in Repository.objects.filter(source_name__in=source_names):
+        lacking = [thread.number for thread in set_aside_threads(repository)]
+        repository.set_aside.filter(number__in=lacking).update(retry_at=None)
 
 
 def read_all_again(source_names: Iterable[str]) -> None:

@@ -1,7 +1,7 @@
 """One step of a GraphQL walk, which asks for less whenever GitHub fails at a request.
 
-A page that fails is listed by number and read in smaller batches. A thread that fails alone is read a part at a time,
-and a part that fails alone is set aside.
+A page that fails is listed by number and read in smaller batches, and a small batch that fails is read one thread at a
+time. A thread that fails alone is read a part at a time, and a part that fails alone is set aside.
 """
 
 from collections.abc import Callable, Iterator
@@ -92,14 +92,16 @@ class Pager:
         walk, weight = self.walk, self.query.weight
         walk.wanted.sort(key=self.aside.__contains__)
         first, known = walk.wanted[0], self.aside.get(walk.wanted[0])
-        batch = [number for number in walk.wanted[: self.size.threads(weight)] if number not in self.aside] or [first]
+        count = 1 if self.size.suspects else self.size.threads(weight)
+        batch = [number for number in walk.wanted[:count] if number not in self.aside] or [first]
+        self.size.suspects = max(self.size.suspects - 1, 0)
         page = None
         if not known or known.is_due:
             page = self._attempt(lambda: self.reader.numbered(batch, self.query, self.size.max_length))
         if page:
             self._take(page, len(batch) * weight)
         elif len(batch) > 1:
-            self.size.note_timeout(len(batch) * weight)
+            self.size.note_failed_batch(len(batch), weight)
             return
         else:
             self._read_bare(first, known)

@@ -42,6 +42,10 @@ class ItemQuerySet(models.QuerySet["Item"]):
         """Ask this way round: given `repository IN`, SQLite takes the key's index and reads every row through it."""
         return self.exclude(repository__in=repositories)
 
+    def naming(self, repo: str) -> "ItemQuerySet":
+        """Keep the items in whose thread this OWNER/NAME occurs. It reads every thread, so it is slow."""
+        return self.filter(facts__thread__icontains=repo)
+
     def docs(self) -> "ItemQuerySet":
         return self.exclude(category=Category.NOT_DOCS)
 

@@ -54,6 +54,19 @@ def test_an_admin_types_a_name_accepts_the_proposal_and_gets_its_items(work, wid
     assert not SourceProposal.objects.exists()
 
 
+def test_of_the_other_sources_only_items_that_name_a_new_one_are_analysed_again(work, widgets, admin, github):
+    github.upsert("acme/docs", 1, title="Typo in the guide")
+    github.upsert("acme/docs", 2, kind="pull", title="Mend the queue docs", body="Fixes ACME/widgets#1")
+    jobs.request_sync(["acme/docs"])
+    work()
+    before = Item.objects.find("acme/docs", 1).analysis.analyzed_at
+    save_source(NAME, KEYS, admin)
+    jobs.request("analyze", "acme/docs")
+    assert work() == {}
+    assert Item.objects.find("acme/docs", 1).analysis.analyzed_at == before
+    assert Item.objects.find(NAME, 1).fixed_by == ["acme/docs#2"]
+
+
 @pytest.mark.parametrize(
     ("typed", "words"),
     [

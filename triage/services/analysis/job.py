@@ -110,7 +110,7 @@ def _make_due_if_rules_changed(repository: Repository, classifier: Classifier) -
         home.model_dump_json(exclude={"write_back"})
         for home in (repository.source, *all_sources().docs_for(repository.source))
     ]
-    rules = (classifier.version, locate.VERSION, status.VERSION, homes, sorted(all_sources()))
+    rules = (classifier.version, locate.VERSION, status.VERSION, homes)
     stamp = hashlib.sha256(repr(rules).encode()).hexdigest()
     if stamp != repository.analysis_stamp:
         with writing():

@@ -7,8 +7,9 @@ from django.conf import settings
 from django.core.management import call_command
 from django.db import connection, transaction
 from django.db.migrations.executor import MigrationExecutor
+from django.utils import timezone
 
-from triage.models import Repository
+from triage.models import Item, Repository
 from triage.models.sources import all_sources, reload_sources
 from triage.services.database.locks import writing
 from triage.services.database.schema import has_pending_migrations, migration_lock
@@ -61,7 +62,10 @@ def register_sources() -> None:
             earlier = (known[name] for name in names if name in known and known[name].id not in listed)
             repository = own.get(source.repo) or next(earlier, None) or Repository(name=source.repo)
             repository.source_name, repository.project, repository.active = source.repo, source.project, True
+            new_names = set(names).difference(repository.aliases)
             repository.aliases = sorted({*repository.aliases, *names})
             repository.save()
+            for name in new_names:  # references to it could not be linked before
+                Item.objects.exclude(repository=repository).naming(name).update(analysis_due_at=timezone.now())
             listed.append(repository.id)
         Repository.objects.exclude(id__in=listed).update(active=False)

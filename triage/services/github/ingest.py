@@ -175,7 +175,7 @@ def _adopt(twin: Repository, newcomer: Repository) -> None:
 
 def _rename_links(repository: Repository) -> None:
     """Recompute the fix links that show the repository's name, or that were written with its new one."""
-    naming = Item.objects.exclude(repository=repository).filter(facts__thread__icontains=repository.name)
+    naming = Item.objects.exclude(repository=repository).naming(repository.name)
     links = FixLink.objects.filter(Q(issue_repository=repository) | Q(pull_repository=repository))
     claimants = iter({*links.values_list("claimed_by", flat=True), *naming.values_list("id", flat=True)})
     while some := list(islice(claimants, 100)):

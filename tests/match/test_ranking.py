@@ -35,7 +35,9 @@ def test_the_diff_decides_between_equal_titles():
 
 def test_what_merged_long_before_the_filing_is_far_less_likely():
     old = {"state": "merged", "created_at": days_ago(900), "closed_at": days_ago(890)}
-    assert ranked(candidate(title="Add barriers", **old))[0] < 0.5 < ranked(candidate(title="Add barriers"))[0]
+    earlier, later = (ranked(candidate(title="Add barriers", **dates))[0] for dates in (old, {}))
+    assert earlier < 0.8 <= later
+    assert earlier / (1 - earlier) < later / (1 - later) / 20
 
 
 def test_a_backport_does_not_compete_with_its_original():

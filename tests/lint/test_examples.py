@@ -39,7 +39,7 @@ def test_hip_errors_are_told_from_what_a_fragment_lacks(program):
             "member": "hipProperties properties;\nint size = properties.wrapWidth;",
             "semicolon": "void* p;\nhipMalloc(&p, 4)\nuse(p);",
             "kernel": "__global__ scale(float* a) {\n  ...\n}",
-            "launch": "__global__ void scale(float* a, int n) {}\n\nscale<<<dim3(blocks), 64>>>(data);",
+            "launch": "__global__ void scale(float* a, int n) {}\n\nscale<<<dim3(n), dim3(m)>>>(data);",
             "unknown": "hipTeleport(1);",
             "fragment": "#include <other.h>\nThing thing = make(size);\n...\nhipMalloc(&thing.data, size * 2);",
             "mixed": "__global__ void k(float4* a) {\n  a[i].x = 1;\n}\nhipLaunchKernelGGL(k, n, 64, 0, 0, a);",

@@ -108,10 +108,11 @@ def _stand_ins(example: str, errors: list[Diagnostic]) -> str:
     code = c_code.code_of(example)
     types = {match[1] for error in errors if (match := _UNKNOWN_TYPE.fullmatch(error.message))}
     unknown = {match[1] for error in errors if (match := _UNDECLARED.fullmatch(error.message))} - types
-    if unknown:  # after an error between <<< and >>>, clang says nothing of the arguments. A local name hides ours
+    sizes = set(re.findall(r"\bdim3\(([A-Za-z]\w*+)\)", code))  # a value of any type would fit several constructors
+    if unknown:  # after an error between <<< and >>>, clang says nothing of the rest. A local name hides ours
+        unknown.update(sizes)
         unknown.update(name for launch in _LAUNCH.findall(code) for name in _PLAIN_ARGUMENT.findall(launch))
     values = [name for name in sorted(unknown) if not re.search(rf"\b{name}\s*+(?:[(<:.\[]|->|[*&\s]*+\w)", code)]
     declarations = [f"typedef doc_triage_any {name};" for name in sorted(types) if not name.startswith("__")]
-    sizes = set(re.findall(r"\bdim3\((\w++)\)", code))  # a value of any type would fit several constructors
     declarations += (f"extern {'unsigned' if name in sizes else 'doc_triage_any'} {name};" for name in values)
     return " ".join(declarations)

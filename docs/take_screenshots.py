@@ -14,7 +14,7 @@ from playwright.sync_api import sync_playwright
 FOLDER = Path(__file__).with_name("images")
 PAGES = {
     "home": "/",
-    "queue": "/queue?q=%23441",
+    "queue": "/queue?kind=issue&status=needs_triage",
     "replies": "/replies/review?step=to_close",
     "changes": "/items/sample-org/hip/234",
     "agenda": "/agenda/SYCL",
@@ -25,7 +25,7 @@ PAGES = {
 def main(sign_in_link: str) -> None:
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-        page = browser.new_page(viewport={"width": 1360, "height": 850})
+        page = browser.new_page(viewport={"width": 1360, "height": 960})
         page.goto(sign_in_link)
         for name, address in PAGES.items():
             page.goto(urljoin(sign_in_link, address), wait_until="networkidle")

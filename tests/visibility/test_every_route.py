@@ -3,6 +3,7 @@
 import pytest
 from django.core.cache import cache
 from django.test import Client
+from django.utils import timezone
 
 from tests.visibility import world
 from tests.visibility.crawl import addresses, answer, routes
@@ -18,6 +19,13 @@ QUERIES = [
     *("state=all&category=all", "q=pinned", "q=%231", "q=md", "path=docs", "file=docs", "format=md"),
     *("project=nothing", "repo=no/thing", f"repo={PUBLIC}"),
 ]
+
+
+@pytest.fixture(autouse=True)
+def _stopped_clock(monkeypatch):
+    """Pages say how long ago things were, and two crawls are compared."""
+    now = timezone.now()
+    monkeypatch.setattr(timezone, "now", lambda: now)
 
 
 @pytest.fixture

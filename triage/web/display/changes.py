@@ -179,7 +179,8 @@ class ChangesPart:
 
     @cached_property
     def shown(self) -> list[ShownChange]:
-        keys, size = [], 0
+        keys: list[int] = []
+        size = 0
         for entry in self._left[:MAX_PART_PASSAGES]:
             size += entry.size
             if keys and size > MAX_PART_CHARACTERS:

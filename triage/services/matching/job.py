@@ -32,19 +32,19 @@ def match_fixes(source_name: str) -> jobs.Again | None:
     requests = MatchRequest.objects.filter(repository=repository)
     if (changed := requests.filter(step=MatchRequest.Step.FINGERPRINT)).exists():
         fingerprint_items(repository, changed)
-        return _again(changed, "to prepare for matching")
+        return _after_step(repository, changed, "to prepare for matching")
     if not fingerprint_commits(repository):
         return jobs.Again(background=True)
     _request_issues_for_new_fixes(repository)
     if (due := requests.filter(step=MatchRequest.Step.RANK)).exists():
         rank_issues(repository, due)
-        return _again(due, "to match with fixes")
-    jobs.request("topics", source_name)
+        return _after_step(repository, due, "to match with fixes")
     return None
 
 
-def _again(requests: QuerySet[MatchRequest], purpose: str) -> jobs.Again:
-    left = requests.count()
+def _after_step(repository: Repository, requests: QuerySet[MatchRequest], purpose: str) -> jobs.Again:
+    if not (left := requests.count()):
+        jobs.request("topics", repository.source_name)
     return jobs.Again(f"{left:,} left {purpose}" if left else "", background=True)
 
 

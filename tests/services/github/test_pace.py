@@ -35,6 +35,7 @@ def test_a_secondary_limit_is_obeyed_in_every_form(site, github, status, wait, e
 
 
 def test_secondary_limits_in_a_row_double_the_wait_until_a_request_succeeds(site, github):
+    fill(github, DOCS, 4)
     github.faults, waits = [Fault("secondary", wait=None, times=3), Fault("secondary", wait=None, skip=1)], []
     for _ in range(5):
         site.end_waits()

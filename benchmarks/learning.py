@@ -18,11 +18,11 @@ from pathlib import Path
 import django
 import numpy as np
 
-from triage.classify.adaptation import predict, try_learning
+from triage.classify.bulk_mistakes import find_bulk_mistakes
 from triage.classify.corpus import Example, written_examples
 from triage.classify.evaluation import Prediction, families, figures
+from triage.classify.fine_tuning import predict, try_learning
 from triage.classify.model import Model
-from triage.classify.slips import find_slips
 from triage.classify.training import TrainingExample, fit
 from triage.records import Label
 from triage.vocabulary import Category
@@ -41,7 +41,7 @@ def score(model: Model, lessons: list[TrainingExample]) -> list[float]:
 def teach(base: Model, decisions: list[TrainingExample], test: list[TrainingExample]) -> list[float]:
     """Return the scores of the model then in use, the corrections, the decisions left out, and if it was adopted."""
     corrections = sum(predict(base, one) != one.example.category for one in decisions)
-    slips = find_slips(base, decisions, [datetime.now(UTC)] * len(decisions))
+    slips = find_bulk_mistakes(base, decisions, [datetime.now(UTC)] * len(decisions))
     kept = [one for position, one in enumerate(decisions) if position not in slips]
     trial = try_learning(base, kept, [predict(base, one) for one in kept])
     return [*score(base if trial.objection else trial.model, test), corrections, len(slips), not trial.objection]

@@ -36,7 +36,7 @@ LISTS = [
 def addresses(count: int) -> dict[str, list[str]]:
     from triage.models import Item, Place
     from triage.models.sources import all_sources
-    from triage.queries.hotspots import Spot
+    from triage.queries.hotspots import Hotspot
     from triage.tokenizer import words
 
     draw = random.Random(0)
@@ -58,7 +58,7 @@ def addresses(count: int) -> dict[str, list[str]]:
 
     def a_spot():
         place = draw.choice(places)
-        spots = [Spot(place.repo, path) for path in ("", place.path.rpartition("/")[0], place.path)]
+        spots = [Hotspot(place.repo, path) for path in ("", place.path.rpartition("/")[0], place.path)]
         return draw.choice(["/map", *(spot.get_absolute_url() for spot in spots)])
 
     kinds = {

@@ -16,7 +16,7 @@ from pathlib import Path
 
 from triage.doctree import Docs
 from triage.git.mirror import Mirror
-from triage.locate.text_fix import find_text_fix
+from triage.locate.changed_quote import find_text_fix
 from triage.records import Thread
 from triage.sources import load_sources
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from triage.prose import sentences
 from triage.records import Ref, Thread
+from triage.sentences import sentences
 from triage.sources import Source
 
 _NAME = r"[A-Za-z0-9][\w-]{0,38}/[\w.-]{1,100}"

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from triage.classify import Classifier
 from triage.classify.corpus import check_examples
-from triage.classify.cues import find_cues
+from triage.classify.cue_phrases import find_cues
 from triage.classify.text import words
 from triage.records import ChangedFile, Diff, FileDiff, Hunk, Thread
 from triage.sources import load_sources

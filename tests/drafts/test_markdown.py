@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from triage.drafts.markdown import JOINER, ends_cleanly, inert, link
-from triage.text import one_line
+from triage.input_text import one_line
 
 PIECES = ["@sam", "@org/team", "Fixes #12", "closes a/b#3", "GH-4", "https://github.com/a/b/issues/5", "`", "``", "\\"]
 PIECES += ["[x](y)", "]", "<b>", "&#64;sam", "*", "_", "1. ", "- ", "> ", "\n", " ", "word", "<!--", "![", "{fix}"]

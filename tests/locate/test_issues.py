@@ -7,7 +7,7 @@ from tests.repos import Origin
 from triage.doctree import Docs
 from triage.locate import locate
 from triage.locate.clues import MAX_FOLLOWED, Search
-from triage.locate.report import quotations, read_report
+from triage.locate.issue_parts import quotations, read_report
 from triage.records import NO_DATE, Post, Thread
 from triage.sources import Source
 

@@ -1,8 +1,8 @@
 import pytest
 
 from tests.support import HIP, days_ago, post, thread
-from triage.prose import sentences
 from triage.records import TextFix
+from triage.sentences import sentences
 from triage.sources import Source
 from triage.status import Fix, first_response, judge, last_resolution
 

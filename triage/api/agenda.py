@@ -8,16 +8,16 @@ from ninja.errors import HttpError
 from pydantic import BaseModel, Field
 
 from triage.api.access import maintainer_of
-from triage.api.lookup import Key
+from triage.api.item_lookup import Key
+from triage.api.item_schemas import ItemOut, listed
 from triage.api.paging import Paged, Paging, paginate
-from triage.api.schemas import ItemOut, listed
 from triage.models.calls import Call
 from triage.queries.agenda import MAX_ENTRIES, AgendaList, agenda
 from triage.queries.agenda_markdown import agenda_markdown
 from triage.queries.filters import ProjectName
 from triage.queries.ordering import Order
 from triage.records import Post
-from triage.services.calls.hold import hold_call, undo_call
+from triage.services.calls.mark_held import hold_call, undo_call
 
 router = Router(tags=["Agenda"])
 

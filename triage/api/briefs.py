@@ -3,7 +3,7 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse
 from ninja import Path, Router
 
-from triage.api.lookup import ITEM, ItemPath
+from triage.api.item_lookup import ITEM, ItemPath
 from triage.queries.briefs import brief_of
 
 router = Router(tags=["Items"])

@@ -5,7 +5,7 @@ from ninja import Path, Router
 from ninja.errors import HttpError
 from pydantic import BaseModel, Field
 
-from triage.api.lookup import ITEM, ItemPath
+from triage.api.item_lookup import ITEM, ItemPath
 from triage.diff.records import Applies, CalloutKind, ChangedPassage, Op, WordingToday
 from triage.queries.changes import CausedConflict, MergeOutlook, changes_of, why_not_compared
 

@@ -11,9 +11,9 @@ from pydantic import BaseModel, Field, model_validator
 
 from triage.api.access import maintainer_of, user_of
 from triage.api.errors import Invalid
-from triage.api.lookup import ITEM, ItemPath, Key, referred_to
+from triage.api.item_lookup import ITEM, ItemPath, Key, referred_to
+from triage.api.item_schemas import ItemOut, listed
 from triage.api.paging import Paged, Paging, paginate
-from triage.api.schemas import ItemOut, listed
 from triage.models import Decision, Item
 from triage.queries.filters import Moment, Words
 from triage.queries.ordering import Order

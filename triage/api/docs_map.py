@@ -9,7 +9,7 @@ from triage.api.limits import MAX_PAGE_SIZE
 from triage.api.stats import Figure, figure
 from triage.queries import docs_map, hotspots
 from triage.queries.filters import ProjectName, SourceName, Words
-from triage.queries.hotspots import Spot
+from triage.queries.hotspots import Hotspot
 from triage.queries.linked_counts import QUEUE, narrow
 
 router = Router(tags=["Docs map"])
@@ -83,6 +83,6 @@ def get_hottest_sections(request: HttpRequest, filters: Query[HottestFilter]) ->
     return Hottest(sections=[_spot(request, spot) for spot in spots])
 
 
-def _spot(request: HttpRequest, spot: Spot) -> SpotOut:
+def _spot(request: HttpRequest, spot: Hotspot) -> SpotOut:
     issues, pulls = figure(request, spot.issues), spot.pulls and figure(request, spot.pulls)
     return SpotOut(repo=spot.repo, path=spot.path, section=spot.section or None, issues=issues, pulls=pulls)

@@ -9,12 +9,12 @@ from django.http import Http404, HttpRequest, HttpResponse
 from ninja.errors import HttpError, ValidationError
 from pydantic import BaseModel, Field
 
-from triage.api.limits import TooOften
+from triage.api.limits import TooManyRequests
+from triage.input_text import storable
 from triage.services.calls.outcomes import AlreadySettled
 from triage.services.items.decide import DecisionError
 from triage.services.patches.picking import PatchConflict, PatchError
-from triage.services.replies.outbox import NotOptedIn, Overtaken, ReplyError
-from triage.text import storable
+from triage.services.replies.outbox import NotOptedIn, ReplyError, ThreadChanged
 
 MAX_FAULTS = 10
 log = logging.getLogger(__name__)
@@ -46,11 +46,11 @@ def answer(request: HttpRequest, error: Any) -> HttpResponse:
             return _invalid(error.fields)
         case NotOptedIn():
             return refusal(403, str(error))
-        case Overtaken() | AlreadySettled() | PatchConflict():
+        case ThreadChanged() | AlreadySettled() | PatchConflict():
             return refusal(409, str(error))
         case DecisionError() | ReplyError() | PatchError():
             return refusal(422, str(error))
-        case TooOften():
+        case TooManyRequests():
             response = refusal(429, error.message)
             response["Retry-After"] = error.wait
             return response

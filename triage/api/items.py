@@ -3,10 +3,10 @@ from ninja import Path, Query, Router
 from pydantic import Field
 
 from triage.api.access import maintainer_of, user_of
-from triage.api.detail import ItemDetail, detailed
-from triage.api.lookup import ITEM, ItemPath
+from triage.api.item_detail import ItemDetail, detailed
+from triage.api.item_lookup import ITEM, ItemPath
+from triage.api.item_schemas import ItemOut, listed
 from triage.api.paging import Paged, Paging, paginate
-from triage.api.schemas import ItemOut, listed
 from triage.models import Item
 from triage.queries.filters import ItemFilter
 from triage.queries.ordering import ITEM_ORDERS, Sort

@@ -15,7 +15,7 @@ MAX_PAGE_SIZE = 100
 MINUTE = 60
 
 
-class TooOften(HttpError):
+class TooManyRequests(HttpError):
     def __init__(self, message: str, wait: int) -> None:
         super().__init__(429, message)
         self.wait = wait
@@ -34,7 +34,7 @@ class Rate:
         if wait := math.ceil(
             rate_counters.increment(rate_counters.Counter(f"{self.unit} by {caller}", self.limit, MINUTE))
         ):
-            raise TooOften(f"The limit is {self.limit:,} {self.unit} a minute. Try again in {wait} s.", wait)
+            raise TooManyRequests(f"The limit is {self.limit:,} {self.unit} a minute. Try again in {wait} s.", wait)
 
 
 REQUESTS = Rate("requests", 10_000)

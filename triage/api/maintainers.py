@@ -9,9 +9,9 @@ from ninja.errors import HttpError
 from pydantic import BaseModel, Field
 
 from triage.api.access import PRIVATE, admin_of
+from triage.input_text import Storable
 from triage.queries.maintainers import Maintainer, maintainers_by_owner
 from triage.services.sources.maintainers import CorrectionError, correct
-from triage.text import Storable
 
 router = Router(tags=["Sources"], auth=PRIVATE)
 PERSON = "/maintainers/{owner}/{login}"

@@ -9,7 +9,7 @@ from ninja.errors import HttpError
 from pydantic import BaseModel, Field
 
 from triage.api.agenda import AgendaPath
-from triage.api.lookup import ITEM, ItemPath, Key
+from triage.api.item_lookup import ITEM, ItemPath, Key
 from triage.api.paging import Paged, Paging, paginate
 from triage.models.blockers import Blocker
 from triage.queries import outcomes as queries

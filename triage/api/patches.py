@@ -12,8 +12,9 @@ from pydantic import BaseModel, Field
 from triage.api.access import PRIVATE, maintainer_of
 from triage.api.briefs import answers_with
 from triage.api.errors import Invalid
-from triage.api.lookup import ITEM, ItemPath, Key, referred_to
+from triage.api.item_lookup import ITEM, ItemPath, Key, referred_to
 from triage.api.paging import Paged, Paging, paginate
+from triage.input_text import Storable
 from triage.lint.defects import Defect
 from triage.models.items import MAX_NUMBER
 from triage.models.patches import Bundle, OwnPatch, PassageEdit, Submission
@@ -23,7 +24,6 @@ from triage.queries.filters import SourceName, Words
 from triage.queries.ordering import Order
 from triage.queries.patches import issue_patches, own_bundles, own_edits, patch_of
 from triage.services.patches import picking, submitting
-from triage.text import Storable
 
 router = Router(tags=["Patches"])
 OLDEST_FIRST = Order("created_at")

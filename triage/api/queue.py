@@ -6,15 +6,15 @@ from ninja.errors import HttpError
 from pydantic import BaseModel, Field
 
 from triage.api.access import PRIVATE, maintainer_of
+from triage.api.item_lookup import Key
 from triage.api.limits import MAX_PAGE_SIZE
-from triage.api.lookup import Key
+from triage.input_text import Storable
 from triage.models.sources import all_sources
 from triage.models.views import SavedView
 from triage.queries.facets import facets
 from triage.queries.filters import ItemFilter, SourceName, Words
 from triage.queries.sections import search_sections
 from triage.services.people.saved_views import MAX_NAME_LENGTH, ViewError, save_view
-from triage.text import Storable
 
 router = Router(tags=["Queue"])
 

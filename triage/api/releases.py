@@ -7,16 +7,16 @@ from ninja.errors import HttpError
 from pydantic import BaseModel, Field
 
 from triage.api.errors import Invalid
+from triage.api.item_schemas import ItemOut, listed
 from triage.api.paging import Paged, Paging, paginate
-from triage.api.schemas import ItemOut, listed
+from triage.input_text import Storable
 from triage.models import Repository
 from triage.models.releases import Release
 from triage.models.visibility import visible_sources
 from triage.queries import releases as queries
 from triage.queries.filters import ProjectName, Words
-from triage.queries.gaps import release_gaps
+from triage.queries.missing_data import release_gaps
 from triage.queries.ordering import Order
-from triage.text import Storable
 from triage.vocabulary import Category
 
 router = Router(tags=["Releases"])

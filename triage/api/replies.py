@@ -11,7 +11,7 @@ from ninja.errors import HttpError
 from pydantic import BaseModel, Field, model_validator
 
 from triage.api.access import PRIVATE, maintainer_of, user_of
-from triage.api.lookup import ITEM, ItemPath, Key, referred_to
+from triage.api.item_lookup import ITEM, ItemPath, Key, referred_to
 from triage.api.paging import Paged, Paging, paginate
 from triage.drafts.reply import MAX_BODY_LENGTH, CloseReason, Draft, ReplyAction
 from triage.models import Item

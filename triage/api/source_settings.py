@@ -10,11 +10,11 @@ from ninja.errors import HttpError
 from pydantic import BaseModel, Field
 
 from triage.api.access import PRIVATE, admin_of
+from triage.input_text import Storable
 from triage.models.sources import SourceProposal, declared_sources
 from triage.services.sources.editing import SourceConflict, find_added, remove_source, save_source
 from triage.services.sources.proposals import ask_for_proposal
 from triage.sources import SourcesError
-from triage.text import Storable
 
 router = Router(tags=["Sources"], auth=PRIVATE)
 SOURCE = "/sources/{owner}/{repo}"

@@ -8,7 +8,7 @@ from ninja.errors import HttpError
 from pydantic import BaseModel, Field
 
 from triage.api.access import PRIVATE, maintainer_of, user_of
-from triage.api.lookup import Key
+from triage.api.item_lookup import Key
 from triage.api.paging import Paged, Paging, paginate
 from triage.digest.archive import DigestArchive
 from triage.digest.compose import compose

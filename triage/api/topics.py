@@ -11,7 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from triage.api.access import PRIVATE, maintainer_of
 from triage.api.agenda import AgendaPath
-from triage.api.lookup import Key, referred_to
+from triage.api.item_lookup import Key, referred_to
 from triage.api.outcomes import CallOutcomeOut, outcome_out
 from triage.models import Item
 from triage.models.topics import Topic

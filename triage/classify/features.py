@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from triage.classify.clues import FACTS, MARKS, Clues, Feature, quoted
-from triage.classify.edits import edit_clues
-from triage.classify.files import file_clues
+from triage.classify.diff_features import edit_clues
+from triage.classify.feature_types import FACTS, MARKS, Clues, Feature, quoted
+from triage.classify.file_features import file_clues
 from triage.classify.text import read
-from triage.classify.wording import wording_clues
+from triage.classify.text_features import wording_clues
 from triage.records import Diff, Thread
 from triage.sources import Source
 

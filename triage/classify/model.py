@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from triage.classify.clues import FACTS, MARKS, Clues
+from triage.classify.feature_types import FACTS, MARKS, Clues
 from triage.classify.features import FEATURES_VERSION
 from triage.classify.model_card import Card
 from triage.vocabulary import Category

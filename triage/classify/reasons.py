@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
-from triage.classify.clues import OnTopic
+from triage.classify.feature_types import OnTopic
 from triage.classify.model import NOISE, Floats, to_probabilities
 
 MAX_REASONS = 3

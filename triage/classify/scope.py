@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from triage.classify.clues import quoted
+from triage.classify.feature_types import quoted
 from triage.classify.text import DOC_URL, MAX_TITLE_LENGTH, URL, without_code, without_template
 from triage.records import Label, Thread
 from triage.sources import Scope, Source

@@ -7,8 +7,8 @@ import numpy as np
 from scipy.sparse import csr_array
 from sklearn.linear_model import LogisticRegression
 
-from triage.classify.clues import MARKS, Feature
 from triage.classify.corpus import Example
+from triage.classify.feature_types import MARKS, Feature
 from triage.classify.features import gather
 from triage.classify.model import CATEGORIES, NOISE, Floats, Hashed, Keys, Model, hashed
 

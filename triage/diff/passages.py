@@ -3,9 +3,9 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 
-from triage.diff.callouts import find_callouts
+from triage.diff.notable_changes import find_callouts
 from triage.diff.records import ChangedPassage, Op, Run
-from triage.diff.region import Region, Span
+from triage.diff.region import Region, RunOffsets
 from triage.diff.words import Words
 from triage.doctree.blocks import BlockKind
 
@@ -24,11 +24,11 @@ class _PassageCutter:
     def __init__(self, region: Region) -> None:
         self.region = region
         self.stops = _stops(region.old), _stops(region.new)
-        self.done: list[list[Span]] = []
-        self.current: list[Span] = []
+        self.done: list[list[RunOffsets]] = []
+        self.current: list[RunOffsets] = []
         self.size = 0
 
-    def cut(self, spans: list[Span]) -> list[list[Span]]:
+    def cut(self, spans: list[RunOffsets]) -> list[list[RunOffsets]]:
         for index, span in enumerate(spans):
             if span.op == Op.SAME:
                 self._add_context(span, is_last=index == len(spans) - 1)
@@ -37,7 +37,7 @@ class _PassageCutter:
         self._close()
         return self.done
 
-    def _add(self, span: Span) -> None:
+    def _add(self, span: RunOffsets) -> None:
         if span.old or span.new:
             self.current.append(span)
             self.size += len(span.old) + len(span.new)
@@ -47,7 +47,7 @@ class _PassageCutter:
             self.done.append(self.current)
         self.current, self.size = [], 0
 
-    def _add_context(self, span: Span, is_last: bool) -> None:
+    def _add_context(self, span: RunOffsets, is_last: bool) -> None:
         """Keep the rest of the last change's paragraph, and what leads up to the next change."""
         # Words that were removed from the start of a paragraph stay with the rest of it.
         first = span.new.start + (not _within(self.stops[False], span.old.start, span.old.start))
@@ -63,14 +63,18 @@ class _PassageCutter:
             self._add(span)
             return
         self._add(
-            Span(Op.SAME, range(span.old.start, self._in_old(span, after_last)), range(span.new.start, after_last))
+            RunOffsets(
+                Op.SAME, range(span.old.start, self._in_old(span, after_last)), range(span.new.start, after_last)
+            )
         )
         self._close()
         self._add(
-            Span(Op.SAME, range(self._in_old(span, before_next), span.old.stop), range(before_next, span.new.stop))
+            RunOffsets(
+                Op.SAME, range(self._in_old(span, before_next), span.old.stop), range(before_next, span.new.stop)
+            )
         )
 
-    def _in_old(self, span: Span, offset: int) -> int:
+    def _in_old(self, span: RunOffsets, offset: int) -> int:
         """The offset into the old text that answers to one in the new text of a span that is the same."""
         old, new = self.region.old, self.region.new
         if offset == span.new.stop:
@@ -82,7 +86,7 @@ class _PassageCutter:
             found = old.text.rfind("\n", 0, found - 1) + 1
         return min(max(found, span.old.start), span.old.stop)
 
-    def _add_change(self, span: Span) -> None:
+    def _add_change(self, span: RunOffsets) -> None:
         in_new = bool(span.new)
         side, offsets = self.region.side(in_new), span.new or span.old
         first_word = side.start(side.word_from(offsets.start))
@@ -100,7 +104,7 @@ class _PassageCutter:
         return any(span.new if in_new else span.old for span in self.current)
 
 
-def _part(change: Span, offsets: range) -> Span:
+def _part(change: RunOffsets, offsets: range) -> RunOffsets:
     return change._replace(new=offsets) if change.new else change._replace(old=offsets)
 
 
@@ -131,7 +135,7 @@ def _stops_inside(text: str, offset: int) -> Iterator[int]:
         offset, since, after_blank = offset + len(row) + 1, since + 1, blank
 
 
-def _passage(region: Region, spans: list[Span], with_callouts: bool) -> ChangedPassage:
+def _passage(region: Region, spans: list[RunOffsets], with_callouts: bool) -> ChangedPassage:
     old, new = region.old, region.new
     changes = [span for span in spans if span.op != Op.SAME]
     named_by = next((span for span in changes if span.new and _count(new, span.new)), changes[0])
@@ -147,7 +151,7 @@ def _passage(region: Region, spans: list[Span], with_callouts: bool) -> ChangedP
     )
 
 
-def _run(region: Region, span: Span) -> Run:
+def _run(region: Region, span: RunOffsets) -> Run:
     old, new = region.old, region.new
     words = 0 if span.op == Op.SAME else _count(old, span.old) + _count(new, span.new)
     return Run(

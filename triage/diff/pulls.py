@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from triage.diff.compare import compare
 from triage.diff.records import ChangedPassage, ComparedFile, TooLarge
-from triage.doctree.docs import Docs
 from triage.doctree.document import Document
+from triage.doctree.versions import Docs
 from triage.git.mirror import Mirror
 from triage.records import Diff, FileDiff
 

@@ -13,7 +13,7 @@ from triage.diff.words import Words, same_layout
 ANCHOR_WORDS = 6
 
 
-class Span(NamedTuple):
+class RunOffsets(NamedTuple):
     """A run as offsets into the region's two texts."""
 
     op: Op
@@ -52,7 +52,7 @@ class Region:
     def side(self, new: bool) -> Words:
         return self.new if new else self.old
 
-    def spans(self) -> list[Span]:
+    def spans(self) -> list[RunOffsets]:
         """Both texts, whole and in order."""
         found = without_chance(self._refined(self._sure), *self._all)
         if not self.old.moved and not self.new.moved:
@@ -61,11 +61,13 @@ class Region:
         for left, right in gaps([part for stretch in found for part in self._evenly_spaced(stretch)], *self._all):
             old, new = self._extent(left, right)
             if old or new:
-                spans.append(Span(Op.SAME, range(old_at, old.start), range(new_at, new.start)))
-                spans += (Span(op, own, new[:0], to) for op, own, to in _split(self.old, left, old, Op.REMOVED))
-                spans += (Span(op, old[len(old) :], own, to) for op, own, to in _split(self.new, right, new, Op.ADDED))
+                spans.append(RunOffsets(Op.SAME, range(old_at, old.start), range(new_at, new.start)))
+                spans += (RunOffsets(op, own, new[:0], to) for op, own, to in _split(self.old, left, old, Op.REMOVED))
+                spans += (
+                    RunOffsets(op, old[len(old) :], own, to) for op, own, to in _split(self.new, right, new, Op.ADDED)
+                )
                 old_at, new_at = old.stop, new.stop
-        spans.append(Span(Op.SAME, range(old_at, len(self.old.text)), range(new_at, len(self.new.text))))
+        spans.append(RunOffsets(Op.SAME, range(old_at, len(self.old.text)), range(new_at, len(self.new.text))))
         return [span for span in spans if span.old or span.new]
 
     def _evenly_spaced(self, stretch: Common) -> Iterator[Common]:

@@ -10,8 +10,8 @@ from django.db.models import Case, F, When
 from triage.digest import lines
 from triage.digest.contents import MAX_LINES, DigestLine, DigestList
 from triage.digest.lines import line, listing
-from triage.digest.news import ItemEvent, News
 from triage.digest.scope import DigestScope
+from triage.digest.unreported_events import ItemEvent, News
 from triage.drafts.outcomes import long_date
 from triage.models import Item, User
 from triage.models.items import ItemQuerySet

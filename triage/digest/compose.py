@@ -8,8 +8,8 @@ from django.db.models import Count, Q
 from triage.digest import chapters
 from triage.digest.contents import MAX_GROUPS, Chapter, Contents, DigestList, ProjectChange
 from triage.digest.lines import clipped, duration, in_words
-from triage.digest.news import News
 from triage.digest.scope import DigestScope
+from triage.digest.unreported_events import News
 from triage.models import Decision, Repository
 from triage.models.visibility import reading_as
 from triage.queries.health import SourceHealth

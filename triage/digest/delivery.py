@@ -16,9 +16,9 @@ from triage.digest import schedule
 from triage.digest.compose import compose
 from triage.digest.contents import Contents
 from triage.digest.mails import confirmation_mail, digest_mail
-from triage.digest.news import News
 from triage.digest.scope import DigestScope
 from triage.digest.transport import AddressRefused, MailError, MailUnavailable, protect_outbox, send_or_save
+from triage.digest.unreported_events import News
 from triage.models.digests import Digest, Outcome, Subscription
 from triage.queries.health import health
 from triage.services.database.locks import writing

@@ -8,11 +8,11 @@ from django.utils.timesince import timesince
 
 from triage.digest.contents import MAX_LINES, DigestLine, DigestList
 from triage.digest.scope import DigestScope
+from triage.input_text import one_line
 from triage.models import Item, Passage, Place
 from triage.models.items import ItemQuerySet
 from triage.queries.hotspots import SEPARATOR
 from triage.queries.redaction import redact
-from triage.text import one_line
 from triage.vocabulary import Status
 
 Describe = Callable[[Item], DigestLine]

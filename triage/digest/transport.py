@@ -11,7 +11,7 @@ from django.core.mail import EmailMultiAlternatives, get_connection
 from django.utils import timezone
 
 from triage.digest.mails import smtp_bytes
-from triage.text import storable
+from triage.input_text import storable
 
 PERMANENT_CODES = (501, 550, 551, 553)
 ENHANCED_CODE = re.compile(r"#?(5\.\d{1,3}\.\d{1,3})\b")

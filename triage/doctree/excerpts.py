@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from functools import lru_cache
 
-from triage.doctree.docs import Docs
 from triage.doctree.published_urls import published_url
+from triage.doctree.versions import Docs
 from triage.git.blame import LastChange, blame
 from triage.git.mirror import Mirror
 from triage.git.who_to_ask import PersonToAsk, owners, writers

@@ -9,8 +9,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from triage.input_text import one_line
 from triage.records import Location, Post, Thread
-from triage.text import one_line
 
 MAX_QUOTED_LENGTH = 12_000
 MAX_COMMENTS = 10  # the last ones

@@ -2,7 +2,7 @@
 
 from triage.drafts.evidence import Evidence
 from triage.drafts.reply import keys_in
-from triage.drafts.silence import Silence
+from triage.drafts.unanswered import Silence
 from triage.drafts.values import cites_nothing
 from triage.status import Act, Conversation, conclusion
 from triage.vocabulary import UNDECIDED_STATUSES, Category, Status

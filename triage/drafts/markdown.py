@@ -5,7 +5,7 @@ from urllib.parse import quote
 
 from markdown_it import MarkdownIt
 
-from triage.text import one_line
+from triage.input_text import one_line
 
 JOINER = "\N{WORD JOINER}"  # invisible, and ends a mention, a reference or a keyword for GitHub
 _MARKUP = re.compile(r"[\\`*\[\]<>&|~$#]|(?<![^\W_])_|_(?![^\W_])")

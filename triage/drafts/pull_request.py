@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from triage.drafts.markdown import inert
-from triage.text import one_line
+from triage.input_text import one_line
 
 MAX_TITLE_LENGTH = 256
 _FIXES = re.compile(r"(?:Fixes|Closes|Resolves|See) (?:[\w.-]+/[\w.-]+)?#\d+\.?")

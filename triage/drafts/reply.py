@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from uuid import UUID
 
 from triage.drafts.markdown import inert
-from triage.text import storable
+from triage.input_text import storable
 from triage.vocabulary import Term
 
 MAX_BODY_LENGTH = 60_000  # GitHub takes 65,536 characters, among them the signature and the marker

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from triage.drafts.reply import CloseReason, Draft, ReplyAction
+from triage.input_text import closest
 from triage.records import Thread
-from triage.text import closest
 
 PLACEHOLDERS = {
     "reporter": "a mention of the author, unless that is you or a bot",

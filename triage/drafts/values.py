@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from triage.drafts.evidence import Evidence, Link, NamedFix
 from triage.drafts.markdown import inert, link
-from triage.drafts.silence import Silence
+from triage.drafts.unanswered import Silence
 from triage.records import Thread
 from triage.status import Conversation
 from triage.vocabulary import is_bot

@@ -20,8 +20,8 @@ from triage.github.errors import (
     TooHeavy,
     Unavailable,
 )
-from triage.github.pace import Budget, Pace
-from triage.text import storable
+from triage.github.rate_limit import Budget, Pace
+from triage.input_text import storable
 
 Json = dict[str, Any]
 TIMEOUT = 30
@@ -33,7 +33,7 @@ _RATE_LIMIT = re.compile("rate limit|abuse detection", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
-class Answer:
+class GitHubResponse:
     data: Any
     next_url: str = ""
 
@@ -57,10 +57,10 @@ class Client:
     def close(self) -> None:
         self._requester.close()
 
-    def get(self, url: str, **parameters: str | int) -> Answer:
+    def get(self, url: str, **parameters: str | int) -> GitHubResponse:
         return self._request("GET", url, parameters, None)
 
-    def send(self, verb: str, url: str, body: Json | None = None) -> Answer:
+    def send(self, verb: str, url: str, body: Json | None = None) -> GitHubResponse:
         """Make a change by REST."""
         self.pace.wait_to_write()
         return self._request(verb, url, {}, body)
@@ -70,7 +70,7 @@ class Client:
         answer = self._request("POST", self._requester.graphql_url, {}, {"query": text}).data
         return answer.get("data") or {}, answer.get("errors") or []
 
-    def _request(self, verb: str, url: str, parameters: Json, body: Json | None) -> Answer:
+    def _request(self, verb: str, url: str, parameters: Json, body: Json | None) -> GitHubResponse:
         graphql = url == self._requester.graphql_url
         self.pace.check(graphql, self.has_token)
         status, headers, text = self._exchange(verb, url, parameters, body)
@@ -91,7 +91,7 @@ class Client:
             host = self._requester.hostname
             raise Unavailable(f"{host} did not answer in JSON. Check any proxy and GITHUB_API_URL.")
         links = {link.get("rel"): link["url"] for link in parse_header_links(headers.get("link", ""))}
-        return Answer(data, links.get("next", ""))
+        return GitHubResponse(data, links.get("next", ""))
 
     def _exchange(self, verb: str, url: str, parameters: Json, body: Json | None) -> tuple[int, Json, str]:
         host, started = self._requester.hostname, time.monotonic()

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Collection, Iterable, Sequence
 from datetime import datetime
 
-from triage.github import follow_up, queries
+from triage.github import nested_pages, queries
 from triage.github.client import ORGANIZATION_POLICY, Client, Json
 from triage.github.errors import GitHubError, NoAccess, ServerError, TokenRefused, TooHeavy
 from triage.github.nodes import last_reopened_at, next_cursor, rows, to_thread
@@ -54,20 +54,22 @@ class GraphReader:
         found = self._ask([selection], query.fragments(MAX_PAGE_SIZE))["list"]
         page = ThreadPage()
         page.cursor = _note_dates(page, found, since, listing.older)
-        return self.sort((follow_up.begin(node, query) for node in rows(found) if node["number"] in page.updated), page)
+        return self.sort(
+            (nested_pages.begin(node, query) for node in rows(found) if node["number"] in page.updated), page
+        )
 
     def numbered(self, numbers: Sequence[int], query: ThreadQuery, part_size: int) -> ThreadPage:
         selections = [queries.numbered(number, query.spread) for number in numbers]
         data = self._ask(selections, query.fragments(part_size), accept_partial=query.start == "bare")
         nodes = {number: _at_home(data, number) for number in numbers}
         page = ThreadPage(missing=[number for number, node in nodes.items() if not node])
-        return self.sort((follow_up.begin(node, query) for node in nodes.values() if node), page)
+        return self.sort((nested_pages.begin(node, query) for node in nodes.values() if node), page)
 
     def finish(self, unfinished: Sequence[Json], part_size: int) -> ThreadPage:
         """Fetch the next parts of these threads, such as the next page of a long list."""
-        data = self._ask([follow_up.selection(node, part_size) for node in unfinished])
+        data = self._ask([nested_pages.selection(node, part_size) for node in unfinished])
         return self.sort(
-            follow_up.extend(node, more) for node in unfinished if (more := _at_home(data, node["number"]))
+            nested_pages.extend(node, more) for node in unfinished if (more := _at_home(data, node["number"]))
         )
 
     def sort(self, nodes: Iterable[Json], page: ThreadPage | None = None) -> ThreadPage:
@@ -75,10 +77,10 @@ class GraphReader:
         page = page or ThreadPage()
         for node in nodes:
             if node["number"] in self.never_mergeable:
-                node = follow_up.without_asking_mergeable(node)
-            if node.get("outline") and not follow_up.next_parts(node):
-                node = follow_up.with_conversation(node, self.needs_conversation(to_thread(self.repo, node)))
-            if follow_up.next_parts(node):
+                node = nested_pages.without_asking_mergeable(node)
+            if node.get("outline") and not nested_pages.next_parts(node):
+                node = nested_pages.with_conversation(node, self.needs_conversation(to_thread(self.repo, node)))
+            if nested_pages.next_parts(node):
                 page.unfinished.append(node)
             else:
                 _add_thread(page, to_thread(self.repo, node), node)
@@ -127,7 +129,7 @@ def _add_thread(page: ThreadPage, thread: Thread, node: Json) -> None:
         page.skipped[thread.number] = node["skipped"]
     if node.get("failed"):
         page.failed[thread.number] = node["failed"]
-    if follow_up.mergeable_is_unknown(node):
+    if nested_pages.mergeable_is_unknown(node):
         page.unknown_mergeable.append(thread.number)
     if thread.state == "open" and ("timelineItems" in node or "reopening" in node.get("failed", ())):
         page.reopened[thread.number] = last_reopened_at(node)

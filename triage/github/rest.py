@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Any
 from urllib.parse import urlsplit
 
-from triage.github.client import Answer, Client, Json
+from triage.github.client import Client, GitHubResponse, Json
 from triage.github.errors import Deleted, NoAccess, NotFound
 from triage.github.results import MAX_PAGE_SIZE, Identity, ThreadPage, hidden_reason, moment
 from triage.records import ChangedFile, Part, Post, Ref, Thread
@@ -75,7 +75,7 @@ class RestReader:
         times = [datetime.fromisoformat(event["created_at"]) for event in events if event.get("event") == "reopened"]
         return max(times, default=None)
 
-    def _get_existing(self, url: str, **parameters: str | int) -> Answer:
+    def _get_existing(self, url: str, **parameters: str | int) -> GitHubResponse:
         """Get something that every repository has, so that a 404 is about the repository."""
         try:
             return self.client.get(url, **parameters)

@@ -9,7 +9,7 @@ from rapidfuzz.distance import OSA
 
 from triage.lint.checkout import Checkout
 from triage.lint.english import frequency
-from triage.lint.near import digits, nearest
+from triage.lint.nearest_name import digits, nearest
 from triage.lint.pieces import DocFile
 
 MIN_LENGTH = 6
@@ -23,7 +23,7 @@ _SUFFIX = re.compile(r"(?:s|_t|_fn|_anchor|_label|_TYPE|_EXT)$")  # of a plural,
 _COMMON_PREFIXES = {"get", "set", "is", "has", "max", "min", "num", "src", "dst", "in", "out", "p", "m"}
 
 
-class Meant(NamedTuple):
+class NameSuggestion(NamedTuple):
     names: list[str]
     is_slip: bool  # of the keyboard. Otherwise a whole word of the name is wrong, missing or too many
 
@@ -39,12 +39,12 @@ class ApiNames:
         self._declared = frozenset(name.strip("_") for name in checkout.declared)
         self.meant_by = lru_cache(None)(self._meant_by)
 
-    def _meant_by(self, name: str) -> Meant | None:
+    def _meant_by(self, name: str) -> NameSuggestion | None:
         """Return the names that this one may be meant for, or None if it seems right."""
         if len(name) < MIN_LENGTH:
             return None
         if self._uses[name] <= MAX_USES and (near := self._misspelt(name) or self._joined_otherwise(name)):
-            return Meant(near, is_slip=True)
+            return NameSuggestion(near, is_slip=True)
         if name in self._declared or _prefix(name) not in self._families:
             return None
         meant = self._near_in_family(name)
@@ -81,7 +81,7 @@ class ApiNames:
         near = (other for other in others if "_" in other and OSA.distance(name, other) == 1 and other[0] == name[0])
         return [other for other in near if self._uses[other] >= MIN_MAJORITY * self._uses[name]]
 
-    def _near_in_family(self, name: str) -> Meant | None:
+    def _near_in_family(self, name: str) -> NameSuggestion | None:
         """For a name that has the API's prefix and is not declared."""
         family = self._families[_prefix(name)]
         is_stem = any(other.startswith(name) and other[len(name)] in "_123" for other in family)
@@ -90,7 +90,7 @@ class ApiNames:
         parts = parts_of(name)
         near = [other for other in nearest(name, family, 1 if len(name) < 16 else 2) if digits(other) == digits(name)]
         if near and not any(_differs_by_a_word(parts, parts_of(other)) for other in near):
-            return Meant(near, is_slip=True)
+            return NameSuggestion(near, is_slip=True)
         relatives = [
             other
             for prefix, names in self._families.items()
@@ -101,7 +101,7 @@ class ApiNames:
         near = [other for other in near if OSA.distance(parts, parts_of(other)) == 1]
         if not near or len(parts) < 3 or sum(map(bool, self._uses_by_file(name).values())) > 1:
             return None  # where several pages agree on a name, it may be declared in a header that we lack
-        return Meant(near, is_slip=False)
+        return NameSuggestion(near, is_slip=False)
 
     def _is_defined_by_docs(self, name: str) -> bool:
         """Return whether an example declares the name, or the docs give it an anchor, an attribute or a heading."""

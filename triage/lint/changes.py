@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from rapidfuzz.fuzz import ratio
 
-from triage.lint.api import HEADER_SUFFIXES, declarations_of, is_registry
-from triage.lint.books import bookshelf_of, definitions_of
+from triage.lint.asciidoc_definitions import bookshelf_of, definitions_of
 from triage.lint.checkout import Checkout
 from triage.lint.checks.reference.sphinx import labels_of
+from triage.lint.declarations import HEADER_SUFFIXES, declarations_of, is_registry
 from triage.lint.defects import Defect
 from triage.lint.inline import Syntax
 from triage.lint.pieces import DocFile, Piece

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from pathspec import GitIgnoreSpec
 
-from triage.lint.api import HEADER_SUFFIXES, Declarations, declarations_of, is_registry
+from triage.lint.declarations import HEADER_SUFFIXES, Declarations, declarations_of, is_registry
 from triage.lint.files import Files, FileTooLarge
 from triage.lint.pieces import SYNTAXES, DocFile
 

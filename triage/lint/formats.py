@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 from urllib.parse import quote
 
+from triage.input_text import one_line
 from triage.lint.defects import DESCRIPTIONS, Defect
-from triage.text import one_line
 
 
 def as_text(defects: Sequence[Defect]) -> str:

@@ -9,11 +9,11 @@ from difflib import diff_bytes, unified_diff
 from itertools import groupby
 from typing import NamedTuple
 
+from triage.input_text import one_line
 from triage.lint.changes import compare
 from triage.lint.checkout import Checkout
 from triage.lint.defects import Defect
 from triage.lint.replacements import Replacement
-from triage.text import one_line
 
 MAX_LISTED = 40  # replacements in a commit message
 MAX_SUBJECT = 72

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from triage.doctree.parsers.outline import looks_like_code
 from triage.locate import quotes, shared_words
 from triage.locate.clues import Clue, Search
+from triage.locate.issue_parts import Report
 from triage.locate.passages import CandidatePassage
-from triage.locate.report import Report
 from triage.records import Location
 
 MAX_REASONS = 3

@@ -9,16 +9,16 @@ import numpy as np
 
 from triage.doctree import Docs
 from triage.doctree.inverted_index import Scores, terms_of
-from triage.locate import books, published_links, quotes, shared_words, source_links, symbols, titles
+from triage.locate import published_links, quotes, shared_words, source_links, symbols, titles, which_spec
 from triage.locate.clues import Clue, Search, clue_scores, favor_linked
 from triage.locate.explain import explain
+from triage.locate.issue_parts import Report, read_comments, read_report
 from triage.locate.passages import CandidatePassage, passages
-from triage.locate.report import Report, read_comments, read_report
 from triage.locate.unmirrored import named_locations
 from triage.records import Location, Thread
 
 MAX_PLACES = 3
-# Scores are logarithms of odds. These weights, like those of `text` and `books`, were fitted on a corpus and rounded.
+# Scores are logarithms of odds. These weights, like those of the other modules, were fitted on a corpus and rounded.
 CLUE_WEIGHTS = (
     (source_links.link_clues, 1.5),
     (source_links.name_clues, 1.25),
@@ -69,7 +69,7 @@ def _search(report: Report, comments: Report, search: Search) -> IssuePlaces:
         own.scores
         + COMMENT_SHARE * added.scores
         + shared_words.scores(report, search.index)
-        + books.scores(report, search)
+        + which_spec.scores(report, search)
     )
     clues = own.clues + [
         (COMMENT_SHARE * weight, clue._replace(reason=f"a comment {clue.reason}")) for weight, clue in added.clues

@@ -10,7 +10,7 @@ from triage.doctree.published_urls import PAGE_SUFFIXES
 from triage.git.history import former_paths
 from triage.locate.anchors import anchor_spans, symbol_spans
 from triage.locate.clues import Aim, Clue, Search
-from triage.locate.report import Report, ReportLink
+from triage.locate.issue_parts import Report, ReportLink
 from triage.sources import Source
 
 IN_PASSING = 0.02  # a glossary link, or one that came along with pasted text

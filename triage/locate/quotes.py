@@ -11,7 +11,7 @@ from rapidfuzz import fuzz
 
 from triage.doctree.index import Index
 from triage.doctree.inverted_index import Scores, pairs_of
-from triage.locate.report import Quotation, Report
+from triage.locate.issue_parts import Quotation, Report
 from triage.plain_text import plain, without_markup, word_spans
 
 MAX_PIECES = 80

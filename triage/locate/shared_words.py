@@ -8,7 +8,7 @@ import numpy as np
 
 from triage.doctree.index import Index
 from triage.doctree.inverted_index import Scores, pairs_of, terms_of, whole_terms_of
-from triage.locate.report import Report
+from triage.locate.issue_parts import Report
 from triage.plain_text import WORD, without_markup
 
 MAX_TERMS = 300

@@ -10,7 +10,7 @@ from triage.doctree.index import Span
 from triage.git.history import carry, former_paths
 from triage.locate.anchors import anchor_spans
 from triage.locate.clues import Aim, Clue, Search
-from triage.locate.report import Report, ReportLink
+from triage.locate.issue_parts import Report, ReportLink
 from triage.sources import Source
 
 MAX_NAMES = 20

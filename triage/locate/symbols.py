@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from triage.doctree.parsers.outline import IDENTIFIER, looks_like_code
 from triage.locate.anchors import symbol_spans
 from triage.locate.clues import Clue, Search
-from triage.locate.report import Report
+from triage.locate.issue_parts import Report
 
 MAX_SYMBOLS = 60
 

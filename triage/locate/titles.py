@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from triage.locate.clues import Clue, Search, with_included
-from triage.locate.report import Report
+from triage.locate.issue_parts import Report
 from triage.plain_text import plain
 
 MAX_TITLE_LENGTH = 12  # words

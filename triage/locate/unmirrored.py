@@ -3,8 +3,8 @@
 import posixpath
 from collections.abc import Iterable, Iterator
 
+from triage.locate.issue_parts import Report
 from triage.locate.published_links import DOXYGEN_PAGE, page_of
-from triage.locate.report import Report
 from triage.locate.source_links import file_link_candidates, named_files
 from triage.records import Location
 from triage.sources import Source

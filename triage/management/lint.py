@@ -12,7 +12,8 @@ from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 
 from triage.git.mirror import Mirror, MirrorError
-from triage.git.survey import default_branch
+from triage.git.remote_listing import default_branch
+from triage.input_text import one_line
 from triage.lint import formats
 from triage.lint.changes import compare
 from triage.lint.checkout import Checkout, LintOptions
@@ -25,7 +26,6 @@ from triage.lint.replacements import repair_of
 from triage.lint.run import find_defects
 from triage.services.docs.mirror_paths import git_url, mirror_folder
 from triage.sources import Source, SourcesError
-from triage.text import one_line
 
 HELP = "Find errors in a folder of docs, or in a source's mirror. Exits with 0 if clean, 1 with defects, 2 on failure."
 CLEAN, DEFECTS, FAILED = 0, 1, 2

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from triage.doctree.inverted_index import pairs_of
-from triage.locate.report import Report, read_report
+from triage.locate.issue_parts import Report, read_report
 from triage.match.bags import Bag, bag_of, count_phrases, count_words, hashed, pack, unpack
 from triage.plain_text import without_markup
 from triage.records import EditedPassage, Location, Thread

@@ -7,7 +7,7 @@ from datetime import timedelta
 from itertools import groupby
 
 from triage.doctree.inverted_index import terms_of, whole_terms_of
-from triage.locate.report import read_report
+from triage.locate.issue_parts import read_report
 from triage.locate.shared_words import TALK
 from triage.match.bags import PHRASE_WORDS, Rarity, count_phrases, count_words, phrases_in
 from triage.match.fingerprints import MAX_PASSAGE_LENGTH, difference, text_of

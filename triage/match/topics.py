@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from triage.match.bags import Rarity, Vectors, bag_of, count_words
-from triage.prose import gist
 from triage.records import Kind
+from triage.sentences import gist
 from triage.vocabulary import Priority
 
 VERSION = 1

@@ -16,12 +16,12 @@ from pydantic import ValidationError
 from pydantic_core import to_json
 
 from triage.git.mirror import MirrorError
+from triage.input_text import explain
 from triage.lint.defects import LintError
 from triage.mcp.tools import TOOLS
 from triage.models.sources import reload_sources
 from triage.models.tokens import Token
 from triage.models.visibility import Reader, reading_as
-from triage.text import explain
 
 TOKEN_VARIABLE = "TRIAGE_MCP_TOKEN"
 INSTRUCTIONS = (

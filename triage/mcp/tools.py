@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from triage.git.mirror import Mirror
+from triage.input_text import Storable
 from triage.lint.changes import compare
 from triage.lint.run import find_defects
 from triage.models import Item, Section
@@ -18,7 +19,6 @@ from triage.queries.sections import search_sections
 from triage.records import Kind, Ref
 from triage.services.docs.checkouts import checkout_of
 from triage.services.docs.mirror_cache import mirror_of
-from triage.text import Storable
 from triage.vocabulary import Category, Status
 
 MAX_RESULTS = 100

@@ -9,7 +9,7 @@ from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
-from triage.github.pace import Pace
+from triage.github.rate_limit import Pace
 from triage.models.decisions import Decision
 from triage.models.items import Item
 from triage.models.repositories import Repository

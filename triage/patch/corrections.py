@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from rapidfuzz.fuzz import ratio
 
-from triage.locate.report import MAX_CHARACTERS
+from triage.locate.issue_parts import MAX_CHARACTERS
 
 MAX_CORRECTIONS = 20
 MAX_DISTANCE = 300  # characters between a quotation and the "it should be" that refers to it

@@ -9,7 +9,7 @@ from triage.lint.checkout import Checkout
 from triage.lint.defects import Defect, DefectKind
 from triage.lint.replacements import Replacement, repair_of, replace_everywhere, replace_words
 from triage.lint.run import check_pieces
-from triage.locate.report import MAX_CHARACTERS
+from triage.locate.issue_parts import MAX_CHARACTERS
 from triage.patch.corrections import Correction, corrections_in
 from triage.records import Location, Thread
 

@@ -16,8 +16,8 @@ from triage.models.decisions import DecisionQuerySet
 from triage.models.items import ItemQuerySet
 from triage.models.visibility import current_reader, visible_places, visible_sources
 from triage.queries.filters import NEW_FOR
-from triage.queries.gaps import thread_gaps
-from triage.queries.places import source_url
+from triage.queries.missing_data import thread_gaps
+from triage.queries.place_urls import source_url
 from triage.queries.planning import CallPlan
 from triage.queries.queue import Queue
 from triage.queries.redaction import redact

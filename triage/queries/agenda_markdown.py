@@ -8,10 +8,10 @@ from django.conf import settings
 from django.utils import timezone
 
 from triage.drafts.markdown import literal
-from triage.prose import gist
 from triage.queries.agenda import Agenda, AgendaItem, AgendaList
 from triage.queries.minutes import item_link
 from triage.queries.planning import CallPlan
+from triage.sentences import gist
 from triage.vocabulary import Status
 
 MAX_RESOLUTION_LENGTH = 400

@@ -8,7 +8,7 @@ from triage.models.decisions import in_force
 from triage.models.visibility import current_reader, visible_places
 from triage.queries.likely_fixes import likely_fixes_of
 from triage.queries.patches import agreed_wording, patch_of
-from triage.queries.places import source_url
+from triage.queries.place_urls import source_url
 from triage.queries.redaction import redact
 from triage.queries.related import related
 from triage.status.conversation import Conversation, last_resolution

@@ -13,7 +13,7 @@ from triage.models import Item, Place, Section
 from triage.models.sources import all_sources
 from triage.models.visibility import visible_sources
 from triage.queries.filters import at_or_under
-from triage.queries.hotspots import Spot, issue_spots, issues_at, places, ranked
+from triage.queries.hotspots import Hotspot, issue_spots, issues_at, places, ranked
 from triage.queries.linked_counts import QUEUE, Tally, narrow
 from triage.queries.redaction import may_see_docs
 from triage.sources import Source
@@ -28,9 +28,9 @@ Key = tuple[str, int]  # an item's kind and id
 @dataclass(frozen=True)
 class Tree:
     source: Source
-    spot: Spot
+    spot: Hotspot
     files: int  # none without a mirror
-    hottest: list[Spot]
+    hottest: list[Hotspot]
 
     @property
     def moved_to(self) -> str:
@@ -39,7 +39,7 @@ class Tree:
 
 @dataclass(frozen=True)
 class FolderEntry:
-    spot: Spot
+    spot: Hotspot
     is_folder: bool
     files: int  # at the tip
     lines: int
@@ -47,17 +47,17 @@ class FolderEntry:
 
 @dataclass(frozen=True)
 class Folder:
-    spot: Spot
+    spot: Hotspot
     mirrored: bool
     entries: list[FolderEntry]
-    hottest: list[Spot]
+    hottest: list[Hotspot]
 
 
 @dataclass(frozen=True)
 class FileSection:
     """A file's section. A heading that occurs twice is one part, and one that is no longer at the tip has no lines."""
 
-    spot: Spot
+    spot: Hotspot
     spans: list[tuple[int, int]]
     issues: list[Item]
     pulls: list[Item]
@@ -65,7 +65,7 @@ class FileSection:
 
 @dataclass(frozen=True)
 class File:
-    spot: Spot
+    spot: Hotspot
     mirrored: bool
     commit: str  # empty when the file is not at the tip
     lines: int
@@ -85,7 +85,7 @@ def new_repository(source: Source) -> str:
     return move.repo if move and may_see_docs(move.repo) else ""
 
 
-def trees(spots: list[Spot]) -> list[Tree]:
+def trees(spots: list[Hotspot]) -> list[Tree]:
     """Return each source that has docs, by project, with its share of these `issue_spots`."""
     files = dict(Section.objects.values_list("repo").annotate(Count("path", distinct=True)))
     wholes = {spot.repo: spot for spot in spots if not spot.path}
@@ -94,7 +94,7 @@ def trees(spots: list[Spot]) -> list[Tree]:
     return [
         Tree(
             source,
-            wholes.get(source.repo) or Spot(source.repo, pull_count=None),
+            wholes.get(source.repo) or Hotspot(source.repo, pull_count=None),
             files.get(source.repo, 0),
             [spot for spot in spots if spot.repo == source.repo and spot.path and not spot.section][:HOTTEST_FILES],
         )
@@ -112,10 +112,10 @@ def look_up(repo: str, path: str) -> Folder | File | None:
     if path and example is None:
         return None
     read = _file if example == path else _folder
-    return read(Spot(repo, path), Section.objects.filter(repo=repo).exists(), at_tip)
+    return read(Hotspot(repo, path), Section.objects.filter(repo=repo).exists(), at_tip)
 
 
-def find_files(text: str) -> list[Spot]:
+def find_files(text: str) -> list[Hotspot]:
     """Find files by a piece of their path, or by a path on a disk or a link to GitHub that ends in theirs."""
     text = text.strip().replace("\\", "/").casefold()
     wanted = "/" + (unquote(re.split("[?#]", text)[0]) if re.match("https?://", text) else text).strip("/")
@@ -128,11 +128,11 @@ def find_files(text: str) -> list[Spot]:
     linked = [key for key in whole if any(f"/{name.casefold()}/" in wanted for name in all_sources()[key[0]].names)]
     found = linked or whole or [key for key, path in files.items() if wanted[1:] in path]
     hot = {(spot.repo, spot.path): spot for spot in issue_spots(QUEUE) if not spot.section}
-    spots = [hot.get(key) or Spot(*key, pull_count=None) for key in sorted(found)]
+    spots = [hot.get(key) or Hotspot(*key, pull_count=None) for key in sorted(found)]
     return sorted(spots, key=lambda spot: -spot.issue_count)[:MAX_MATCHES]
 
 
-def _folder(folder: Spot, mirrored: bool, at_tip: QuerySet[Section]) -> Folder:
+def _folder(folder: Hotspot, mirrored: bool, at_tip: QuerySet[Section]) -> Folder:
     """Return a folder with its files and subfolders, and their counts."""
     prefix = f"{folder.path}/" if folder.path else ""
     rest = Substr("path", len(prefix) + 1)
@@ -155,7 +155,7 @@ def _folder(folder: Spot, mirrored: bool, at_tip: QuerySet[Section]) -> Folder:
         lengths[child_of(path)].append(lines)
     entries = [
         FolderEntry(
-            _counted(Spot(folder.repo, prefix + name.rstrip("/")), items[name]),
+            _counted(Hotspot(folder.repo, prefix + name.rstrip("/")), items[name]),
             is_folder=name.endswith("/"),
             files=len(lengths[name]),
             lines=sum(lengths[name]),
@@ -166,7 +166,7 @@ def _folder(folder: Spot, mirrored: bool, at_tip: QuerySet[Section]) -> Folder:
     return Folder(_counted(folder, set[Key]().union(*items.values())), mirrored, entries, hottest)
 
 
-def _file(file: Spot, mirrored: bool, at_tip: QuerySet[Section]) -> File:
+def _file(file: Hotspot, mirrored: bool, at_tip: QuerySet[Section]) -> File:
     rows = list(at_tip.order_by("start_line").values_list("heading", "start_line", "end_line", "commit"))
     spans: dict[str, list[tuple[int, int]]] = defaultdict(list)
     for heading, start, end, _ in rows:
@@ -183,7 +183,7 @@ def _file(file: Spot, mirrored: bool, at_tip: QuerySet[Section]) -> File:
     issues, pulls = (_items_to_show(placed | unplaced, kind) for kind in ("issue", "pull"))
     parts = [
         FileSection(
-            _counted(Spot(file.repo, file.path, heading), sections[heading]),
+            _counted(Hotspot(file.repo, file.path, heading), sections[heading]),
             spans[heading],
             [issue for issue in issues if ("issue", issue.id) in sections[heading]] if sections[heading] else [],
             [pull for pull in pulls if ("pull", pull.id) in sections[heading]] if sections[heading] else [],
@@ -211,6 +211,6 @@ def _items_to_show(keys: Collection[Key], wanted: str) -> list[Item]:
     )
 
 
-def _counted(spot: Spot, keys: Collection[Key]) -> Spot:
+def _counted(spot: Hotspot, keys: Collection[Key]) -> Hotspot:
     issues = sum(kind == "issue" for kind, _ in keys)
     return replace(spot, issue_count=issues, pull_count=len(keys) - issues) if keys else spot

@@ -18,6 +18,7 @@ from pydantic import (
     WrapValidator,
 )
 
+from triage.input_text import Storable
 from triage.models import Assignment, Item, Place, Repository, search
 from triage.models.changes import Look
 from triage.models.items import STALE_AFTER, ItemQuerySet
@@ -25,7 +26,6 @@ from triage.models.matches import LikelyFix
 from triage.models.visibility import current_reader, find_project, find_source, visible_places
 from triage.queries.next_steps import waiting_for
 from triage.records import Kind, Ref
-from triage.text import Storable
 from triage.vocabulary import Category, NextStep, Priority, Response, Status, Turn
 
 NEW_FOR = timedelta(days=14)

@@ -13,7 +13,7 @@ from triage.models.sources import all_sources
 from triage.models.visibility import current_reader, visible_repositories
 from triage.queries.first_sync import FirstSync, first_syncs
 from triage.queries.redaction import redact_reason
-from triage.queries.set_aside import SetAsideThread, set_aside_threads
+from triage.queries.skipped_threads import SetAsideThread, set_aside_threads
 from triage.records import NO_DATE
 from triage.sources import Source
 from triage.vocabulary import Term

@@ -23,7 +23,7 @@ Address = tuple[str, str, str]  # repository, path and section
 
 
 @dataclass(frozen=True, slots=True)
-class Spot:
+class Hotspot:
     """A source's docs, or a folder, file or section of them, with the open items there."""
 
     repo: str
@@ -80,15 +80,15 @@ class Spot:
         return min(self.issue_count.bit_length(), 4)
 
 
-def hottest_sections(within: ItemFilter = QUEUE, limit: int = 10) -> list[Spot]:
+def hottest_sections(within: ItemFilter = QUEUE, limit: int = 10) -> list[Hotspot]:
     """Return the sections with the most issues among these items, within the filter's `docs_repo` and `path`."""
     sections = places(narrow(within, kind=["issue"])).filter(weak=False, section__gt="", repo__in=list(all_sources()))
     counts = sections.values_list("repo", "path", "section").annotate(issues=Count("item", distinct=True))
     hottest = heapq.nsmallest(limit, counts, key=lambda row: (-row[3], row))  # the databases would order ties apart
-    return [Spot(repo, path, section or "", issues, None, within) for repo, path, section, issues in hottest]
+    return [Hotspot(repo, path, section or "", issues, None, within) for repo, path, section, issues in hottest]
 
 
-def issue_spots(within: ItemFilter) -> list[Spot]:
+def issue_spots(within: ItemFilter) -> list[Hotspot]:
     return ranked(issues_at(within), within)
 
 
@@ -103,9 +103,9 @@ def issues_at(within: ItemFilter) -> dict[Address, set[int]]:
     return issues
 
 
-def ranked(issues: dict[Address, set[int]], within: ItemFilter) -> list[Spot]:
+def ranked(issues: dict[Address, set[int]], within: ItemFilter) -> list[Hotspot]:
     hottest_first = sorted(issues, key=lambda key: (-len(issues[key]), key))
-    return [Spot(*key, len(issues[key]), None, within) for key in hottest_first if key[0] in all_sources()]
+    return [Hotspot(*key, len(issues[key]), None, within) for key in hottest_first if key[0] in all_sources()]
 
 
 def places(within: ItemFilter) -> QuerySet[Place]:

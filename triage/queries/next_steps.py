@@ -3,7 +3,7 @@
 from django.db.models import Q
 from django.utils import timezone
 
-from triage.drafts.silence import PATIENCE
+from triage.drafts.unanswered import PATIENCE
 from triage.models.matches import LikelyFix
 from triage.vocabulary import UNDECIDED_STATUSES, NextStep, Status
 

@@ -18,7 +18,7 @@ from triage.models.releases import (
     Shipment,
 )
 from triage.models.visibility import visible_repositories
-from triage.queries.gaps import release_gaps
+from triage.queries.missing_data import release_gaps
 from triage.queries.redaction import REDACTED_FIELDS, redact
 from triage.vocabulary import Category, Status
 

@@ -14,7 +14,7 @@ from triage.models.sources import all_sources
 from triage.models.visibility import Reader, reading_as, visible_places
 from triage.queries.changes import MergeOutlook, merge_outlook
 from triage.queries.likely_fixes import fixing_commit, likely_fixes_of
-from triage.queries.places import source_url
+from triage.queries.place_urls import source_url
 from triage.queries.redaction import may_see_docs
 from triage.queries.related import SWEEPING
 from triage.queries.releases import delivery_of

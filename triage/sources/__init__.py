@@ -21,8 +21,8 @@ from pydantic import (
     model_validator,
 )
 
-from triage.sources import spelling
-from triage.sources.mistakes import describe_faults, describe_syntax_error
+from triage.sources import normalize
+from triage.sources.error_messages import describe_faults, describe_syntax_error
 from triage.vocabulary import OPEN_STATUSES, BlockerKind, Category, Status
 
 DEFAULT_SOURCES = Path(__file__).parents[1] / "sources.toml"
@@ -74,15 +74,15 @@ def _listed(value: Any) -> Any:
 
 AnyCase = Annotated[T, BeforeValidator(_lower)]
 OneOrMore = Annotated[tuple[T, ...], BeforeValidator(_listed)]
-NoEscapes = BeforeValidator(spelling.without_control_characters)
+NoEscapes = BeforeValidator(normalize.without_control_characters)
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 Folded = Annotated[Text, AfterValidator(str.casefold)]
-RepoName = Annotated[Text, AfterValidator(spelling.repo_name)]
-GitName = Annotated[Text, AfterValidator(spelling.git_name)]
-Login = Annotated[Folded, AfterValidator(spelling.login)]
-Pattern = Annotated[Text, NoEscapes, AfterValidator(spelling.pattern), AfterValidator(_valid_pattern)]
-File = Annotated[Text, NoEscapes, AfterValidator(spelling.file_path)]
-Folder = Annotated[str, NoEscapes, AfterValidator(spelling.folder_path)]
+RepoName = Annotated[Text, AfterValidator(normalize.repo_name)]
+GitName = Annotated[Text, AfterValidator(normalize.git_name)]
+Login = Annotated[Folded, AfterValidator(normalize.login)]
+Pattern = Annotated[Text, NoEscapes, AfterValidator(normalize.pattern), AfterValidator(_valid_pattern)]
+File = Annotated[Text, NoEscapes, AfterValidator(normalize.file_path)]
+Folder = Annotated[str, NoEscapes, AfterValidator(normalize.folder_path)]
 OpenStatus = Annotated[Status, _one_of(*Status), AfterValidator(_open_status)]
 CategoryHint = Annotated[Category | Literal["docs"], _one_of(*Category, "docs")]
 Labelled = Annotated[Category | Literal["for_discussion", "parked"], _one_of(*Category, "for_discussion", "parked")]
@@ -106,12 +106,12 @@ class Scope(StrictModel):
 class Published(StrictModel):
     """Where readers see the docs."""
 
-    url: Annotated[Text, AfterValidator(spelling.site_url)]
+    url: Annotated[Text, AfterValidator(normalize.site_url)]
     root: Folder = ""  # the folder that `url` serves
     # That of most files under `root`. It names the file behind a link when there is no mirror.
-    suffix: Annotated[str, AfterValidator(spelling.suffix)] = ""
+    suffix: Annotated[str, AfterValidator(normalize.suffix)] = ""
     # Every other host and path that has served the docs, as `host/path/`. A * stands for one segment.
-    prefixes: OneOrMore[Annotated[Text, AfterValidator(spelling.site_prefix)]] = ()
+    prefixes: OneOrMore[Annotated[Text, AfterValidator(normalize.site_prefix)]] = ()
     pages: dict[File, File] = {}  # a page that is built from many files -> the file that includes the others
 
     def page_of(self, link: str) -> str | None:
@@ -186,12 +186,12 @@ class Source(StrictModel):
     blockers: dict[Annotated[BlockerKind, _one_of(*BlockerKind)], BlockerSigns] = {}
     status_labels: dict[Folded, OpenStatus] = {}
     category_labels: dict[Folded, CategoryHint] = {}
-    title_tags: dict[Annotated[Folded, AfterValidator(spelling.title_tag)], CategoryHint] = {}
+    title_tags: dict[Annotated[Folded, AfterValidator(normalize.title_tag)], CategoryHint] = {}
 
     release_branches: OneOrMore[GitName] = ()
     release_tags: GitName | None = None
     sign_off: bool = False
-    contributor_agreement: Annotated[Text, AfterValidator(spelling.web_address)] | None = None
+    contributor_agreement: Annotated[Text, AfterValidator(normalize.web_address)] | None = None
     write_back: WriteBack = WriteBack()
 
     _people: KnownPeople = PrivateAttr(default_factory=KnownPeople)

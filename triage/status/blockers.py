@@ -3,9 +3,9 @@
 import re
 from dataclasses import dataclass
 
-from triage.prose import sentences
 from triage.records import Ref, Thread
 from triage.references import mentioned
+from triage.sentences import sentences
 from triage.sources import Source
 from triage.vocabulary import BlockerKind
 

@@ -5,11 +5,11 @@ from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
 
-from triage.prose import gist
 from triage.records import Post, Standing, Thread
+from triage.sentences import gist
 from triage.sources import Source
 from triage.sources.maintainers import is_maintainer
-from triage.status import acts, phrases
+from triage.status import phrases, speech_acts
 from triage.vocabulary import OPEN_STATUSES, TURNS, Status, is_bot
 
 _MAX_QUOTE_LENGTH = 160
@@ -107,7 +107,7 @@ class Conversation:
         if self.thread.kind == "pull":
             return phrases.change_request(post.body, self.thread.author)
         previous = self.replied_to(post)
-        return acts.request(post.body, self.thread.author, not previous or self.by_author(previous))
+        return speech_acts.request(post.body, self.thread.author, not previous or self.by_author(previous))
 
     def labelled(self, *among: Status) -> Standing | None:
         """Return the status that a workflow label gives. Of several, the first in the sources file wins."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from triage.records import Standing, TextFix, Thread
-from triage.status import acts
+from triage.status import speech_acts
 from triage.status.conversation import Conversation, names, quote, says, standing, who, with_remarks
 from triage.status.last_word import last_word
 from triage.status.model import Act
@@ -84,7 +84,7 @@ def _closing_words(conversation: Conversation, since: datetime | None) -> tuple[
     for post in reversed(conversation.visible_comments):
         if since and post.created_at < since:  # a refusal from before the fix is out of date
             break
-        end = acts.ending(post.body, min_chance=acts.MIN_EXPECTED_ENDING_CHANCE)
+        end = speech_acts.ending(post.body, min_chance=speech_acts.MIN_EXPECTED_ENDING_CHANCE)
         if conversation.by_bot(post):
             if end and end.act is Act.STALE and post is conversation.visible_comments[-1]:
                 return end.act, says(post, "wrote", end.words)
@@ -92,7 +92,7 @@ def _closing_words(conversation: Conversation, since: datetime | None) -> tuple[
             return end.act, says(post, "wrote", end.words)
         elif end:
             closing = closing or says(post, "wrote", end.words)
-        elif acts.words_that(Act.OBJECTS, post.body):
+        elif speech_acts.words_that(Act.OBJECTS, post.body):
             break
     return Act.CLOSES, closing
 
@@ -123,7 +123,7 @@ def _probably_fixed(conversation: Conversation, fixes: Sequence[Fix], text_fix: 
 def _disputed(conversation: Conversation, fixed_at: datetime) -> bool:
     """Return whether the issue was reopened, or somebody has said since the fix that it is still wrong."""
     return conversation.reopened or any(
-        acts.words_that(Act.OBJECTS, post.body) for post in conversation.after(fixed_at)
+        speech_acts.words_that(Act.OBJECTS, post.body) for post in conversation.after(fixed_at)
     )
 
 

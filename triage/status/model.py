@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import softmax
 
-from triage.status.terms import terms
+from triage.status.features import terms
 
 DATA = Path(__file__).with_name("data")
 SHIPPED = DATA / "acts.npz"

@@ -2,8 +2,8 @@
 
 import re
 
-from triage.prose import sentences
-from triage.status.acts import statements
+from triage.sentences import sentences
+from triage.status.speech_acts import statements
 
 
 def _any(*patterns: str) -> re.Pattern[str]:

@@ -3,9 +3,9 @@
 import re
 from datetime import datetime
 
-from triage.prose import gist
 from triage.records import Post, Standing
-from triage.status import acts
+from triage.sentences import gist
+from triage.status import speech_acts
 from triage.status.conversation import Conversation, names, quote, says, standing, with_remarks
 from triage.vocabulary import Status
 
@@ -27,7 +27,7 @@ def judge_pull(conversation: Conversation) -> Standing:
 
 def _closing_words(conversation: Conversation) -> str:
     for post in conversation.visible_comments[-1:]:
-        if end := acts.ending(post.body):
+        if end := speech_acts.ending(post.body):
             return says(post, "wrote", end.words)
     return ""
 

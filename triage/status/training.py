@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array, diags_array
 from sklearn.linear_model import LogisticRegression
 
-from triage.prose import sentences
+from triage.sentences import sentences
 from triage.status.model import DATA, SHIPPED, Act, ActModel, term_keys, term_value
 
 STRENGTH = 6  # the inverse of regularisation

@@ -22,7 +22,7 @@ PAGES = (
     "sources",
     "source_settings",
     "maintainers",
-    "model",
+    "classifier",
     "tokens",
     "team",
 )

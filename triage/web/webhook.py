@@ -13,8 +13,8 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
 from pydantic import ValidationError
 
+from triage.input_text import explain
 from triage.services.github.webhook import Payload, receive
-from triage.text import explain
 
 MAX_DELIVERY_BYTES = 5 * 2**20  # only a push of hundreds of commits is larger, and polling covers that
 TOKEN = re.compile(r"[\w.:-]{1,100}", re.ASCII)

@@ -6,8 +6,8 @@ from django.apps import apps
 
 from tests.support import HIP, fresh, make_item
 from triage.classify import Classifier
-from triage.classify.adaptation import adapt, predict, try_learning
 from triage.classify.corpus import Example, check_examples
+from triage.classify.fine_tuning import adapt, predict, try_learning
 from triage.classify.training import TrainingExample
 from triage.models import Decision, Item, Job
 from triage.models.learning import Training
@@ -174,7 +174,7 @@ def test_a_slip_among_good_decisions_changes_nothing(maintainer, handbook, repor
 def test_a_model_that_learned_a_slip_is_retired_at_the_next_training(maintainer, reports, monkeypatch):
     correct(maintainer, reports[:10], "syntax_error")
     with monkeypatch.context() as patch:
-        patch.setattr("triage.classify.slips.find_slips", lambda *_: set())
+        patch.setattr("triage.classify.bulk_mistakes.find_bulk_mistakes", lambda *_: set())
         patch.setattr("triage.queries.learning.LEARNING_VERSION", 1)
         learn()
     assert current_classifier().version != SHIPPED

@@ -122,7 +122,7 @@ def test_the_pause_grows_and_the_job_waits_only_for_the_first_retries(manual, mo
 @pytest.mark.django_db(transaction=True)
 def test_a_thread_that_always_fails_lets_sync_end(manual, monkeypatch, settings):
     monkeypatch.setattr(STEPS["Classifying"], broken)
-    monkeypatch.setattr("triage.services.github.collect.collect", lambda source_name: None)
+    monkeypatch.setattr("triage.services.github.job.collect", lambda source_name: None)
     monkeypatch.setattr("triage.services.analysis.steps.FIRST_RETRY_PAUSE", timedelta(0))
     issue = manual.file_issue()
     assert sync([settings.FILE_SOURCES[REPO]]) == []

@@ -20,7 +20,7 @@ from triage.queries.outcomes import decided_about
 from triage.queries.planning import CallPlan
 from triage.services.backup.restore import restore
 from triage.services.backup.write import backup
-from triage.services.calls.hold import hold_call
+from triage.services.calls.mark_held import hold_call
 from triage.services.calls.outcomes import AlreadySettled, set_done, undo_batch
 from triage.services.calls.topics import add_note, edit_topic
 from triage.services.items.decide import Changes, DecisionError, decide

@@ -3,7 +3,7 @@ import pytest
 from tests.calls import question, settle, topic_of
 from tests.support import OPENCL, SYCL, make_item
 from triage.queries.planning import CallPlan
-from triage.services.calls.hold import hold_call
+from triage.services.calls.mark_held import hold_call
 from triage.services.calls.outcomes import undo_batch
 from triage.services.calls.proposals import propose_topics
 from triage.services.calls.topics import add_topic, edit_topic, merge_topics

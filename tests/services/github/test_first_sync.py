@@ -8,7 +8,7 @@ from tests.standin.sample import START, fill
 from triage.models import Item, Repository
 from triage.models.github import Walk
 from triage.queries.first_sync import first_syncs
-from triage.services.github.collect import read_all_again
+from triage.services.github.job import read_all_again
 from triage.services.items.decide import Changes, decide
 from triage.sources import load_sources
 

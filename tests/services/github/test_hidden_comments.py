@@ -4,7 +4,7 @@ import pytest
 
 from tests.standin.sample import START
 from triage.models import Item, search
-from triage.services.github.collect import read_all_again
+from triage.services.github.job import read_all_again
 
 DOCS = "acme/docs"
 THANKS, SPAM = {"body": "Thanks"}, {"body": "Cheap watches"}

@@ -10,12 +10,12 @@ from django.utils import timezone
 
 from tests.standin import Fault
 from tests.standin.sample import fill
-from triage.github import pace
+from triage.github import rate_limit
 from triage.github.errors import RateLimited
 from triage.models import Repository
 from triage.models.github import Allowance
-from triage.services.github.collect import start_pass
 from triage.services.github.connection import connected, paced_client
+from triage.services.github.job import start_pass
 from triage.services.github.webhook import hint
 from triage.services.jobs import JobError
 
@@ -78,7 +78,7 @@ def test_the_last_request_of_a_budget_stops_that_budget_only(site, github):
 
 
 def test_a_reset_goes_by_githubs_clock():
-    theirs, waits = datetime.now(UTC) - timedelta(hours=2), pace.Pace()
+    theirs, waits = datetime.now(UTC) - timedelta(hours=2), rate_limit.Pace()
     meter = {"remaining": 0, "limit": 60, "reset": int(theirs.timestamp()) + 600}
     headers = {f"x-ratelimit-{name}": str(value) for name, value in meter.items()} | {"date": format_datetime(theirs)}
     waits.note_answer(headers, graphql=False, limited=True)
@@ -87,7 +87,7 @@ def test_a_reset_goes_by_githubs_clock():
 
 def test_writes_are_a_second_apart_from_one_job_to_the_next(site, github, monkeypatch):
     fill(github, DOCS, 1)
-    monkeypatch.setattr(pace, "BETWEEN_WRITES", timedelta(seconds=0.2))
+    monkeypatch.setattr(rate_limit, "BETWEEN_WRITES", timedelta(seconds=0.2))
     times = []
     for _ in range(2):
         with paced_client("any") as client:

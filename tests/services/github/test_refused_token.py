@@ -5,7 +5,7 @@ import pytest
 from tests.standin.sample import fill
 from triage.models import Item, Job
 from triage.models.github import Allowance, Collection
-from triage.services.github.collect import start_pass
+from triage.services.github.job import start_pass
 
 DOCS, OTHER = "acme/docs", "other/tools"
 

@@ -6,7 +6,7 @@ import pytest
 
 from tests.standin.sample import START
 from triage.models import Decision
-from triage.services.github.collect import read_all_again
+from triage.services.github.job import read_all_again
 from triage.services.items.decide import Changes, decide
 
 DOCS = "acme/docs"

@@ -87,7 +87,7 @@ def test_they_come_back_with_the_issue(site, github, decided, by_way_of, days):
 def test_they_follow_a_transfer_that_was_recorded_earlier(site, github, decided, monkeypatch, knows_where):
     github.delete(DOCS, 7, transfer_to=TOOLS)
     with monkeypatch.context() as patch:
-        patch.setattr("triage.services.github.collect.follow_transfers", lambda: None)
+        patch.setattr("triage.services.github.job.follow_transfers", lambda: None)
         site.run()
     if not knows_where:
         Sighting.objects.filter(item=site.item(7)).delete()

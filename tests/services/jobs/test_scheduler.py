@@ -70,7 +70,7 @@ def test_a_request_during_a_step_is_not_lost(run):
 
 def test_background_work_yields(run):
     jobs.request("analyze", HIP)
-    run(lambda key: jobs.Again(background=True))
+    run(lambda key: jobs.RunAgain(background=True))
     jobs.request("analyze", OPENCL)
     order = []
     while run(order.append):

@@ -9,7 +9,7 @@ from triage.models import User
 from triage.models.replies import ContentRequest, Reply
 from triage.services.backup.restore import restore
 from triage.services.backup.write import backup
-from triage.services.replies import outbox, pace
+from triage.services.replies import outbox, rate_limit
 
 
 def outcome(reply):
@@ -91,7 +91,7 @@ def test_a_request_that_takes_effect_late_is_neither_repeated_nor_cancelled(desk
     reply = desk.send(action="comment")
     desk.github.faults = [Fault("504", verb="POST", path="/comments")]
     desk.run(seconds=22)
-    with pytest.raises(outbox.Overtaken, match="too late"):
+    with pytest.raises(outbox.ThreadChanged, match="too late"):
         outbox.cancel([reply])
     desk.add_comment(author="docs-robot", body=f"Fixed, thanks.\n\n<!-- doc-triage {reply.key.hex} -->")
     desk.run()
@@ -135,7 +135,7 @@ def test_news_holds_a_reply_and_refuses_one_once_it_is_collected(desk, number, c
     desk.run()
     assert outcome(reply) == ("held", f"{why} since you looked.") and desk.github.writes == []
     desk.site.run("refresh", ask=False)
-    with pytest.raises(outbox.Overtaken, match=why):
+    with pytest.raises(outbox.ThreadChanged, match=why):
         desk.send(number, seen=seen)
     again = desk.send(number, action="comment")
     desk.run()
@@ -168,7 +168,7 @@ def test_an_answer_by_mail_that_quotes_our_reply_is_news(desk):
 def test_a_colleagues_reply_through_the_same_token_is_news(desk):
     colleague = User.objects.create_user("sam")
     desk.send(action="comment", user=colleague)
-    with pytest.raises(outbox.Overtaken, match="sam has just sent a reply"):
+    with pytest.raises(outbox.ThreadChanged, match="sam has just sent a reply"):
         desk.send()
     desk.run()
     reply = desk.send()
@@ -259,5 +259,5 @@ def test_requests_keep_to_githubs_pace(desk):
     assert len(desk.github.writes) == 1
     ContentRequest.objects.all().delete()
     first = timezone.now() - timedelta(minutes=30)
-    ContentRequest.objects.bulk_create(ContentRequest(at=first) for _ in range(pace.MAX_PER_HOUR))
-    assert pace.next_turn() == first + timedelta(hours=1)
+    ContentRequest.objects.bulk_create(ContentRequest(at=first) for _ in range(rate_limit.MAX_PER_HOUR))
+    assert rate_limit.next_turn() == first + timedelta(hours=1)

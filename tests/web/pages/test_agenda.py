@@ -14,7 +14,7 @@ from triage.models.calls import Call
 from triage.queries.agenda import MAX_ENTRIES, agenda
 from triage.queries.agenda_markdown import agenda_markdown
 from triage.records import Location
-from triage.services.calls.hold import hold_call
+from triage.services.calls.mark_held import hold_call
 from triage.services.items.decide import Changes, decide
 
 pytestmark = pytest.mark.usefixtures("sources")

@@ -4,7 +4,7 @@ from tests.support import HIP, make_item
 from tests.web.reading import MEMORY, at_tip, figures, fill, listed, place, words
 from triage.models import Section
 from triage.queries import docs_map
-from triage.queries.hotspots import Spot, hottest_sections
+from triage.queries.hotspots import Hotspot, hottest_sections
 from triage.queries.linked_counts import QUEUE, narrow
 from triage.services.items.decide import Changes, decide
 
@@ -123,7 +123,7 @@ def test_an_unknown_place_is_not_found(client, filled, page):
 def test_odd_paths_and_headings_stay_text_and_keep_their_links(client):
     odd = place("<b>50% & more</b>", "docs/<i>é ?#%.md")
     make_item(1, places=[odd])
-    for url in ("/map", Spot(HIP, "docs").get_absolute_url(), Spot(HIP, odd.path).get_absolute_url()):
+    for url in ("/map", Hotspot(HIP, "docs").get_absolute_url(), Hotspot(HIP, odd.path).get_absolute_url()):
         page = client.get(url)
         assert "<i>" not in page.text
         assert "<b>50" not in page.text

@@ -11,10 +11,10 @@ from triage.lint import c_code
 from triage.lint.checkout import Checkout
 from triage.lint.checks.brackets import find_unmatched
 from triage.lint.defects import DefectKind
+from triage.lint.examples.build_dir import BuildDir
 from triage.lint.examples.clang import Diagnostic
 from triage.lint.examples.dialects import HIP, Dialect, dialect_of
 from triage.lint.examples.fragments import ELLIPSIS
-from triage.lint.examples.workshop import Workshop
 from triage.lint.inline import Syntax
 from triage.lint.pieces import Finding, Piece
 
@@ -52,7 +52,7 @@ def check(checkout: Checkout, pieces: Sequence[Piece]) -> Iterator[Finding]:
             examples[dialect].append(piece)
     for dialect, group in examples.items():
         with TemporaryDirectory(prefix="doc-triage-") as folder:
-            workshop = Workshop(checkout.options.clang, Path(folder).resolve(), checkout, dialect)
+            workshop = BuildDir(checkout.options.clang, Path(folder).resolve(), checkout, dialect)
             results = workshop.errors_of([piece.text for piece in group])
         for piece, errors in zip(group, results, strict=True):
             yield from _findings(checkout, piece, errors, dialect)

@@ -5,12 +5,12 @@ from collections.abc import Collection, Iterator, Sequence
 
 from triage.doctree.blocks import BlockKind
 from triage.lint import c_code
-from triage.lint.api import IDENTIFIER
 from triage.lint.checkout import Checkout
+from triage.lint.declarations import IDENTIFIER
 from triage.lint.defects import DefectKind
 from triage.lint.english import frequency
 from triage.lint.inline import Syntax
-from triage.lint.near import nearest
+from triage.lint.nearest_name import nearest
 from triage.lint.pieces import DocFile, Finding, Piece
 
 MAX_DECLARATION = 3000  # characters after a comment in which its declaration is sought

@@ -12,11 +12,11 @@ from pydantic import ValidationError
 
 from triage.git.blobless import PullCommits
 from triage.git.mirror import MirrorError
+from triage.input_text import closest, explain
 from triage.management.base import TriageCommand
 from triage.models.sources import all_sources
 from triage.services.analysis.text_input import TextInput, TextInputError, analyze_text_input
 from triage.services.docs.mirror_updates import fetch_mirror
-from triage.text import closest, explain
 
 MAX_LINE_BYTES = 4_000_000
 MAX_BATCH_LINES = 250

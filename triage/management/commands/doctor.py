@@ -2,8 +2,8 @@ from typing import Any
 
 from django.core.management.base import BaseCommand, CommandError, CommandParser
 
+from triage.input_text import one_line
 from triage.services.doctor import diagnose
-from triage.text import one_line
 
 
 class Command(BaseCommand):

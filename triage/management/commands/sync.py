@@ -5,9 +5,9 @@ from django.core.management.base import CommandError, CommandParser
 from triage.management.base import TriageCommand
 from triage.models import Repository
 from triage.models.sources import all_sources
-from triage.queries.set_aside import set_aside_threads
+from triage.queries.skipped_threads import set_aside_threads
 from triage.services.docs.path_checks import unmatched_docs_warning
-from triage.services.github.collect import read_all_again, start_pass
+from triage.services.github.job import read_all_again, start_pass
 from triage.services.jobs.sync import sync
 
 

@@ -29,7 +29,7 @@ QUICK_RETRIES = 2  # the job waits for these; later ones are left to its next ru
 COLUMNS = [field.name for field in Analysis._meta.concrete_fields if not field.primary_key]
 
 
-def analyze_due(source_name: str) -> jobs.Again | None:
+def analyze_due(source_name: str) -> jobs.RunAgain | None:
     """Analyse one batch of a source's due items, open ones first."""
     repository, classifier = Repository.objects.get(source_name=source_name), current_classifier()
     _make_due_if_rules_changed(repository, classifier)
@@ -45,14 +45,14 @@ def analyze_due(source_name: str) -> jobs.Again | None:
     if left := due.count():
         pause = timedelta(seconds=0 if batch else 0.5)
         background = not due.filter(state="open").exists()
-        return jobs.Again(f"{left:,} left to analyse", timezone.now() + pause, background)
+        return jobs.RunAgain(f"{left:,} left to analyse", timezone.now() + pause, background)
     jobs.request("match", source_name)  # also for news that needed no analysis, such as a merge's commit
     if batch:
         jobs.request("releases", source_name)
         _ask_for_missing_diffs(repository)
     quick = _failed(repository).filter(failures__lte=QUICK_RETRIES)
     retry_at = quick.aggregate(first=Min("retry_at"))["first"]
-    return jobs.Again(at=retry_at, background=True) if retry_at else None
+    return jobs.RunAgain(at=retry_at, background=True) if retry_at else None
 
 
 def _ask_for_missing_diffs(repository: Repository) -> None:

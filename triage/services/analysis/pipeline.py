@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from triage.classify import Classifier, in_scope
 from triage.doctree import Docs
-from triage.git.api_diff import diff_from_patches
+from triage.git.github_patches import diff_from_patches
 from triage.git.mirror import Mirror
 from triage.locate import locate
 from triage.records import Diff, FilePatch, Label, Location, Thread

@@ -94,12 +94,12 @@ def _examples(decided: list[CategoryDecision]) -> dict[str, Example]:
 
 def _train(examples: dict[str, Example], times: list[datetime], stamp: str) -> None:
     # scikit-learn takes a second and 100 MB to load, which a process that only classifies is spared.
-    from triage.classify.slips import find_slips
+    from triage.classify.bulk_mistakes import find_bulk_mistakes
     from triage.classify.training import TrainingExample
 
     shipped, item_ids = shipped_classifier(), list(examples)
     lessons = {item_id: TrainingExample.of(example) for item_id, example in examples.items()}
-    slips = {item_ids[position] for position in find_slips(shipped.model, list(lessons.values()), times)}
+    slips = {item_ids[position] for position in find_bulk_mistakes(shipped.model, list(lessons.values()), times)}
     kept = {item_id: lesson for item_id, lesson in lessons.items() if item_id not in slips}
     in_use = Training.objects.in_use(shipped.version)
 
@@ -123,7 +123,7 @@ def _train(examples: dict[str, Example], times: list[datetime], stamp: str) -> N
 
 def _try_learning(by_item: dict[str, "TrainingExample"], in_use: Training | None) -> tuple[Training, str]:
     """Return the unsaved training, and a reason to retire the model in use if it does worse than the shipped one."""
-    from triage.classify.adaptation import cost, predict, try_learning
+    from triage.classify.fine_tuning import cost, predict, try_learning
 
     shipped, current = shipped_classifier().model, current_classifier().model
     lessons = list(by_item.values())

@@ -13,8 +13,8 @@ from triage.classify import Classifier, in_scope
 from triage.doctree import Docs
 from triage.git.mirror import MirrorError
 from triage.locate import locate
+from triage.locate.changed_quote import find_text_fix
 from triage.locate.moved import follow_passage
-from triage.locate.text_fix import find_text_fix
 from triage.models import Analysis, Item, Repository
 from triage.models.analysis import FOLLOWED, LABEL, LOCATION, TEXT_FIX, lines_key
 from triage.models.docs import MirrorState

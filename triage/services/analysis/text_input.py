@@ -5,6 +5,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, BeforeValidator, Field
 
+from triage.input_text import Storable
 from triage.models.visibility import find_source
 from triage.queries.redaction import may_see_docs
 from triage.records import ChangedFile, Kind, Location, Thread
@@ -12,7 +13,6 @@ from triage.services.analysis.pipeline import classify_and_locate, diff_of
 from triage.services.analysis.retraining import current_classifier
 from triage.services.docs import mirror_cache
 from triage.sources import AnyCase, Source
-from triage.text import Storable
 from triage.vocabulary import Category
 
 Blank = BeforeValidator(lambda value: "" if value is None else value)

@@ -14,6 +14,7 @@ from django.db import DataError, IntegrityError
 from django.db.models import Model, Q
 from django.utils import timezone
 
+from triage.input_text import explain
 from triage.models import Item, Repository, User
 from triage.models.digests import Digest, Outcome, Subscription
 from triage.models.items import THREAD
@@ -32,7 +33,6 @@ from triage.services.people import subscriptions
 from triage.services.replies.outbox import held_for_restore
 from triage.services.sources.editing import restore_source
 from triage.services.sources.maintainers import publish_people
-from triage.text import explain
 from triage.vocabulary import OutcomeKind
 
 SETTLE_BATCH_SIZE = 200

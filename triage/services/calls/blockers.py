@@ -21,7 +21,7 @@ MAX_STEP_LINKS = 20
 Progress = Blocker.Progress
 
 
-def follow_blockers(source_name: str) -> jobs.Again | None:
+def follow_blockers(source_name: str) -> jobs.RunAgain | None:
     repository = Repository.objects.get(source_name=source_name)
     _find(repository)
     linking = Blocker.objects.filter(item__repository=repository).exclude(link="")
@@ -40,7 +40,7 @@ def follow_blockers(source_name: str) -> jobs.Again | None:
             for link in due[:MAX_STEP_LINKS]:
                 _record(linking.filter(link=link), read_linked(client, Ref.parse(link)))
         if due[MAX_STEP_LINKS:]:
-            return jobs.Again(background=True)
+            return jobs.RunAgain(background=True)
     if repository.source.blockers:
         jobs.request("topics", source_name)
     return None

@@ -11,6 +11,7 @@ from django.utils import timezone
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from triage.drafts.reply import tidy
+from triage.input_text import Storable, one_line
 from triage.models import Decision, Item, User
 from triage.models.replies import Reply
 from triage.models.topics import CallOutcome, OutcomeItem, Topic
@@ -21,7 +22,6 @@ from triage.services.database.locks import writing
 from triage.services.items import decide as decisions
 from triage.services.items.decide import Changes, DecisionError
 from triage.services.replies import outbox
-from triage.text import Storable, one_line
 from triage.vocabulary import OutcomeKind, Status
 
 MAX_SENTENCE_LENGTH = 2000
@@ -101,7 +101,7 @@ def _undo_outcome(user: User, outcome: CallOutcome) -> list[Reply]:
         strike_out(user, outcome.key, uuid4())
     replay([outcome.topic])
     replies = Reply.objects.filter(item__in=outcome.members.values("item"), created_at__gt=outcome.created_at)
-    with suppress(outbox.Overtaken):  # there is none, or all have gone
+    with suppress(outbox.ThreadChanged):  # there is none, or all have gone
         outbox.cancel(list(replies.waiting()))
     return list(replies.filter(state__in=[Reply.State.WAITING, Reply.State.POSTED]).select_related("item__repository"))
 

@@ -7,13 +7,13 @@ from uuid import UUID
 from django.utils import timezone
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
+from triage.input_text import Storable, one_line
 from triage.models import Item, Repository, User
 from triage.models.topics import Topic, TopicEdit
 from triage.records import Ref
 from triage.services import jobs
 from triage.services.items.decide import DecisionError
 from triage.services.items.decision_fields import Name
-from triage.text import Storable, one_line
 
 MAX_ITEMS_IN_TOPIC = 50
 MAX_TITLE_LENGTH = 200

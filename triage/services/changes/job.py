@@ -20,7 +20,7 @@ from triage.vocabulary import Category
 MAX_STEP_SECONDS = 5
 
 
-def compare_pulls(source_name: str) -> jobs.Again | None:
+def compare_pulls(source_name: str) -> jobs.RunAgain | None:
     repository = Repository.objects.get(source_name=source_name)
     mirror = mirror_of(repository.source)
     if not mirror.exists:
@@ -29,7 +29,7 @@ def compare_pulls(source_name: str) -> jobs.Again | None:
     with reading(mirror):
         for left, task in _tasks(repository, mirror):
             if time.monotonic() > deadline:
-                return jobs.Again(f"{left:,} pull requests left to compare", background=True)
+                return jobs.RunAgain(f"{left:,} pull requests left to compare", background=True)
             task()
     return None
 

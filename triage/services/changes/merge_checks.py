@@ -6,9 +6,9 @@ from functools import cache
 
 from django.utils import timezone
 
-from triage.diff.applies import try_merge
 from triage.diff.records import Applies, Cause, WordingToday
-from triage.diff.wording import MAX_EDITS, wording_today
+from triage.diff.still_in_docs import MAX_EDITS, wording_today
+from triage.diff.trial_merge import try_merge
 from triage.doctree import Docs
 from triage.git.history import follow
 from triage.git.merges import CannotMerge

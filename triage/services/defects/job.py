@@ -9,6 +9,7 @@ from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
 from triage.git.mirror import Mirror
+from triage.input_text import storable
 from triage.lint.changes import compare
 from triage.lint.checkout import Checkout, LintOptions
 from triage.lint.defects import VERSION, Defect, DefectKind, LintError
@@ -22,7 +23,6 @@ from triage.services import jobs
 from triage.services.database.locks import writing
 from triage.services.docs.mirror_cache import mirror_of
 from triage.services.docs.mirror_updates import reading
-from triage.text import storable
 
 MAX_STEP_SECONDS = 5
 MAX_CONTEXT = 80  # characters on either side of a defect
@@ -30,7 +30,7 @@ MAX_WORD_LENGTH = 200
 MAX_PULL_DEFECTS = 500  # that are stored, of the added and of the removed
 
 
-def lint_docs(source_name: str) -> jobs.Again | None:
+def lint_docs(source_name: str) -> jobs.RunAgain | None:
     repository = Repository.objects.get(source_name=source_name)
     mirror = mirror_of(repository.source)
     if not mirror.exists:
@@ -42,7 +42,7 @@ def lint_docs(source_name: str) -> jobs.Again | None:
         pulls = linter.unchecked_pulls()
         for done, pull in enumerate(pulls):
             if done and time.monotonic() > deadline:
-                return jobs.Again(f"{len(pulls) - done:,} pull requests left to lint", background=True)
+                return jobs.RunAgain(f"{len(pulls) - done:,} pull requests left to lint", background=True)
             linter.check_pull(pull)
     return None
 

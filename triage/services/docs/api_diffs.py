@@ -6,7 +6,7 @@ from django.conf import settings
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from triage.git.api_diff import worth_keeping
+from triage.git.github_patches import worth_keeping
 from triage.github.patches import PatchReading, read_patches
 from triage.models import Item, Job, Repository
 from triage.models.diffs import FILE_PATCHES, ApiDiff
@@ -24,7 +24,7 @@ RETRY_AFTER = timedelta(hours=1)
 WAIT_FOR_GIT = timedelta(seconds=1)  # while the mirror is being updated, which may bring the commits
 
 
-def fetch_api_diffs(source_name: str) -> jobs.Again | None:
+def fetch_api_diffs(source_name: str) -> jobs.RunAgain | None:
     """Fetch a few of the missing diffs, those of open pull requests first."""
     repository = Repository.objects.get(source_name=source_name)
     collection = Collection.objects.filter(repository=repository).first()
@@ -33,13 +33,13 @@ def fetch_api_diffs(source_name: str) -> jobs.Again | None:
     if settings.DEMO or not pulls:
         return None
     if Job.objects.filter(name="mirror", key=source_name, due_at__isnull=False, error="").exists():
-        return jobs.Again(at=timezone.now() + WAIT_FOR_GIT, background=True)
+        return jobs.RunAgain(at=timezone.now() + WAIT_FOR_GIT, background=True)
     if waiting := pause(token):
         return waiting
     with connected(repository, token) as client:
         for pull in pulls:
             _store(pull, read_patches(client, repository.name, repository.github_id, pull.number))
-    return jobs.Again("Reading diffs from GitHub", background=True)
+    return jobs.RunAgain("Reading diffs from GitHub", background=True)
 
 
 def _step_size(token: str) -> int:

@@ -11,7 +11,7 @@ from triage.classify import in_scope
 from triage.git.blobless import PullCommits
 from triage.git.mirror import Mirror, MirrorError
 from triage.git.remote import NoSuchBranch, NotServed
-from triage.git.survey import default_branch
+from triage.git.remote_listing import default_branch
 from triage.models import Item, Job, Passage, Place
 from triage.models.docs import MirrorState
 from triage.models.items import THREAD

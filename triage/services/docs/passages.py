@@ -35,7 +35,7 @@ class _PlaceRow(NamedTuple):
     is_stored: bool  # by a release that stored no context
 
 
-def fill_passages(source_name: str) -> jobs.Again | None:
+def fill_passages(source_name: str) -> jobs.RunAgain | None:
     mirror = mirror_of(all_sources()[source_name])
     if not mirror.exists:
         return None
@@ -55,7 +55,7 @@ def fill_passages(source_name: str) -> jobs.Again | None:
         passages.values(), update_conflicts=True, unique_fields=["key"], update_fields=["context"]
     )
     if len(places) == MAX_STEP_PLACES or any(place.passage_key not in passages for place in places):
-        return jobs.Again(background=True)
+        return jobs.RunAgain(background=True)
     Passage.objects.exclude(key__in=Place.objects.values("passage_key")).exclude(key__in=fixes).delete()
     return None
 

@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from triage.git.mirror import Mirror
+from triage.input_text import storable
 from triage.models import Item, Repository
 from triage.models.items import THREAD
 from triage.models.releases import RELEASES, DirectCommit, MissingBackport, Release, ReleaseLine, Shipment
@@ -18,7 +19,6 @@ from triage.releases.tracking import ReleaseProgress, Releases
 from triage.services.database.locks import writing
 from triage.services.docs.mirror_cache import mirror_of
 from triage.services.docs.mirror_updates import reading
-from triage.text import storable
 from triage.vocabulary import Category
 
 VERSION = 2

@@ -6,11 +6,11 @@ from contextlib import closing
 from django.conf import settings
 
 from triage.git.mirror import MirrorError
-from triage.git.survey import default_branch, require_branch
+from triage.git.remote_listing import default_branch, require_branch
 from triage.github.client import Client
 from triage.github.errors import GitHubError, NotFound, RateLimited, TokenRefused, without_promise_to_retry
-from triage.github.pace import Pace
-from triage.github.reach import RepositoryReach, read_budget, read_reach, try_thread_query
+from triage.github.rate_limit import Pace
+from triage.github.token_access import RepositoryAccess, read_access, read_budget, try_thread_query
 from triage.models import Job
 from triage.models.github import Allowance
 from triage.models.sources import declared_sources
@@ -81,9 +81,9 @@ class ApiChecks:
         except GitHubError as error:
             return failed(without_promise_to_retry(error))
 
-    def _reach(self, source: Source, token: str) -> RepositoryReach:
+    def _reach(self, source: Source, token: str) -> RepositoryAccess:
         with self._one_at_a_time, closing(self._client(token)) as client:
-            return read_reach(client, source.repo)
+            return read_access(client, source.repo)
 
     def _client(self, token: str) -> Client:
         return Client(settings.GITHUB_API_URL, token, self._paces[token])
@@ -93,7 +93,7 @@ class ApiChecks:
         return Allowance.of(token).pace if self._has_tables else Pace()
 
 
-def _describe(source: Source, reach: RepositoryReach) -> Diagnosis:
+def _describe(source: Source, reach: RepositoryAccess) -> Diagnosis:
     words = f"The API reads it{', and it is private' if reach.private else ''}."
     if reach.name.lower() != source.repo.lower():
         words += f" It is now called {reach.name}."

@@ -11,18 +11,18 @@ from filelock import FileLock, Timeout
 
 from triage.github.client import Client
 from triage.github.errors import GitHubError, NoAccess, Paused, RateLimited, Unavailable
-from triage.github.pace import DEFAULT_PAUSE
+from triage.github.rate_limit import DEFAULT_PAUSE
 from triage.models import Repository
 from triage.models.github import Allowance
 from triage.services.items.store import set_private
-from triage.services.jobs import Again, JobError
+from triage.services.jobs import JobError, RunAgain
 
 AFTER_REFUSAL = timedelta(minutes=5)
 AFTER_REFUSAL_WITHOUT_TOKEN = timedelta(minutes=30)  # each try takes one of the hour's 60 requests
 MAX_SECONDS_FOR_TURN = 120
 
 
-def pause(token: str | None = None) -> Again | None:
+def pause(token: str | None = None) -> RunAgain | None:
     """Return the wait that GitHub has asked of the token, by default the site's. A long one is an error.
 
     The job that met the limit goes first afterwards.
@@ -31,7 +31,7 @@ def pause(token: str | None = None) -> Again | None:
     if until and until > timezone.now() + DEFAULT_PAUSE:
         raise JobError(str(Paused(until)), until)
     if until and until > timezone.now():
-        return Again("Waiting for a pause that GitHub asked for", at=until + timedelta(milliseconds=50))
+        return RunAgain("Waiting for a pause that GitHub asked for", at=until + timedelta(milliseconds=50))
     return None
 
 

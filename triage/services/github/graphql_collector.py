@@ -12,12 +12,12 @@ from triage.github.results import MAX_PAGE_SIZE, ThreadPage
 from triage.models import Repository
 from triage.models.github import Allowance
 from triage.records import NO_DATE
-from triage.services.github import reopenings, set_aside
-from triage.services.github.collector import OVERLAP, REREAD_CLOSED, Collector, progress, unmet
+from triage.services.github import reopenings, skipped_threads
+from triage.services.github.base_collector import OVERLAP, REREAD_CLOSED, Collector, progress, unmet
 from triage.services.github.graphql_paging import Pager
 from triage.services.github.ingest import identify, rest_reader
 from triage.services.items.transfers import untraced
-from triage.services.jobs import Again, JobError
+from triage.services.jobs import JobError, RunAgain
 
 CHANGES = "changes"
 ASK_FOR_CHANGES = timedelta(minutes=2)  # while a long walk lasts
@@ -50,18 +50,20 @@ class GraphQLCollector(Collector):
         if not self.changes.active and all(self.walk(each.name).finished_at for each in LISTINGS if each.open):
             self.current_as_of(self.changes.started_at)
 
-    def next_step(self) -> Again | None:
+    def next_step(self) -> RunAgain | None:
         if self.changes.active:
-            return Again("Reading what has changed")
+            return RunAgain("Reading what has changed")
         if not (listing := self._next_list()):
             if self.collection.resting or not self._asked_for_changes:
-                return Again("Reading what has changed")
+                return RunAgain("Reading what has changed")
             self.rest(True)
             return None
         walk = self.walk(listing.name)
         if background := bool(walk.finished_at) or not listing.open:
             self._leave_a_reserve()
-        return Again(progress(walk, listing.name.replace("_", " ").replace("pulls", "pull requests")), None, background)
+        return RunAgain(
+            progress(walk, listing.name.replace("_", " ").replace("pulls", "pull requests")), None, background
+        )
 
     def _changes_are_old(self) -> bool:
         return not self.changes.finished_at or self.changes.finished_at + ASK_FOR_CHANGES <= timezone.now()
@@ -161,7 +163,7 @@ class GraphQLCollector(Collector):
         """Return the numbers of the threads to read although they have not changed."""
         recent = self.recently_active_closed_items().filter(sighting__read_at__lte=timezone.now() - REREAD_OPEN)
         docs_after_all = self.repository.items.docs().filter(gone="", analysis_due_at=None, sighting__outline=True)
-        numbers, aside = set_aside.due(self.repository), self.repository.set_aside.values("number")
+        numbers, aside = skipped_threads.due(self.repository), self.repository.set_aside.values("number")
         for items in (reopenings.unchecked(self.repository), recent, docs_after_all):
             numbers += items.exclude(number__in=aside).values_list("number", flat=True)[:MAX_PAGE_SIZE]
         return numbers

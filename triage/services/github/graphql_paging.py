@@ -10,7 +10,7 @@ from dataclasses import asdict, replace
 from datetime import datetime
 from itertools import accumulate, takewhile
 
-from triage.github import follow_up
+from triage.github import nested_pages
 from triage.github.client import Client, Json
 from triage.github.errors import ServerError, TooHeavy
 from triage.github.graphql import GraphReader
@@ -18,8 +18,8 @@ from triage.github.page_size import PageSize
 from triage.github.queries import Listing
 from triage.github.results import ThreadPage
 from triage.models.github import Collection, SetAside, Walk
-from triage.services.github import set_aside
-from triage.services.github.depth import Depth
+from triage.services.github import skipped_threads
+from triage.services.github.detail_level import Depth
 from triage.services.github.graphql_store import store_page, store_unservable
 from triage.services.github.ingest import identify, look_up
 
@@ -122,22 +122,24 @@ class Pager:
     def _finish(self) -> None:
         nodes = self.walk.unfinished
         first, part_size = nodes[0], self.size.max_length
-        if follow_up.is_read_in_parts(first):
+        if nested_pages.is_read_in_parts(first):
             count, load, part_size = 1, 0, min(part_size, MAX_PART_SIZE_ALONE)
         else:
-            totals = accumulate(map(follow_up.weight, nodes[: self.size.max_length]))
+            totals = accumulate(map(nested_pages.weight, nodes[: self.size.max_length]))
             loads = list(takewhile(lambda total: total <= self.size.load, totals)) or [0]
             count, load = len(loads), loads[-1]
         if page := self._attempt(lambda: self.reader.finish(nodes[:count], part_size)):
             self._take(page, load, later=nodes[count:])
         elif count > 1:
             self.size.note_timeout(load)
-        elif not follow_up.is_read_in_parts(first):
+        elif not nested_pages.is_read_in_parts(first):
             self.size.forget_timeouts()
-            nodes[0] = follow_up.in_parts(first)
+            nodes[0] = nested_pages.in_parts(first)
         else:
             self.reader.probe()
-            self._take(self.reader.sort([follow_up.with_failed(first, follow_up.next_parts(first))]), 0, nodes[1:])
+            self._take(
+                self.reader.sort([nested_pages.with_failed(first, nested_pages.next_parts(first))]), 0, nodes[1:]
+            )
 
     def _attempt(self, request: Callable[[], ThreadPage]) -> ThreadPage | None:
         """Return the page, or None if GitHub fails because of what was asked. Any other failure is raised."""
@@ -146,7 +148,7 @@ class Pager:
         except TooHeavy:
             return None
         except ServerError:
-            if not set_aside.keeps_failing(self.repository):
+            if not skipped_threads.keeps_failing(self.repository):
                 raise
             self.reader.probe()
             return None
@@ -177,5 +179,5 @@ class Pager:
 
 def _planned(node: Json, known: SetAside | None) -> Json:
     if known and known.thread_updated_at == datetime.fromisoformat(node["updatedAt"]):
-        return follow_up.with_failed(node, known.parts)
-    return follow_up.in_parts(node)
+        return nested_pages.with_failed(node, known.parts)
+    return nested_pages.in_parts(node)

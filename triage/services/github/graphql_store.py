@@ -14,8 +14,8 @@ from triage.models import Repository
 from triage.models.github import Sighting
 from triage.records import Part, Thread
 from triage.services.database.locks import writing
-from triage.services.github import reopenings, set_aside
-from triage.services.github.depth import Depth
+from triage.services.github import reopenings, skipped_threads
+from triage.services.github.detail_level import Depth
 from triage.services.github.ingest import look_up, read_parts, redated, store_found
 
 FIELDS_OF_PART = {
@@ -39,10 +39,10 @@ def store_page(client: Client, repository: Repository, page: ThreadPage, depth: 
         reopenings.record(repository, page.reopened)
         _count_unknown_mergeable(repository, page)
         read_whole = [thread.number for thread in page.threads if thread.number not in page.failed]
-        set_aside.clear(repository, [*read_whole, *page.missing])
+        skipped_threads.clear(repository, [*read_whole, *page.missing])
         for thread in worth_storing:
             if thread.number in page.failed:
-                set_aside.record(repository, thread.number, page.failed[thread.number], thread.updated_at)
+                skipped_threads.record(repository, thread.number, page.failed[thread.number], thread.updated_at)
     for number, parts in page.failed.items():
         _read_by_rest(client, repository, number, [part for part in get_args(Part) if part in parts])
 
@@ -53,7 +53,7 @@ def store_unservable(client: Client, repository: Repository, number: int) -> Non
         look_up(client, repository, number)
     if item := repository.items.filter(number=number, gone="").first():
         _read_by_rest(client, repository, number, list(item.thread.unread))
-    set_aside.record(repository, number)
+    skipped_threads.record(repository, number)
 
 
 def _read_by_rest(client: Client, repository: Repository, number: int, parts: list[Part]) -> None:

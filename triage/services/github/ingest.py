@@ -17,7 +17,7 @@ from triage.models.items import ItemQuerySet
 from triage.records import Part, Ref, Thread
 from triage.services import jobs
 from triage.services.database.locks import writing
-from triage.services.github import reopenings, set_aside
+from triage.services.github import reopenings, skipped_threads
 from triage.services.items.recompute import recompute
 from triage.services.items.store import mark_gone, set_private, store_threads
 
@@ -75,9 +75,9 @@ def look_up(client: Client, repository: Repository, number: int) -> None:
     try:
         found = reader.find(number)
     except (Refused, ServerError) as error:
-        if not set_aside.is_fault_of_thread(error, reader, repository):
+        if not skipped_threads.is_fault_of_thread(error, reader, repository):
             raise
-        set_aside.record(repository, number)
+        skipped_threads.record(repository, number)
         return
     match found:
         case Thread() as thread:
@@ -91,7 +91,7 @@ def look_up(client: Client, repository: Repository, number: int) -> None:
 def _record_absence(repository: Repository, number: int, fate: str, **details: str) -> None:
     with writing():
         mark_gone(repository, [number], fate)
-        set_aside.clear(repository, [number])
+        skipped_threads.clear(repository, [number])
         if item := repository.items.filter(number=number).first():
             Sighting.objects.update_or_create(item=item, defaults={"read_at": timezone.now(), **details})
 
@@ -106,9 +106,9 @@ def read_parts(client: Client, item: Item, parts: Iterable[Part]) -> None:
             look_up(client, item.repository, item.number)
             return
         except (Refused, ServerError) as error:
-            if not set_aside.is_fault_of_thread(error, reader, item.repository):
+            if not skipped_threads.is_fault_of_thread(error, reader, item.repository):
                 raise
-            set_aside.record(item.repository, item.number, [part], thread.updated_at)
+            skipped_threads.record(item.repository, item.number, [part], thread.updated_at)
         else:
             store_found(item.repository, [thread])
 
@@ -127,7 +127,7 @@ def read_reopening(client: Client, item: Item) -> None:
     except NotFound:
         look_up(client, item.repository, item.number)
     except (Refused, ServerError) as error:
-        if not set_aside.is_fault_of_thread(error, reader, item.repository):
+        if not skipped_threads.is_fault_of_thread(error, reader, item.repository):
             raise
     reopenings.record(item.repository, {item.number: moment})
 

@@ -17,7 +17,7 @@ from triage.models.github import Allowance, Walk, token_holder
 from triage.models.items import ItemQuerySet
 from triage.models.repositories import RepositoryQuerySet
 from triage.services.github import reopenings
-from triage.services.github.collector import OVERLAP, REREAD_CLOSED, Collector, progress, unmet
+from triage.services.github.base_collector import OVERLAP, REREAD_CLOSED, Collector, progress, unmet
 from triage.services.github.ingest import (
     identify,
     look_up,
@@ -28,7 +28,7 @@ from triage.services.github.ingest import (
     store_listed,
 )
 from triage.services.items.transfers import untraced
-from triage.services.jobs import Again
+from triage.services.jobs import RunAgain
 from triage.services.jobs.kinds import BETWEEN_PASSES_WITHOUT_TOKEN
 
 REREAD_OPEN = timedelta(days=1)
@@ -86,11 +86,11 @@ class RestCollector(Collector):
             task.run(client)
         self._compare_open_count()
 
-    def next_step(self) -> Again | None:
+    def next_step(self) -> RunAgain | None:
         if self.collection.resting:
-            return Again()
+            return RunAgain()
         if task := self._next_task():
-            return Again(task.progress, None, task.background)
+            return RunAgain(task.progress, None, task.background)
         if note := self._left_undone():
             log.info("%s: %s", self.repository, note)
         self.rest(True, note)

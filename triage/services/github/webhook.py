@@ -23,7 +23,7 @@ from triage.services.github.refused_token import noting_refusal, reading_token
 from triage.services.github.rest_collector import FOR_ONE_THREAD, for_updates
 from triage.services.items.store import set_private
 from triage.services.items.transfers import follow_transfers
-from triage.services.jobs import Again
+from triage.services.jobs import RunAgain
 
 REMEMBERED = timedelta(days=7)  # GitHub can redeliver for three days
 
@@ -36,7 +36,7 @@ class Checks(BaseModel):
     pull_requests: list[Numbered] = []
 
 
-class Home(BaseModel):
+class PayloadRepository(BaseModel):
     id: Annotated[int, Field(ge=0, lt=2**63)] = 0
     full_name: str = ""
     private: bool = False  # true of an internal repository too
@@ -46,7 +46,7 @@ class Payload(BaseModel):
     """The little that we read of a delivery."""
 
     action: str = ""
-    repository: Home | None = None
+    repository: PayloadRepository | None = None
     issue: Numbered | None = None
     pull_request: Numbered | None = None
     check_suite: Checks | None = None
@@ -103,7 +103,7 @@ def _brings_commits(repository: Repository, event: str, payload: Payload) -> boo
     return event == "pull_request" and payload.action in ("opened", "synchronize")
 
 
-def refresh(source_name: str) -> Again | None:
+def refresh(source_name: str) -> RunAgain | None:
     """Read the threads that have been hinted at."""
     repository = Repository.objects.get(source_name=source_name)
     repository.collection, _ = Collection.objects.get_or_create(repository=repository)
@@ -121,7 +121,7 @@ def refresh(source_name: str) -> Again | None:
             _advance_without_token(client, walk)
         walk.save()
     follow_transfers()
-    return Again()
+    return RunAgain()
 
 
 def _take_hints(walk: Walk) -> bool:

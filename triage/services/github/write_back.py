@@ -11,9 +11,9 @@ from django.db.models import F, Q
 from django.utils import timezone
 
 from triage.github.client import Client
-from triage.github.editor import Editor, LabelOrAssignee, Target
 from triage.github.errors import GitHubError, NotFound, Refused
-from triage.github.pace import BETWEEN_WRITES
+from triage.github.labels_and_assignees import Editor, LabelOrAssignee, Target
+from triage.github.rate_limit import BETWEEN_WRITES
 from triage.models import Decision, Item, Repository
 from triage.models.decisions import latest
 from triage.models.github import Write, WrittenUpTo
@@ -21,7 +21,7 @@ from triage.records import Thread
 from triage.services.github.connection import connected, pause
 from triage.services.github.ingest import rest_reader
 from triage.services.github.webhook import hint
-from triage.services.jobs import Again, JobError
+from triage.services.jobs import JobError, RunAgain
 
 FIELDS = ("category", "status", "owner")
 READ_ONLY = (
@@ -31,7 +31,7 @@ READ_ONLY = (
 Outcome = Write.Outcome
 
 
-def write_back(source_name: str) -> Again | None:
+def write_back(source_name: str) -> RunAgain | None:
     repository = Repository.objects.get(source_name=source_name)
     config = repository.source.write_back
     if config.mode == "off" or not repository.github_id:
@@ -46,7 +46,7 @@ def write_back(source_name: str) -> Again | None:
     with connected(repository) as client:
         written = _update(client, Editor(client, repository.github_id, decision.item.number), decision)
     WrittenUpTo(item=decision.item, decision=decision, settings_stamp=stamp).save()
-    return Again("Writing decisions to GitHub", timezone.now() + written * BETWEEN_WRITES, background=True)
+    return RunAgain("Writing decisions to GitHub", timezone.now() + written * BETWEEN_WRITES, background=True)
 
 
 def _next_decision(repository: Repository, stamp: str) -> Decision | None:
@@ -83,7 +83,7 @@ def _update(client: Client, editor: Editor, decision: Decision) -> int:
     if not isinstance(thread, Thread):
         hint(item.repository, [item.number])
         return 0
-    live = Live.of(thread, editor)
+    live = LiveThread.of(thread, editor)
     _resolve_pending(item, live)
     changes = _changes(decision, wanted, live)
     if item.repository.source.write_back.mode == "dry_run":
@@ -97,14 +97,14 @@ def _update(client: Client, editor: Editor, decision: Decision) -> int:
 
 
 @dataclass(frozen=True)
-class Live:
+class LiveThread:
     """A thread's marks as GitHub has them this moment."""
 
     marks: dict[LabelOrAssignee, LabelOrAssignee]  # by their folded form
     history: Counter[tuple[LabelOrAssignee, bool]]
 
     @classmethod
-    def of(cls, thread: Thread, editor: Editor) -> "Live":
+    def of(cls, thread: Thread, editor: Editor) -> "LiveThread":
         marks = [
             *(LabelOrAssignee("label", name) for name in thread.labels),
             *(LabelOrAssignee("assignee", who) for who in thread.assignees),
@@ -119,7 +119,7 @@ class Live:
 
 
 def _changes(
-    decision: Decision, wanted: dict[LabelOrAssignee, LabelOrAssignee], live: Live
+    decision: Decision, wanted: dict[LabelOrAssignee, LabelOrAssignee], live: LiveThread
 ) -> list[tuple[LabelOrAssignee, bool]]:
     done = list(decision.item.writes.filter(outcome=Outcome.DONE))
     ours = [mark for mark, adds in {_mark(write).folded: write.adds for write in done}.items() if adds]
@@ -138,7 +138,7 @@ def _changes(
     return changes
 
 
-def _resolve_pending(item: Item, live: Live) -> None:
+def _resolve_pending(item: Item, live: LiveThread) -> None:
     """A write whose reply was lost is done if the thread shows it. Otherwise it never happened."""
     for write in item.writes.filter(outcome=Outcome.PENDING):
         if write.adds == (_mark(write).folded in live.marks):

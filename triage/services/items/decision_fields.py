@@ -8,8 +8,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
+from triage.input_text import Storable
 from triage.models.items import MAX_NUMBER
-from triage.text import Storable
 from triage.vocabulary import Category, Priority, Status, Term
 
 MAX_NOTE_LENGTH = 10_000

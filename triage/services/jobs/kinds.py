@@ -48,9 +48,7 @@ class JobKind:
 
 _OFTEN, _HOURLY = timedelta(minutes=5), timedelta(hours=1)
 _COLLECT = (
-    "triage.services.github.demo_collector.collect_sample"
-    if settings.DEMO
-    else "triage.services.github.collect.collect"
+    "triage.services.github.demo_collector.collect_sample" if settings.DEMO else "triage.services.github.job.collect"
 )
 _POST_REPLIES = (
     "triage.services.replies.demo_posting.post_sample_replies"

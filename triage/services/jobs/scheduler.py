@@ -25,7 +25,7 @@ _import_lock = threading.Lock()
 
 
 @dataclass(frozen=True)
-class Again:
+class RunAgain:
     """What a step returns when the job has more to do. Background work yields to everything else in its lane."""
 
     progress: str = ""
@@ -105,14 +105,14 @@ def run_next(jobs: QuerySet[Job]) -> bool:
     return False
 
 
-def load_step(name: str) -> Callable[..., Again | None]:
+def load_step(name: str) -> Callable[..., RunAgain | None]:
     """Import a job's step, one thread at a time.
 
     Two threads that import a package and its submodule wait for each other, and Python ends that deadlock by giving
     one of them a half-loaded module.
     """
     with _import_lock:
-        return cast(Callable[..., Again | None], import_string(JOBS[name].step))
+        return cast(Callable[..., RunAgain | None], import_string(JOBS[name].step))
 
 
 def _attempt(job: Job) -> dict[str, Any]:

@@ -24,7 +24,7 @@ from triage.services.matching.rank import rank_issues
 MAX_NEW_FIXES = 100  # with more, every issue is ranked again
 
 
-def match_fixes(source_name: str) -> jobs.Again | None:
+def match_fixes(source_name: str) -> jobs.RunAgain | None:
     repository = Repository.objects.get(source_name=source_name)
     if repository.items.filter(analysis_due_at__isnull=False).exists():
         return None  # the analysis asks for this job when it is done
@@ -34,7 +34,7 @@ def match_fixes(source_name: str) -> jobs.Again | None:
         fingerprint_items(repository, changed)
         return _after_step(repository, changed, "to prepare for matching")
     if not fingerprint_commits(repository):
-        return jobs.Again(background=True)
+        return jobs.RunAgain(background=True)
     _request_issues_for_new_fixes(repository)
     if (due := requests.filter(step=MatchRequest.Step.RANK)).exists():
         rank_issues(repository, due)
@@ -42,10 +42,10 @@ def match_fixes(source_name: str) -> jobs.Again | None:
     return None
 
 
-def _after_step(repository: Repository, requests: QuerySet[MatchRequest], purpose: str) -> jobs.Again:
+def _after_step(repository: Repository, requests: QuerySet[MatchRequest], purpose: str) -> jobs.RunAgain:
     if not (left := requests.count()):
         jobs.request("topics", repository.source_name)
-    return jobs.Again(f"{left:,} left {purpose}" if left else "", background=True)
+    return jobs.RunAgain(f"{left:,} left {purpose}" if left else "", background=True)
 
 
 def _start_over_if_rules_changed(repository: Repository) -> None:

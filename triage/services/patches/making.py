@@ -10,6 +10,7 @@ from typing import Any
 from django.db.models import F, Q
 
 from triage.git.mirror import Mirror
+from triage.input_text import storable
 from triage.lint.changes import compare
 from triage.lint.checkout import Checkout
 from triage.lint.defects import Defect, LintError
@@ -29,13 +30,12 @@ from triage.services import jobs
 from triage.services.docs.checkouts import checkout_of
 from triage.services.docs.mirror_cache import mirror_of
 from triage.services.docs.mirror_updates import reading
-from triage.text import storable
 
 MAX_STEP_SECONDS = 3
 MAX_PLACES = 3
 
 
-def patch_issues(source_name: str) -> jobs.Again | None:
+def patch_issues(source_name: str) -> jobs.RunAgain | None:
     docs = Repository.objects.get(source_name=source_name)
     if not (mirror := mirror_of(docs.source)).exists:
         return None
@@ -51,11 +51,11 @@ def patch_issues(source_name: str) -> jobs.Again | None:
                 values = maker.for_issue(issue, some) | {"stamp": stamp}
                 IssuePatch.objects.update_or_create(item=issue, docs=docs, defaults=values)
                 if time.monotonic() > deadline:
-                    return jobs.Again(background=True)
+                    return jobs.RunAgain(background=True)
     return None
 
 
-def patch_picks(source_name: str) -> jobs.Again | None:
+def patch_picks(source_name: str) -> jobs.RunAgain | None:
     """Edits come first, since somebody may be typing."""
     docs = Repository.objects.get(source_name=source_name)
     if not (mirror := mirror_of(docs.source)).exists:
@@ -74,7 +74,7 @@ def patch_picks(source_name: str) -> jobs.Again | None:
                 values = maker.columns(None) | {"problem": str(error)}
             row.store_made(**{"problem": ""} | values)
             if time.monotonic() > deadline:
-                return jobs.Again()
+                return jobs.RunAgain()
     return None
 
 

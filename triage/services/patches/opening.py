@@ -23,9 +23,9 @@ from triage.services.docs.checkouts import checkout_of
 from triage.services.docs.mirror_cache import mirror_of
 from triage.services.github.connection import connected, pause
 from triage.services.github.webhook import hint
-from triage.services.jobs import Again
+from triage.services.jobs import RunAgain
 from triage.services.patches import submitting
-from triage.services.replies import pace
+from triage.services.replies import rate_limit
 
 MAX_BACKOFF = timedelta(minutes=5)
 MAX_TRIES_FOR_FORK = 9  # with the growing pauses, more than the five minutes that GitHub says it may take
@@ -33,11 +33,11 @@ NO_ACCESS = "The token may not fork {repo} or open a pull request there. That ta
 State = Submission.State
 
 
-def open_pull_requests() -> Again | None:
+def open_pull_requests() -> RunAgain | None:
     unsettled = Submission.objects.filter(Q(state=State.WAITING) | Q(claimed_at__isnull=False))
     submission = unsettled.select_related("bundle__docs", "user").order_by("due_at", "id").first()
     if not submission or submission.due_at > timezone.now():
-        return Again(at=submission.due_at) if submission else None
+        return RunAgain(at=submission.due_at) if submission else None
     docs = submission.bundle.docs
     if submission.state == State.WAITING and (reason := _why_hold(submission)):
         submission.change(state=State.HELD, error=reason)
@@ -45,12 +45,12 @@ def open_pull_requests() -> Again | None:
         _postpone(submission, "The repository has not been read from GitHub yet.")
     elif waiting := pause():
         return waiting
-    elif turn := pace.next_turn():
-        return Again(at=turn)
+    elif turn := rate_limit.next_turn():
+        return RunAgain(at=turn)
     else:
         with connected(docs) as client:
             _try_step(client, Contributor(client, docs.github_id), submission)
-    return Again()
+    return RunAgain()
 
 
 def _why_hold(submission: Submission) -> str:
@@ -94,7 +94,7 @@ def _step(client: Client, contributor: Contributor, submission: Submission) -> N
     elif may_yet_show:
         _postpone(submission, submission.error)
     elif submission.change(claimed_at=None) and submission.state == State.WAITING:
-        pace.take_turn()
+        rate_limit.take_turn()
         if not submission.fork:
             submission.change(fork=contributor.fork(), failures=0, error="")
         elif not submission.is_pushed:

@@ -8,13 +8,13 @@ from django.core.validators import validate_email
 from django.db.models import F
 
 from triage.drafts.reply import tidy
+from triage.input_text import one_line, storable
 from triage.models import Item, Repository, Section, User
 from triage.models.defects import StoredDefect
 from triage.models.patches import Bundle, OwnPatch, PassageEdit
 from triage.queries.patches import agreed_wording, own_bundles, patch_of
 from triage.services import jobs
 from triage.services.database.locks import writing
-from triage.text import one_line, storable
 
 MAX_LINES = 1000
 MAX_TEXT_LENGTH = 200_000

@@ -3,10 +3,10 @@
 from django.http import QueryDict
 from pydantic import ValidationError
 
+from triage.input_text import explain, storable
 from triage.models import User
 from triage.models.views import SavedView
 from triage.queries.queue import Queue
-from triage.text import explain, storable
 
 MAX_VIEWS = 50
 MAX_NAME_LENGTH = 60

@@ -11,6 +11,7 @@ from django.core.validators import validate_email
 from django.utils import timezone
 from pydantic import AfterValidator, BaseModel, Field, ValidationInfo
 
+from triage.input_text import Storable
 from triage.models import User
 from triage.models.digests import Digest, Outcome, Subscription, SubscriptionQuerySet, Weekday, new_secret
 from triage.models.visibility import reading_as, visible_sources
@@ -19,7 +20,6 @@ from triage.queries.filters import MAX_PATHS, ProjectName
 from triage.services import jobs
 from triage.services.database.locks import writing
 from triage.sources import AnyCase
-from triage.text import Storable
 from triage.vocabulary import Category
 
 MAX_CONFIRMATIONS_A_DAY = 5

@@ -10,18 +10,18 @@ from triage.models.replies import Reply
 from triage.records import Post, Thread
 from triage.services.database.locks import writing
 from triage.services.items.store import store_threads
-from triage.services.jobs import Again
+from triage.services.jobs import RunAgain
 
 
-def post_sample_replies() -> Again | None:
+def post_sample_replies() -> RunAgain | None:
     if not (reply := Reply.objects.waiting().order_by("due_at").first()):
         return None
     if reply.due_at > timezone.now():
-        return Again(at=reply.due_at)
+        return RunAgain(at=reply.due_at)
     with writing():
         if reply.change(state=Reply.State.POSTED):
             store_threads(reply.item.repository, [_with_reply(reply.item.thread, reply)])
-    return Again()
+    return RunAgain()
 
 
 def replied_to(repository: Repository) -> set[int]:

@@ -21,7 +21,7 @@ from triage.models.github import token_holder
 from triage.models.replies import SETTLING_TIME, UNDO_TIME, Reply, TokenOwner
 from triage.services import jobs
 from triage.services.database.locks import writing
-from triage.services.replies import news
+from triage.services.replies import new_activity
 
 MAX_REPLIES = 100
 REPEAT_WINDOW = timedelta(minutes=10)  # the same reply within it is a repeated request, not a second reply
@@ -36,7 +36,7 @@ class NotOptedIn(ReplyError):
     pass
 
 
-class Overtaken(ReplyError):
+class ThreadChanged(ReplyError):
     """Something has happened that the person has not seen."""
 
 
@@ -88,8 +88,8 @@ def cancel(replies: Sequence[Reply]) -> list[Reply]:
     if cancelled:
         return cancelled
     if any(reply.url or reply.in_flight or reply.state == State.POSTED for reply in current):
-        raise Overtaken("It is too late: that has gone to GitHub.")
-    raise Overtaken("There is no reply left to cancel.")
+        raise ThreadChanged("It is too late: that has gone to GitHub.")
+    raise ThreadChanged("There is no reply left to cancel.")
 
 
 def held_for_restore(state: str) -> dict[str, object]:
@@ -128,7 +128,7 @@ def _new_reply(user: User, outgoing: Outgoing, batch: uuid.UUID) -> Reply:
         seen_at=seen_at,
         seen_open=item.state == "open",
         seen_head=item.thread.head_sha,
-        seen_posts=news.seen_posts(item.thread, seen_at),
+        seen_posts=new_activity.seen_posts(item.thread, seen_at),
     )
 
 
@@ -149,13 +149,13 @@ def _add(reply: Reply) -> Reply:
     if same := _repeated(reply):
         return same
     if item.gone or not item.repository.active:
-        raise Overtaken(f"{item} is no longer on GitHub, or among the sources.")
+        raise ThreadChanged(f"{item} is no longer on GitHub, or among the sources.")
     if other := item.replies.waiting().exclude(user=reply.user).first():
-        raise Overtaken(f"{other.user} has just sent a reply to {item}.")
-    if happened := news.stored_news(reply, item):
-        raise Overtaken(f"{item}: {happened} since you looked.")
+        raise ThreadChanged(f"{other.user} has just sent a reply to {item}.")
+    if happened := new_activity.stored_news(reply, item):
+        raise ThreadChanged(f"{item}: {happened} since you looked.")
     if reply.closes and (item.state != "open" or item.replies.waiting().filter(action=reply.action).exists()):
-        raise Overtaken(f"{item} is closed already, or about to be.")
+        raise ThreadChanged(f"{item} is closed already, or about to be.")
     reply.save()
     return reply
 

@@ -21,8 +21,8 @@ from triage.records import Thread
 from triage.services.github.connection import connected, pause
 from triage.services.github.ingest import rest_reader
 from triage.services.github.webhook import hint
-from triage.services.jobs import Again
-from triage.services.replies import news, outbox, pace
+from triage.services.jobs import RunAgain
+from triage.services.replies import new_activity, outbox, rate_limit
 
 MAX_BACKOFF = timedelta(minutes=5)
 OWNER_IS_TRUSTED_FOR = timedelta(days=1)  # an account can be renamed
@@ -33,25 +33,25 @@ NO_ACCESS = (
 State = Reply.State
 
 
-def post_replies() -> Again | None:
+def post_replies() -> RunAgain | None:
     reply = Reply.objects.unsettled().select_related("item__repository", "user").order_by("due_at", "id").first()
     if not reply:
         _learn_owner_in_advance()
         return None
     if reply.due_at > timezone.now():
-        return Again(at=reply.due_at)
+        return RunAgain(at=reply.due_at)
     if reply.state == State.WAITING and _stopped_here(reply):
-        return Again()
+        return RunAgain()
     if not (settings.GITHUB_TOKEN and reply.item.repository.github_id):
         _postpone(reply, "The repository has not been read from GitHub yet.")
-        return Again()
+        return RunAgain()
     if waiting := pause():
         return waiting
-    if turn := pace.next_turn():
-        return Again(at=turn)
+    if turn := rate_limit.next_turn():
+        return RunAgain(at=turn)
     with connected(reply.item.repository) as client:
         _try_step(client, reply)
-    return Again()
+    return RunAgain()
 
 
 def _stopped_here(reply: Reply) -> bool:
@@ -104,7 +104,7 @@ def _step(client: Client, reply: Reply) -> None:
         _postpone(reply, reply.error)
     elif reply.change(claimed_at=None) and reply.state == State.WAITING:
         reopened = thread.updated_at > reply.seen_at and replier.reopened_since(reply.seen_at)
-        if happened := news.live_news(reply, thread, posts, replier.head(), reopened):
+        if happened := new_activity.live_news(reply, thread, posts, replier.head(), reopened):
             _hold(reply, f"{happened} since you looked.")
         elif reply.body and not reply.signature and _owner(client).lower() != reply.user.handle:
             _hold(reply, "The token is no longer yours, so the reply has to say on whose behalf it is.")
@@ -113,7 +113,7 @@ def _step(client: Client, reply: Reply) -> None:
 
 
 def _request(replier: Replier, reply: Reply) -> None:
-    pace.take_turn()
+    rate_limit.take_turn()
     try:
         if reply.body and not reply.url:
             _commented(reply, replier.comment(marked(reply.text, reply.key)))

@@ -3,10 +3,10 @@
 from triage.drafts.markdown import ends_cleanly
 from triage.drafts.reply import CloseReason, Draft, ReplyAction, tidy
 from triage.drafts.templates import BUILT_IN, check_placeholders
+from triage.input_text import one_line, storable
 from triage.models.replies import ReplyTemplate
 from triage.services.database.locks import writing
 from triage.services.replies.outbox import ReplyError
-from triage.text import one_line, storable
 
 MAX_NAME_LENGTH = 60
 MAX_TEMPLATE_LENGTH = 5000

@@ -5,23 +5,23 @@ from contextlib import suppress
 from django.conf import settings
 
 from triage.git.mirror import MirrorError
-from triage.git.survey import list_paths_and_tags
+from triage.git.remote_listing import list_paths_and_tags
 from triage.github.errors import TokenRefused, without_promise_to_retry
-from triage.github.overview import RepositoryOverview, read_overview
+from triage.github.repository_info import RepositoryOverview, read_overview
 from triage.models import Repository
 from triage.models.sources import AddedSource, SourceProposal
 from triage.services import jobs
 from triage.services.docs.mirror_paths import git_url
 from triage.services.github.connection import connected, pause
 from triage.services.sources.editing import SourceConflict
-from triage.sources import Source, SourcesError, spelling
+from triage.sources import Source, SourcesError, normalize
 from triage.sources.proposal import Survey, propose
 
 
 def ask_for_proposal(typed: str) -> SourceProposal:
     """Have the workers look at a repository, given as OWNER/NAME or as its address. Raises SourcesError."""
     try:
-        name = spelling.repo_name(typed.strip())
+        name = normalize.repo_name(typed.strip())
     except ValueError as error:
         raise SourcesError(f"{error}.") from None
     if settings.DEMO:
@@ -34,7 +34,7 @@ def ask_for_proposal(typed: str) -> SourceProposal:
     return proposal
 
 
-def propose_next() -> jobs.Again | None:
+def propose_next() -> jobs.RunAgain | None:
     """Answer the oldest open request. A failure is its answer too, since the admin is waiting."""
     waiting = SourceProposal.objects.filter(keys__isnull=True, error="")
     if not (proposal := waiting.order_by("id").first()):
@@ -47,7 +47,7 @@ def propose_next() -> jobs.Again | None:
         proposal.error = without_promise_to_retry(error)
     answer = {name: getattr(proposal, name) for name in ("repo", "keys", "notes", "error")}
     waiting.filter(id=proposal.id).update(**answer)  # the admin may have discarded it meanwhile
-    return jobs.Again() if waiting.exists() else None
+    return jobs.RunAgain() if waiting.exists() else None
 
 
 def _fill_in(proposal: SourceProposal) -> None:

@@ -5,11 +5,11 @@ from textwrap import shorten
 
 from triage.models import Item
 from triage.models.blockers import Blocker
-from triage.prose import gist
 from triage.queries.agenda import AgendaItem, entries_for, period_of
 from triage.queries.changes import changes_of, why_not_compared
 from triage.queries.hotspots import SEPARATOR
 from triage.records import Post
+from triage.sentences import gist
 from triage.status import Conversation
 from triage.web.display.changes import ChangesPart, ShownChange
 from triage.web.display.passages import PassageView, place_view

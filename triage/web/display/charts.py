@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from triage.queries.docs_map import File
-from triage.queries.hotspots import Spot
+from triage.queries.hotspots import Hotspot
 from triage.queries.linked_counts import Tally
 from triage.queries.trends import Week
 
@@ -34,7 +34,7 @@ class Column:
 
 @dataclass(frozen=True)
 class MinimapMark:
-    spot: Spot
+    spot: Hotspot
     x: float
     width: float
 

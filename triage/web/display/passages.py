@@ -23,7 +23,7 @@ from rapidfuzz.distance import Indel
 from triage.models import Item, Passage, Place
 from triage.models.analysis import text_fix_key
 from triage.models.visibility import visible_places
-from triage.queries.places import edit_urls, source_url
+from triage.queries.place_urls import edit_urls, source_url
 from triage.records import TextFix
 from triage.render import Mark, PassageContext, render_passage
 from triage.render.marks import MarkKind, kinds_by_character, marked_text

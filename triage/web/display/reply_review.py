@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from textwrap import shorten
 
-from triage.prose import gist
 from triage.records import Post
+from triage.sentences import gist
 from triage.status import Conversation
-from triage.status.acts import carries_on
+from triage.status.speech_acts import carries_on
 from triage.vocabulary import Status
 from triage.web.display.composer import Composer
 from triage.web.display.likely_fixes import fixes_context

@@ -16,7 +16,7 @@ from triage.queries.agenda import Agenda, AgendaItem, AgendaList, agenda
 from triage.queries.agenda_markdown import agenda_markdown
 from triage.queries.minutes import Minutes
 from triage.queries.topics import last_edit
-from triage.services.calls.hold import hold_call, undo_call
+from triage.services.calls.mark_held import hold_call, undo_call
 from triage.services.items.decide import DecisionError
 from triage.web.auth.guards import maintainer, maintainer_required, refuse, source_required
 from triage.web.display.passages import PassageView, place_view

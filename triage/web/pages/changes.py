@@ -8,7 +8,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from triage.models import Item
 from triage.queries.changes import changes_of
-from triage.services.changes.looks import record_look
+from triage.services.changes.mark_viewed import mark_viewed
 from triage.web.auth.guards import from_htmx, maintainer, maintainer_required, refuse
 from triage.web.display.changes import changes_context
 
@@ -37,7 +37,7 @@ def show_part(request: HttpRequest, owner: str, name: str, number: int) -> HttpR
 @maintainer_required
 def note_look(request: HttpRequest, owner: str, name: str, number: int) -> HttpResponse:
     if changes := changes_of(_pull(owner, name, number)):
-        record_look(maintainer(request), changes, request.POST.get("of", ""), request.POST.get("keys", "").split())
+        mark_viewed(maintainer(request), changes, request.POST.get("of", ""), request.POST.get("keys", "").split())
     return HttpResponse(status=204)
 
 

@@ -14,6 +14,7 @@ from django.urls import path
 from django.views.decorators.http import require_POST
 from pydantic import Field, TypeAdapter, ValidationError
 
+from triage.input_text import explain, storable
 from triage.models import Decision, Item, User
 from triage.models.sources import all_sources
 from triage.queries.sections import search_sections
@@ -21,7 +22,6 @@ from triage.services.database.locks import writing
 from triage.services.items import decide as service
 from triage.services.items.decide import DecisionError
 from triage.services.items.decision_fields import FIELDS, PLACE_FIELDS, Changes, ChosenPlace, describe
-from triage.text import explain, storable
 from triage.web.auth.guards import from_htmx, maintainer, maintainer_required, refuse, return_url
 from triage.web.display.decision_menus import place_value
 from triage.web.display.template_tags import label, short_ref

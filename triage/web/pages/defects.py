@@ -11,12 +11,12 @@ from django.urls import path
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
+from triage.input_text import storable
 from triage.models import User
 from triage.models.defects import StoredDefect
 from triage.models.visibility import find_project, find_source, visible_repositories
 from triage.queries import defects as queries
 from triage.services.defects import decide
-from triage.text import storable
 from triage.web.auth.guards import maintainer, maintainer_required, refuse, return_url, source_required
 
 PAGE_ROWS = 100

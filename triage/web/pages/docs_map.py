@@ -8,13 +8,13 @@ from django.shortcuts import redirect, render
 from django.urls import path as route
 from django.views.decorators.http import require_safe
 
+from triage.input_text import storable
 from triage.models.visibility import visible_repositories
 from triage.queries import docs_map, hotspots
 from triage.queries.defects import tip_defects
-from triage.queries.hotspots import Spot
+from triage.queries.hotspots import Hotspot
 from triage.queries.linked_counts import QUEUE
 from triage.queries.outcomes import decided_in_file
-from triage.text import storable
 from triage.web.auth.guards import refuse, source_required
 from triage.web.display import charts
 from triage.web.display.passages import section_glimpses
@@ -62,9 +62,9 @@ def browse(request: HttpRequest, owner: str, name: str, path: str = "") -> HttpR
     return render(request, "overview/map_file.html", context)
 
 
-def _crumbs(spot: Spot) -> list[Spot]:
+def _crumbs(spot: Hotspot) -> list[Hotspot]:
     names = spot.path.split("/") if spot.path else []
-    return [Spot(spot.repo, "/".join(names[:depth])) for depth in range(len(names))]
+    return [Hotspot(spot.repo, "/".join(names[:depth])) for depth in range(len(names))]
 
 
 urlpatterns = [

@@ -6,9 +6,9 @@ from django.shortcuts import redirect, render
 from django.urls import path
 from django.views.decorators.http import require_POST, require_safe
 
+from triage.input_text import storable
 from triage.queries.maintainers import maintainers_by_owner
 from triage.services.sources.maintainers import CorrectionError, correct
-from triage.text import storable
 from triage.web.auth.guards import admin_required, maintainer, maintainer_required, refuse
 
 ANSWERS = {"yes": True, "no": False, "evidence": None}

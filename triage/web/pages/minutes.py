@@ -7,9 +7,9 @@ from django.urls import path, re_path
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
+from triage.input_text import storable
 from triage.queries.minutes import Minutes, held_calls, minutes_at, search_notes, search_outcomes
 from triage.queries.outcomes import outcomes, unanswered, with_items
-from triage.text import storable
 from triage.web.display.queue_urls import with_query
 from triage.web.pages.agenda import project_or_404
 

@@ -11,6 +11,7 @@ from django.urls import path
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
+from triage.input_text import storable
 from triage.models import Item, Place, Repository, Section
 from triage.models.patches import Bundle, PassageEdit
 from triage.models.visibility import visible_sources
@@ -19,7 +20,6 @@ from triage.queries.patches import issue_patches, own_bundles, own_edits
 from triage.queries.sections import search_sections
 from triage.services.patches import picking, submitting
 from triage.services.replies.outbox import NotOptedIn, token_owner
-from triage.text import storable
 from triage.web.auth.guards import from_htmx, maintainer, maintainer_required, refuse, return_url
 from triage.web.display.patches import diff_lines, edit_view
 

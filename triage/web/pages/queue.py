@@ -14,12 +14,12 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 from pydantic import ValidationError
 
+from triage.input_text import explain
 from triage.models import Item, User
 from triage.models.matches import LikelyFix
 from triage.queries.facets import facets
 from triage.queries.queue import Queue, pairs, parameters
 from triage.services.people.saved_views import ViewError, save_view
-from triage.text import explain
 from triage.web.auth.guards import View, from_htmx, maintainer, maintainer_required, refuse, source_required
 from triage.web.display import csv_export
 from triage.web.display.decision_menus import choices

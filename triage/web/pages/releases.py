@@ -8,7 +8,7 @@ from django.views.decorators.http import require_safe
 
 from triage.models.visibility import find_project, visible_sources
 from triage.queries import releases as queries
-from triage.queries.gaps import release_gaps
+from triage.queries.missing_data import release_gaps
 from triage.web.auth.guards import refuse, source_required
 from triage.web.display.queue_urls import with_query
 

@@ -15,14 +15,14 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 from django_htmx.http import HttpResponseClientRedirect
 from pydantic import AwareDatetime, Field, TypeAdapter, ValidationError
 
+from triage.input_text import explain
 from triage.models import Item
 from triage.models.replies import UNDO_TIME, Reply
 from triage.queries.outbox import shown_replies
 from triage.queries.queue import Queue
 from triage.services.database.locks import writing
 from triage.services.replies import outbox
-from triage.services.replies.outbox import Outgoing, Overtaken, ReplyError
-from triage.text import explain
+from triage.services.replies.outbox import Outgoing, ReplyError, ThreadChanged
 from triage.web.auth.guards import from_htmx, maintainer, maintainer_required, refuse, return_url
 from triage.web.display.composer import composer_for, draft_in, signing
 from triage.web.display.queue_urls import with_query
@@ -80,7 +80,7 @@ def send(request: HttpRequest) -> HttpResponse:
     try:
         with writing():
             if form.get("signature", "") != outbox.signature_of(user):
-                raise Overtaken("The line that names the sender has changed since this page showed it.")
+                raise ThreadChanged("The line that names the sender has changed since this page showed it.")
             outgoing = _outgoing(form)
             replaced = KEYS.validate_python(form.getlist("replaces"))
             if earlier := list(
@@ -147,7 +147,7 @@ def _done(request: HttpRequest, decided: dict[str, Any]) -> HttpResponse:
 
 
 def _refused(request: HttpRequest, error: ValidationError | ReplyError) -> HttpResponse:
-    if not isinstance(error, Overtaken):
+    if not isinstance(error, ThreadChanged):
         return refuse(request, explain(error) if isinstance(error, ValidationError) else str(error))
     response = refuse(request, str(error), 409)
     response["HX-Trigger"] = "overtaken"  # the item is shown again

@@ -11,12 +11,12 @@ from django.shortcuts import redirect, render
 from django.urls import path
 from django.views.decorators.http import require_POST
 
+from triage.input_text import storable
 from triage.models.sources import SourceProposal, all_sources
 from triage.queries.health import health
 from triage.services.sources.editing import find_added, remove_source, save_source
 from triage.services.sources.proposals import ask_for_proposal
 from triage.sources import SourcesError
-from triage.text import storable
 from triage.vocabulary import OPEN_STATUSES, Category
 from triage.web.auth.guards import admin_required, maintainer, refuse
 

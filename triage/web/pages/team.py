@@ -11,9 +11,9 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path
 from django.views.decorators.cache import never_cache
 
+from triage.input_text import storable
 from triage.models import User
 from triage.services.people import accounts
-from triage.text import storable
 from triage.web.auth.guards import maintainer, maintainer_required, refuse
 from triage.web.auth.password_limits import remember_browser
 from triage.web.auth.resubmission import is_resubmission

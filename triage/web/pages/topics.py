@@ -13,6 +13,7 @@ from django.urls import path, re_path
 from django.views.decorators.http import require_POST
 from pydantic import TypeAdapter, ValidationError
 
+from triage.input_text import explain, storable
 from triage.models import Item, Repository
 from triage.models.topics import CallOutcome, Topic
 from triage.queries.agenda import agenda
@@ -20,7 +21,6 @@ from triage.records import Ref
 from triage.services.calls import outcomes, topics
 from triage.services.calls.topic_log import MAX_ITEMS_IN_TOPIC, Title
 from triage.services.items.decide import DecisionError
-from triage.text import explain, storable
 from triage.web.auth.guards import View, from_htmx, maintainer, maintainer_required, refuse, return_url
 from triage.web.display.template_tags import short_ref
 from triage.web.pages.agenda import plan_context, project_or_404

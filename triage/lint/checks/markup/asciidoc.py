@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import chain, islice, pairwise
 
 from triage.doctree.blocks import BlockKind
-from triage.lint.checks.markup.slips import find_slips, slip
+from triage.lint.checks.markup.patterns import find_slips, slip
 from triage.lint.inline import ASCIIDOC_PASSTHROUGH, HIDDEN, URL, blank, hide
 from triage.lint.pieces import Finding, Piece
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from triage.doctree.blocks import BlockKind
-from triage.lint.checks.markup.slips import find_slips, slip
+from triage.lint.checks.markup.patterns import find_slips, slip
 from triage.lint.defects import DefectKind
 from triage.lint.inline import BACKTICKED, hide
 from triage.lint.pieces import Finding, Piece

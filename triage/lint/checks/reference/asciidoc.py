@@ -5,12 +5,12 @@ import re
 from collections.abc import Iterator
 
 from triage.doctree.blocks import BlockKind
-from triage.lint.books import Bookshelf, bookshelf_of, definitions_of, titles_of
+from triage.lint.asciidoc_definitions import IncludeGraph, bookshelf_of, definitions_of, titles_of
 from triage.lint.checkout import Checkout
 from triage.lint.checks.reference.dead import dead_name, dead_path
 from triage.lint.defects import DefectKind
 from triage.lint.inline import ASCIIDOC_PASSTHROUGH, hide
-from triage.lint.near import nearest
+from triage.lint.nearest_name import nearest
 from triage.lint.pieces import Finding, Piece
 
 _PASSTHROUGH = re.compile(ASCIIDOC_PASSTHROUGH, re.DOTALL)
@@ -39,7 +39,7 @@ def check(checkout: Checkout, piece: Piece) -> Iterator[Finding]:
         yield from _check_attributes(checkout, shelf, piece, text)
 
 
-def _check_includes(checkout: Checkout, shelf: Bookshelf, piece: Piece) -> Iterator[Finding]:
+def _check_includes(checkout: Checkout, shelf: IncludeGraph, piece: Piece) -> Iterator[Finding]:
     for match in _INCLUDE.finditer(piece.text):
         target, includer = match["name"], piece.file.path
         if not shelf.resolve(target, includer) and not shelf.is_generated(target, includer):
@@ -47,7 +47,7 @@ def _check_includes(checkout: Checkout, shelf: Bookshelf, piece: Piece) -> Itera
             yield dead_path(checkout, piece, match, path)
 
 
-def _check_cross_references(checkout: Checkout, shelf: Bookshelf, piece: Piece, text: str) -> Iterator[Finding]:
+def _check_cross_references(checkout: Checkout, shelf: IncludeGraph, piece: Piece, text: str) -> Iterator[Finding]:
     for match in _CROSS_REFERENCE.finditer(text):
         name = " ".join(match["name"].split())
         scope = shelf.scope_of(piece.file.path)
@@ -63,7 +63,7 @@ def _check_cross_references(checkout: Checkout, shelf: Bookshelf, piece: Piece, 
             yield dead_name(piece, match, "anchor", {name for file in scope for name in definitions_of(file).anchors})
 
 
-def _check_attributes(checkout: Checkout, shelf: Bookshelf, piece: Piece, text: str) -> Iterator[Finding]:
+def _check_attributes(checkout: Checkout, shelf: IncludeGraph, piece: Piece, text: str) -> Iterator[Finding]:
     for match in _ATTRIBUTE.finditer(text):
         name = match["name"].lower()
         stem = _VARIANT.sub("", name)

@@ -6,7 +6,7 @@ from collections.abc import Collection
 
 from triage.lint.checkout import Checkout
 from triage.lint.defects import DefectKind
-from triage.lint.near import sure_repair
+from triage.lint.nearest_name import sure_repair
 from triage.lint.pieces import Finding, Piece
 
 

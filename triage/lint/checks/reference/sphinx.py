@@ -11,7 +11,7 @@ from triage.lint.checkout import Checkout
 from triage.lint.checks.reference.dead import dead_name, dead_path
 from triage.lint.inline import BACKTICKED, Syntax, hide
 from triage.lint.memo import memoized
-from triage.lint.near import sure_repair
+from triage.lint.nearest_name import sure_repair
 from triage.lint.pieces import DocFile, Finding, Piece
 
 _RST_LITERAL = re.compile(r"``.{1,1000}?``", re.DOTALL)

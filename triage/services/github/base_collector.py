@@ -10,7 +10,7 @@ from triage.github.queries import LISTINGS
 from triage.models import Item, Repository
 from triage.models.github import Walk
 from triage.models.items import ItemQuerySet
-from triage.services.jobs import Again
+from triage.services.jobs import RunAgain
 
 OVERLAP = timedelta(minutes=10)  # for changes that GitHub's lists show late, and for our clock
 REREAD_CLOSED = timedelta(days=30)
@@ -31,7 +31,7 @@ class Collector(ABC):
         """Begin the walks that are due, and advance the most urgent."""
 
     @abstractmethod
-    def next_step(self) -> Again | None:
+    def next_step(self) -> RunAgain | None:
         """Return when and why the job must go on, or None at the end of the pass."""
 
     def walk(self, name: str) -> Walk:

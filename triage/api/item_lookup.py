@@ -7,11 +7,11 @@ from ninja.errors import HttpError
 from pydantic import BaseModel, Field
 
 from triage.api.errors import Invalid
+from triage.input_text import Storable
 from triage.models import Item, Repository
 from triage.models.items import MAX_NUMBER
 from triage.queries.removed_items import why_gone
 from triage.records import Ref
-from triage.text import Storable
 
 ITEM = "/items/{owner}/{repo}/{number}"
 Key = Annotated[int, Field(ge=1, le=2**53)]

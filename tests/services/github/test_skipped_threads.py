@@ -6,8 +6,8 @@ from tests.standin import Fault
 from tests.standin.sample import fill
 from triage.models import Item, Repository
 from triage.models.github import Collection, SetAside
-from triage.queries.set_aside import set_aside_threads
-from triage.services.github.collect import start_pass
+from triage.queries.skipped_threads import set_aside_threads
+from triage.services.github.job import start_pass
 
 DOCS = "acme/docs"
 OPEN_PULL, MERGED_PULL, OPEN_ISSUE = 9, 13, 4

@@ -7,27 +7,27 @@ from django.utils import timezone
 from triage.github.queries import LISTINGS, OLDER_LISTINGS
 from triage.models import Repository
 from triage.models.github import Collection, Walk
-from triage.queries.set_aside import set_aside_threads
-from triage.services.github.collector import Collector
+from triage.queries.skipped_threads import set_aside_threads
+from triage.services.github.base_collector import Collector
 from triage.services.github.connection import connected, pause
 from triage.services.github.graphql_collector import CHANGES, GraphQLCollector
 from triage.services.github.ingest import Adopted
 from triage.services.github.refused_token import noting_refusal, reading_token
 from triage.services.github.rest_collector import CLOSED, CLOSED_PULLS, COMMENTS, OPEN, OPEN_PULLS, RestCollector
 from triage.services.items.transfers import follow_transfers
-from triage.services.jobs import Again
+from triage.services.jobs import RunAgain
 
 
-def collect(source_name: str) -> Again | None:
+def collect(source_name: str) -> RunAgain | None:
     repository = Repository.objects.get(source_name=source_name)
     repository.collection, _ = Collection.objects.get_or_create(repository=repository)
     try:
         return _with_token(repository) if reading_token(repository.collection) else _without_token(repository)
     except Adopted:
-        return Again()
+        return RunAgain()
 
 
-def _with_token(repository: Repository) -> Again | None:
+def _with_token(repository: Repository) -> RunAgain | None:
     if waiting := pause():
         return waiting
     collection, collector = repository.collection, GraphQLCollector(repository)
@@ -39,10 +39,10 @@ def _with_token(repository: Repository) -> Again | None:
     # REST takes over the pass, and GraphQL starts one afresh when the token is tried again.
     Collection.objects.filter(repository=repository).update(resting=was_resting)
     repository.walks.filter(name=CHANGES).update(active=False, finished_at=None)
-    return Again()
+    return RunAgain()
 
 
-def _without_token(repository: Repository) -> Again | None:
+def _without_token(repository: Repository) -> RunAgain | None:
     collector = RestCollector(repository)
     if collector.should_skip_pass():
         return None
@@ -53,7 +53,7 @@ def _without_token(repository: Repository) -> Again | None:
     return _finish_step(collector)
 
 
-def _finish_step(collector: Collector) -> Again | None:
+def _finish_step(collector: Collector) -> RunAgain | None:
     collector.share_history()
     follow_transfers()
     return collector.next_step()

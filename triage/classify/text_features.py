@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 from itertools import pairwise
 from math import log1p
 
-from triage.classify.clues import FACTS, Clues, Feature, OnTopic, count_features, quoted
-from triage.classify.cues import Cue, find_cues
+from triage.classify.cue_phrases import Cue, find_cues
+from triage.classify.feature_types import FACTS, Clues, Feature, OnTopic, count_features, quoted
 from triage.classify.scope import links_to_docs
 from triage.classify.text import DOC_URL, FILLER, Prose, Word, words
 from triage.sources import Source

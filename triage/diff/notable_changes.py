@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from triage.diff.records import Callout, CalloutKind, Op
-from triage.diff.region import Region, Span
+from triage.diff.region import Region, RunOffsets
 from triage.diff.words import Words
 from triage.doctree.blocks import BlockKind
 
@@ -48,7 +48,7 @@ _UP_TO_NAME = re.compile(r"^([^(]*[ *&])[^ *&(]+\*? ?\(.*")
 _ARGUMENTS = re.compile(r"[^\s*&,]*+(?:,\s*+[^\s*&,]++)*+|.*\".*", re.DOTALL)  # `buffer b(data, size)` makes a variable
 
 
-def find_callouts(region: Region, spans: Sequence[Span]) -> tuple[Callout, ...]:
+def find_callouts(region: Region, spans: Sequence[RunOffsets]) -> tuple[Callout, ...]:
     """The callouts of a passage, most important first. Text that only moved has none."""
     edits = [list(group) for same, group in groupby(spans, key=lambda span: span.op == Op.SAME) if not same]
     text = "\n".join(side.text[part.start : part.stop] for side, part in _extents(region, spans))
@@ -58,12 +58,12 @@ def find_callouts(region: Region, spans: Sequence[Span]) -> tuple[Callout, ...]:
     return tuple(sorted(dict.fromkeys(found), key=lambda callout: list(CalloutKind).index(callout.kind)))
 
 
-def _extents(region: Region, spans: Sequence[Span]) -> list[tuple[Words, range]]:
+def _extents(region: Region, spans: Sequence[RunOffsets]) -> list[tuple[Words, range]]:
     first, last = spans[0], spans[-1]
     return [(region.old, range(first.old.start, last.old.stop)), (region.new, range(first.new.start, last.new.stop))]
 
 
-def _sides(edit: list[Span]) -> tuple[list[range], list[range]]:
+def _sides(edit: list[RunOffsets]) -> tuple[list[range], list[range]]:
     """What an edit removes and adds. For nothing, the place where it would be."""
     removed = [span.old for span in edit if span.op == Op.REMOVED]
     added = [span.new for span in edit if span.op == Op.ADDED]
@@ -73,7 +73,7 @@ def _sides(edit: list[Span]) -> tuple[list[range], list[range]]:
 
 
 def _changed_terms(
-    region: Region, spans: Sequence[Span], edits: list[list[Span]], kind: CalloutKind
+    region: Region, spans: Sequence[RunOffsets], edits: list[list[RunOffsets]], kind: CalloutKind
 ) -> Iterator[Callout]:
     found = [(_terms(region.old, old, kind), _terms(region.new, new, kind)) for old, new in map(_sides, edits)]
     differences = [(old - new, new - old) for old, new in found if old != new]
@@ -112,7 +112,7 @@ def _named(terms: Counter[str]) -> str:
     return ", ".join(list(terms)[:MAX_NAMED]) + (", …" if len(terms) > MAX_NAMED else "")
 
 
-def _changed_signatures(region: Region, edits: list[list[Span]]) -> Iterator[Callout]:
+def _changed_signatures(region: Region, edits: list[list[RunOffsets]]) -> Iterator[Callout]:
     for edit in edits:
         removed, added = _sides(edit)
         before, after = _declaration(region.old, removed), _declaration(region.new, added)

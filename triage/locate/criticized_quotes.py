@@ -2,8 +2,8 @@
 
 import re
 
+from triage.locate.issue_parts import MAX_CHARACTERS, Quotation, Report, read_report
 from triage.locate.quotes import pieces
-from triage.locate.report import MAX_CHARACTERS, Quotation, Report, read_report
 from triage.records import Thread
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|\n\s*\n|\n(?=\s*(?:[-*]|\d+\.) )")

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from enum import StrEnum
 
-from triage.classify.clues import FACTS, Clues, Feature, OnTopic, count_features, counted
+from triage.classify.feature_types import FACTS, Clues, Feature, OnTopic, count_features, counted
 from triage.records import ChangedFile, Diff, Hunk
 from triage.sources import Source
 

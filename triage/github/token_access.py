@@ -7,12 +7,12 @@ from datetime import UTC, datetime
 from triage.github.client import Client
 from triage.github.errors import GitHubError, NoAccess, NotFound, TokenRefused, TooHeavy
 from triage.github.graphql import GraphReader
-from triage.github.pace import Budget
 from triage.github.queries import ThreadQuery
+from triage.github.rate_limit import Budget
 
 
 @dataclass(frozen=True)
-class RepositoryReach:
+class RepositoryAccess:
     name: str
     private: bool
     may_triage: bool | None  # None if GitHub does not say
@@ -42,11 +42,11 @@ def try_thread_query(client: Client, repo: str) -> None:
         GraphReader(client, repo).numbered([1], ThreadQuery(), part_size=1)
 
 
-def read_reach(client: Client, repo: str) -> RepositoryReach:
+def read_access(client: Client, repo: str) -> RepositoryAccess:
     """Read the repository. A token may see a private one and still lack the right to its threads, so try those too."""
     about = client.get(f"/repos/{repo}").data
     for threads in ("issues", "pulls") if about["private"] else ():
         client.get(f"/repositories/{about['id']}/{threads}", per_page=1, state="all", sort="created")
     rights = about.get("permissions")
     may_triage = bool(rights.get("triage") or rights.get("push")) if rights else None
-    return RepositoryReach(about["full_name"], about["private"], may_triage)
+    return RepositoryAccess(about["full_name"], about["private"], may_triage)

@@ -7,7 +7,7 @@ import numpy as np
 from triage.doctree.book import Book
 from triage.doctree.inverted_index import Scores
 from triage.locate.clues import Search
-from triage.locate.report import Report
+from triage.locate.issue_parts import Report
 
 PUBLISHED_WEIGHT, NAMED_WEIGHT, HISTORY_WEIGHT = 2.5, 3.0, 2.0
 MAX_NAMESAKES = 2

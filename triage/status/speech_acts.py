@@ -5,7 +5,7 @@ from collections.abc import Collection
 from functools import lru_cache
 from typing import NamedTuple
 
-from triage.prose import Sentence, sentences
+from triage.sentences import Sentence, sentences
 from triage.status.model import Act, shipped_model
 
 MAX_SENTENCES = 40  # of a longer comment, the start and the end are read

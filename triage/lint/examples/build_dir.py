@@ -8,8 +8,8 @@ from itertools import chain
 from pathlib import Path, PurePosixPath
 
 from triage.lint import c_code
-from triage.lint.api import HEADER_SUFFIXES
 from triage.lint.checkout import Checkout
+from triage.lint.declarations import HEADER_SUFFIXES
 from triage.lint.defects import LintError
 from triage.lint.examples.clang import MAX_SECONDS, MAX_SECONDS_FOR_HEADERS, Clang, Diagnostic
 from triage.lint.examples.dialects import HIP, PRELUDES, Dialect
@@ -33,7 +33,7 @@ struct doc_triage_any {
 """
 
 
-class Workshop:
+class BuildDir:
     def __init__(self, program: str, folder: Path, checkout: Checkout, dialect: Dialect) -> None:
         self._checkout = checkout
         self._dialect = dialect

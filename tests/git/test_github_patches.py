@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from tests.repos import prose
 from triage.git import diffs
-from triage.git.api_diff import diff_from_patches, parse_patch
 from triage.git.diffs import parse_hunks
+from triage.git.github_patches import diff_from_patches, parse_patch
 from triage.records import ChangedFile, FilePatch
 from triage.sources import Source
 

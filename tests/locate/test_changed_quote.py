@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from tests.repos import prose
 from triage.doctree import Docs
+from triage.locate.changed_quote import find_text_fix
 from triage.locate.fuzzy_search import Text, Wording
-from triage.locate.text_fix import find_text_fix
 from triage.records import Thread
 
 PAGE = "docs/queues.rst"

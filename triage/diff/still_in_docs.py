@@ -8,8 +8,8 @@ from itertools import groupby
 from typing import NamedTuple
 
 from triage.diff.records import ChangedPassage, Op, WordingToday
-from triage.doctree.docs import Docs
 from triage.doctree.document import Document
+from triage.doctree.versions import Docs
 from triage.plain_text import plain
 
 MAX_EDITS = 200  # a larger pull request is not looked for

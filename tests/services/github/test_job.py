@@ -8,7 +8,7 @@ from triage.models import Item, Repository
 from triage.models.github import Allowance, Collection
 from triage.records import ChangedFile, Location, Post, Ref, Thread
 from triage.services.analysis.text_input import TextInput
-from triage.services.github.collect import read_all_again, start_pass
+from triage.services.github.job import read_all_again, start_pass
 from triage.services.items.decide import Changes, decide
 
 DOCS, TOOLS = "acme/docs", "acme/tools"

@@ -9,13 +9,13 @@ from functools import lru_cache
 from rapidfuzz import fuzz
 
 from triage.doctree import Docs
-from triage.doctree.docs import is_picture
+from triage.doctree.versions import is_picture
 from triage.git.blame import LastChange, read_log
 from triage.git.grep import files_containing
 from triage.git.history import commit_at
 from triage.git.listing import list_changes
 from triage.git.mirror import Mirror
-from triage.locate.faulted import faulted_quotations
+from triage.locate.criticized_quotes import faulted_quotations
 from triage.locate.fuzzy_search import Text, Wording, WordingMatch
 from triage.plain_text import plain
 from triage.records import FileDiff, Hunk, TextFix, Thread

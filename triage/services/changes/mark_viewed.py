@@ -7,7 +7,7 @@ from triage.models.changes import Look, PullChanges
 from triage.services.database.locks import writing
 
 
-def record_look(user: User, changes: PullChanges, digest: str, keys: Collection[str]) -> None:
+def mark_viewed(user: User, changes: PullChanges, digest: str, keys: Collection[str]) -> None:
     """`digest` names the version that the page showed. A look at one that has since been replaced is dropped."""
     if digest != changes.digest:
         return

@@ -1,7 +1,7 @@
 import pytest
 
-from triage.classify.clues import FACTS
-from triage.classify.edits import edit_clues
+from triage.classify.diff_features import edit_clues
+from triage.classify.feature_types import FACTS
 from triage.records import ChangedFile, Diff, FileDiff, Hunk
 from triage.sources import load_sources
 

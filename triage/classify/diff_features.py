@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import OSA, Indel
 
-from triage.classify.clues import FACTS, Clues, Feature, OnTopic, count_features, counted, quoted
-from triage.classify.cues import find_cues
-from triage.classify.files import MAX_FILES, Role, only_comments, role_of
+from triage.classify.cue_phrases import find_cues
+from triage.classify.feature_types import FACTS, Clues, Feature, OnTopic, count_features, counted, quoted
+from triage.classify.file_features import MAX_FILES, Role, only_comments, role_of
 from triage.classify.text import Word, words
 from triage.records import Diff, Hunk
 from triage.sources import Source

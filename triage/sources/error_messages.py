@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from triage.text import closest, one_line
+from triage.input_text import closest, one_line
 
 EXAMPLE = 'Each source starts with the line [[source]], followed by repo = "OWNER/NAME" and project = "NAME"'
 

@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 
 from triage.api.changes import MergeOut, merge_fields
 from triage.api.defects import ItemDefectsOut
-from triage.api.schemas import ItemOut, PlaceOut, listed
+from triage.api.item_schemas import ItemOut, PlaceOut, listed
 from triage.diff.records import Applies
 from triage.drafts.reply import Draft
 from triage.models import Item, Passage, Place, User

@@ -30,19 +30,19 @@ _LEADING_ATTRIBUTE = re.compile(r"^\{[\w-]++\}/?")
 BUILD_FILES = ("makefile", ".mk", ".sh", "rakefile", "cmakelists.txt", ".yml", ".yaml")
 
 
-class Definitions(NamedTuple):
+class AsciiDocDefinitions(NamedTuple):
     anchors: frozenset[str]
     attributes: frozenset[str]  # in lower case, since AsciiDoc ignores it
     includes: tuple[str, ...]
 
 
 @memoized
-def definitions_of(file: DocFile) -> Definitions:
+def definitions_of(file: DocFile) -> AsciiDocDefinitions:
     text = f"\n{file.text}"
     anchors = {name for pattern in _ANCHORS for name in pattern.findall(text)}
     anchors.update(name for names in _REFPAGE.findall(text) for name in " ".join(names).split())
     attributes = frozenset(name.lower() for name in (*_ATTRIBUTE.findall(text), *_SET_INLINE.findall(text)))
-    return Definitions(frozenset(anchors), attributes, tuple(_INCLUDE.findall(text)))
+    return AsciiDocDefinitions(frozenset(anchors), attributes, tuple(_INCLUDE.findall(text)))
 
 
 @memoized
@@ -53,7 +53,7 @@ def titles_of(file: DocFile) -> frozenset[str]:
     return frozenset((*ids, *map(str.strip, titles)))
 
 
-class Bookshelf:
+class IncludeGraph:
     """A book is a document with all that it includes. A reference resolves within its book."""
 
     def __init__(self, checkout: Checkout) -> None:
@@ -155,5 +155,5 @@ class Bookshelf:
 
 
 @memoized
-def bookshelf_of(checkout: Checkout) -> Bookshelf:
-    return Bookshelf(checkout)
+def bookshelf_of(checkout: Checkout) -> IncludeGraph:
+    return IncludeGraph(checkout)

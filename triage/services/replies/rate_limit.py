@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 
 from django.utils import timezone
 
-from triage.github.pace import BETWEEN_WRITES
+from triage.github.rate_limit import BETWEEN_WRITES
 from triage.models.replies import ContentRequest
 
 MAX_PER_HOUR = 450  # the rest is for the token's owner, whose own comments count too

@@ -5,8 +5,8 @@ import pytest
 
 from tests.support import HIP, NOW
 from triage.classify import Classifier
+from triage.classify.bulk_mistakes import find_bulk_mistakes
 from triage.classify.corpus import Example, check_examples
-from triage.classify.slips import find_slips
 from triage.classify.training import TrainingExample
 from triage.records import Thread
 from triage.sources import load_sources
@@ -18,7 +18,7 @@ RIGHT = check_examples()
 
 def slips_in(examples, pause=timedelta(seconds=5)):
     times = [NOW + pause * position for position in range(len(examples))]
-    return find_slips(MODEL, [TrainingExample.of(example) for example in examples], times)
+    return find_bulk_mistakes(MODEL, [TrainingExample.of(example) for example in examples], times)
 
 
 def all_as(category, examples):

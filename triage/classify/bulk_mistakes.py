@@ -31,7 +31,7 @@ class _Decision(NamedTuple):
     title_stems: set[str]
 
 
-def find_slips(model: Model, lessons: Sequence[TrainingExample], times: Sequence[datetime]) -> set[int]:
+def find_bulk_mistakes(model: Model, lessons: Sequence[TrainingExample], times: Sequence[datetime]) -> set[int]:
     """Return the positions of the decisions that belong to a slip. They are given oldest first, with their times."""
     by_category = defaultdict(list)
     for position, (lesson, made_at) in enumerate(zip(lessons, times, strict=True)):

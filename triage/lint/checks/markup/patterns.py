@@ -8,17 +8,17 @@ from triage.lint.defects import DefectKind
 from triage.lint.pieces import Finding, Piece
 
 
-class Slip(NamedTuple):
+class MarkupPattern(NamedTuple):
     pattern: re.Pattern[str]
     message: str
     repair: str | None  # a template, as for `re.sub`
 
 
-def slip(pattern: str, message: str, repair: str | None = None) -> Slip:
-    return Slip(re.compile(pattern, re.MULTILINE), message, repair)
+def slip(pattern: str, message: str, repair: str | None = None) -> MarkupPattern:
+    return MarkupPattern(re.compile(pattern, re.MULTILINE), message, repair)
 
 
-def find_slips(piece: Piece, text: str, slips: Iterable[Slip], offset: int = 0) -> Iterator[Finding]:
+def find_slips(piece: Piece, text: str, slips: Iterable[MarkupPattern], offset: int = 0) -> Iterator[Finding]:
     """Yield the first match of each slip in `text`, which is the piece's from `offset` on, with parts hidden."""
     for pattern, message, repair in slips:
         if match := pattern.search(text):

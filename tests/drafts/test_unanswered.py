@@ -1,8 +1,8 @@
 from tests.support import post, thread
-from triage.drafts.silence import MAX_POSTS_READ, Silence
+from triage.drafts.unanswered import MAX_POSTS_READ, Silence
 from triage.sources import Source
 from triage.status import Conversation
-from triage.status.acts import statements
+from triage.status.speech_acts import statements
 
 
 def test_a_long_thread_gives_its_first_request_and_its_reminder_from_a_few_posts():

@@ -14,6 +14,8 @@ from triage.models import Repository
 from triage.models.digests import Subscription
 from triage.models.github import Collection
 
+MONDAY = "2027-03-08 07:00"
+
 
 class Mailbox:
     """A real SMTP server's handler, which can be told to refuse."""
@@ -126,3 +128,12 @@ def signed_in(world, client, maintainer, settings):
     settings.SESSION_COOKIE_AGE = 10**8  # it must outlast the test's weeks
     client.force_login(maintainer)
     return client
+
+
+@pytest.fixture
+def monday(world):
+    """Two subscribers whose digests are due, and something to tell."""
+    world.subscriber("a@example.org"), world.subscriber("b@example.org")
+    world.at(MONDAY)
+    world.item()
+    return world

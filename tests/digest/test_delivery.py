@@ -4,9 +4,9 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 
 import pytest
-from django.core.management import CommandError, call_command
 from django.db import connection
 
+from tests.digest.conftest import MONDAY
 from tests.support import HIP
 from triage.digest import delivery
 from triage.digest.delivery import send_due
@@ -14,17 +14,6 @@ from triage.models import Job, User
 from triage.models.digests import Digest, Subscription
 from triage.models.github import Collection
 from triage.services.jobs import JobError
-
-MONDAY = "2027-03-08 07:00"
-
-
-@pytest.fixture
-def monday(world):
-    """Two subscribers whose digests are due, and something to tell."""
-    world.subscriber("a@example.org"), world.subscriber("b@example.org")
-    world.at(MONDAY)
-    world.item()
-    return world
 
 
 def sendings(world, smtp, until, step=timedelta(hours=12)):
@@ -303,51 +292,3 @@ def test_an_old_outbox_is_made_private_even_when_nothing_is_due(world, data_dir)
     outbox.chmod(0o755), (outbox / "old.eml").chmod(0o644)
     send_due()
     assert modes(outbox) == [0o700, 0o600]
-
-
-@pytest.fixture
-def command(capsys, monkeypatch):
-    monkeypatch.setattr("triage.management.base.prepare", lambda: None)
-
-    def run(*arguments):
-        call_command("digest", *arguments)
-        return capsys.readouterr().out
-
-    return run
-
-
-def test_the_command_sends_what_is_due(monday, smtp, command):
-    smtp.refusals["a@example.org"] = "450 Busy"
-    with pytest.raises(CommandError, match=r"a@example\.org: .* 450 Busy"):
-        command()
-    smtp.refusals.clear()
-    assert command().endswith("1 sent.\n")
-    assert command() == "No digest is due.\n"
-
-
-def test_a_preview_sends_and_stores_nothing_and_has_no_secret(monday, smtp, command):
-    printed = command("--preview", "--to", "a@example.org")
-    assert "Report 1000" in printed
-    assert "unsubscribe" not in printed.lower()
-    assert not smtp.take()
-    assert not Digest.objects.exists()
-
-
-def test_sending_by_hand_subscribes_nobody_and_leaves_the_schedule(monday, smtp, command):
-    command("--to", "Guest@example.org"), command("--to", "a@example.org")
-    guest, subscriber = smtp.take()
-    assert (guest.recipients, guest["List-Unsubscribe"]) == (["guest@example.org"], None)
-    assert "You have not been subscribed" in guest.text
-    assert subscriber["List-Unsubscribe"]
-    send_due()
-    assert smtp.recipients() == ["a@example.org", "b@example.org"]
-
-
-def test_sending_by_hand_says_where_the_file_is(world, command, data_dir):
-    assert f"saved as {data_dir / 'outbox'}" in command("--to", "guest@example.org")
-
-
-@pytest.mark.parametrize("address", ["", "nobody", "a@example.org, b@example.org", "a@example.org\nBcc: b@example.org"])
-def test_sending_by_hand_takes_one_address(world, command, address):
-    with pytest.raises(CommandError, match="one plain mail address"):
-        command("--to", address)

@@ -11,16 +11,15 @@ from django.utils import timezone
 from triage.git.mirror import Mirror
 from triage.input_text import storable
 from triage.lint.changes import compare
-from triage.lint.checkout import Checkout, LintOptions
+from triage.lint.checkout import Checkout
 from triage.lint.defects import VERSION, Defect, DefectKind, LintError
-from triage.lint.examples.clang import find_clang
-from triage.lint.examples.dialects import configured_headers
 from triage.lint.files import mirror_files, mirror_fork_point
 from triage.lint.run import find_defects
 from triage.models import Item, Place, Repository
 from triage.models.defects import LintPass, StoredDefect
 from triage.services import jobs
 from triage.services.database.locks import writing
+from triage.services.docs.checkouts import lint_options
 from triage.services.docs.mirror_cache import mirror_of
 from triage.services.docs.mirror_updates import reading
 
@@ -50,7 +49,7 @@ def lint_docs(source_name: str) -> jobs.RunAgain | None:
 class _Linter:
     def __init__(self, repository: Repository, mirror: Mirror) -> None:
         self._repository, self._mirror, self._repo = repository, mirror, repository.source_name
-        self._options = LintOptions(mirror.source.is_doc, headers=configured_headers(), clang=find_clang())
+        self._options = lint_options(mirror)
         setup = VERSION, mirror.source.docs, self._options.headers, bool(self._options.clang)
         self._setup = hashlib.sha256(repr(setup).encode()).hexdigest()[:16]
         self._tip = mirror.tip()

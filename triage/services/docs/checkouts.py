@@ -7,6 +7,9 @@ from triage.lint.examples.dialects import configured_headers
 from triage.lint.files import mirror_files
 
 
+def lint_options(mirror: Mirror) -> LintOptions:
+    return LintOptions(mirror.source.is_doc, headers=configured_headers(), clang=find_clang())
+
+
 def checkout_of(mirror: Mirror, commit: str) -> Checkout:
-    options = LintOptions(mirror.source.is_doc, headers=configured_headers(), clang=find_clang())
-    return Checkout(mirror_files(mirror, commit), options)
+    return Checkout(mirror_files(mirror, commit), lint_options(mirror))

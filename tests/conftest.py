@@ -16,13 +16,13 @@ hypothesis.register_profile(
 )
 hypothesis.load_profile("seeded")
 
-SLOW_FIXTURES = {"browser", "live_server"}
+SLOW_FIXTURES = {"browser", "live_server", "github", "smtp"}
 SLOW_FOLDERS = {"compatibility", "system"}
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Mark the tests that start a browser or processes as slow, and those that use Django's database."""
+    """Mark the tests that start a browser, a server or processes as slow, and those that use Django's database."""
     for item in items:
         if SLOW_FIXTURES.intersection(item.fixturenames) or item.path.parent.name in SLOW_FOLDERS:
             item.add_marker("slow")

@@ -143,6 +143,11 @@ def test_a_question_in_reply_to_a_colleague_is_not_for_the_reporter():
     assert status(post("bo", "I see it too.", 2), post("ana", "Are you on main?")).status == "confirmed"
 
 
+def test_a_question_that_revives_a_silent_thread_is_for_the_reporter():
+    old_answer, question = post("bo", "Set the variable first.", 400), post("ana", "Could you try the latest release?")
+    assert status(old_answer, question, created_at=days_ago(401)).status == "needs_info"
+
+
 def test_thanks_leave_an_ending_standing_and_a_protest_does_not():
     ended = post("ana", "Fixed in 6.1.", 2)
     assert status(ended, reporter("Great, thank you!")).status == "can_close"

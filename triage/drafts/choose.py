@@ -88,6 +88,8 @@ def _for_pull(evidence: Evidence, conversation: Conversation) -> str | None:
         return ("pull_silent" if silence.reminded else "pull_nudge") if silence.is_long(evidence.now) else None
     if _has_our_last_word(conversation):
         return None
+    if evidence.conflicts and evidence.status != Status.FOR_DISCUSSION:
+        return "pull_conflicts"
     names = {Status.FOR_DISCUSSION: "agenda", Status.READY_TO_MERGE: "pull_approved"}
     return names.get(evidence.status, "pull_waiting")
 

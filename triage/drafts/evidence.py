@@ -37,6 +37,7 @@ class Evidence:
     fixes: tuple[NamedFix, ...] = ()
     release: str = ""  # the first tag that held the fixes
     unreleased: bool = False
+    conflicts: bool = False  # by our own trial merge, which GitHub may not have made
     superseded: bool = False  # today's docs have all that a pull request would change
     is_duplicate: bool = False
     original: Ref | None = None

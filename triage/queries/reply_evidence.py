@@ -46,6 +46,7 @@ def evidence_for(item: Item, sender: User | None) -> Evidence:
             category=item.category,
             sender=sender.handle if sender else "",
             fixes=_superseding(item, outlook) if outlook else tuple(fixes),
+            conflicts=bool(outlook and outlook.applies == "conflict"),
             superseded=bool(outlook and outlook.superseded),
             is_duplicate=bool(item.duplicate_of_id) and item.status == Status.CAN_CLOSE,
             original=original.ref if original else None,

@@ -22,7 +22,7 @@ __all__ = [
 ]
 
 # Raise it when the model changes, or a rule here or in triage.references, so that stored items are judged again.
-VERSION = 6
+VERSION = 7
 
 
 def judge(thread: Thread, source: Source, fixes: Sequence[Fix] = (), text_fix: TextFix | None = None) -> Standing:

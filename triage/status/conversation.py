@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import cached_property
 
 from triage.records import Post, Standing, Thread
@@ -11,6 +11,8 @@ from triage.sources import Source
 from triage.sources.maintainers import is_maintainer
 from triage.status import phrases, speech_acts
 from triage.vocabulary import OPEN_STATUSES, TURNS, Status, is_bot
+
+MAX_REPLY_DELAY = timedelta(days=90)  # a later question revives the thread, and is for its author
 
 _MAX_QUOTE_LENGTH = 160
 # The agenda page looks for minutes in every thread that it lists, and anybody can write Markdown that is slow to parse.
@@ -107,7 +109,8 @@ class Conversation:
         if self.thread.kind == "pull":
             return phrases.change_request(post.body, self.thread.author)
         previous = self.replied_to(post)
-        return speech_acts.request(post.body, self.thread.author, not previous or self.by_author(previous))
+        to_author = not previous or self.by_author(previous) or post.created_at - previous.created_at > MAX_REPLY_DELAY
+        return speech_acts.request(post.body, self.thread.author, to_author)
 
     def labelled(self, *among: Status) -> Standing | None:
         """Return the status that a workflow label gives. Of several, the first in the sources file wins."""

@@ -87,6 +87,7 @@ def test_one_edit_that_is_still_needed_keeps_it_from_being_superseded(spec, clie
     spec.origin.replace(PAGE, WAIT, WAIT.replace(*TYPO).replace(" each", "\neach"))
     spec.sync()
     assert (read(client)["merge"]["superseded"], wordings(client)) == (False, [(REPO, 1, 1, [PAGE])])
+    assert "Could you please rebase it?" in read(client)["draft_reply"]["body"]
 
 
 def test_words_are_followed_into_another_file_and_markup(spec, client):

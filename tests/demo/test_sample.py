@@ -17,6 +17,8 @@ from triage.services.jobs import scheduler
 from triage.sources import load_sources
 from triage.vocabulary import Category, Status
 
+pytestmark = pytest.mark.slow
+
 HIP = "sample-org/hip"
 
 

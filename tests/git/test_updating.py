@@ -17,6 +17,8 @@ from triage.git.integrity import RECEIPT, is_sound
 from triage.git.mirror import Mirror, MirrorError
 from triage.sources import Source
 
+pytestmark = pytest.mark.slow
+
 SOURCE = Source(repo="acme/manual", project="Acme", docs=["/docs/"])
 TOKEN = "sample-secret-0123456789"
 

@@ -9,7 +9,7 @@ from triage.git.commits import picked_pulls
 from triage.releases.cherry_picks import PullSummary
 from triage.releases.tracking import Releases
 
-pytestmark = pytest.mark.usefixtures("both_kinds")
+pytestmark = [pytest.mark.usefixtures("both_kinds"), pytest.mark.slow]
 
 
 @pytest.fixture

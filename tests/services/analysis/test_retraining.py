@@ -20,7 +20,7 @@ from triage.services.items.decide import Changes, decide, undo
 from triage.sources import load_sources
 from triage.vocabulary import Category
 
-pytestmark = pytest.mark.usefixtures("sources")
+pytestmark = [pytest.mark.usefixtures("sources"), pytest.mark.slow]
 TOPICS = [
     *("streams events", "graph nodes", "texture objects", "warp votes", "peer copies", "module loading"),
     *("pinned pages", "clock rates", "atomic sums", "launch bounds", "surface writes", "memory pools"),
@@ -69,7 +69,6 @@ def is_requested(job):
 
 
 @pytest.mark.parametrize("take_back", ["undo", "withdraw", "change"])
-@pytest.mark.slow
 def test_a_model_goes_out_of_use_when_a_decision_that_it_learned_is_taken_back(client, maintainer, handbook, take_back):
     other, untaught = make_item(99, title="Lorebook: occupancy"), said_of("Lorebook: occupancy")
     correct(maintainer, handbook)
@@ -94,7 +93,6 @@ def test_a_model_goes_out_of_use_when_a_decision_that_it_learned_is_taken_back(c
     assert not model_report().why_retired
 
 
-@pytest.mark.slow
 def test_other_decisions_leave_the_model_in_use(maintainer, handbook):
     correct(maintainer, handbook)
     learn()
@@ -105,7 +103,6 @@ def test_other_decisions_leave_the_model_in_use(maintainer, handbook):
 
 
 @pytest.mark.parametrize("undone", [False, True])
-@pytest.mark.slow
 def test_a_model_of_the_first_release_is_used_while_its_decisions_stand(maintainer, handbook, undone):
     undo(maintainer, list(Decision.objects.filter(batch=correct(maintainer, handbook, "new_content"))))
     correct(maintainer, handbook)
@@ -137,7 +134,6 @@ def test_with_too_few_decisions_nothing_starts_and_the_model_stays(client, maint
     assert said_of("Lorebook: occupancy") is Category.MAINTENANCE
 
 
-@pytest.mark.slow
 def test_decisions_that_were_taken_back_and_made_again_are_learned_again(maintainer, handbook):
     for category in ("maintenance", None, "maintenance"):
         correct(maintainer, handbook, category)
@@ -159,7 +155,6 @@ def test_a_slip_in_bulk_is_not_adopted(client, maintainer, reports):
     assert "Left out 20 decisions for Maintenance, which look like a slip in bulk." in client.get("/model").text
 
 
-@pytest.mark.slow
 def test_a_slip_among_good_decisions_changes_nothing(maintainer, handbook, reports):
     correct(maintainer, handbook)
     learn()
@@ -170,7 +165,6 @@ def test_a_slip_among_good_decisions_changes_nothing(maintainer, handbook, repor
     assert Training.objects.first().decisions == len(handbook)
 
 
-@pytest.mark.slow
 def test_a_model_that_learned_a_slip_is_retired_at_the_next_training(maintainer, reports, monkeypatch):
     correct(maintainer, reports[:10], "syntax_error")
     with monkeypatch.context() as patch:
@@ -236,7 +230,6 @@ def test_another_components_items_are_not_learned(maintainer):
     assert current_classifier().version == SHIPPED
 
 
-@pytest.mark.slow
 def test_an_upgrade_learns_again_on_top_of_the_new_shipped_model(maintainer, handbook):
     correct(maintainer, handbook)
     learn()

@@ -1,4 +1,5 @@
 import gc
+import os
 from functools import partial
 
 import pytest
@@ -31,6 +32,7 @@ def pytest_collection_modifyitems(items):
 
 
 def pytest_collection_finish():
+    os.umask(0o022)  # importing `workers` tightens it, and tests of private files could then not fail
     gc.freeze()  # or every full collection walks all that the tests have imported
 
 

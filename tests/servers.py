@@ -72,6 +72,7 @@ class Postgres(Server):
         if os.geteuid() == 0:  # it refuses to run as root
             self.user = "nobody"
             shutil.chown(self.folder, self.user)
+            shutil.chown(secret, self.user)
         method = "scram-sha-256" if password_file else "trust"
         init = [
             programs / "initdb",

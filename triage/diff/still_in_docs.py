@@ -79,7 +79,7 @@ def _find(edit: _Edit, documents: list[Document]) -> tuple[list[str], list[str]]
             # Where one phrase holds the other, as after an insertion at a paragraph's end, the longer one decides.
             if old and not (new and f" {before} " in f" {after} "):
                 with_old.append(document.path)
-            elif new:
+            elif new and f" {after} " not in f" {before} ":  # or what was to be removed may only be reworded
                 with_new.append(document.path)
     return with_old, with_new
 

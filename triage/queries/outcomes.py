@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from functools import cached_property
 
@@ -17,7 +17,7 @@ from triage.models.topics import CallOutcome, CallOutcomeQuerySet, OutcomeItem
 from triage.models.visibility import visible_places
 from triage.queries.redaction import redact
 from triage.status import last_resolution
-from triage.vocabulary import OutcomeKind
+from triage.vocabulary import OutcomeKind, Status
 
 MAX_EARLIER = 10
 MAX_ACTIONS = 200
@@ -118,8 +118,16 @@ def call_reply(item: Item) -> Draft | None:
     if not (outcome := _untold_outcome(item)):
         return None
     [shown] = with_items([outcome])
-    pulls = [each for each in shown.items if each.kind == "pull" and each.repository_id == item.repository_id]
-    return shown.ruling.reply(item.thread.kind, [f"#{pull.number}" for pull in pulls])
+    pulls = [each for each in shown.items if is_mergeable(each) and each.repository_id == item.repository_id]
+    elsewhere = outcome.members.exclude(item__repository=item.repository_id)
+    may_tell_of_private_item = elsewhere.exclude(item__repository__private=False).exists()
+    ruling = replace(shown.ruling, sentence="") if may_tell_of_private_item else shown.ruling
+    return ruling.reply(item.thread.kind, [f"#{pull.number}" for pull in pulls])
+
+
+def is_mergeable(item: Item) -> bool:
+    """Return whether the item is a pull request that has not been abandoned."""
+    return item.kind == "pull" and item.status != Status.CLOSED
 
 
 def _untold_outcome(item: Item) -> CallOutcome | None:

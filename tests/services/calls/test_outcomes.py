@@ -9,9 +9,11 @@ from tests.support import SYCL, days_ago, fresh, post, store
 from triage.digest.compose import compose
 from triage.digest.scope import DigestScope
 from triage.drafts.outcomes import long_date
-from triage.models import Decision, User
+from triage.drafts.reply import Draft
+from triage.models import Decision, Repository, User
 from triage.models.calls import Call
 from triage.models.digests import Subscription
+from triage.models.replies import Reply
 from triage.models.topics import CallOutcome, OutcomeItem, Topic, TopicEdit
 from triage.queries.agenda import agenda
 from triage.queries.drafts import draft_reply
@@ -144,9 +146,28 @@ def test_a_reply_is_drafted_until_the_thread_is_told_and_an_undo_stops_it(mainta
     pasted = post("mira-gh", draft_reply(fresh(items[1]), maintainer).body, days=-1)
     assert "Discussed" not in str(draft_reply(store(replace(items[1].thread, comments=(pasted,))), maintainer))
     [reply] = outbox.send(maintainer, [outbox.Outgoing(items[0], draft_reply(fresh(items[0]), maintainer))])
+    [unrelated] = outbox.send(maintainer, [outbox.Outgoing(fresh(items[1]), Draft("Could you rebase?"))])
     assert undo_batch(maintainer, outcome.key) == []
-    reply.refresh_from_db()
-    assert reply.state == "cancelled"
+    assert [Reply.objects.get(id=each.id).state for each in (reply, unrelated)] == ["cancelled", "waiting"]
+
+
+def test_the_reply_names_no_abandoned_pull_request(maintainer, items):
+    topic = topic_of(maintainer, *items, question(3, kind="pull"))
+    question(3, kind="pull", state="closed")
+    settle(maintainer, topic, "merge", owner="")
+    assert draft_reply(fresh(items[0]), maintainer).body.endswith("Agreed to merge #2.")
+
+
+def test_a_login_is_not_taken_for_the_account_of_a_namesake(maintainer, items):
+    outcome = settle(maintainer, topic_of(maintainer, *items), owner="@mira")
+    assert (outcome.owner, outcome.owner_login) == (None, "mira")
+
+
+def test_what_was_said_of_a_private_item_is_not_drafted_for_a_public_thread(maintainer, items):
+    secret = question(3, repo="KhronosGroup/SYCL_Reference")
+    Repository.objects.filter(id=secret.repository_id).update(private=True)
+    settle(maintainer, topic_of(maintainer, items[0], secret), sentence="As for the embargo.")
+    assert ["embargo" in draft_reply(fresh(item), maintainer).body for item in (items[0], secret)] == [False, True]
 
 
 def test_an_action_returns_on_the_agenda_and_in_the_digest_until_it_is_over(maintainer):

@@ -82,6 +82,14 @@ def test_a_conflict_whose_words_are_already_there_is_superseded(spec, client):
     assert (read(client)["applies"], read(client)["merge"]["superseded"]) == ("conflict", True)
 
 
+def test_a_removal_is_not_called_made_when_the_words_were_only_reworded(spec, client):
+    spec.origin.replace(PAGE, FLUSH, f"{FLUSH} It never blocks the caller.")
+    spec.pull(1, (" It never blocks the caller.", ""))
+    spec.origin.replace(PAGE, "It never blocks the caller.", "It blocks no caller.")
+    spec.sync()
+    assert (read(client)["applies"], read(client)["merge"]["superseded"]) == ("conflict", False)
+
+
 def test_one_edit_that_is_still_needed_keeps_it_from_being_superseded(spec, client):
     spec.pull(1, TYPO, (FLUSH, f"{FLUSH} It never blocks."))
     spec.origin.replace(PAGE, WAIT, WAIT.replace(*TYPO).replace(" each", "\neach"))

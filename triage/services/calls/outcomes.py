@@ -10,11 +10,13 @@ from uuid import UUID, uuid4
 from django.utils import timezone
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
+from triage.drafts.outcomes import long_date
 from triage.drafts.reply import tidy
 from triage.input_text import Storable, one_line
 from triage.models import Decision, Item, User
 from triage.models.replies import Reply
 from triage.models.topics import CallOutcome, OutcomeItem, Topic
+from triage.queries.outcomes import is_mergeable
 from triage.queries.topics import current_outcomes, on_agenda
 from triage.services.calls.topic_log import replay, strike_out
 from triage.services.calls.topics import items_of, split_off
@@ -65,7 +67,7 @@ def record_outcome(user: User, topic: Topic, given: NewOutcome, only: Sequence[I
             raise AlreadySettled("This topic is no longer on the agenda.")
         key, items = uuid4(), items_of(topic)
         chosen = items if only is None else _checked_choice(items, only)
-        if given.kind == OutcomeKind.MERGE and not any(item.kind == "pull" for item in chosen):
+        if given.kind == OutcomeKind.MERGE and not any(map(is_mergeable, chosen)):
             raise DecisionError("There is no pull request to merge among these items.")
         if others := [item for item in items if item not in chosen]:
             split_off(user, topic, others, key)
@@ -101,6 +103,7 @@ def _undo_outcome(user: User, outcome: CallOutcome) -> list[Reply]:
         strike_out(user, outcome.key, uuid4())
     replay([outcome.topic])
     replies = Reply.objects.filter(item__in=outcome.members.values("item"), created_at__gt=outcome.created_at)
+    replies = replies.filter(body__contains=long_date(timezone.localdate(outcome.created_at)))  # about this call
     with suppress(outbox.ThreadChanged):  # there is none, or all have gone
         outbox.cancel(list(replies.waiting()))
     return list(replies.filter(state__in=[Reply.State.WAITING, Reply.State.POSTED]).select_related("item__repository"))
@@ -131,6 +134,8 @@ def _owner(given: NewOutcome) -> dict[str, Any]:
     accounts, login = User.objects.filter(is_active=True), GITHUB_LOGIN.fullmatch(given.owner)
     by_login = accounts.filter(github_login__iexact=login[1] if login else given.owner).first()
     by_name = accounts.filter(username__iexact=given.owner.removeprefix("@")).first()
+    if login and by_name and by_name.github_login:  # that account is somebody else on GitHub
+        by_name = None
     if user := (by_login or by_name) if login else (by_name or by_login):
         return {"owner": user}
     if login:

@@ -21,6 +21,15 @@ from triage.patch.corrections import corrections_in
         "Shouldn't `qeue_size` be `queue_size`?",
         "The page gives `qeue_size` for `make_pipe`. It should be `queue_size`.",
         "> qeue_size\n\nThis should be:\n\n> queue_size",
+        "qeue_size has to be read queue_size",
+        "s/qeue_size/queue_size",
+        "`qeue_size`→`queue_size`",
+        "Instead of `qeue_size`, we think it should be `queue_size`.",
+        "`qeue_size` is used instead of `queue_size`.",
+        "The table has `qeue_size`. Did you mean `queue_size`?",
+        "OLD:\n```\nqeue_size\n```\nNEW:\n```\nqueue_size\n```",
+        "Current text:\n> qeue_size\n\n**Suggested text:**\n> queue_size",
+        "```\nqeue_size\n```\nThat should be `queue_size`.",
         "\ufeff```diff\n--- a/x\n+++ b/x\n-qeue_size\n+queue_size\n```",
     ],
 )
@@ -36,6 +45,11 @@ def test_the_ways_to_ask_for_a_correction(text):
         "Do not replace `size` with `length`.",
         "`size` should be `length` or `extent`.",
         "`size` should be `length`. Or rather, `size` should be `extent`.",
+        "It gives `pitch` where it should have `width` and `height`.",
+        "Is `Size` right, or should this be `Sizes` or something?",
+        "pipe2 -> pipe3 migration",
+        "> `size` should be `sizes`\n\nNo, it is fine.",
+        "> The size and the sized part.\n\nIt should be `sizes`.",
         "Should `size` be `length`?",
         "If I replace `size` with `length`, it crashes.",
         "```\nsize -> sizes\n```",
@@ -44,6 +58,16 @@ def test_the_ways_to_ask_for_a_correction(text):
 )
 def test_what_asks_for_none(text):
     assert corrections_in(text) == []
+
+
+def test_a_word_is_put_into_the_quotation_that_has_its_like():
+    text = "> A pipe that is full block the\n> writer.\n\nI think it should be 'blocks'."
+    assert corrections_in(text) == [("A pipe that is full block the writer.", "A pipe that is full blocks the writer.")]
+
+
+def test_corrections_in_a_row_are_no_choice():
+    text = "`sise` should be `size` and `lenght` should be `length`."
+    assert corrections_in(text) == [("sise", "size"), ("lenght", "length")]
 
 
 @given(st.lists(st.sampled_from(["`", '"', "a", "ab", " ", "\n", "> ", "```diff\n", "```", "-", "+", " should be "])))

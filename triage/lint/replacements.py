@@ -3,9 +3,13 @@
 import re
 from typing import NamedTuple
 
+from rapidfuzz.distance import Levenshtein, Postfix, Prefix
+
 from triage.lint.checkout import Checkout
 from triage.lint.defects import Defect, LintError
 from triage.lint.pieces import DocFile
+
+SUMMARY_CONTEXT = 2  # words
 
 
 class Replacement(NamedTuple):
@@ -25,7 +29,7 @@ def repair_of(checkout: Checkout, defect: Defect) -> Replacement:
     if not file.text.startswith(defect.wrong, start):
         raise LintError(f"Line {defect.line} of {defect.path} has changed since it was checked.")
     return Replacement(
-        defect.path, start, start + len(defect.wrong), defect.right, _summary(defect.wrong, defect.right)
+        defect.path, start, start + len(defect.wrong), defect.right, summary_of(defect.wrong, defect.right)
     )
 
 
@@ -51,7 +55,7 @@ def replace_words(
         if len(right) <= len(wrong)
         or not any(start <= match.start() and match.end() <= end for start, end in already_right)
     )
-    return [Replacement(path, *_narrowed(match, old, new), _summary(wrong, right)) for match in matches]
+    return [Replacement(path, *_narrowed(match, right), summary_of(wrong, right)) for match in matches]
 
 
 def replace_everywhere(checkout: Checkout, wrong: str, right: str) -> list[Replacement]:
@@ -68,19 +72,43 @@ def replace_lines(checkout: Checkout, path: str, first: int, last: int, text: st
     return Replacement(path, start, end if text else min(end + 1, len(file.text)), text, f"reword lines {first}-{last}")
 
 
-def _narrowed(match: re.Match[str], old: list[str], new: list[str]) -> tuple[int, int, str]:
-    """Return the start, the end and the new text of the words that differ. At least one word of each side is in it."""
+def summary_of(wrong: str, right: str) -> str:
+    """Return a line for a commit message: the words that differ, with a few around them."""
+    old, new = wrong.split(), right.split()
+    head, tail = (max(shared - SUMMARY_CONTEXT, 0) for shared in _shared_ends(old, new))
+    return " -> ".join(f'"{" ".join(words[head : len(words) - tail])}"' for words in (old, new))
+
+
+def _shared_ends(old: list[str], new: list[str]) -> tuple[int, int]:
+    """Return how many words both begin with and end with. At least one word of each is left between them."""
     most = max(min(len(old), len(new)) - 1, 0)
-    head = next((index for index in range(most) if old[index] != new[index]), most)
-    tail = next((index for index in range(most - head) if old[-1 - index] != new[-1 - index]), most - head)
+    head = min(Prefix.similarity(old, new), most)
+    return head, min(Postfix.similarity(old, new), most - head)
+
+
+def _narrowed(match: re.Match[str], right: str) -> tuple[int, int, str]:
+    """Return the start, the end and the new text of the words that differ. The match has a group for each word."""
+    old, new = list(match.groups()), right.split()
+    head, tail = _shared_ends(old, new)
     start, end = match.start(head + 1), match.end(len(old) - tail)
     if not new and match.string.startswith(" ", end):
         end += 1
-    return start, end, " ".join(new[head : len(new) - tail])
+    spaced = [gap + word for gap, word in zip(_gaps(match, right), new, strict=True)]
+    return start, end, "".join(spaced[head : len(new) - tail]).lstrip()
 
 
-def _summary(wrong: str, right: str) -> str:
-    return f'"{" ".join(wrong.split())}" -> "{" ".join(right.split())}"'
+def _gaps(match: re.Match[str], right: str) -> list[str]:
+    """Return the space before each new word: the file's own between words that stay, and otherwise that of `right`."""
+    line = match.string[match.string.rfind("\n", 0, match.start()) + 1 : match.end()]
+    indent = line[: len(line) - len(line.lstrip())]
+    gaps = [gap.replace("\n", f"\n{indent}") for gap in re.findall(r"(\s*+)\S++", right)]
+    for change in Levenshtein.opcodes(match.groups(), right.split()):
+        if change.tag in ("equal", "replace"):
+            for old, new in zip(
+                range(change.src_start, change.src_end), range(change.dest_start, change.dest_end), strict=True
+            ):
+                gaps[new] = match.string[match.end(old) : match.start(old + 1)] if old else gaps[new]
+    return gaps
 
 
 def _file(checkout: Checkout, path: str) -> DocFile:

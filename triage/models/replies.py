@@ -12,6 +12,7 @@ from triage.models.items import Item
 
 UNDO_TIME = timedelta(seconds=10)
 SETTLING_TIME = timedelta(seconds=20)  # GitHub ends a request after ten seconds, so by then it shows or never will
+MAX_BACKOFF = timedelta(minutes=5)
 
 
 class OutboxEntry(models.Model):
@@ -48,6 +49,14 @@ class OutboxEntry(models.Model):
     def claim(self) -> bool:
         """Take the right to make one request. False if it was cancelled or claimed since it was read."""
         return self.state == self.State.WAITING and not self.in_flight and self.change(claimed_at=timezone.now())
+
+    def postpone(self, why: str) -> None:
+        """Look again after a pause that doubles each time, or as soon as a request in flight has settled."""
+        due_at = timezone.now() + min(timedelta(seconds=2 ** min(self.failures, 10)), MAX_BACKOFF)
+        if self.claimed_at and self.in_flight:
+            due_at = min(due_at, self.claimed_at + SETTLING_TIME)
+        error = why if self.state == self.State.WAITING else self.error
+        self.change(due_at=due_at, failures=self.failures + 1, error=error)
 
     def change(self, **values: object) -> bool:
         """Update the row, unless its state or its claim has changed since it was read. Return whether it did."""

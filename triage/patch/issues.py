@@ -2,55 +2,78 @@
 
 import re
 from collections.abc import Sequence
-
-from rapidfuzz.distance import Postfix, Prefix
+from typing import NamedTuple
 
 from triage.lint.checkout import Checkout
 from triage.lint.defects import Defect, DefectKind
 from triage.lint.replacements import Replacement, repair_of, replace_everywhere, replace_words
 from triage.lint.run import check_pieces
-from triage.locate.issue_parts import MAX_CHARACTERS
+from triage.locate.issue_parts import MAX_CHARACTERS, MAX_COMMENTS
 from triage.patch.corrections import Correction, corrections_in
+from triage.patch.rendered_words import replace_rendered
 from triage.records import Location, Thread
+from triage.sources import Source
+from triage.sources.maintainers import is_maintainer
 
 MIN_PHRASE_WORDS = 5  # so many words in a row are the same error wherever they stand
 MAX_REPLACEMENTS = 200  # more is a renaming, which is for people to decide
-_SLIP = re.compile(r"\b(?:typos?|typographical|misspel\w+|spelling|misprint|mistyped)\b", re.IGNORECASE)
+_SLIP = re.compile(
+    r"\b(?:typos?|typographical|misspel\w+|spelling|misprint|mistyped|(?:repeated|doubled|duplicated?) word"
+    r"|(?:extra|stray|unbalanced|unmatched|missing) (?:\w+ )?(?:parenthes[ie]s|paren|bracket|brace|backtick)s?"
+    r"|(?:broken|dead) (?:link|anchor|(?:cross.)?reference)s?)\b",
+    re.IGNORECASE,
+)
 _WORD_KINDS = (DefectKind.SPELLING, DefectKind.SYMBOL)
 
 
-def may_have_patch(issue: Thread) -> bool:
-    """A quick look that needs no docs."""
-    return bool(_SLIP.search(_text(issue)) or corrections_in(_text(issue)))
+class Request(NamedTuple):
+    """What an issue asks to have mended, read without the docs."""
+
+    corrections: list[Correction]
+    slip_report: str  # the report, if it is of a slip that lint may have a repair for
+
+    def __bool__(self) -> bool:
+        return bool(self.corrections or self.slip_report)
 
 
-def replacements_for(issue: Thread, places: Sequence[Location], checkout: Checkout) -> list[Replacement]:
+def request_of(issue: Thread, source: Source) -> Request:
+    """A maintainer or the reporter may reword a correction in a comment, or mend a slip in the report's words."""
+    report = f"{issue.title}\n\n{issue.body[:MAX_CHARACTERS]}"
+    wordings = dict(corrections_in(report))
+    for post in issue.human_comments(source)[:MAX_COMMENTS]:
+        if post.author == issue.author or is_maintainer(post.author, post.association, source):
+            said = corrections_in(post.body)
+            wordings |= dict(
+                each for each in said if each.wrong in wordings or (each.is_slight and each.wrong in report)
+            )
+    return Request([Correction(*pair) for pair in wordings.items()], report if _SLIP.search(report) else "")
+
+
+def replacements_for(request: Request, places: Sequence[Location], checkout: Checkout) -> list[Replacement]:
     """`places` are the issue's at the checkout's commit. Where there is doubt, there is no replacement."""
-    places = [place for place in places if not place.weak]
     passages = _Passages(checkout, [place for place in places if place.start_line and place.path in checkout.docs])
-    found = [each for correction in corrections_in(_text(issue)) for each in passages.corrected(correction)]
-    if not found and _SLIP.search(_text(issue)):
-        found = [each for defect in passages.reported_in(_text(issue)) for each in passages.repaired(defect)]
+    found = [each for correction in request.corrections for each in passages.corrected(correction)]
+    if not found and request.slip_report:
+        found = [each for defect in passages.reported_in(request.slip_report) for each in passages.repaired(defect)]
     distinct = list({replacement[:4]: replacement for replacement in found}.values())
     return distinct if len(distinct) <= MAX_REPLACEMENTS else []
 
 
-def _text(issue: Thread) -> str:
-    return f"{issue.title}\n\n{issue.body[:MAX_CHARACTERS]}"
-
-
 class _Passages:
     def __init__(self, checkout: Checkout, places: Sequence[Location]) -> None:
-        self._checkout, self._places = checkout, places
+        self._checkout, self._guesses = checkout, places
+        self._places = [place for place in places if not place.weak]
 
     def corrected(self, correction: Correction) -> list[Replacement]:
         """Words that are right elsewhere are replaced only where the passage leaves one choice."""
         everywhere = replace_everywhere(self._checkout, *correction)
         if 0 < len(everywhere) <= MAX_REPLACEMENTS and self._is_wrong_anywhere(correction, everywhere):
             return everywhere
-        here = self._in_places(correction) or self._in_places(_core(correction))
-        chosen = here if len(here) == 1 else {each for each in here if self._is_quoted(each.path, each.start)}
-        return list(chosen) if len(chosen) == 1 else []
+        if len(everywhere) == 1 and self._spots(correction, self._guesses):
+            return everywhere  # the docs have the words only once, which bears the guess out
+        here = self._spots(correction, self._places)
+        chosen = here if len(here) == 1 else {spot for spot in here if self._is_quoted(spot[0].path, spot[0].start)}
+        return list(chosen.pop()) if len(chosen) == 1 else []
 
     def reported_in(self, report: str) -> list[Defect]:
         """Return the defects with a sure repair whose wrong word the report has, or which lie in what it quotes."""
@@ -67,9 +90,11 @@ class _Passages:
         elsewhere = defect.kind in _WORD_KINDS and replace_everywhere(self._checkout, defect.wrong, defect.right or "")
         return elsewhere or [repair_of(self._checkout, defect)]
 
-    def _in_places(self, correction: Correction) -> set[Replacement]:
-        found = (replace_words(self._checkout, place.path, *correction, _lines(place)) for place in self._places)
-        return {replacement for some in found for replacement in some}
+    def _spots(self, correction: Correction, places: Sequence[Location]) -> set[tuple[Replacement, ...]]:
+        """Return the replacements for each spot of the places that has the words, as typed or else as rendered."""
+        typed = (replace_words(self._checkout, place.path, *correction, _lines(place)) for place in places)
+        rendered = (replace_rendered(self._checkout.file(place.path), correction, _lines(place)) for place in places)
+        return {(each,) for some in typed for each in some} or {tuple(spot) for some in rendered for spot in some}
 
     def _is_wrong_anywhere(self, correction: Correction, found: list[Replacement]) -> bool:
         wrong, right = correction
@@ -99,15 +124,6 @@ class _Passages:
             if piece.file.line_at(piece.start) < lines.stop and piece.file.line_at(piece.end) >= lines.start
         }
         return check_pieces(self._checkout, list(pieces))
-
-
-def _core(correction: Correction) -> Correction:
-    """Keep the words that differ and one on either side, since a report's quotation lacks the source's markup."""
-    old, new = correction.wrong.split(), correction.right.split()
-    head = Prefix.similarity(old, new)
-    tail = Postfix.similarity(old[head:], new[head:])
-    head, tail = max(head - 1, 0), max(tail - 1, 0)
-    return Correction(" ".join(old[head : len(old) - tail]), " ".join(new[head : len(new) - tail]))
 
 
 def _lines(place: Location) -> range:

@@ -23,7 +23,7 @@ from triage.models.patches import Bundle, IssuePatch, PassageEdit
 from triage.patch import VERSION
 from triage.patch.bundles import Part, join
 from triage.patch.edits import replacement_for, with_agreed_wording
-from triage.patch.issues import may_have_patch, replacements_for
+from triage.patch.issues import Request, replacements_for, request_of
 from triage.records import Location, Ref
 from triage.render import Definitions, FileContexts
 from triage.services import jobs
@@ -40,13 +40,13 @@ def patch_issues(source_name: str) -> jobs.RunAgain | None:
     if not (mirror := mirror_of(docs.source)).exists:
         return None
     deadline, stored = time.monotonic() + MAX_STEP_SECONDS, IssuePatch.objects.filter(docs=docs)
-    places = {issue: some for issue, some in _places_of_open_issues(docs).items() if may_have_patch(issue.thread)}
+    places = {issue: some for issue, some in _places_of_open_issues(docs).items() if _request(issue)}
     stored.exclude(item__in=list(places)).delete()
     stamps = set(stored.values_list("stamp", flat=True))
     with reading(mirror):
         maker = _Maker(docs, mirror)
         for issue, some in places.items():
-            made_from = VERSION, maker.tip, issue.id, issue.title, issue.thread.body, some
+            made_from = VERSION, maker.tip, issue.id, _request(issue), some
             if (stamp := hashlib.sha256(ascii(made_from).encode()).hexdigest()) not in stamps:
                 values = maker.for_issue(issue, some) | {"stamp": stamp}
                 IssuePatch.objects.update_or_create(item=issue, docs=docs, defaults=values)
@@ -85,6 +85,10 @@ def _places_of_open_issues(docs: Repository) -> dict[Item, list[Location]]:
     for place in places.exclude(start_line=None).select_related("item__repository", "item__facts"):
         found[place.item].append(place.location)
     return found
+
+
+def _request(issue: Item) -> Request:
+    return request_of(issue.thread, issue.repository.source)
 
 
 class _Maker:
@@ -148,7 +152,7 @@ class _Maker:
         """A place's lines hold at the tip only if its file is still the same. If not, the analysis will move it."""
         blob = self._mirror.blob
         current = [place for place in places if blob(place.commit or "", place.path) == blob(self.tip, place.path)]
-        return replacements_for(issue.thread, current, self._checkout)
+        return replacements_for(_request(issue), current, self._checkout)
 
     def _typed(self, edit: PassageEdit) -> list[Replacement]:
         if edit.original is None or edit.original == edit.text:

@@ -4,8 +4,6 @@ The opening is claimed in the database before it is asked for, as a reply is. Th
 every step first looks for the pull request.
 """
 
-from datetime import timedelta
-
 from django.conf import settings
 from django.db.models import Q
 from django.utils import timezone
@@ -27,7 +25,6 @@ from triage.services.jobs import RunAgain
 from triage.services.patches import submitting
 from triage.services.replies import rate_limit
 
-MAX_BACKOFF = timedelta(minutes=5)
 MAX_TRIES_FOR_FORK = 9  # with the growing pauses, more than the five minutes that GitHub says it may take
 NO_ACCESS = "The token may not fork {repo} or open a pull request there. That takes a classic token with public_repo."
 State = Submission.State
@@ -42,7 +39,7 @@ def open_pull_requests() -> RunAgain | None:
     if submission.state == State.WAITING and (reason := _why_hold(submission)):
         submission.change(state=State.HELD, error=reason)
     elif not (settings.GITHUB_TOKEN and docs.github_id):
-        _postpone(submission, "The repository has not been read from GitHub yet.")
+        submission.postpone("The repository has not been read from GitHub yet.")
     elif waiting := pause():
         return waiting
     elif turn := rate_limit.next_turn():
@@ -73,16 +70,18 @@ def _try_step(client: Client, contributor: Contributor, submission: Submission) 
     try:
         _step(client, contributor, submission)
     except RateLimited as error:
-        _postpone(submission, str(error))
+        submission.postpone(str(error))
         raise
     except Unavailable as error:
-        gave_up = isinstance(error, ForkNotReady) and submission.failures >= MAX_TRIES_FOR_FORK
-        (_fail if gave_up else _postpone)(submission, str(error))
+        if isinstance(error, ForkNotReady) and submission.failures >= MAX_TRIES_FOR_FORK:
+            _fail(submission, str(error))
+        else:
+            submission.postpone(str(error))
     except GitHubError as error:
         is_barred = isinstance(error, NotFound) or (isinstance(error, Refused) and "not accessible" in str(error))
         _fail(submission, NO_ACCESS.format(repo=submission.bundle.docs) if is_barred else str(error))
     except Exception:
-        _postpone(submission, "An unexpected error. The log has the details.")  # or it would hold up all that follow
+        submission.postpone("An unexpected error. The log has the details.")  # or it would hold up all that follow
         raise
 
 
@@ -92,7 +91,7 @@ def _step(client: Client, contributor: Contributor, submission: Submission) -> N
     if pull := contributor.find_pull(owner, submission.branch):
         _opened(submission, pull)
     elif may_yet_show:
-        _postpone(submission, submission.error)
+        submission.postpone(submission.error)
     elif submission.change(claimed_at=None) and submission.state == State.WAITING:
         rate_limit.take_turn()
         if not submission.fork:
@@ -139,12 +138,4 @@ def _opened(submission: Submission, pull: Json) -> None:
 def _fail(submission: Submission, why: str) -> None:
     if submission.state == State.WAITING:
         submission.change(state=State.FAILED, error=why)
-    _postpone(submission, why)  # the next look, if a claim is unresolved
-
-
-def _postpone(submission: Submission, why: str) -> None:
-    due_at = timezone.now() + min(timedelta(seconds=2 ** min(submission.failures, 10)), MAX_BACKOFF)
-    if submission.claimed_at and submission.in_flight:
-        due_at = min(due_at, submission.claimed_at + SETTLING_TIME)
-    error = why if submission.state == State.WAITING else submission.error
-    submission.change(due_at=due_at, failures=submission.failures + 1, error=error)
+    submission.postpone(why)  # the next look, if a claim is unresolved

@@ -16,7 +16,7 @@ from triage.github.errors import GitHubError, NotFound, RateLimited, Refused, Un
 from triage.github.replying import Replier, own_login
 from triage.models import Repository
 from triage.models.github import token_holder
-from triage.models.replies import SETTLING_TIME, Reply, TokenOwner
+from triage.models.replies import MAX_BACKOFF, SETTLING_TIME, Reply, TokenOwner
 from triage.records import Thread
 from triage.services.github.connection import connected, pause
 from triage.services.github.ingest import rest_reader
@@ -24,7 +24,6 @@ from triage.services.github.webhook import hint
 from triage.services.jobs import RunAgain
 from triage.services.replies import new_activity, outbox, rate_limit
 
-MAX_BACKOFF = timedelta(minutes=5)
 OWNER_IS_TRUSTED_FOR = timedelta(days=1)  # an account can be renamed
 NO_ACCESS = (
     "The token may not write to {repo}. It needs write access to issues and pull requests; "
@@ -43,7 +42,7 @@ def post_replies() -> RunAgain | None:
     if reply.state == State.WAITING and _stopped_here(reply):
         return RunAgain()
     if not (settings.GITHUB_TOKEN and reply.item.repository.github_id):
-        _postpone(reply, "The repository has not been read from GitHub yet.")
+        reply.postpone("The repository has not been read from GitHub yet.")
         return RunAgain()
     if waiting := pause():
         return waiting
@@ -72,14 +71,14 @@ def _try_step(client: Client, reply: Reply) -> None:
     try:
         _step(client, reply)
     except RateLimited as error:
-        _postpone(reply, str(error))
+        reply.postpone(str(error))
         raise
     except Unavailable as error:
-        _postpone(reply, str(error))
+        reply.postpone(str(error))
     except GitHubError as error:
         _fail(reply, str(error))
     except Exception:
-        _postpone(reply, "An unexpected error. The log has the details.")  # or it would hold up all that follow
+        reply.postpone("An unexpected error. The log has the details.")  # or it would hold up all that follow
         raise
 
 
@@ -101,7 +100,7 @@ def _step(client: Client, reply: Reply) -> None:
     elif reply.closes and thread.state != "open" and (reply.url or (reply.claimed_at and not reply.body)):
         _finish(reply)
     elif may_yet_show:
-        _postpone(reply, reply.error)
+        reply.postpone(reply.error)
     elif reply.change(claimed_at=None) and reply.state == State.WAITING:
         reopened = thread.updated_at > reply.seen_at and replier.reopened_since(reply.seen_at)
         if happened := new_activity.live_news(reply, thread, posts, replier.head(), reopened):
@@ -163,15 +162,6 @@ def _fail(reply: Reply, why: str) -> None:
     if reply.state == State.WAITING:
         reply.change(state=State.FAILED, error=why)
     reply.change(due_at=timezone.now() + MAX_BACKOFF)  # of the next look, if a claim is unresolved
-
-
-def _postpone(reply: Reply, why: str) -> None:
-    wait = min(timedelta(seconds=2 ** min(reply.failures, 10)), MAX_BACKOFF)
-    due_at = timezone.now() + wait
-    if reply.claimed_at and reply.in_flight:
-        due_at = min(due_at, reply.claimed_at + SETTLING_TIME)
-    error = why if reply.state == State.WAITING else reply.error
-    reply.change(due_at=due_at, failures=reply.failures + 1, error=error)
 
 
 def _learn_owner_in_advance() -> None:

@@ -11,7 +11,8 @@ Kind = Literal["issue", "pull"]
 Part = Literal["comments", "reviews", "files"]
 NO_DATE = datetime.fromtimestamp(0, UTC)
 _REFERENCE = re.compile(
-    r"(?:https?://[^/]+/(?:items/)?(?P<linked>[\w.-]+/[\w.-]+)/(?:issues/|pull/)?|(?:(?P<named>[\w.-]+/[\w.-]+)?#)?)"
+    r"(?:(?:https?://[^/]+/|(?:www\.)?github\.com/|/)?(?:items/)?(?P<linked>[\w.-]+/[\w.-]+)/(?:issues/|pull/)?"
+    r"|(?:(?P<named>(?:[\w.-]+/)?[\w.-]+)?#)?)"
     r"(?P<number>[0-9]{1,9})(?(linked)(?:[/?#].*)?)"
 )
 
@@ -25,10 +26,10 @@ class Ref(NamedTuple):
 
     @classmethod
     def parse(cls, text: str, home: str = "") -> "Ref":
-        """Read `OWNER/NAME#12`, an item's URL, or `#12` in the home repository."""
-        found = _REFERENCE.fullmatch(text.strip())
+        """Read `OWNER/NAME#12`, `NAME#12`, an item's URL, or `#12` in the home repository."""
+        found = _REFERENCE.fullmatch(text.strip().strip("<>()[]`.,;:"))
         if not found:
-            raise ValueError(f"{text} is not OWNER/NAME#NUMBER, #NUMBER or an item's URL.")
+            raise ValueError(f"{text} is not OWNER/NAME#NUMBER, NAME#NUMBER, #NUMBER or an item's URL.")
         return cls(found["linked"] or found["named"] or home, int(found["number"]))
 
 

@@ -90,9 +90,11 @@ def test_a_bulk_decision_is_all_or_nothing(writer, other):
     assert not Decision.objects.exists()
 
 
-@pytest.mark.parametrize("body", [{}, {"decisions": [404]}, {"batch": "00000000-0000-0000-0000-000000000000"}])
-def test_an_undo_must_name_something(writer, body):
-    assert writer.call("post", "/decisions/undo", body).status_code == 422
+@pytest.mark.parametrize(
+    ("body", "status"), [({}, 422), ({"decisions": [7]}, 404), ({"batch": "00000000-0000-0000-0000-000000000000"}, 404)]
+)
+def test_an_undo_must_name_something(writer, body, status):
+    assert writer.call("post", "/decisions/undo", body).status_code == status
 
 
 def test_an_item_shows_what_write_back_did(writer):

@@ -38,7 +38,7 @@ def test_the_examples_run(live_server, transactional_db, sources, token):
     assert Subscription.objects.get().projects == ["SYCL"]
 
 
-def test_the_table_has_every_route():
+def test_the_table_has_every_route(sources):
     table = PAGE.partition("## Routes")[2].replace("ITEM", "/items/{owner}/{repo}/{number}")
     written = {
         (method, path) for methods, path in re.findall(r"`((?:[A-Z]+ )+)(/[^`]*)`", table) for method in methods.split()

@@ -10,6 +10,9 @@ from triage.models import Item, Passage, Repository
 from triage.models.analysis import passage_key
 from triage.queries.queue import Queue
 from triage.records import Location
+from triage.services.database.setup import register_sources
+from triage.services.items.store import mark_gone
+from triage.sources import Sources
 
 PLACE = Location(
     repo=HIP,
@@ -234,3 +237,20 @@ def test_a_longer_page_takes_no_more_queries(writer):
         return len(captured)
 
     assert queries(11) == queries(2)
+
+
+def test_a_walk_of_changes_names_what_has_left(anyone, settings):
+    old, deleted, _ = (make_item(number) for number in (1, 2, 3))
+    make_item(4, repo="intel/llvm")
+    mark_gone(old.repository, [1], "deleted")
+    since = timezone.now().isoformat()
+    mark_gone(deleted.repository, [2], "deleted")
+    settings.FILE_SOURCES = Sources(*(each for each in settings.FILE_SOURCES.values() if each.repo != "intel/llvm"))
+    register_sources()
+
+    def removed(**query):
+        return [(each["item"], each["reason"]) for each in anyone.read("/items", **query)["removed"]]
+
+    assert removed(changed_since=since) == [("ROCm/hip#2", "deleted"), ("intel/llvm#4", "source_removed")]
+    assert removed(changed_since=since, project="HIP") == [("ROCm/hip#2", "deleted")]
+    assert removed() == []

@@ -18,6 +18,7 @@ from pydantic_core import from_json, to_json
 
 from triage.api import errors
 from triage.api.access import BY_METHOD, ONLY_READS, Bearer
+from triage.api.examples import example_bodies
 from triage.api.limits import MAX_BODY_BYTES
 from triage.models.visibility import visible_sources
 
@@ -53,7 +54,13 @@ class SiteSchema(OpenAPISchema):
             details["security"] += [] if access.writes(operation.methods[0]) else [{}]
         for parameter in details["parameters"]:
             _offer_choices(parameter)
+        if body := details.get("requestBody"):
+            body["content"]["application/json"]["example"] = self._examples[details["operationId"]]
         return details
+
+    @cached_property
+    def _examples(self) -> dict[str, Any]:
+        return example_bodies()
 
 
 def _offer_choices(parameter: dict[str, Any]) -> None:

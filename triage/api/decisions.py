@@ -7,10 +7,10 @@ from uuid import UUID
 from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 from ninja import Path, Query, Router
+from ninja.errors import HttpError
 from pydantic import BaseModel, Field, model_validator
 
 from triage.api.access import maintainer_of, user_of
-from triage.api.errors import Invalid
 from triage.api.item_lookup import ITEM, ItemPath, Key, referred_to
 from triage.api.item_schemas import ItemOut, listed
 from triage.api.paging import Paged, Paging, paginate
@@ -106,9 +106,9 @@ def undo_decisions(request: HttpRequest, undo: Undo) -> Undone:
     wanted = Q(batch=undo.batch) if undo.batch else Q(id__in=undo.decisions)
     lines = list(Decision.objects.filter(wanted).select_related("item__repository"))
     if unknown := set(undo.decisions or ()) - {line.id for line in lines}:
-        raise Invalid({"decisions": f"There is no decision {min(unknown)}."})
+        raise HttpError(404, f"There is no decision {min(unknown)}.")
     if not lines:
-        raise Invalid({"batch": f"There is no batch {undo.batch}."})
+        raise HttpError(404, f"There is no batch {undo.batch}.")
     undone = decide.undo(maintainer_of(request), lines)
     return Undone(undone=undone, items=_reloaded({line.item_id for line in lines}))
 

@@ -8,10 +8,10 @@ from pydantic import BaseModel, Field
 
 from triage.api.errors import Invalid
 from triage.input_text import Storable
-from triage.models import Item, Repository
+from triage.models import Item
 from triage.models.items import MAX_NUMBER
+from triage.queries.named_items import named_items
 from triage.queries.removed_items import why_gone
-from triage.records import Ref
 
 ITEM = "/items/{owner}/{repo}/{number}"
 Key = Annotated[int, Field(ge=1, le=2**53)]
@@ -37,16 +37,7 @@ class ItemPath(BaseModel):
 
 def referred_to(references: Sequence[str], field: str) -> list[Item]:
     """Return the items with these references, or raise an error that names the first that is missing."""
-    repositories = {name: repository.id for name, repository in Repository.objects.by_name().items()}
     try:
-        refs = [Ref.parse(reference) for reference in references]
+        return list(dict.fromkeys(named_items(references, Item.objects.present())))
     except ValueError as error:
         raise Invalid({field: str(error)}) from None
-    keys = [(repositories.get(ref.repo.lower(), 0), ref.number) for ref in refs]
-    found = {(item.repository_id, item.number): item for item in Item.objects.present().numbered(keys)}
-    for ref, key in zip(refs, keys, strict=True):
-        if key not in found:
-            raise Invalid(
-                {field: f"{ref} {'is not among the collected items' if ref.repo else 'needs its OWNER/NAME'}."}
-            )
-    return list(found.values())

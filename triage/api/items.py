@@ -1,6 +1,9 @@
+from datetime import datetime
+from typing import Literal
+
 from django.http import HttpRequest, HttpResponse
 from ninja import Path, Query, Router
-from pydantic import Field
+from pydantic import BaseModel, Field
 
 from triage.api.access import maintainer_of, user_of
 from triage.api.item_detail import ItemDetail, detailed
@@ -10,6 +13,7 @@ from triage.api.paging import Paged, Paging, paginate
 from triage.models import Item
 from triage.queries.filters import ItemFilter
 from triage.queries.ordering import ITEM_ORDERS, Sort
+from triage.queries.removed_items import new_home, removed_since
 from triage.services.items.decide import Changes, decide
 
 router = Router(tags=["Items"])
@@ -19,8 +23,18 @@ class ItemPaging(Paging):
     sort: Sort = Field("newest", description="Under all but the first two, an item that changes during a walk moves")
 
 
+class RemovedItem(BaseModel):
+    item: str
+    repo: str
+    number: int
+    reason: Literal["deleted", "transferred", "source_removed"]
+    moved_to: str | None = Field(description="The transferred item's new name, if it is known")
+    changed_at: datetime
+
+
 class ItemPage(Paged):
     items: list[ItemOut]
+    removed: list[RemovedItem] = Field(description="With `changed_since`, on the first page: what has left every list")
 
 
 @router.get("/items", response=ItemPage)
@@ -28,7 +42,8 @@ def list_items(request: HttpRequest, filters: Query[ItemFilter], paging: Query[I
     """List items. Filters combine with AND. Repeat one for OR: `status=fixed&status=merged`."""
     costly = bool(filters.q or filters.path or filters.paths or filters.doubtful)
     page = paginate(request, filters.items(), paging, ITEM_ORDERS[paging.sort], costly, load_from=Item.objects.all())
-    body = ItemPage(count=page.count, next=page.next, items=listed(page.rows))
+    removed = [] if paging.cursor else [_removed(item) for item in removed_since(filters)]
+    body = ItemPage(count=page.count, next=page.next, items=listed(page.rows), removed=removed)
     return HttpResponse(body.model_dump_json(), content_type="application/json")  # Ninja would copy it all first
 
 
@@ -44,3 +59,9 @@ def decide_on_item(request: HttpRequest, address: Path[ItemPath], changes: Chang
     user = maintainer_of(request)
     decide(user, [address.item()], changes)
     return detailed(address.item(), user)
+
+
+def _removed(item: Item) -> RemovedItem:
+    home = new_home(item)
+    names = {"item": str(item), "repo": item.repository.name, "moved_to": str(home) if home else None}
+    return RemovedItem.model_validate(vars(item) | names | {"reason": item.gone or "source_removed"})

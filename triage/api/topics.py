@@ -14,7 +14,7 @@ from triage.api.agenda import AgendaPath
 from triage.api.item_lookup import Key, referred_to
 from triage.api.outcomes import CallOutcomeOut, outcome_out
 from triage.models import Item
-from triage.models.topics import Topic
+from triage.models.topics import CallOutcome, Topic, TopicEdit
 from triage.queries import topics as queries
 from triage.queries.outcomes import with_items
 from triage.services.calls import topics
@@ -122,6 +122,8 @@ def add_topic(request: HttpRequest, address: Path[AgendaPath], new: Body[NewTopi
 @router.post("/topics/undo", response=TopicUndone)
 def undo_on_topics(request: HttpRequest, undo: Body[TopicUndo]) -> TopicUndone:
     """Undoing an outcome also undoes its decisions, and cancels its replies that are still waiting."""
+    if not (TopicEdit.objects.filter(batch=undo.batch).exists() or CallOutcome.objects.filter(key=undo.batch).exists()):
+        raise HttpError(404, f"There is no batch {undo.batch}.")
     return TopicUndone(
         already_told=sorted({str(reply.item) for reply in undo_batch(maintainer_of(request), undo.batch)})
     )

@@ -9,14 +9,14 @@ from triage.input_text import Storable
 from triage.lint.changes import compare
 from triage.lint.run import find_defects
 from triage.models import Item, Section
-from triage.models.items import MAX_NUMBER
 from triage.models.visibility import find_source, visible_places, visible_sources
 from triage.queries.briefs import brief_of
 from triage.queries.defects import tip_defects
 from triage.queries.filters import ItemFilter
+from triage.queries.named_items import named_items
 from triage.queries.redaction import redact
 from triage.queries.sections import search_sections
-from triage.records import Kind, Ref
+from triage.records import Kind
 from triage.services.docs.checkouts import checkout_of
 from triage.services.docs.mirror_cache import mirror_of
 from triage.vocabulary import Category, Status
@@ -97,10 +97,7 @@ TOOLS = (search_items, get_item, get_brief, search_passages, get_passage, lint)
 
 
 def _find(reference: str) -> Item:
-    ref = Ref.parse(reference)
-    if ref.number <= MAX_NUMBER and (item := Item.objects.present().find(ref.repo, ref.number)):
-        return item
-    raise ValueError(f"{ref} is not among the collected items. Give it as OWNER/NAME#NUMBER.")
+    return named_items([reference], Item.objects.present())[0]
 
 
 def _mirror(repo: str, path: str) -> Mirror:

@@ -1,19 +1,16 @@
 """The docs as folders, files and sections: all that is at the tip, and whatever else an open item points at."""
 
-import re
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from urllib.parse import unquote
 
 from django.db.models import Count, Exists, Max, OuterRef, Q, QuerySet, TextField, Value
 from django.db.models.functions import Concat, StrIndex, Substr
 
 from triage.models import Item, Place, Section
-from triage.models.sources import all_sources
 from triage.models.visibility import visible_sources
 from triage.queries.filters import at_or_under
-from triage.queries.hotspots import Hotspot, issue_spots, issues_at, places, ranked
+from triage.queries.hotspots import Hotspot, issues_at, places, ranked
 from triage.queries.linked_counts import QUEUE, Tally, narrow
 from triage.queries.redaction import may_see_docs
 from triage.sources import Source
@@ -21,7 +18,6 @@ from triage.sources import Source
 HOTTEST_FILES = 6
 HOTTEST_SECTIONS = 8
 MAX_ITEMS = 50
-MAX_MATCHES = 50
 Key = tuple[str, int]  # an item's kind and id
 
 
@@ -113,23 +109,6 @@ def look_up(repo: str, path: str) -> Folder | File | None:
         return None
     read = _file if example == path else _folder
     return read(Hotspot(repo, path), Section.objects.filter(repo=repo).exists(), at_tip)
-
-
-def find_files(text: str) -> list[Hotspot]:
-    """Find files by a piece of their path, or by a path on a disk or a link to GitHub that ends in theirs."""
-    text = text.strip().replace("\\", "/").casefold()
-    wanted = "/" + (unquote(re.split("[?#]", text)[0]) if re.match("https?://", text) else text).strip("/")
-    known = {
-        *Section.objects.values_list("repo", "path").distinct(),
-        *places(QUEUE).values_list("repo", "path").distinct(),
-    }
-    files = {(repo, path): f"/{path.casefold()}" for repo, path in known if repo in all_sources()}
-    whole = [key for key, path in files.items() if wanted.endswith(path) or path.endswith(wanted)]
-    linked = [key for key in whole if any(f"/{name.casefold()}/" in wanted for name in all_sources()[key[0]].names)]
-    found = linked or whole or [key for key, path in files.items() if wanted[1:] in path]
-    hot = {(spot.repo, spot.path): spot for spot in issue_spots(QUEUE) if not spot.section}
-    spots = [hot.get(key) or Hotspot(*key, pull_count=None) for key in sorted(found)]
-    return sorted(spots, key=lambda spot: -spot.issue_count)[:MAX_MATCHES]
 
 
 def _folder(folder: Hotspot, mirrored: bool, at_tip: QuerySet[Section]) -> Folder:

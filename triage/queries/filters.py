@@ -24,8 +24,9 @@ from triage.models.changes import Look
 from triage.models.items import STALE_AFTER, ItemQuerySet
 from triage.models.matches import LikelyFix
 from triage.models.visibility import current_reader, find_project, find_source, visible_places
+from triage.queries.named_items import answering_to
 from triage.queries.next_steps import waiting_for
-from triage.records import Kind, Ref
+from triage.records import Kind
 from triage.vocabulary import Category, NextStep, Priority, Response, Status, Turn
 
 NEW_FOR = timedelta(days=14)
@@ -165,12 +166,14 @@ class ItemFilter(BaseModel):
 
     def _text(self) -> Q:
         query = self.q.strip()
-        if re.search(r"#\d|/(issues|pull)/\d", query) and (named := _named(query)):
-            return named
         if not query:
             return Q()
-        keys = search.matching(query)
-        return Q(id__in=[]) if keys is None else self._id_in(keys)
+        named = answering_to(query)
+        by_name = Q(id__in=[] if named is None else list(named.values_list("id", flat=True)))
+        if named is not None and re.search(r"#\d|/(issues|pull|items)/", query):
+            return by_name
+        keys = search.matching(query)  # a bare number may be a word of a report too
+        return by_name if keys is None else by_name | self._id_in(keys)
 
     def _id_in(self, keys: Subquery | RawSQL) -> Q:
         """Match items by a subquery of keys.
@@ -191,12 +194,3 @@ def at_or_under(path: str) -> Q:
 
 def under_any(paths: list[str]) -> Q:
     return Q(*(at_or_under(path.strip("/")) for path in paths if path.strip("/")), _connector=Q.OR)
-
-
-def _named(query: str) -> Q | None:
-    try:
-        ref = Ref.parse(query)
-    except ValueError:
-        return None
-    homes = Q(repository=Repository.objects.named(ref.repo)) if ref.repo else Q(repository__in=Repository.objects.all())
-    return homes & Q(number=ref.number)

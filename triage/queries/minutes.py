@@ -16,6 +16,7 @@ from triage.models import Item
 from triage.models.calls import Call
 from triage.models.topics import CallOutcomeQuerySet, OutcomeItem, Topic, TopicEdit
 from triage.models.visibility import visible_sources
+from triage.queries.named_items import answering_to
 from triage.queries.outcomes import ShownOutcome, outcomes, title_of, with_items
 from triage.queries.topics import topic_notes
 
@@ -103,8 +104,8 @@ def search_outcomes(project: str, query: str) -> CallOutcomeQuerySet:
     """Return those that have every word in their title, sentence, owner or items, or in their topic's notes."""
     found = outcomes().filter(project=project)
     for word in query.split()[:MAX_SEARCH_WORDS]:
-        number = word.rpartition("#")[2]
-        named = Q(item__number=int(number)) if number.isdecimal() and len(number) < 10 else Q()
+        items = answering_to(word)
+        named = Q() if items is None else Q(item__in=items)
         members = OutcomeItem.objects.filter(Q(item__title__icontains=word) | named, item__in=Item.objects.present())
         columns = ("title", "sentence", "kind", "owner__username", "owner_login", "until_version")
         found = found.filter(

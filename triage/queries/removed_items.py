@@ -1,7 +1,10 @@
 """What is said of an item that has left GitHub, or whose source was removed. None of its text is shown."""
 
-from triage.models import Item
+from django.db.models import Q
+
+from triage.models import Item, Repository
 from triage.models.visibility import current_reader, visible_repositories
+from triage.queries.filters import ItemFilter
 from triage.records import Ref
 
 
@@ -22,3 +25,14 @@ def new_home(item: Item) -> Ref | None:
         return None
     home = Ref.parse(sighting.moved_to)
     return home if reader.signed_in or visible_repositories().named(home.repo) else None
+
+
+def removed_since(filters: ItemFilter) -> list[Item]:
+    """Return the items that have left the lists since `changed_since`. Only the filters that never change apply."""
+    if not filters.changed_since:
+        return []
+    wanted = {"repository__project__in": filters.project, "repository__source_name__in": filters.repo}
+    wanted = {column: values for column, values in (wanted | {"kind__in": filters.kind}).items() if values}
+    removed = ~Q(gone="") | Q(repository__in=Repository.objects.filter(active=False))
+    found = Item.objects.filter(removed, changed_at__gte=filters.changed_since, **wanted)
+    return list(found.select_related("repository", "sighting").order_by("changed_at", "id"))

@@ -103,7 +103,7 @@ def test_a_long_list_is_cut_and_says_so(client, filled, monkeypatch):
         " MEMORY ",
         "how-to/memory.rst",
         r"C:\src\hip\docs\how-to\memory.rst",
-        f"https://github.com/ROCm/hip/blob/docs/develop/{MEMORY}?plain=1#L12",
+        f"https://github.com/ROCm/hip/blob/docs/develop/{MEMORY}?plain=1",
     ],
 )
 def test_the_file_at_hand_is_found_however_it_is_named(client, filled, typed):

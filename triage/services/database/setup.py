@@ -57,6 +57,7 @@ def register_sources() -> None:
         sources = reload_sources()
         own = {row.source_name: row for row in Repository.objects.filter(source_name__in=sources)}
         known, listed = Repository.objects.exclude(source_name__in=own).by_name(), []
+        were_listed = set(Repository.objects.active().values_list("id", flat=True))
         for source in sources.values():
             names = [name.lower() for name in source.names]
             earlier = (known[name] for name in names if name in known and known[name].id not in listed)
@@ -69,3 +70,4 @@ def register_sources() -> None:
                 Item.objects.exclude(repository=repository).naming(name).update(analysis_due_at=timezone.now())
             listed.append(repository.id)
         Repository.objects.exclude(id__in=listed).update(active=False)
+        Item.objects.filter(repository__in=were_listed ^ set(listed)).update(changed_at=timezone.now())

@@ -6,12 +6,13 @@ from collections.abc import Collection, Sequence
 from datetime import date
 from typing import Any
 
+from django.db.models import Q
 from django.utils import timezone
 
 from triage.models import Decision, Item, Place, Repository, User
 from triage.models.sources import all_sources
 from triage.queries.likely_fixes import REVIEWS
-from triage.records import Ref
+from triage.queries.named_items import named_items
 from triage.services import jobs
 from triage.services.database.locks import writing
 from triage.services.items import derived_columns
@@ -143,12 +144,9 @@ def _validated_owner(name: str) -> str:
 
 def _named_item(item: Item, reference: str) -> Item:
     try:
-        named = Item.objects.find(*Ref.parse(reference, item.repository.name))
+        return named_items([reference], Item.objects.all(), home=Q(id=item.repository_id))[0]
     except ValueError as error:
         raise DecisionError(str(error)) from None
-    if not named:
-        raise DecisionError(f"{reference} is not among the collected items.")
-    return named
 
 
 def _validated_fix(issue: Item, name: str | None) -> str:

@@ -91,7 +91,7 @@ class Changes(BaseModel):
     priority: Annotated[Priority | None, _term_field("priority", Priority)] = None
     owner: Annotated[Name | None, _OWNER] = Field(None, description="A maintainer's user name")
     duplicate_of: Annotated[Name | None, _DUPLICATE_OF] = Field(
-        None, description="OWNER/NAME#NUMBER, #NUMBER, or the item's URL"
+        None, description="OWNER/NAME#NUMBER, NAME#NUMBER, #NUMBER, or the item's URL"
     )
     snooze: Annotated[date | Literal["activity"] | None, _SNOOZE] = Field(
         None, description="A date, or `activity`. Activity ends both"

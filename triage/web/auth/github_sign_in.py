@@ -7,24 +7,22 @@ from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
-from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
-from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_GET, require_POST
 from requests import RequestException
 
 from triage.github.errors import GitHubError
 from triage.services.people import github_access
+from triage.web.auth import landing
 
 
 @login_not_required
 @require_POST
 def redirect_to_github(request: HttpRequest) -> HttpResponse:
-    wanted = request.POST.get("next", "")
-    request.session["after_github"] = wanted if url_has_allowed_host_and_scheme(wanted, None) else "/"
     response: HttpResponse = _oauth_client().authorize_redirect(request, settings.BASE_URL + reverse("github-callback"))
-    return response
+    return landing.remember(request, response)
 
 
 @login_not_required
@@ -43,9 +41,8 @@ def callback(request: HttpRequest) -> HttpResponse:
         return _refuse(request, "GitHub could not be reached. Try again.")
     except github_access.NotAdmitted as error:
         return _refuse(request, str(error))
-    after = request.session.pop("after_github", "/")
     login(request, user)
-    return HttpResponseRedirect(after)
+    return landing.land(request)
 
 
 def _oauth_client() -> Any:

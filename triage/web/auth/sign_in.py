@@ -20,7 +20,7 @@ from django.views.decorators.http import require_GET
 from triage.models import User
 from triage.services.database.locks import writing
 from triage.services.people import accounts, rate_counters
-from triage.web.auth import github_sign_in, password_limits
+from triage.web.auth import github_sign_in, landing, password_limits
 from triage.web.auth.guards import SIGNED_OUT, from_htmx, refuse
 
 NO_GITHUB_ACCESS = "GitHub has not confirmed that you are a listed person or a member. Sign in with GitHub."
@@ -67,11 +67,20 @@ class SignInView(views.LoginView):
     template_name = "access/sign_in.html"
     form_class = PasswordForm
 
+    def get(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        if request.user.is_authenticated and "next" in request.GET:  # they have signed in since, in another tab
+            return landing.land(request)
+        return landing.remember(request, super().get(request, *args, **kwargs))
+
+    def get_redirect_url(self) -> str:
+        return landing.wanted_page(self.request)
+
     def get_context_data(self, **context: Any) -> dict[str, Any]:
         return super().get_context_data(with_github=bool(settings.GITHUB_CLIENT_ID), **context)
 
     def form_valid(self, form: AuthenticationForm) -> HttpResponse:
-        return password_limits.remember_browser(self.request, super().form_valid(form))
+        super().form_valid(form)
+        return password_limits.remember_browser(self.request, landing.land(self.request))
 
 
 class InvitationView(views.PasswordResetConfirmView):
@@ -84,7 +93,8 @@ class InvitationView(views.PasswordResetConfirmView):
         return user if user and user.is_active else None
 
     def form_valid(self, form: Any) -> HttpResponse:
-        return password_limits.remember_browser(self.request, super().form_valid(form))
+        super().form_valid(form)
+        return password_limits.remember_browser(self.request, landing.land(self.request))
 
 
 @login_not_required
@@ -99,7 +109,7 @@ def sign_in_by_link(request: HttpRequest, user_id: int, token: str) -> HttpRespo
                 return redirect("sign-in")
             login(request, user)
     if request.user.is_authenticated and request.user == user:
-        return password_limits.remember_browser(request, redirect("/"))
+        return password_limits.remember_browser(request, landing.land(request))
     messages.error(request, "That link has been used or has expired.")
     return redirect("sign-in")
 

@@ -7,6 +7,7 @@ from typing import Any
 from django.utils import timezone
 
 from triage.models import Item, Place, Section, User
+from triage.queries.sections import FoundFile
 from triage.services.items.decision_fields import MAX_NOTE_LENGTH, ChosenPlace
 from triage.vocabulary import OPEN_STATUSES, Category, Priority
 
@@ -28,7 +29,7 @@ def choices(item: Item | None = None) -> dict[str, Any]:
     }
 
 
-def place_value(place: Place | Section) -> str:
+def place_value(place: Place | Section | FoundFile) -> str:
     """Return the place as JSON for a button. An id would not do, since both tables are rebuilt."""
     named = {"section": place.heading, "anchor": place.anchor or None} if isinstance(place, Section) else {}
     return json.dumps({name: getattr(place, name, None) for name in ChosenPlace.model_fields} | named)

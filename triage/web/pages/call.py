@@ -22,7 +22,7 @@ from triage.vocabulary import OutcomeKind
 from triage.web.auth.guards import from_htmx, maintainer, maintainer_required
 from triage.web.display.call import call_items
 from triage.web.pages.agenda import project_or_404
-from triage.web.pages.topics import BATCH, changing, named_items, topic_or_404, undo_and_tell
+from triage.web.pages.topics import BATCH, changing, items_named_in, topic_or_404, undo_and_tell
 
 KEYS = dict(zip(OutcomeKind, "amicd", strict=True))
 MAX_SHOWN_NOTES = 100
@@ -69,7 +69,7 @@ def live(request: HttpRequest, key: str) -> HttpResponse:
 def settle(request: HttpRequest, key: str) -> HttpResponse:
     topic, form = topic_or_404(key), request.POST
     given = NewOutcome.model_validate({name: form.get(name, "") for name in NewOutcome.model_fields})
-    only = named_items(topic.project, " ".join(form.getlist("item"))) if "chooses" in form else None
+    only = items_named_in(topic.project, " ".join(form.getlist("item"))) if "chooses" in form else None
     record_outcome(maintainer(request), topic, given, only)
     return _done(request, topic)
 

@@ -17,7 +17,7 @@ from pydantic import Field, TypeAdapter, ValidationError
 from triage.input_text import explain, storable
 from triage.models import Decision, Item, User
 from triage.models.sources import all_sources
-from triage.queries.sections import search_sections
+from triage.queries.sections import search_sections, unmirrored_files
 from triage.services.database.locks import writing
 from triage.services.items import decide as service
 from triage.services.items.decide import DecisionError
@@ -27,6 +27,7 @@ from triage.web.display.decision_menus import place_value
 from triage.web.display.template_tags import label, short_ref
 
 MAX_SECTIONS = 12
+MAX_WORDS_LENGTH = 500
 KEYS, BATCHES = TypeAdapter(list[Annotated[int, Field(ge=1, lt=2**63)]]), TypeAdapter(list[UUID])
 
 
@@ -69,9 +70,10 @@ def pick_place(request: HttpRequest) -> HttpResponse:
     except (ValidationError, DecisionError) as error:
         return _error_response(request, error)
     repos = {docs.repo for item in seen for docs in all_sources().docs_for(item.repository.source)}
-    words = storable(request.POST.get("words", ""))[:200].strip()
+    words = storable(request.POST.get("words", ""))[:MAX_WORDS_LENGTH].strip()
     sections = [(section, place_value(section)) for section in search_sections(words, repos)[:MAX_SECTIONS]]
-    context = {"sections": sections, "words": words, "items": list(seen), "back": return_url(request)}
+    files = [(file, place_value(file)) for file in unmirrored_files(words, repos, MAX_SECTIONS)]
+    context = {"sections": sections, "files": files, "words": words, "items": list(seen), "back": return_url(request)}
     return render(request, "item/sections.html" if from_htmx(request) else "item/picker.html", context)
 
 

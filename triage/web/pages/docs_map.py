@@ -12,6 +12,7 @@ from triage.input_text import storable
 from triage.models.visibility import visible_repositories
 from triage.queries import docs_map, hotspots
 from triage.queries.defects import tip_defects
+from triage.queries.file_search import find_files
 from triage.queries.hotspots import Hotspot
 from triage.queries.linked_counts import QUEUE
 from triage.queries.outcomes import decided_in_file
@@ -26,10 +27,11 @@ MAX_PATH_LENGTH = 500
 @source_required
 def overview(request: HttpRequest) -> HttpResponse:
     if wanted := storable(request.GET.get("file", "")).strip()[:MAX_PATH_LENGTH]:
-        found = docs_map.find_files(wanted)
-        if len(found) == 1:
-            return redirect(found[0])
-        return render(request, "overview/map_matches.html", {"wanted": wanted, "found": found})
+        found = find_files(wanted)
+        if found.is_sure:
+            return redirect(_url_of(found.spots[0]))
+        matches = [(spot, _url_of(spot)) for spot in found.spots]
+        return render(request, "overview/map_matches.html", {"wanted": wanted, "found": matches})
     spots = hotspots.issue_spots(QUEUE)
     hottest = [spot for spot in spots if spot.section][: docs_map.HOTTEST_SECTIONS]
     return render(request, "overview/map.html", {"trees": docs_map.trees(spots), "hottest": hottest})
@@ -60,6 +62,11 @@ def browse(request: HttpRequest, owner: str, name: str, path: str = "") -> HttpR
         "editor": f"{repository.url}/edit/{quote(repository.source.branch)}/{quote(path)}",
     }
     return render(request, "overview/map_file.html", context)
+
+
+def _url_of(spot: Hotspot) -> str:
+    """A section without open items is shown only among all sections."""
+    return spot.get_absolute_url().replace("#", "?sections=all#")
 
 
 def _crumbs(spot: Hotspot) -> list[Hotspot]:

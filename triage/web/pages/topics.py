@@ -7,6 +7,7 @@ from typing import Any
 from uuid import UUID
 
 from django.contrib import messages
+from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path, re_path
@@ -14,10 +15,10 @@ from django.views.decorators.http import require_POST
 from pydantic import TypeAdapter, ValidationError
 
 from triage.input_text import explain, storable
-from triage.models import Item, Repository
+from triage.models import Item
 from triage.models.topics import CallOutcome, Topic
 from triage.queries.agenda import agenda
-from triage.records import Ref
+from triage.queries.named_items import named_items
 from triage.services.calls import outcomes, topics
 from triage.services.calls.topic_log import MAX_ITEMS_IN_TOPIC, Title
 from triage.services.items.decide import DecisionError
@@ -49,7 +50,7 @@ def changing(view: Callable[..., HttpResponse]) -> View:
 def add(request: HttpRequest) -> HttpResponse:
     form = request.POST
     project, title = project_or_404(form.get("project", "")), TITLE.validate_python(form.get("title", ""))
-    items = named_items(project, form.get("items", ""))
+    items = items_named_in(project, form.get("items", ""))
     topics.add_topic(maintainer(request), project, items, title, listed="drop" not in form)
     messages.success(request, "It is no longer proposed." if "drop" in form else "It is the agenda’s last topic.")
     return _done(request, project)
@@ -65,7 +66,10 @@ def edit(request: HttpRequest, key: str) -> HttpResponse:
     elif "listed" in form:
         topics.edit_topic(user, topic, listed=form["listed"] == "true")
     else:
-        title, items = TITLE.validate_python(form.get("title", "")), named_items(topic.project, form.get("items", ""))
+        title, items = (
+            TITLE.validate_python(form.get("title", "")),
+            items_named_in(topic.project, form.get("items", "")),
+        )
         topics.edit_topic(user, topic, title, items)
     return _done(request, topic.project)
 
@@ -100,28 +104,15 @@ def topic_or_404(key: str) -> Topic:
     return topic
 
 
-def named_items(project: str, text: str) -> list[Item]:
+def items_named_in(project: str, text: str) -> list[Item]:
     """Return the items that a list of references names. A bare number must be that of only one of the project's."""
     names = re.findall(r"[^\s,]+", storable(text))
     if len(names) > MAX_ITEMS_IN_TOPIC:
         raise DecisionError(f"A topic has {MAX_ITEMS_IN_TOPIC} items at most.")
-    repositories = Repository.objects.by_name()
-    return [_named_item(project, name, repositories) for name in names]
-
-
-def _named_item(project: str, name: str, repositories: dict[str, Repository]) -> Item:
     try:
-        ref = Ref.parse(name)
+        return named_items(names, Item.objects.present(), home=Q(project=project))
     except ValueError as error:
         raise DecisionError(str(error)) from None
-    home = {"repository": repositories.get(ref.repo.lower())} if ref.repo else {"repository__project": project}
-    found = list(Item.objects.present().filter(number=ref.number, **home).select_related("repository"))
-    found = [item for item in found if item.state == "open"] or found
-    if len(found) > 1:
-        raise DecisionError(f"{name} could be {' or '.join(map(str, found))}. Give the whole name.")
-    if not found:
-        raise DecisionError(f"{name} is not among the collected items.")
-    return found[0]
 
 
 def _done(request: HttpRequest, project: str) -> HttpResponse:

@@ -65,6 +65,19 @@ def test_a_word_is_put_into_the_quotation_that_has_its_like():
     assert corrections_in(text) == [("A pipe that is full block the writer.", "A pipe that is full blocks the writer.")]
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("`void*` should be `void**`", ("void*", "void**")),
+        ('"char** names" should be "const char** names"', ("char** names", "const char** names")),
+        ('"link-option" should be "link-option**s**"', ("link-option", "link-options")),
+        ("**`sise`** should be **`size`**", ("sise", "size")),
+    ],
+)
+def test_bold_is_dropped_and_pointers_are_kept(text, expected):
+    assert corrections_in(text) == [expected]
+
+
 def test_corrections_in_a_row_are_no_choice():
     text = "`sise` should be `size` and `lenght` should be `length`."
     assert corrections_in(text) == [("sise", "size"), ("lenght", "length")]

@@ -25,6 +25,7 @@ FILES = {
         ("`The pipe's writer may recieve` should be `The pipe's writer must recieve`", (), [("a.md", "must")]),
         ("`may` should be `must`", (), []),
         ("`may` should be `must`", ("A reader may block",), [("a.md", "must")]),
+        ("> A reader may block.\n\nHere `may` should be `must`.", (), [("a.md", "must")]),
         ("`queue` should be `list`", (), []),
         ("When do I recieve an error?", (), []),
     ],

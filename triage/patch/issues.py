@@ -1,14 +1,14 @@
 """Turn an issue into replacements: in the passage at fault, and wherever else the docs have the same error."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from triage.lint.checkout import Checkout
 from triage.lint.defects import Defect, DefectKind
 from triage.lint.replacements import Replacement, repair_of, replace_everywhere, replace_words
 from triage.lint.run import check_pieces
-from triage.locate.issue_parts import MAX_CHARACTERS, MAX_COMMENTS
+from triage.locate.issue_parts import MAX_CHARACTERS, MAX_COMMENTS, quotations
 from triage.patch.corrections import Correction, corrections_in
 from triage.patch.rendered_words import replace_rendered
 from triage.records import Location, Thread
@@ -30,6 +30,7 @@ class Request(NamedTuple):
     """What an issue asks to have mended, read without the docs."""
 
     corrections: list[Correction]
+    quotations: list[str]  # of the report, which may show where a short correction belongs
     slip_report: str  # the report, if it is of a slip that lint may have a repair for
 
     def __bool__(self) -> bool:
@@ -46,13 +47,14 @@ def request_of(issue: Thread, source: Source) -> Request:
             wordings |= dict(
                 each for each in said if each.wrong in wordings or (each.is_slight and each.wrong in report)
             )
-    return Request([Correction(*pair) for pair in wordings.items()], report if _SLIP.search(report) else "")
+    quoted = [quotation.text for quotation in quotations(report)] if wordings else []
+    return Request([Correction(*pair) for pair in wordings.items()], quoted, report if _SLIP.search(report) else "")
 
 
 def replacements_for(request: Request, places: Sequence[Location], checkout: Checkout) -> list[Replacement]:
     """`places` are the issue's at the checkout's commit. Where there is doubt, there is no replacement."""
     passages = _Passages(checkout, [place for place in places if place.start_line and place.path in checkout.docs])
-    found = [each for correction in request.corrections for each in passages.corrected(correction)]
+    found = [each for correction in request.corrections for each in passages.corrected(correction, request.quotations)]
     if not found and request.slip_report:
         found = [each for defect in passages.reported_in(request.slip_report) for each in passages.repaired(defect)]
     distinct = list({replacement[:4]: replacement for replacement in found}.values())
@@ -64,7 +66,7 @@ class _Passages:
         self._checkout, self._guesses = checkout, places
         self._places = [place for place in places if not place.weak]
 
-    def corrected(self, correction: Correction) -> list[Replacement]:
+    def corrected(self, correction: Correction, quoted: list[str]) -> list[Replacement]:
         """Words that are right elsewhere are replaced only where the passage leaves one choice."""
         everywhere = replace_everywhere(self._checkout, *correction)
         if 0 < len(everywhere) <= MAX_REPLACEMENTS and self._is_wrong_anywhere(correction, everywhere):
@@ -72,8 +74,9 @@ class _Passages:
         if len(everywhere) == 1 and self._spots(correction, self._guesses):
             return everywhere  # the docs have the words only once, which bears the guess out
         here = self._spots(correction, self._places)
-        chosen = here if len(here) == 1 else {spot for spot in here if self._is_quoted(spot[0].path, spot[0].start)}
-        return list(chosen.pop()) if len(chosen) == 1 else []
+        in_quotation = {spot for longer in _within(quoted, correction) for spot in self._spots(longer, self._places)}
+        marked = {spot for spot in here if self._is_quoted(spot[0].path, spot[0].start)}
+        return next((list(spots.pop()) for spots in (here, in_quotation, marked) if len(spots) == 1), [])
 
     def reported_in(self, report: str) -> list[Defect]:
         """Return the defects with a sure repair whose wrong word the report has, or which lie in what it quotes."""
@@ -124,6 +127,14 @@ class _Passages:
             if piece.file.line_at(piece.start) < lines.stop and piece.file.line_at(piece.end) >= lines.start
         }
         return check_pieces(self._checkout, list(pieces))
+
+
+def _within(quoted: list[str], correction: Correction) -> Iterator[Correction]:
+    """Yield the correction as one of each longer quotation that has its wrong words once."""
+    for quotation in quoted:
+        parts = re.split(rf"(?<!\w){re.escape(correction.wrong)}(?!\w)", " ".join(quotation.split()))
+        if len(parts) == 2 and any(parts) and correction.right not in quotation:
+            yield Correction(correction.wrong.join(parts), correction.right.join(parts))
 
 
 def _lines(place: Location) -> range:

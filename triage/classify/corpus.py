@@ -46,6 +46,8 @@ class Example:
     category: Category
     also: Category | None = None  # the runner-up
     diff: Diff | None = None
+    weight: float = 1.0
+    overlaps: frozenset[int] = frozenset()  # threads of its repository that hold the same change, or have its title
 
 
 def read_corpus(folder: Path, sources: Sources, diff_of: Callable[[Thread], Diff | None]) -> list[Example]:

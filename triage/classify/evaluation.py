@@ -15,7 +15,7 @@ from triage.classify.corpus import Example
 from triage.classify.model import CATEGORIES
 from triage.classify.model_card import Band, Figures, LabelFigures
 from triage.classify.training import TrainingExample, fit
-from triage.records import Label
+from triage.records import Label, Thread
 from triage.tokenizer import tokens
 from triage.vocabulary import Category
 
@@ -55,11 +55,17 @@ def cross_validate(examples: Sequence[Example], extra: Sequence[Example], folds:
     )
     outcomes = defaultdict(list)
     for fold in range(folds):
-        classifier = Classifier(fit([lessons[at] for at in np.flatnonzero(fold_of != fold).tolist()] + always))
+        held_out = [examples[at].thread for at in np.flatnonzero(fold_of == fold).tolist()]
+        unrelated = [one for one in always if not _overlaps(one.example, held_out)]
+        classifier = Classifier(fit([lessons[at] for at in np.flatnonzero(fold_of != fold).tolist()] + unrelated))
         for at in np.flatnonzero(fold_of == fold).tolist():
             for group, seen in _groups(examples[at]).items():
                 outcomes[group].append(Prediction(seen, classifier.classify(seen.thread, seen.source, seen.diff)))
     return outcomes
+
+
+def _overlaps(example: Example, threads: Sequence[Thread]) -> bool:
+    return any(thread.number in example.overlaps and thread.repo == example.thread.repo for thread in threads)
 
 
 def _groups(example: Example) -> dict[str, Example]:

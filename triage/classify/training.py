@@ -84,7 +84,7 @@ def _target(example: Example) -> Floats:
     target = np.zeros(len(CATEGORIES))
     target[CATEGORIES.index(example.category)] += 1 - RUNNER_UP_SHARE
     target[CATEGORIES.index(example.also or example.category)] += RUNNER_UP_SHARE
-    return target
+    return target * example.weight
 
 
 def _half_balanced(wanted: Floats) -> Floats:

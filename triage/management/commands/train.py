@@ -6,11 +6,12 @@ from django.core.management.base import CommandError, CommandParser
 
 from triage.classify.corpus import CorpusError, written_examples
 from triage.classify.evaluation import cross_validate, figures
+from triage.classify.labelled_commits import commit_labels
 from triage.classify.model import SHIPPED
 from triage.classify.model_card import GROUPS, Card
 from triage.classify.training import TrainingExample, fit
 from triage.management.base import TriageCommand
-from triage.services.analysis.training_data import load_examples
+from triage.services.analysis.training_data import load_commits, load_examples
 
 
 class Command(TriageCommand):
@@ -33,6 +34,7 @@ class Command(TriageCommand):
             raise CommandError(f"{output.parent} is not a folder.")
         try:
             examples, written = load_examples(corpus, clone), written_examples()
+            commits = load_commits(clone)
         except CorpusError as error:
             raise CommandError(error) from None
         if not examples:
@@ -41,11 +43,12 @@ class Command(TriageCommand):
         self.stdout.write(
             f"Learning from {len(examples):,} threads, {diffs:,} with a diff, and {len(written)} written ones."
         )
+        self.stdout.write(f"The mirrors have {len(commits):,} of the {len(commit_labels()):,} labelled commits.")
 
-        outcomes = cross_validate(examples, written, folds)
+        outcomes = cross_validate(examples, written + commits, folds)
         measured = {group: figures(outcomes[group]) for group in GROUPS if group in outcomes}
         card = Card(examples=len(examples), written_examples=len(written), folds=folds, figures=measured)
-        model = replace(fit([TrainingExample.of(example) for example in examples + written]), card=card)
+        model = replace(fit([TrainingExample.of(example) for example in examples + written + commits]), card=card)
         try:
             draft = output.with_name(f"{output.name}.new")
             draft.write_bytes(model.to_bytes())

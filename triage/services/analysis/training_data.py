@@ -1,9 +1,11 @@
-"""A corpus folder's labelled examples, with their diffs."""
+"""A corpus folder's labelled examples and the labelled commits, with their diffs."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from triage.classify.corpus import CorpusError, Example, read_corpus
+from triage.classify.labelled_commits import VULKAN, labelled_commits
 from triage.git.mirror import Mirror, MirrorError
 from triage.models.sources import all_sources
 from triage.records import Diff, Thread
@@ -12,12 +14,6 @@ from triage.services.docs import mirror_cache
 
 def load_examples(folder: Path, clones: Sequence[str]) -> list[Example]:
     """Read a corpus folder's examples with their diffs, from `clones` (OWNER/NAME=GIT_DIR) or else the mirrors."""
-    mirrors = {source.repo: mirror_cache.mirror_of(source) for source in all_sources().values()}
-    for clone in clones:
-        repo, _, path = clone.partition("=")
-        if not (path and (source := all_sources().get(repo))):
-            raise CorpusError(f"--clone {clone}: give OWNER/NAME=GIT_DIR, for a repository of the sources file")
-        mirrors[source.repo] = Mirror(Path(path), "", source)
 
     def diff_of(thread: Thread) -> Diff | None:
         mirror = mirrors[all_sources()[thread.repo].repo]
@@ -29,8 +25,27 @@ def load_examples(folder: Path, clones: Sequence[str]) -> list[Example]:
             )
         return mirror.diff(thread.base_sha, thread.head_sha)
 
-    try:
+    with _open_mirrors(clones) as mirrors:
         return read_corpus(folder, all_sources(), diff_of)
+
+
+def load_commits(clones: Sequence[str]) -> list[Example]:
+    """Read the labelled commits that `clones`, or else the mirrors, have."""
+    with _open_mirrors(clones) as mirrors:
+        return list(labelled_commits(mirrors))
+
+
+@contextmanager
+def _open_mirrors(clones: Sequence[str]) -> Iterator[dict[str, Mirror]]:
+    mirrors = {source.repo: mirror_cache.mirror_of(source) for source in all_sources().values()}
+    for clone in clones:
+        repo, _, path = clone.partition("=")
+        source = VULKAN if repo.lower() == VULKAN.repo.lower() else all_sources().get(repo)
+        if not (path and source):
+            raise CorpusError(f"--clone {clone}: give OWNER/NAME=GIT_DIR, for a repository of the sources file")
+        mirrors[source.repo] = Mirror(Path(path), "", source)
+    try:
+        yield mirrors
     except MirrorError as error:
         raise CorpusError(str(error)) from None
     finally:

@@ -1,82 +1,53 @@
-"""How long pages take, and in how many queries.
+"""How long every page and every read of the API takes, and in how many queries.
 
-    python -m benchmarks.pages DATA_FOLDER            # with DATABASE_URL set, that database is read instead
+    python -m benchmarks.pages FOLDER            # with DATABASE_URL set, that database is read instead
 
-Requests go through Django's test client, so they include middleware and rendering but no network. They are signed in
-as the first maintainer, if there is one. Filters, words, files and items are drawn from the data with a fixed seed.
+`benchmarks.large_database` makes the folder. The routes come from the URL configuration, and one that answers
+with an error ends the run. Requests go through Django's test client, so they include middleware and rendering but no
+network. Another connection records a decision before every fifth request. A download is timed up to its first rows.
 """
 
 import argparse
 import importlib
-import os
-import random
+import logging
+import re
 import statistics
 import sys
 import time
-from collections import defaultdict
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
-from urllib.parse import urlencode
 
-TARGET_MS = 100
-LISTS = [
-    {},
-    {"status": "needs_triage"},
-    {"status": ["probably_fixed", "can_close"]},
-    {"kind": "pull", "status": "ready_to_merge"},
-    {"category": "semantic_error"},
-    {"doubtful": "true"},
-    {"stale": "true", "turn": "maintainer"},
-    {"assignee": "none", "kind": "issue"},
-    {"new": "false", "sort": "waiting"},
-    {"state": "all"},
-    {"state": "closed", "category": "clarification", "sort": "oldest"},
-]
+from django.db import connection
+from django.test import Client
+
+from benchmarks.large_database import set_up_django
+
+TARGET_MS = 50
+REQUESTS_A_WRITE = 5
+WARM_UP = 2  # requests, for Django to load the route's templates
+FIRST_CHUNKS = 3  # of the CSV: its byte order mark, its heading and its first rows
+Clock = Callable[[], float]
 
 
-def addresses(count: int) -> dict[str, list[str]]:
-    from triage.models import Item, Place
-    from triage.models.sources import all_sources
-    from triage.queries.hotspots import Hotspot
-    from triage.tokenizer import words
-
-    draw = random.Random(0)
-    keys = list(Item.objects.counted().order_by("id").values_list("id", flat=True))
-    items = list(Item.objects.filter(id__in=draw.sample(keys, min(count, len(keys)))).order_by("id"))
-    places = list(Place.objects.filter(item__in=items, rank=0).order_by("item"))
-    projects = [{}, *({"project": project} for project in all_sources().projects)]
-
-    def a_list():
-        place = draw.choice(places)
-        at = [{"path": place.path}, {"path": place.path.partition("/")[0]}]
-        return draw.choice(projects) | draw.choice(LISTS + at)
-
-    def a_search():
-        item = draw.choice(items)
-        title = words(item.title) or ["the"]
-        typed = [max(title, key=len), draw.choice(title), " ".join(title[:3]), f"#{item.number}"]
-        return {"q": draw.choice(typed), "state": draw.choice(["open", "all"])}
-
-    def a_spot():
-        place = draw.choice(places)
-        spots = [Hotspot(place.repo, path) for path in ("", place.path.rpartition("/")[0], place.path)]
-        return draw.choice(["/map", *(spot.get_absolute_url() for spot in spots)])
-
-    kinds = {
-        "home": lambda: f"/?{urlencode(draw.choice(projects))}",
-        "queue": lambda: f"/queue?{urlencode(a_list(), doseq=True)}",
-        "search": lambda: f"/queue?{urlencode(a_search())}",
-        "docs map": a_spot,
-        "item": lambda: draw.choice(items).get_absolute_url(),
-        "API list": lambda: f"/api/v1/items?{urlencode(draw.choice([a_list, a_list, a_search])(), doseq=True)}",
-    }
-    return {name: [address() for _ in range(count)] for name, address in kinds.items()}
+@dataclass(frozen=True, order=True)
+class Timing:
+    ms: float
+    url: str
+    queries: list[tuple[float, str]]  # each with its milliseconds up to the first row
 
 
-def measure(client, url: str, clock) -> tuple[float, list[tuple[float, str]]]:
-    """Milliseconds for the request, and for each of its queries up to the first row."""
-    from django.core.cache import cache
-    from django.db import connection
+def cpu_clock() -> Clock:
+    """Return the CPU time of this process and, on Linux, of the local PostgreSQL process that serves it."""
+    if connection.vendor == "sqlite":
+        return time.process_time
+    server = Path(f"/proc/{connection.connection.info.backend_pid}/schedstat")
+    return lambda: time.process_time() + int(server.read_text().split()[0]) / 1e9
 
+
+def measure(client: Client, url: str, clock: Clock) -> Timing:
     queries = []
 
     def timed(execute, sql, parameters, many, context):
@@ -85,63 +56,84 @@ def measure(client, url: str, clock) -> tuple[float, list[tuple[float, str]]]:
         queries.append((1000 * (clock() - began), sql))
         return result
 
-    cache.clear()  # it holds only the API's rate limits
     with connection.execute_wrapper(timed):
         began = clock()
         response = client.get(url)
+        if response.streaming:
+            list(islice(response.streaming_content, FIRST_CHUNKS))
         took = 1000 * (clock() - began)
-    if response.status_code != 200:
-        sys.exit(f"{url} answered {response.status_code}")
-    return took, queries
+    if response.status_code not in (200, 302) and not url.startswith("/healthz"):  # no worker runs
+        sys.exit(f"{url} answered {response.status_code}. A new route may need values in benchmarks/page_addresses.py.")
+    return Timing(took, url, queries)
 
 
 def report(options: argparse.Namespace) -> bool:
-    from django.db import connection
-    from django.test import Client
-
+    from benchmarks.page_addresses import Addresses, routes
+    from benchmarks.team_work import ADMIN
     from triage.models import Item, User
+    from triage.models.sources import reload_sources
+    from triage.services.items.decide import Changes, decide
+
+    if not (user := User.objects.filter(username=ADMIN).first()):
+        sys.exit("This records decisions, so it runs only on a database that benchmarks.large_database has made.")
+    reload_sources()
+    client, addresses, colleague = Client(headers={"Host": "localhost"}), Addresses(), ThreadPoolExecutor(1)
+    client.force_login(user)
+    clock = cpu_clock() if options.cpu else time.perf_counter
+
+    def write() -> None:
+        item = Item.objects.get(id=addresses.draw.choice(addresses.open_items).id)
+        decide(user, [item], Changes(priority=None if item.priority else "low"))
+
+    def time_all(urls: list[str]) -> list[Timing]:
+        timings = []
+        for index, url in enumerate(urls):
+            if index % REQUESTS_A_WRITE == WARM_UP:
+                colleague.submit(write).result()
+            timings.append(measure(client, url, clock))
+        return sorted(timings[WARM_UP:])
 
     total, open_docs = Item.objects.count(), Item.objects.counted().open().count()
-    if not open_docs:
-        sys.exit("There are no open items. Run `sync` first.")
-    client, clock = Client(headers={"Host": "localhost"}), time.process_time if options.cpu else time.perf_counter
-    if user := User.objects.filter(is_active=True).order_by("id").first():
-        client.force_login(user)
-    print(f"{connection.vendor}, {total:,} threads, {open_docs:,} open about the docs, as {user or 'a visitor'}\n")
-    print("| page | median ms | p95 ms | slowest ms | queries |\n| --- | --- | --- | --- | --- |")
-    met, slowest = True, defaultdict(list)
-    for name, urls in addresses(options.requests).items():
-        if options.only and name not in options.only:
+    print(f"{connection.vendor}, {total:,} threads, {open_docs:,} open about the docs\n")
+    print("| route | median ms | p95 ms | slowest ms | queries |\n| --- | --- | --- | --- | --- |")
+    missed = []
+    for route in dict.fromkeys(routes()):
+        if not re.search(options.only, route) or client.get(addresses.of(route, "", 1)[0]).status_code == 405:
             continue
-        for url in urls[:3]:
-            measure(client, url, clock)
-        runs = sorted((*measure(client, url, clock), url) for url in urls)
-        times, counts = [run[0] for run in runs], [len(run[1]) for run in runs]
-        p95 = statistics.quantiles(times, n=20, method="inclusive")[-1]
-        met &= p95 <= TARGET_MS
-        slowest[name] = runs[::-1][: options.explain]
-        median = statistics.median(times)
-        print(f"| {name} | {median:.0f} | {p95:.0f} | {times[-1]:.0f} | {min(counts)} to {max(counts)} |")
+        for kind in addresses.kinds(route):
+            timings = time_all(addresses.of(route, kind, WARM_UP + options.requests))
+            times, counts = [each.ms for each in timings], [len(each.queries) for each in timings]
+            median, p95 = statistics.median(times), statistics.quantiles(times, n=20, method="inclusive")[-1]
+            missed += [route + kind] * (p95 > TARGET_MS)
+            print(f"| {route}{kind} | {median:.0f} | {p95:.0f} | {times[-1]:.0f} | {min(counts)} to {max(counts)} |")
+            for timing in timings[::-1][: options.explain]:
+                explain(timing)
     client.logout()
-    for took, queries, url in (run for runs in slowest.values() for run in runs):
-        print(f"\n{took:.0f} ms, {sum(spent for spent, _ in queries):.0f} in queries: {url}")
-        print(*(f"  {spent:4.0f} {sql}" for spent, sql in sorted(queries)[:-6:-1] if spent >= 3), sep="\n")
-    return met
+    print(f"\nOver {TARGET_MS} ms: {', '.join(missed) or 'none'}")
+    return not missed
+
+
+def explain(timing: Timing) -> None:
+    print(f"    {timing.ms:.0f} ms, {sum(spent for spent, _ in timing.queries):.0f} in queries: {timing.url}")
+    for spent, sql in sorted(timing.queries)[:-6:-1]:
+        if spent >= 3:
+            print(f"    {spent:4.0f} {sql}")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("folder", type=Path, help="a data folder that has been synced")
-    parser.add_argument("--requests", type=int, default=200, help="for each kind of page")
-    parser.add_argument("--only", action="append", metavar="PAGE")
-    parser.add_argument("--explain", type=int, default=0, metavar="N", help="show each page's N slowest requests")
-    parser.add_argument("--cpu", action="store_true", help="CPU time, for a busy machine; it misses PostgreSQL's")
+    parser.add_argument("folder", type=Path, help="one that benchmarks.large_database has made")
+    parser.add_argument("--requests", type=int, default=60, help="for each route")
+    parser.add_argument("--only", default="", metavar="PATTERN", help="a regular expression for the routes")
+    parser.add_argument("--explain", type=int, default=0, metavar="N", help="show each route's N slowest requests")
+    parser.add_argument("--cpu", action="store_true", help="CPU time, for a busy machine")
     options = parser.parse_args()
-    if not options.folder.is_dir():
-        parser.error(f"{options.folder} is not a folder")
-    os.environ |= {"TRIAGE_DATA_DIR": str(options.folder), "DJANGO_SETTINGS_MODULE": "triage.settings"}
-    importlib.import_module("triage.wsgi")  # sets Django up as the server does
-    sys.exit(0 if report(options) else f"\nA p95 is over {TARGET_MS} ms.")
+    if not (options.folder / "sources.toml").is_file():
+        parser.error(f"benchmarks.large_database has not made {options.folder}")
+    set_up_django(options.folder)
+    importlib.import_module("triage.wsgi")  # as the server does
+    logging.getLogger("django.request").disabled = True
+    sys.exit(0 if report(options) else 1)
 
 
 if __name__ == "__main__":

@@ -65,11 +65,12 @@ def multiply(copies: int) -> None:
                 table, fields = model._meta.db_table, model._meta.concrete_fields
                 columns = ", ".join(connection.ops.quote_name(field.column) for field in fields)
                 values = ", ".join(value(field, copy) for field in fields)
-                originals = f"{model._meta.pk.column} <= {last_key[model]}"
+                rows = f"SELECT {values} FROM {table} WHERE {model._meta.pk.column} <= {last_key[model]}"
                 # A row that has no item, and may be there only once, is ignored.
-                cursor.execute(f"INSERT OR IGNORE INTO {table} ({columns}) SELECT {values} FROM {table} WHERE {originals}")
+                cursor.execute(f"INSERT OR IGNORE INTO {table} ({columns}) {rows}")
             cursor.execute(
-                "INSERT INTO triage_search (rowid, tokens) SELECT rowid + %s, tokens FROM triage_search WHERE rowid <= %s",
+                "INSERT INTO triage_search (rowid, tokens) "
+                "SELECT rowid + %s, tokens FROM triage_search WHERE rowid <= %s",
                 [copy * last_key[item], last_key[item]],
             )
 
@@ -95,7 +96,10 @@ def build(copies: int) -> None:
 
 
 def copy_to_postgresql(file: Path) -> None:
+    from triage.models.count_triggers import start_counting, stop_counting
+
     call_command("migrate", verbosity=0)
+    stop_counting()
     with closing(sqlite3.connect(file)) as source, transaction.atomic(), connection.cursor() as cursor:
 
         def copy(table: str, columns: list[str], into: str) -> None:
@@ -108,9 +112,12 @@ def copy_to_postgresql(file: Path) -> None:
             copy(model._meta.db_table, [field.column for field in model._meta.concrete_fields], model._meta.db_table)
         cursor.execute("CREATE TEMPORARY TABLE search (rowid bigint, tokens text)")
         copy("triage_search", ["rowid", "tokens"], "search")
-        cursor.execute("INSERT INTO triage_search SELECT rowid, array_to_tsvector(string_to_array(tokens, ' ')) FROM search")
+        cursor.execute(
+            "INSERT INTO triage_search SELECT rowid, array_to_tsvector(string_to_array(tokens, ' ')) FROM search"
+        )
         for statement in connection.ops.sequence_reset_sql(no_style(), tables()):
             cursor.execute(statement)
+    start_counting()
     with connection.cursor() as cursor:
         cursor.execute("VACUUM ANALYZE")  # as autovacuum would within minutes
 

@@ -34,7 +34,9 @@ draw = random.Random(0)
 def on_items() -> None:
     """Decide on an item in ten, and on a third of the open ones. Reply to one in fifty."""
     admin = User.objects.create_user(ADMIN, "benchmark@example.org", is_staff=True)
-    every, still_open = (list(items.order_by("id")) for items in (Item.objects.counted(), Item.objects.counted().open()))
+    every, still_open = (
+        list(items.order_by("id")) for items in (Item.objects.counted(), Item.objects.counted().open())
+    )
     for changes in ({"category": "clarification"}, {"note": "Ask the editor."}):
         decide(admin, draw.sample(every, min(len(every) // 20, 500)), Changes.model_validate(changes))
     for changes in ({"priority": "high"}, {"owner": ADMIN}, {"category": "semantic_error"}, {"snooze": "activity"}):

@@ -19,6 +19,7 @@ application = get_wsgi_application()
 # Load the views now, and exempt all that is loaded from garbage collection, whose full pass would stall a request.
 import_module(settings.ROOT_URLCONF)
 gc.freeze()
+gc.set_threshold(50_000)  # a page makes thousands of objects, and by default each 700 start a collection
 
 
 @receiver(connection_created)

@@ -14,8 +14,8 @@ from triage.api.access import PRIVATE, maintainer_of, user_of
 from triage.api.item_lookup import ITEM, ItemPath, Key, referred_to
 from triage.api.paging import Paged, Paging, paginate
 from triage.drafts.reply import MAX_BODY_LENGTH, CloseReason, Draft, ReplyAction
-from triage.models import Item
 from triage.models.replies import Reply
+from triage.models.visibility import present_items
 from triage.queries.filters import Moment, Words
 from triage.queries.ordering import Order
 from triage.services.replies import outbox
@@ -116,7 +116,7 @@ def send_replies(request: HttpRequest, sent: RepliesIn) -> Status[SentReplies]:
 @router.get("/replies", response=ReplyPage, auth=PRIVATE)
 def list_replies(request: HttpRequest, filters: Query[ReplyFilter], paging: Query[Paging]) -> ReplyPage:
     """The outbox, oldest first."""
-    replies = Reply.objects.filter(item__in=Item.objects.present())
+    replies = Reply.objects.filter(present_items())
     return _page(request, replies.filter(state__in=filters.state) if filters.state else replies, paging)
 
 

@@ -4,7 +4,7 @@ from django.conf import settings
 from django.db import models
 
 from triage.models.items import Item
-from triage.models.visibility import current_reader
+from triage.models.visibility import current_reader, present_items
 from triage.records import Ref
 from triage.vocabulary import BlockerKind
 
@@ -12,7 +12,7 @@ from triage.vocabulary import BlockerKind
 class BlockerQuerySet(models.QuerySet["Blocker"]):
     def visible(self) -> "BlockerQuerySet":
         """Leave out what ended before its item was opened, which cannot be what the item waits for."""
-        rows = self.filter(item__in=Item.objects.present().open()).exclude(ended_at__lt=models.F("item__created_at"))
+        rows = self.filter(present_items(), item__state="open").exclude(ended_at__lt=models.F("item__created_at"))
         for repository in current_reader().hidden:
             for name in (repository.name, *repository.aliases):
                 rows = rows.exclude(link__istartswith=f"{name}#")

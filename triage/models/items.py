@@ -10,7 +10,7 @@ from django.utils import timezone
 from pydantic import TypeAdapter
 
 from triage.models.accounts import User
-from triage.models.repositories import Repository
+from triage.models.repositories import Repository, all_repositories
 from triage.models.visibility import current_reader
 from triage.records import Ref, Thread
 from triage.vocabulary import Category
@@ -36,11 +36,11 @@ _ALSO_FILTERED = (
 class ItemQuerySet(models.QuerySet["Item"]):
     def present(self) -> "ItemQuerySet":
         """Keep the items that are still on GitHub, in a source that is still configured."""
-        return self.filter(gone="").outside(Repository.objects.filter(active=False))
+        return self.filter(gone="").outside([each for each in all_repositories() if not each.active])
 
-    def outside(self, repositories: models.QuerySet[Repository]) -> "ItemQuerySet":
+    def outside(self, repositories: list[Repository]) -> "ItemQuerySet":
         """Ask this way round: given `repository IN`, SQLite takes the key's index and reads every row through it."""
-        return self.exclude(repository__in=repositories)
+        return self.exclude(repository__in=repositories) if repositories else self
 
     def naming(self, repo: str) -> "ItemQuerySet":
         """Keep the items in whose thread this OWNER/NAME occurs. It reads every thread, so it is slow."""
@@ -145,6 +145,7 @@ class Item(models.Model):
             models.Index(fields=["changed_at"], name="item_changed"),
             # Partial, or SQLite would take it for `original IS NULL`, which nearly every item is.
             models.Index(fields=["original"], name="item_original", condition=Q(original__isnull=False)),
+            models.Index(fields=["snoozed_until"], name="item_snoozed", condition=Q(snoozed_until__isnull=False)),
             models.Index(fields=["repository"], name="item_due", condition=Q(analysis_due_at__isnull=False)),
         ]
 

@@ -1,6 +1,7 @@
 from django.conf import settings
 from django.db import models
 
+from triage.models.request_memory import once_a_request
 from triage.models.sources import all_sources
 from triage.sources import Source
 
@@ -10,13 +11,23 @@ class RepositoryQuerySet(models.QuerySet["Repository"]):
         return self.filter(active=True)
 
     def by_name(self) -> dict[str, "Repository"]:
-        """Map every lower-case name that a repository has had to it. A current name beats another's former one."""
-        repositories = list(self)
-        former = {alias: repository for repository in repositories for alias in repository.aliases}
-        return former | {repository.name.lower(): repository for repository in repositories}
+        return by_name(list(self))
 
     def named(self, name: str) -> "Repository | None":
         return self.by_name().get(name.lower())
+
+
+class EveryRepositoryManager(models.Manager["Repository"]):
+    """Looks names up among all repositories without a further query."""
+
+    def by_name(self) -> dict[str, "Repository"]:
+        return by_name(all_repositories())
+
+    def named(self, name: str) -> "Repository | None":
+        return self.by_name().get(name.lower())
+
+
+RepositoryManager = EveryRepositoryManager.from_queryset(RepositoryQuerySet)
 
 
 class Repository(models.Model):
@@ -31,7 +42,7 @@ class Repository(models.Model):
     private = models.BooleanField(null=True)  # None until GitHub has said
     analysis_stamp = models.CharField(max_length=64, blank=True)
 
-    objects = RepositoryQuerySet.as_manager()
+    objects = RepositoryManager()
 
     def __str__(self) -> str:
         return self.name
@@ -43,3 +54,14 @@ class Repository(models.Model):
     @property
     def url(self) -> str:
         return f"{settings.GITHUB_SERVER_URL}/{self.name}"
+
+
+@once_a_request
+def all_repositories() -> list[Repository]:
+    return list(Repository.objects.order_by("id"))
+
+
+def by_name(repositories: list[Repository]) -> dict[str, Repository]:
+    """Map every lower-case name that a repository has had to it. A current name beats another's former one."""
+    former = {alias: repository for repository in repositories for alias in repository.aliases}
+    return former | {repository.name.lower(): repository for repository in repositories}

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from triage.models.accounts import User
 from triage.models.items import Item
-from triage.models.visibility import current_reader, visible_sources
+from triage.models.visibility import current_reader, present_items, visible_sources
 from triage.vocabulary import OutcomeKind
 
 Row = TypeVar("Row", bound=models.Model)
@@ -91,7 +91,7 @@ class CallOutcomeQuerySet(AboutItemsQuerySet["CallOutcome"]):
             item=OuterRef("item"), outcome__undone_at=None, outcome__created_at__gt=OuterRef("outcome__created_at")
         )
         members = OutcomeItem.objects.filter(outcome=OuterRef("id"))
-        unfinished = members.filter(~Exists(later), item__in=Item.objects.present().open())
+        unfinished = members.filter(~Exists(later), present_items(), item__state="open")
         return self.in_force().filter(Q(Exists(unfinished)) | ~Q(Exists(members)), kind__in=ACTIONS, done_at=None)
 
 

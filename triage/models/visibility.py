@@ -18,7 +18,7 @@ Build and read the querysets inside the block, and save no item there. Four thin
   and the `find_` functions.
 - A public item's place may lie in private docs. Filter places with `visible_places`.
 - A public item may name a private or deleted one. Pass items through `redact` before showing them.
-- Other tables are not filtered, nor is a join to the items. Add `item__in=Item.objects.present()`.
+- Other tables are not filtered, nor is a join to the items. Add `present_items()`.
 """
 
 from collections.abc import Iterator
@@ -29,7 +29,7 @@ from functools import cached_property
 
 from django.db.models import Q
 
-from triage.models.repositories import Repository, RepositoryQuerySet
+from triage.models.repositories import Repository, all_repositories, by_name
 from triage.models.sources import all_sources
 from triage.sources import Source, Sources
 
@@ -58,7 +58,7 @@ class Reader:
 
     @cached_property
     def _repositories(self) -> list[Repository]:
-        return [] if self.signed_in else list(Repository.objects.all())
+        return [] if self.signed_in else all_repositories()
 
 
 _reader: ContextVar[Reader] = ContextVar("reader")
@@ -82,9 +82,26 @@ def visible_sources() -> Sources:
     return Sources(*(source for source in all_sources().values() if reader.may_see_source(source.repo)))
 
 
-def visible_repositories() -> RepositoryQuerySet:
+def visible_repositories() -> list[Repository]:
     """Return the rows of the sources that the reader may see."""
-    return Repository.objects.active().exclude(id__in=[repository.id for repository in current_reader().hidden])
+    hidden = current_reader().hidden
+    return [repository for repository in all_repositories() if repository.active and repository not in hidden]
+
+
+def visible_repository(name: str) -> Repository | None:
+    return by_name(visible_repositories()).get(name.lower())
+
+
+def absent_repositories() -> list[Repository]:
+    """Return the others: those that are no longer sources, and those that the reader may not see."""
+    hidden = current_reader().hidden
+    return [repository for repository in all_repositories() if not repository.active or repository in hidden]
+
+
+def present_items(relation: str = "item") -> Q:
+    """Return the condition that a row's item is among `Item.objects.present()`, without reading all of those."""
+    present, absent = Q(**{f"{relation}__gone": ""}), absent_repositories()
+    return present & ~Q(**{f"{relation}__repository__in": absent}) if absent else present
 
 
 def visible_places() -> Q:
@@ -104,7 +121,7 @@ def find_project(name: str) -> str:
 
 def find_repository(name: str) -> Repository:
     """Return the source that has or had this name, or raise a ValueError that lists the sources."""
-    if repository := visible_repositories().named(name.strip()):
+    if repository := visible_repository(name.strip()):
         return repository
     raise ValueError(f"{name} is not a source. {_choices(list(visible_sources()))}")
 

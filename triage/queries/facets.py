@@ -1,17 +1,23 @@
-"""How many items each choice of a filter would give, all from one grouped query."""
+"""How many items a filter gives, and how many each choice of its menus would."""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import Count
+from django.db.models import Count, Q
 
-from triage.models import Repository
+from triage.models import Item
+from triage.models.counts import FacetCount
 from triage.models.items import FACETS
+from triage.models.visibility import visible_repositories
 from triage.queries.filters import ItemFilter
 from triage.vocabulary import Category
 
 _LISTS = ("project", "repo", "kind", "category", "status", "turn", "priority")
+_IN_KEPT_COUNTS = {*_LISTS, "doubtful", "state", "folded", "snoozed"}
+_OTHER_DEFAULTS = {
+    name: field.default for name, field in ItemFilter.model_fields.items() if name not in _IN_KEPT_COUNTS
+}
 
 
 @dataclass(frozen=True)
@@ -21,7 +27,7 @@ class Facets:
 
 
 def facets(wanted: ItemFilter) -> Facets:
-    repositories = {repository.id: repository for repository in Repository.objects.active()}
+    repositories = {repository.id: repository for repository in visible_repositories()}
     chosen: dict[str, Any] = {name: getattr(wanted, name) for name in _LISTS if getattr(wanted, name)}
     if "all" in wanted.category:
         del chosen["category"]
@@ -29,15 +35,34 @@ def facets(wanted: ItemFilter) -> Facets:
         chosen["doubtful"] = [wanted.doubtful]
     unchosen: dict[str, Any] = {name: [] for name in _LISTS} | {"category": ["all"], "doubtful": None}
     total, counts = 0, defaultdict[str, Counter[Any]](Counter)
-    for group in wanted.model_copy(update=unchosen).items().values(*FACETS).annotate(count=Count("*")):
+    for group in _groups(wanted.model_copy(update=unchosen)):
         if not (repository := repositories.get(group["repository"])):
             continue
         values = {**group, "project": repository.project, "repo": repository.source_name}
         missed = {name for name, allowed in chosen.items() if values[name] not in allowed}
         # Noise shows only to those who ask for a category or for the doubtful.
         hidden = values["category"] == Category.NOT_DOCS and not wanted.category and not wanted.doubtful
-        total += 0 if missed or hidden else group["count"]
-        for name in (*_LISTS, "doubtful"):
-            if missed <= {name} and (not hidden or name in ("category", "doubtful")):
-                counts[name][values[name]] += group["count"]
+        total += 0 if missed or hidden else group["size"]
+        if len(missed) > 1:
+            continue
+        for name in missed or (*_LISTS, "doubtful"):
+            if not hidden or name in ("category", "doubtful"):
+                counts[name][values[name]] += group["size"]
     return Facets(total, counts)
+
+
+def has_kept_counts(wanted: ItemFilter) -> bool:
+    """Return whether `facets` answers without reading the items, and so at the same cost however many they are."""
+    return all(getattr(wanted, name) == default for name, default in _OTHER_DEFAULTS.items())
+
+
+def _groups(wanted: ItemFilter) -> list[Any]:
+    """Return the sizes of the groups of items that are alike in FACETS. A group may come more than once."""
+    groups = wanted.items().values(*FACETS).annotate(size=Count("*"))
+    if wanted.snoozed or not has_kept_counts(wanted):
+        return list(groups)
+    in_state = Q() if wanted.state == "all" else Q(state=wanted.state)
+    folded = Q() if wanted.folded is None else Q(folded=wanted.folded)
+    kept = FacetCount.objects.filter(in_state & folded, size__gt=0).values(*FACETS, "size")
+    once_snoozed = Item.objects.filter(snoozed_until__isnull=False).values("id")
+    return list(kept.union(groups.filter(id__in=once_snoozed), all=True))

@@ -23,6 +23,7 @@ from triage.models import Assignment, Item, Place, Repository, search
 from triage.models.changes import Look
 from triage.models.items import STALE_AFTER, ItemQuerySet
 from triage.models.matches import LikelyFix
+from triage.models.repositories import all_repositories
 from triage.models.visibility import current_reader, find_project, find_source, visible_places
 from triage.queries.named_items import answering_to
 from triage.queries.next_steps import waiting_for
@@ -93,12 +94,16 @@ class ItemFilter(BaseModel):
     changed_since: Moment | None = Field(None, description="Changed here, by GitHub, the analysis or a decision")
 
     def items(self) -> ItemQuerySet:
-        items = Item.objects.present()
-        if self.project:
-            items = items.outside(Repository.objects.exclude(project__in=self.project))
-        if self.repo:
-            items = items.outside(Repository.objects.exclude(source_name__in=self.repo))
-        return items.filter(self._choices(), self._flags(), self._dates(), self._place(), self._text())
+        conditions = self._choices() & self._flags() & self._dates() & self._place() & self._text()
+        return Item.objects.present().outside(self.other_repositories()).filter(conditions)
+
+    def other_repositories(self) -> list[Repository]:
+        """Return those that `project` and `repo` leave out."""
+        return [
+            each
+            for each in (all_repositories() if self.project or self.repo else ())
+            if (self.project and each.project not in self.project) or (self.repo and each.source_name not in self.repo)
+        ]
 
     def _choices(self) -> Q:
         # Naming both states leads to the index `item_facets`, which is the best way unless one of these has its own.
@@ -118,9 +123,7 @@ class ItemFilter(BaseModel):
         if self.assignee == "none":
             found &= ~Q(id__in=Assignment.objects.values("item"))
         elif self.assignee:
-            handle = self.assignee.removeprefix("@").lower()
-            assigned = Assignment.objects.filter(Q(handle=handle) | Q(item__owner__username__iexact=handle))
-            found &= Q(id__in=assigned.values("item"))
+            found &= is_assigned_to(self.assignee)
         if self.unseen_by and current_reader().signed_in:  # what a maintainer has read is not public
             looks = Look.objects.filter(user__username__iexact=self.unseen_by, finished=True)
             found &= ~Q(id__in=looks.filter(digest=F("item__changes__digest")).values("item"))
@@ -128,9 +131,10 @@ class ItemFilter(BaseModel):
 
     def _flags(self) -> Q:
         now = timezone.now()
+        with_fix = Q() if self.likely_fix is None else Q(id__in=LikelyFix.objects.to_review().values("issue"))
         flags = [
             (self.doubtful, Q(doubtful=True)),
-            (self.likely_fix, Q(id__in=LikelyFix.objects.to_review().values("issue"))),
+            (self.likely_fix, with_fix),
             (self.stale, Q(state="open", updated_at__lt=now - STALE_AFTER)),
             (self.new, Q(created_at__gte=now - NEW_FOR)),
             (self.snoozed, Q(snoozed_until__gt=now)),
@@ -183,6 +187,12 @@ class ItemFilter(BaseModel):
         if connection.vendor == "sqlite" or self.state == "open":
             return Q(id__in=keys)
         return Q(Func("id", keys, template="%(expressions)s)", arg_joiner=" = ANY(ARRAY", output_field=BooleanField()))
+
+
+def is_assigned_to(name: str) -> Q:
+    handle = name.removeprefix("@").lower()
+    assigned = Assignment.objects.filter(Q(handle=handle) | Q(item__owner__username__iexact=handle))
+    return Q(id__in=assigned.values("item"))
 
 
 def at_or_under(path: str) -> Q:

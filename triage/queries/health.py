@@ -9,8 +9,9 @@ from django.utils import timezone
 
 from triage.models import Job, Repository
 from triage.models.github import Walk
+from triage.models.request_memory import once_a_request
 from triage.models.sources import all_sources
-from triage.models.visibility import current_reader, visible_repositories
+from triage.models.visibility import Reader, current_reader, visible_repositories
 from triage.queries.first_sync import FirstSync, first_syncs
 from triage.queries.redaction import redact_reason
 from triage.queries.skipped_threads import SetAsideThread, set_aside_threads
@@ -183,11 +184,15 @@ class Health:
 
 def health() -> Health:
     """A few small queries, since every page asks."""
+    return _health_for(current_reader())
+
+
+@once_a_request
+def _health_for(reader: Reader) -> Health:
     repositories = {each.source_name: each for each in Repository.objects.active().select_related("collection")}
     jobs = list(Job.objects.filter(key__in=["", *all_sources()]).order_by("id"))
     for job in jobs:
-        job.error = redact_reason(job.error)
-    reader = current_reader()
+        job.error = job.error and redact_reason(job.error)
     sources = [_source_health(repositories[name], jobs) for name in all_sources() if name in repositories]
     return Health(
         sources=[source for source in sources if reader.may_see(source.repository)],

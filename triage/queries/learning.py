@@ -14,6 +14,7 @@ from triage.classify.model_card import Card
 from triage.classify.scope import outside_scope
 from triage.models import Decision, Item, Job
 from triage.models.learning import Training
+from triage.models.visibility import present_items
 from triage.queries.redaction import redact_reason
 from triage.vocabulary import Category
 
@@ -88,7 +89,7 @@ def shipped_classifier() -> Classifier:
 
 def verdicts() -> list[CategoryDecision]:
     """Return the category decided for each present item, oldest decision first."""
-    lines = Decision.objects.current("category").filter(item__in=Item.objects.present())
+    lines = Decision.objects.current("category").filter(present_items())
     rows = lines.values_list("item", "value", "model_category", "created_at")
     return [CategoryDecision(item_id, Category(str(value)), said, at) for item_id, value, said, at in rows]
 

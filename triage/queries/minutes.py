@@ -15,7 +15,7 @@ from triage.drafts.outcomes import long_date
 from triage.models import Item
 from triage.models.calls import Call
 from triage.models.topics import CallOutcomeQuerySet, OutcomeItem, Topic, TopicEdit
-from triage.models.visibility import visible_sources
+from triage.models.visibility import present_items, visible_sources
 from triage.queries.named_items import answering_to
 from triage.queries.outcomes import ShownOutcome, outcomes, title_of, with_items
 from triage.queries.topics import topic_notes
@@ -106,7 +106,7 @@ def search_outcomes(project: str, query: str) -> CallOutcomeQuerySet:
     for word in query.split()[:MAX_SEARCH_WORDS]:
         items = answering_to(word)
         named = Q() if items is None else Q(item__in=items)
-        members = OutcomeItem.objects.filter(Q(item__title__icontains=word) | named, item__in=Item.objects.present())
+        members = OutcomeItem.objects.filter(Q(item__title__icontains=word) | named, present_items())
         columns = ("title", "sentence", "kind", "owner__username", "owner_login", "until_version")
         found = found.filter(
             Q(*(Q(**{f"{column}__icontains": word}) for column in columns), _connector=Q.OR)

@@ -16,18 +16,41 @@ ADVICE = {
 }
 
 
+_BY_STATUS = {
+    Status.PROBABLY_FIXED: NextStep.TO_CLOSE,
+    Status.CAN_CLOSE: NextStep.TO_CLOSE,
+    Status.READY_TO_MERGE: NextStep.TO_REVIEW,
+    Status.NEEDS_REVIEW: NextStep.TO_REVIEW,
+    Status.FOR_DISCUSSION: NextStep.TO_DISCUSS,
+    Status.CONFIRMED: NextStep.TO_FIX,
+    Status.NEEDS_INFO: NextStep.TO_REMIND,
+    Status.CHANGES_REQUESTED: NextStep.TO_REMIND,
+}
+
+
+def has_merged_match() -> Q:
+    """Such an issue is to close, whatever its status would ask for."""
+    merged_matches = LikelyFix.objects.to_review().filter(merged_at__isnull=False)
+    return Q(status__in=UNDECIDED_STATUSES, id__in=merged_matches.values("issue"))
+
+
+def has_waited_long() -> Q:
+    return Q(waiting_since__lte=timezone.now() - PATIENCE)
+
+
 def waiting_for(step: NextStep) -> Q:
-    merged_matches = LikelyFix.objects.to_review().exclude(merged_at=None)
-    matched = Q(status__in=UNDECIDED_STATUSES, id__in=merged_matches.values("issue"))
+    by_status = Q(status__in=[status for status, its_step in _BY_STATUS.items() if its_step == step])
     match step:
         case NextStep.TO_CLOSE:
-            return Q(status__in=[Status.PROBABLY_FIXED, Status.CAN_CLOSE]) | matched
-        case NextStep.TO_REVIEW:
-            return Q(status__in=[Status.READY_TO_MERGE, Status.NEEDS_REVIEW])
-        case NextStep.TO_DISCUSS:
-            return Q(status=Status.FOR_DISCUSSION)
+            return by_status | has_merged_match()
         case NextStep.TO_FIX:
-            return Q(status=Status.CONFIRMED) & ~matched
+            return by_status & ~has_merged_match()
         case NextStep.TO_REMIND:
-            silent = Q(waiting_since__lte=timezone.now() - PATIENCE)
-            return Q(silent, status__in=[Status.NEEDS_INFO, Status.CHANGES_REQUESTED]) & ~matched
+            return by_status & has_waited_long() & ~has_merged_match()
+    return by_status
+
+
+def step_of(status: Status, merged_match: bool, waited_long: bool) -> NextStep | None:
+    """Return the step for which `waiting_for` would match such an item."""
+    step = NextStep.TO_CLOSE if merged_match else _BY_STATUS.get(status)
+    return None if step == NextStep.TO_REMIND and not waited_long else step

@@ -6,8 +6,9 @@ from datetime import timedelta
 from django.db.models import Q
 from django.utils import timezone
 
-from triage.models import Item, User
+from triage.models import User
 from triage.models.replies import Reply, ReplyQuerySet
+from triage.models.visibility import absent_repositories
 
 LATELY = timedelta(minutes=15)
 
@@ -28,7 +29,7 @@ class OwnReplies:
 
 
 def shown_replies() -> ReplyQuerySet:
-    return Reply.objects.filter(item__in=Item.objects.filter(repository__active=True))
+    return Reply.objects.exclude(item__repository__in=absent_repositories())
 
 
 def own_replies(user: User) -> OwnReplies:

@@ -1,18 +1,20 @@
 """The stored patches that the current reader may see."""
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from triage.models import Item, User
 from triage.models.patches import Bundle, IssuePatch, PassageEdit
 from triage.models.topics import CallOutcome
-from triage.models.visibility import visible_repositories
+from triage.models.visibility import present_items, visible_repositories
 from triage.vocabulary import OutcomeKind, Status
 
 
 def issue_patches() -> QuerySet[IssuePatch]:
     """Return those of open issues that nobody has fixed yet."""
-    issues = Item.objects.present().open().exclude(status__in=[Status.FIXED, Status.CAN_CLOSE])
-    patches = IssuePatch.objects.filter(item__in=issues, docs__in=visible_repositories()).exclude(replacements_json=[])
+    unfixed = Q(item__state="open") & ~Q(item__status__in=[Status.FIXED, Status.CAN_CLOSE])
+    patches = IssuePatch.objects.filter(
+        present_items(), unfixed, ~Q(replacements_json=[]), docs__in=visible_repositories()
+    )
     return patches.select_related("docs", "item__repository").order_by("-item__created_at", "id")
 
 

@@ -73,6 +73,8 @@ def _drop_absent_fixes(items: list[Item]) -> None:
 
 def _drop_absent_originals(items: list[Item]) -> None:
     named = {key for item in items for key in (item.duplicate_of_id, item.original_id) if key}
+    if not named:
+        return
     shown = set(Item.objects.present().filter(id__in=named).values_list("id", flat=True))
     for item in items:
         if item.duplicate_of_id not in shown:

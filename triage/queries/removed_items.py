@@ -3,7 +3,7 @@
 from django.db.models import Q
 
 from triage.models import Item, Repository
-from triage.models.visibility import current_reader, visible_repositories
+from triage.models.visibility import current_reader, visible_repository
 from triage.queries.filters import ItemFilter
 from triage.records import Ref
 
@@ -24,7 +24,7 @@ def new_home(item: Item) -> Ref | None:
     if not sighting or not sighting.moved_to:
         return None
     home = Ref.parse(sighting.moved_to)
-    return home if reader.signed_in or visible_repositories().named(home.repo) else None
+    return home if reader.signed_in or visible_repository(home.repo) else None
 
 
 def removed_since(filters: ItemFilter) -> list[Item]:

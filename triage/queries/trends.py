@@ -4,15 +4,18 @@ from collections import Counter
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
 from itertools import pairwise
-from typing import Any
+from typing import Any, TypeVar
 
-from django.db.models import Count, DateField, Func, Q
+from django.db.models import Count, Q, QuerySet, Sum
 from django.utils import timezone
 
+from triage.models.counts import ClosedCount, OpenedCount
+from triage.models.visibility import absent_repositories
 from triage.queries.filters import ItemFilter
 from triage.queries.linked_counts import HISTORY, QUEUE, Tally, narrow
 from triage.vocabulary import Response, Status
 
+Daily = TypeVar("Daily", OpenedCount, ClosedCount)
 WEEK = timedelta(weeks=1)
 WEEKS = 26
 RESPONSES_FOR = timedelta(days=365)
@@ -52,7 +55,7 @@ def trends(projects: list[str]) -> Trends:
     history = narrow(HISTORY, project=projects)
     since = today - timedelta(days=today.weekday()) - (WEEKS - 1) * WEEK
     opened, closed = narrow(history, opened_since=since), narrow(history, closed_since=since)
-    openings, closings = _by_monday(opened, "created_at"), _by_monday(closed, "closed_at")
+    openings, closings = _by_monday(_days(OpenedCount, history, since)), _by_monday(_days(ClosedCount, history, since))
     weeks = [
         Week(
             start.date(),
@@ -66,15 +69,18 @@ def trends(projects: list[str]) -> Trends:
         closed=Tally(closings.total(), closed),
         weeks=weeks,
         ages=_ages(narrow(QUEUE, project=projects), today),
-        responses=_responses(narrow(history, opened_since=today - RESPONSES_FOR)),
+        responses=_responses(history, today - RESPONSES_FOR),
     )
 
 
-def _by_monday(where: ItemFilter, column: str) -> Counter[date]:
-    # Both databases have date(). Django's own TruncWeek would call back into Python for each row on SQLite.
-    days = where.items().values_list(Func(column, function="date", output_field=DateField())).annotate(size=Count("*"))
+def _days(counts: type[Daily], where: ItemFilter, since: datetime) -> QuerySet[Daily]:
+    left_out = absent_repositories() + where.other_repositories()
+    return counts.objects.filter(day__gte=since.date()).exclude(repository__in=left_out)
+
+
+def _by_monday(days: QuerySet[Daily]) -> Counter[date]:
     sizes: Counter[date] = Counter()
-    for day, size in days:
+    for day, size in days.values_list("day").annotate(Sum("size")):
         sizes[day - timedelta(days=day.weekday())] += size
     return sizes
 
@@ -89,8 +95,8 @@ def _ages(where: ItemFilter, today: datetime) -> dict[str, Tally]:
     }
 
 
-def _responses(where: ItemFilter) -> dict[str, Tally]:
-    groups = where.items().values_list("response", "state", "status").annotate(size=Count("*"))
+def _responses(where: ItemFilter, since: datetime) -> dict[str, Tally]:
+    groups = _days(OpenedCount, where, since).values_list("response", "state", "status").annotate(Sum("size"))
 
     def tally(row: ItemFilter) -> Tally:
         sizes = (
@@ -100,4 +106,4 @@ def _responses(where: ItemFilter) -> dict[str, Tally]:
         )
         return Tally(sum(sizes), row)
 
-    return {label: tally(narrow(where, **fields)) for label, fields in RESPONSES.items()}
+    return {label: tally(narrow(where, opened_since=since, **fields)) for label, fields in RESPONSES.items()}

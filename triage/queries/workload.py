@@ -1,17 +1,18 @@
 """What there is to do now: the queue counted by project, task, category and status, from one query."""
 
-from collections import Counter
-from dataclasses import dataclass, fields
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from typing import NamedTuple
 
-from django.db.models import Case, Count, Q, Value, When
+from django.db.models import Count, Q, Value
 from django.utils import timezone
 
-from triage.models import Item, Repository
-from triage.models.items import FACETS
+from triage.models import Item
+from triage.models.repositories import all_repositories
 from triage.models.visibility import visible_sources
-from triage.queries.filters import NEW_FOR, ItemFilter
+from triage.queries.filters import NEW_FOR, ItemFilter, is_assigned_to
 from triage.queries.linked_counts import QUEUE, Tally, narrow
-from triage.queries.next_steps import ADVICE, waiting_for
+from triage.queries.next_steps import ADVICE, has_merged_match, has_waited_long, step_of
 from triage.vocabulary import OPEN_STATUSES, Category, NextStep, Status
 
 # Parts of the next steps, which the API counts too.
@@ -55,34 +56,33 @@ class Workload:
         return [*self.steps, *self.triage]
 
 
-@dataclass(frozen=True)
-class _Group:
+class _Group(NamedTuple):
+    """Open items that are alike in all that the home page tells apart."""
+
     repository: int
     category: str
-    status: str
+    status: Status
     doubtful: bool
-    step: str
+    analysis_state: str
+    is_new: bool
+    is_mine: bool
+    merged_match: bool
+    waited_long: bool
     size: int
-    new: int
-    pending: int
-    failed: int
+
+    @property
+    def step(self) -> NextStep | None:
+        return step_of(self.status, self.merged_match, self.waited_long)
 
 
 def workloads(handle: str = "") -> tuple[Workload, list[Workload]]:
     """The whole, and each project's part. With a person's handle, what is theirs is a task too."""
-    projects = dict(Repository.objects.values_list("id", "project"))
-    groups = _groups(narrow(QUEUE, category=["all"]))
-    mine = _groups(narrow(QUEUE, assignee=handle)) if handle else []
+    groups, projects = _groups(handle), {each.id: each.project for each in all_repositories()}
     parts = [
-        _workload(
-            narrow(QUEUE, project=[project]),
-            [group for group in groups if projects[group.repository] == project],
-            [group for group in mine if projects[group.repository] == project],
-            handle,
-        )
-        for project in visible_sources().projects
+        _workload(narrow(QUEUE, project=[name]), [g for g in groups if projects.get(g.repository) == name], handle)
+        for name in visible_sources().projects
     ]
-    return _workload(QUEUE, groups, mine, handle), parts
+    return _workload(QUEUE, groups, handle), parts
 
 
 def newest(where: ItemFilter, limit: int) -> list[Item]:
@@ -90,27 +90,24 @@ def newest(where: ItemFilter, limit: int) -> list[Item]:
     return list(Item.objects.filter(id__in=keys).select_related("repository").order_by("-created_at", "-id"))
 
 
-def _groups(where: ItemFilter) -> list[_Group]:
-    step = Case(*(When(waiting_for(each), then=Value(each.value)) for each in NextStep), default=Value(""))
-    rows = (
-        where.items()
-        .values(*FACETS, step=step)
-        .annotate(
-            size=Count("*"),
-            new=Count("id", filter=Q(created_at__gte=timezone.now() - NEW_FOR)),
-            pending=Count("id", filter=Q(analysis_state="pending")),
-            failed=Count("id", filter=Q(analysis_state="failed")),
-        )
-    )
-    return [_Group(*(row[field.name] for field in fields(_Group))) for row in rows]
+def _groups(handle: str) -> list[_Group]:
+    flags = {
+        "is_new": Q(created_at__gte=timezone.now() - NEW_FOR),
+        "is_mine": is_assigned_to(handle) if handle else Value(False),
+        "merged_match": has_merged_match(),
+        "waited_long": has_waited_long(),
+    }
+    items = narrow(QUEUE, category=["all"]).items().annotate(**flags)
+    return list(map(_Group._make, items.values_list(*_Group._fields[:-1]).annotate(size=Count("*"))))
 
 
-def _workload(where: ItemFilter, groups: list[_Group], mine: list[_Group], handle: str) -> Workload:
+def _workload(where: ItemFilter, groups: list[_Group], handle: str) -> Workload:
     docs = [group for group in groups if group.category != Category.NOT_DOCS]
-    steps = [
-        _task(step, step.label, narrow(where, step=[step]), [g for g in docs if g.step == step], ADVICE[step])
-        for step in NextStep
-    ]
+    by_step = defaultdict(list)
+    for group in docs:
+        by_step[group.step].append(group)
+    steps = [_task(step, step.label, narrow(where, step=[step]), by_step[step], ADVICE[step]) for step in NextStep]
+    mine = [group for group in docs if group.is_mine]
     untriaged = [group for group in docs if group.status == Status.NEEDS_TRIAGE]
     triage = [
         _task("needs_triage", "Needs triage", narrow(where, status=[Status.NEEDS_TRIAGE]), untriaged),
@@ -125,12 +122,13 @@ def _workload(where: ItemFilter, groups: list[_Group], mine: list[_Group], handl
     for group in docs:
         sizes[group.category] += group.size
         sizes[group.status] += group.size
+        sizes[group.analysis_state] += group.size
     return Workload(
         project="".join(where.project),
         open=Tally(sum(group.size for group in docs), where),
-        new=Tally(sum(group.new for group in docs), narrow(where, new=True)),
-        pending=Tally(sum(group.pending for group in docs), narrow(where, analysis=["pending"])),
-        failed=Tally(sum(group.failed for group in docs), narrow(where, analysis=["failed"])),
+        new=Tally(sum(group.size for group in docs if group.is_new), narrow(where, new=True)),
+        pending=Tally(sizes["pending"], narrow(where, analysis=["pending"])),
+        failed=Tally(sizes["failed"], narrow(where, analysis=["failed"])),
         steps=steps,
         triage=triage,
         by_status=by_status,
@@ -140,6 +138,6 @@ def _workload(where: ItemFilter, groups: list[_Group], mine: list[_Group], handl
 
 
 def _task(key: str, label: str, where: ItemFilter, groups: list[_Group], advice: str = "") -> Task:
-    size, new = sum(group.size for group in groups), sum(group.new for group in groups)
+    size, new = sum(group.size for group in groups), sum(group.size for group in groups if group.is_new)
     parts = Tally(new, narrow(where, new=True)), Tally(size - new, narrow(where, new=False))
     return Task(key, label, Tally(size, where), *parts, advice)

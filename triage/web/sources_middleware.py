@@ -1,11 +1,12 @@
-"""Let every request see the sources that other processes have added or removed."""
+"""Let every request see the sources that other processes have added or removed, and read them only once."""
 
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 
 from django.db import Error
 from django.http import HttpRequest, HttpResponseBase
 
+from triage.models.request_memory import only_reading
 from triage.models.sources import reload_sources
 
 
@@ -16,4 +17,5 @@ class SourcesMiddleware:
     def __call__(self, request: HttpRequest) -> HttpResponseBase:
         with suppress(Error):  # the view says that the database is away, in its own format
             reload_sources()
-        return self.get_response(request)
+        with only_reading() if request.method in ("GET", "HEAD") else nullcontext():
+            return self.get_response(request)

@@ -10,6 +10,7 @@ from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
 
 from triage.models import Item, Repository
+from triage.models.count_triggers import is_counting
 from triage.models.sources import all_sources, reload_sources
 from triage.services.database.locks import writing
 from triage.services.database.schema import has_pending_migrations, migration_lock
@@ -19,7 +20,7 @@ from triage.services.github.demo_collector import collect_sample
 def prepare() -> None:
     """Migrate the database if need be, and register the sources."""
     with migration_lock():
-        if has_pending_migrations():
+        if has_pending_migrations() or not is_counting():
             call_command("migrate", interactive=False, verbosity=0)
     register_sources()
     if settings.DEMO:  # before any job looks for the sample's repositories

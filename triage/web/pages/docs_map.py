@@ -9,7 +9,7 @@ from django.urls import path as route
 from django.views.decorators.http import require_safe
 
 from triage.input_text import storable
-from triage.models.visibility import visible_repositories
+from triage.models.visibility import visible_repository
 from triage.queries import docs_map, hotspots
 from triage.queries.defects import tip_defects
 from triage.queries.file_search import find_files
@@ -39,7 +39,7 @@ def overview(request: HttpRequest) -> HttpResponse:
 
 @require_safe
 def browse(request: HttpRequest, owner: str, name: str, path: str = "") -> HttpResponse:
-    repository, path = visible_repositories().named(f"{owner}/{name}"), storable(path).strip("/")
+    repository, path = visible_repository(f"{owner}/{name}"), storable(path).strip("/")
     if not repository:
         return refuse(request, "That repository is not a source.", 404)
     found = docs_map.look_up(repository.source_name, path) if len(path) <= MAX_PATH_LENGTH else None

@@ -9,6 +9,7 @@ from django.utils import timezone
 from triage.digest.delivery import send_now
 from triage.models import Item, Place, Repository, User
 from triage.models.calls import Call
+from triage.models.patches import IssuePatch, PassageEdit
 from triage.models.replies import Reply
 from triage.models.sources import AddedSource, SourceProposal, all_sources
 from triage.models.topics import CallOutcome, Topic, TopicEdit
@@ -101,3 +102,10 @@ def _make_patches(admin: User) -> None:
         [bundle] = picking.pick(admin, [edit, *repairable])
         picking.describe_commit(bundle, "", "Benchmark", admin.email)
         making.patch_picks(docs.source_name)
+    _give_issues_patches()
+
+
+def _give_issues_patches() -> None:
+    """Few real issues have one, so those that were tried for one get an edit's."""
+    made = PassageEdit.objects.exclude(diff=b"").values("diff", "replacements_json", "made_message")[0]
+    IssuePatch.objects.update(**made)

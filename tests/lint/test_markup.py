@@ -103,3 +103,19 @@ def test_any_text_can_be_checked_and_each_defect_is_where_it_says(text, suffix):
     for defect in find_defects(checkout_of({f"a{suffix}": text})):
         rest = "\n".join(text.split("\n")[defect.line - 1 :])
         assert defect.wrong and rest[defect.column - 1 :].startswith(defect.wrong)
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("a.md", "It lies in [first[i]; last[i]), which is sad :("),
+        ("a.md", "```\nvoid f() {\n  go();\n```"),
+        ("a.md", "```c\ngo();\n}\n```"),
+        ("a.md", "```\nerror: here\n4 | int f() {\n  |     ^\n```"),
+        ("a.md", "It is given ``as is''."),
+        ("a.rst", "It is :version-ref:`latest`."),
+        ("a.adoc", "It suits the users`' needs on *nix systems."),
+    ],
+)
+def test_intervals_excerpts_and_quotations_are_left_alone(path, text):
+    assert found({path: text}) == []

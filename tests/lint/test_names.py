@@ -101,3 +101,25 @@ def test_an_api_of_which_the_headers_have_only_a_part_is_not_judged():
 
 def test_a_description_without_a_name_has_no_sure_repair():
     assert found({"a.h": "/** @param number of values */\nvoid f(int count);\n"}) == [("parameter", "number", None)]
+
+
+@pytest.mark.parametrize("name", ["acme_Xmul", "acme_xmul", "acme_vecn", "ACME_GET_BUFFER_SIZE"])
+def test_a_pattern_or_a_variable_of_the_environment_is_no_slip(name):
+    functions = [f"{letter}{verb}" for letter in "sdcz" for verb in ("mul", "add", "sub", "div", "dot")]
+    header = "".join(f"int acme_{own}(void);\n" for own in (*functions, "vec", "vec2", "vec4", "set_buffer_size"))
+    assert found({"include/acme.h": header, "a.md": f"Use `{name}`."}) == []
+
+
+def test_an_api_that_the_headers_only_use_is_not_judged():
+    calls = "".join(f"  acme{verb}{noun}(0);\n" for verb in VERBS for noun in NOUNS)
+    assert found({"include/app.h": f"void run() {{\n{calls}}}\n", "a.md": "Call `acmeCreateSubBuffer`."}) == []
+
+
+def test_of_a_programs_header_only_the_comments_are_checked():
+    header = HEADER + "#define BEGIN {\nint acmeCreateQeuue(int handle);  // as acmeDestoryEvent\n"
+    assert found({"include/acme.h": header}) == [("symbol", "acmeDestoryEvent", "acmeDestroyEvent")]
+
+
+def test_attributes_and_template_arguments_are_no_part_of_a_signature():
+    header = '/// \\param item Any.\ntemplate <int N = width()>\n[[deprecated("Old")]] void load(Box<N> item);\n'
+    assert found({"a.h": header}) == []

@@ -89,3 +89,27 @@ def test_a_dead_reference_in_a_sphinx_project(path, text, wrong, right):
 )
 def test_a_live_reference_in_a_sphinx_project(path, text):
     assert found({**SPHINX, f"docs/{path}": text}) == []
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"a.md": "[It](b.md#keys)", "b.md": "# B\n\n> ## Keys\n"},
+        {"a.md": "[It](b.md#keys)", "b.md": "# B\n\nAll keys { #keys }\n"},
+        {"a.md": "[It](b.md#keys)", "b.md": '# B\n\n--8<-- "keys.md"\n'},
+        {"a.md": "![It](/static/logo.png)"},
+        {"a.md": "There are two\n[kinds of page]: Project pages and others."},
+        {"templates/a.md": "[It](#known-issues)"},
+        {"a.adoc": "= A\n\n== Build Options\n\nSee <<build-options>>."},
+        {"a.adoc": "ifndef::base[:base: x]\n\nIt is at {base}."},
+        {"antora.yml": "name: a\n", "a.adoc": "include::partial$b.adoc[]\n\nIt is {site-version}."},
+        {"a.txt": ":Version: 1\n\nSee the `home page`_.\n\n.. _home page: https://example.org\n"},
+    ],
+)
+def test_what_a_site_generator_resolves_is_left_alone(files):
+    assert found(files) == []
+
+
+def test_an_anchor_that_differs_by_a_short_word_is_no_sure_repair():
+    text = "[[sync-with-egl-fences]]\nSee <<sync-with-gl-fences>>."
+    assert found({"a.adoc": text}) == [("reference", "sync-with-gl-fences", None)]

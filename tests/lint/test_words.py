@@ -68,3 +68,30 @@ def test_a_fingerprint_survives_moved_lines_and_a_moved_file():
     )
     [another] = lint({"docs/a.md": "Nothing at all occured today.\n"})
     assert moved.fingerprint == before.fingerprint != another.fingerprint
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("a.adoc", "It has a link:https://example.org[page] and an xref:b.adoc[index]."),
+        ("a.md", "Open a SQL or an SQL file, with a NCCL queue."),
+        ("a.md", "Search a **r**egular pattern in a **S**hader header."),
+        ("a.md", "A matrix matrix product is the matrix-matrix one. It has a template template parameter."),
+        ("a.md", "Fixed a typo: seperate is now right."),
+        ("a.rst", "By David Markey, and by Sherif <sherif@example.org>."),
+        ("a.md", "Profiles are made by profilers. Profiles differ. Quantize it, quantize more, and take a quantile."),
+        ("a.md", "Das ist der Prozessor, und er ist nicht neu. Er ist an die Referenz und das Dokument gebunden, ja."),
+        ("a.md", "Its title is Les langages de programmation."),
+        ("a.h", "/// Example:\n///\n/// block_loader bload;\nvoid f();\n"),
+    ],
+)
+def test_names_terms_and_other_languages_are_left_alone(path, text):
+    assert [kind for kind, _, _ in found({path: text, "b.adoc": "Text."})] == []
+
+
+def test_the_article_before_a_link_goes_by_its_text():
+    assert found({"a.adoc": "It has a link:https://example.org[index]."}) == [("article", "a", "an")]
+
+
+def test_an_article_that_should_go_has_no_sure_repair():
+    assert found({"a.md": "It runs without a any flags."}) == [("article", "a", None)]

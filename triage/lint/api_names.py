@@ -14,12 +14,17 @@ from triage.lint.pieces import DocFile
 
 MIN_LENGTH = 6
 MIN_FAMILY = 20  # declared names with one prefix, for the prefix to be the API's
+MIN_OWN_SHARE = 0.5  # of those, that the headers define
+MAX_BRAND_FREQUENCY = 5000  # in the dictionary. A commoner word, such as “draw”, is no prefix of an API
+MIN_USES_OF_A_WORD = 10  # a name of one part is easily another, so the right one must be common
 MAX_USES = 6  # what the docs have more often is taken to be meant
 MIN_MAJORITY = 3  # how many times as often the docs must have the right form
 
 _PART = re.compile(r"[A-Z]++(?![a-z])|[A-Z]?[a-z]++|\d++")
 _PREFIX = re.compile(r"[a-z]++(?=[A-Z])|[A-Za-z]++_")
 _SUFFIX = re.compile(r"(?:s|_t|_fn|_anchor|_label|_TYPE|_EXT)$")  # of a plural, a typedef or an AsciiDoc attribute
+_PLACEHOLDER = re.compile(r"[XT]|(?<=_)x|[Nnx](?![a-z])")
+_INCLUDE_GUARD = re.compile(r"_H(?:PP|XX)?$")
 _COMMON_PREFIXES = {"get", "set", "is", "has", "max", "min", "num", "src", "dst", "in", "out", "p", "m"}
 
 
@@ -41,14 +46,29 @@ class ApiNames:
 
     def _meant_by(self, name: str) -> NameSuggestion | None:
         """Return the names that this one may be meant for, or None if it seems right."""
-        if len(name) < MIN_LENGTH:
+        if len(name) < MIN_LENGTH or _INCLUDE_GUARD.search(name):
             return None
+        meant = self._suggestion(name)
+        return None if meant and self._is_pattern(name) else meant
+
+    def _suggestion(self, name: str) -> NameSuggestion | None:
         if self._uses[name] <= MAX_USES and (near := self._misspelt(name) or self._joined_otherwise(name)):
             return NameSuggestion(near, is_slip=True)
         if name in self._declared or _prefix(name) not in self._families:
             return None
         meant = self._near_in_family(name)
         return meant if meant and not self._is_defined_by_docs(name) else None
+
+    def _is_pattern(self, name: str) -> bool:
+        """Return whether a letter stands for each of several, as in `blas_Xgemm` and `floatn`."""
+        if re.search("[a-z]_X[a-z]", name):
+            return True
+        for letter in _PLACEHOLDER.finditer(name):
+            head, tail = name[: letter.start()], name[letter.end() :]
+            fits = re.compile(rf"{head}(?:[a-zA-Z]|\d++){tail}").fullmatch
+            if sum(other != name for other in filter(fits, self._established)) > 1:
+                return True
+        return False
 
     def _misspelt(self, name: str) -> list[str]:
         """Return the names that differ in one part, where this name's part is no word and is rare."""
@@ -67,7 +87,11 @@ class ApiNames:
             return False
         if self._part_uses[right] < MIN_MAJORITY * self._part_uses[odd]:
             return False
-        if odd[0] != right[0] or odd.startswith(right) or right.startswith(odd) or len(odd) == 3:
+        if odd == name and self._part_uses[right] < MIN_USES_OF_A_WORD:
+            return False
+        if odd[1:] == right:
+            return False  # a letter in front makes another name, as `ssize` and `ubyte`
+        if odd[0] != right[0] or odd.startswith(right) or right.startswith(odd) or _may_be_abbreviation(odd, right):
             # Such a change often makes another name, as `cbegin` or `rgba`, so it takes more to be sure.
             is_alone = self._part_uses[odd] <= 2 and name not in self._declared and other in self._declared
             return is_alone and len(parts_of(name)) > 1 and bool(frequency(right)) and odd != f"{right}s"
@@ -98,6 +122,8 @@ class ApiNames:
             for other in names
         ]
         near = [other for other in nearest(name, relatives, len(name) // 4) if digits(other) == digits(name)]
+        # A name in capitals that only looks like a function's is often a variable of the environment.
+        near = [other for other in near if other.isupper() == name.isupper()]
         near = [other for other in near if OSA.distance(parts, parts_of(other)) == 1]
         if not near or len(parts) < 3 or sum(map(bool, self._uses_by_file(name).values())) > 1:
             return None  # where several pages agree on a name, it may be declared in a header that we lack
@@ -119,7 +145,7 @@ class ApiNames:
 
     @cached_property
     def _families(self) -> dict[str, list[str]]:
-        """The declared names by prefix, for each prefix of which more names are declared than only the docs have.
+        """The declared names by prefix, for each prefix whose names the headers define, with few more in the docs.
 
         Headers also use the names of other APIs, as HIP's do CUDA's, and then most of that API is unknown to us.
         """
@@ -129,7 +155,12 @@ class ApiNames:
         large = {prefix: names for prefix, names in families.items() if len(names) >= MIN_FAMILY and _is_brand(prefix)}
         undeclared = (name for name in self._uses.keys() - self._declared if name.startswith(tuple(large)))
         strangers = Counter(_prefix(name) for name in undeclared if _SUFFIX.sub("", name) not in self._declared)
-        return {prefix: names for prefix, names in large.items() if strangers[prefix] < len(names)}
+        own = Counter(_prefix(name.strip("_")) for name in self._checkout.defined) if large else Counter()
+        return {
+            prefix: names
+            for prefix, names in large.items()
+            if strangers[prefix] < len(names) and own[prefix] >= MIN_OWN_SHARE * len(names)
+        }
 
     @cached_property
     def _established(self) -> list[str]:
@@ -160,7 +191,7 @@ def _prefix(name: str) -> str:
 
 def _is_brand(prefix: str) -> bool:
     word = prefix.rstrip("_").lower()
-    return bool(word) and word not in _COMMON_PREFIXES and (len(word) < 5 or not frequency(word))
+    return len(word) > 1 and word not in _COMMON_PREFIXES and (len(word) < 4 or frequency(word) < MAX_BRAND_FREQUENCY)
 
 
 def _letters(name: str) -> str:
@@ -169,6 +200,11 @@ def _letters(name: str) -> str:
 
 def _style(name: str) -> tuple[bool, bool, str]:
     return name[0].isupper(), name.isupper(), digits(name)
+
+
+def _may_be_abbreviation(odd: str, right: str) -> bool:
+    """Return whether a part is so short, or ends so differently, that it may stand for something else."""
+    return len(odd) == 3 or odd[:-1] == right[:-1] or (len(odd) == 4 and not frequency(right))
 
 
 def _changed_part(parts: tuple[str, ...], other: tuple[str, ...]) -> tuple[str, str] | None:
@@ -181,5 +217,7 @@ def _differs_by_a_word(parts: tuple[str, ...], other: tuple[str, ...]) -> bool:
     if not (changed := _changed_part(parts, other)):
         return len(parts) != len(other) and "".join(parts) != "".join(other)
     wrong, right = changed
+    if len(wrong) == 1 or (wrong[1:] == right[1:] and len(wrong) < 5):
+        return True
     is_word = len(wrong) < 3 or (len(wrong) == 3 and (wrong[0] != right[0] or bool(frequency(wrong))))
     return is_word and not wrong.startswith(right) and not right.startswith(wrong)

@@ -19,7 +19,7 @@ _ANCHORS = (
     re.compile(r"anchor:([^\s\[]++)\["),
 )
 _REFPAGE = re.compile(r"refpage=[\"']([^\"'\n]*+)(?:.*?alias=[\"']([^\"'\n]*+))?")
-_ATTRIBUTE = re.compile(r"\n:!?(\w[\w-]*+)!?:")
+_ATTRIBUTE = re.compile(r"\n(?:ifn?def::[^\[\n]*+\[)?:!?(\w[\w-]*+)!?:")
 _SET_INLINE = re.compile(r"\{(?:set|counter2?):([\w-]++)")
 _SET_BY_BUILD = re.compile(r"(?:-a|--attribute)[ =]+[\"']?([\w-]++)")
 _INCLUDE = re.compile(r"\ninclude::([^\[\n]++)\[")
@@ -53,6 +53,12 @@ def titles_of(file: DocFile) -> frozenset[str]:
     return frozenset((*ids, *map(str.strip, titles)))
 
 
+def dashed_ids_of(file: DocFile) -> set[str]:
+    """Return the ids that GitHub and most Antora sites make from a file's titles."""
+    titles = (heading.title.lower() for heading in asciidoc.headings(file.text))
+    return {re.sub(r"[ .-]+", "-", re.sub(r"[^\w .-]", "", title)).strip("-") for title in titles}
+
+
 class IncludeGraph:
     """A book is a document with all that it includes. A reference resolves within its book."""
 
@@ -69,7 +75,9 @@ class IncludeGraph:
     @cached_property
     def attributes(self) -> frozenset[str]:
         scripts = self._checkout.files_named(*BUILD_FILES)
-        given = (name.lower() for script in scripts for name in _SET_BY_BUILD.findall(script.text))
+        given = [name.lower() for script in scripts for name in _SET_BY_BUILD.findall(script.text)]
+        settings = (file.text for file in scripts if "antora" in file.path)
+        given += (name.lower() for text in settings for name in re.findall(r"\n ++([\w-]++):", text))
         return frozenset(given).union(*(definitions_of(file).attributes for file in self.files.values()))
 
     @cached_property
@@ -83,6 +91,22 @@ class IncludeGraph:
         """The lines of plain text files, in lower case. The build may make an attribute of each name in such a list."""
         lists = (file for file in self._checkout.files_named(".txt") if file.syntax is None)
         return frozenset(line.strip("_ ").lower() for file in lists for line in file.lines)
+
+    @cached_property
+    def is_antora(self) -> bool:
+        """Antora's attributes may be set in a playbook that is kept elsewhere."""
+        return "antora.yml" in self._checkout.paths_by_name
+
+    def stands_alone(self, path: str) -> bool:
+        """Return whether a file is a page by itself, as a README is."""
+        return not self._included.get(path) and not any(path in found.values() for found in self._included.values())
+
+    def is_left_over(self, path: str) -> bool:
+        """Return whether no book has a file whose folder holds a book's chapters, so that no reader sees it."""
+        folder = posixpath.dirname(path)
+        beside = [other for other in self.files if posixpath.dirname(other) == folder]
+        is_fragment = path in self._loose and self.stands_alone(path)
+        return is_fragment and 4 * len(self._loose.intersection(beside)) < len(beside)
 
     def resolve(self, target: str, includer: str) -> str | None:
         """Return the file that an include names. After an attribute, which the build sets, any folder may stand."""
@@ -98,6 +122,8 @@ class IncludeGraph:
     def is_generated(self, target: str, includer: str) -> bool:
         if self.resolve(target, includer):
             return False
+        if "$" in target:
+            return True  # Antora's name for a file, which may be in another repository
         if attribute := _LEADING_ATTRIBUTE.match(target):
             return "{" in target[attribute.end() :] or attribute[0] not in self._source_folders
         relative = posixpath.normpath(posixpath.join(posixpath.dirname(includer), target))

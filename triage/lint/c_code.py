@@ -11,7 +11,7 @@ _NOT_CODE = re.compile(
     r"|\"(?:[^\"\\\n]|\\(?s:.))*+\"?|'(?:[^'\\\n]|\\.){1,4}'"
 )
 _STATEMENT = re.compile(r"[\w)\]] ?[;{][ \t]*+(?://.*)?$", re.MULTILINE)
-_PROMPT = re.compile(r"^\s*+(?:\$ |\(gdb\)|@@ |[-+]{3} )", re.MULTILINE)
+_PROMPT = re.compile(r"^\s*+(?:\$ |\(gdb\)|@@ |[-+]{3} |\d++ ++\| )", re.MULTILINE)
 
 
 def looks_like_c(text: str) -> bool:

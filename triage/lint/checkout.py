@@ -10,14 +10,15 @@ from pathlib import Path
 
 from pathspec import GitIgnoreSpec
 
-from triage.lint.declarations import HEADER_SUFFIXES, Declarations, declarations_of, is_registry
+from triage.lint.declarations import HEADER_SUFFIXES, Declarations, declarations_of, defined_in, is_registry
 from triage.lint.files import Files, FileTooLarge
-from triage.lint.pieces import SYNTAXES, DocFile
+from triage.lint.pieces import DOC_FOLDERS, SYNTAXES, DocFile
 
 DEFAULT_DOCS = (
     *("*.md", "*.markdown", "*.rst", "*.adoc", "*.asciidoc", "*.txt", "*.h", "*.hh", "*.hpp"),
-    *("doc/", "docs/", "adoc/", "source/", "examples/"),
-    *("!.*/**", "!**/third_party/**", "!**/vendor/**"),
+    *(f"{folder}/" for folder in (*DOC_FOLDERS, "examples")),
+    *(f"!**/{folder}/**" for folder in (".*", "third[_-]party", "3rdparty", "vendor", "external")),
+    *(f"!**/{folder}/**" for folder in ("test", "tests", "testdata", "fixtures")),  # often wrong on purpose
 )
 _ONLY_WORDS = bytes(byte if bytes([byte]).isalnum() or byte == ord("_") else ord(" ") for byte in range(256))
 
@@ -96,6 +97,11 @@ class Checkout:
     def declared(self) -> frozenset[str]:
         """The identifiers of the registry and of the headers' code."""
         return _merged(self.files_named(*HEADER_SUFFIXES)).names | self.registry.names
+
+    @cached_property
+    def defined(self) -> frozenset[str]:
+        """Those of the declared names that are the repository's own, and not merely used in it."""
+        return self.registry.names.union(*map(defined_in, self.files_named(*HEADER_SUFFIXES)))
 
     @cached_property
     def folders(self) -> set[str]:

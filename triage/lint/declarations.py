@@ -13,6 +13,12 @@ _REGISTERED = re.compile(r'name(?:="|>)(\w[\w ]*+)')
 _COMMAND = re.compile(r"<proto>.{0,300}?<name>(\w++)</name>(.{0,10000}?)</command>", re.DOTALL)
 _MEMBER = re.compile(r"<member\b.*?<name>(\w++)")
 _PARAMETER = re.compile(r"<param\b.*+")
+_ENUM = re.compile(r"\benum\b[^{};]{0,200}+\{([^}]*+)")
+_ENUMERATOR = re.compile(r"(?:^|,)\s*+(\w++)")
+_DEFINED = re.compile(
+    r"(?:#\s*+define|\b(?:struct|class|enum|union|using)|\})\s*+(\w++)"
+    r"|\btypedef\b[^;{(]{0,200}?(\w++);|[\w*&](?<!return)(?<!else)[\s*&]++(\w++) ?\("
+)
 
 
 class Declarations(NamedTuple):
@@ -24,6 +30,14 @@ class Declarations(NamedTuple):
 
 def is_registry(file: DocFile) -> bool:
     return file.path.endswith(".xml") and "<registry" in file.text[:5000]
+
+
+@memoized
+def defined_in(header: DocFile) -> frozenset[str]:
+    """Return the macros, types, enumerators and functions that a header defines."""
+    code = c_code.code_of(header.text)
+    enumerators = (name for body in _ENUM.findall(code) for name in _ENUMERATOR.findall(body))
+    return frozenset((*enumerators, *map("".join, _DEFINED.findall(code))))
 
 
 @memoized

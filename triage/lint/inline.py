@@ -27,7 +27,8 @@ _NOT_ENGLISH = {
         r"|<<[^\s,<>][^,<>]{0,200}+(?:>>|,)|\b(?:link|xref|image|reflink|footnote|anchor):[^\s\[]*+"
     ),
     Syntax.MARKDOWN: (
-        rf"(?:\{{[\w:-]++\}})?{BACKTICKED}|(?<=\])\([^()\s]{{0,500}}+\)|</?[a-z][^<>]{{0,500}}+>|\$[^$\n]{{1,200}}+\$"
+        rf"(?:\{{[\w:-]++\}})?{BACKTICKED}|(?<=\])(?:\([^()\s]{{0,500}}+\)|\[[^\]\s]{{1,200}}+\])"
+        r"|</?[a-z][^<>]{0,500}+>|\$[^$\n]{1,200}+\$|(?m:^\[[^\]\n]++\]: .*+)"
     ),
     Syntax.RST: (
         r"``.{1,1000}?``|(?<![\w:]):[\w:+-]+:`[^`]{1,1000}+`|<[^<>\s]{1,500}+>(?=`)|\|[\w-]++\|"
@@ -35,10 +36,14 @@ _NOT_ENGLISH = {
     ),
     Syntax.C: (
         rf"{BACKTICKED}|[@\\](?:param\s*+(?:\[[\w, ]*+\])?|tparam|[pac]|ref|\w*group|file)\s++\S++|[@\\#]\w++"
-        r"|</?[a-z][^<>]{0,500}+>"
+        r"|</?[a-z][^<>]{0,500}+>|(?m:^ *+(?:[\w:]*[_:<]\w|[^\n=]*+= )[^\n]*;$)"  # the last is a line of code
     ),
 }
 _PATTERNS = {syntax: re.compile(f"{pattern}|{_ANYWHERE}", re.DOTALL) for syntax, pattern in _NOT_ENGLISH.items()}
+# Small words of French, German, Spanish, Portuguese, Italian and Dutch.
+FOREIGN_WORD = re.compile(
+    r" (?:de(?! facto)|l[ae]s?|et(?! al)|une?|du|und|der|das|ist|nicht|el|los|que|una|em|não|di|il|het|een) [a-zA-Zà-ÿ]"
+)
 _GUTTER = re.compile(r"^[ \t]*+(?:\*++(?=\s)|//[/!]?)", re.MULTILINE)
 
 

@@ -1,5 +1,6 @@
 """Find the name that another was meant to be."""
 
+import re
 from collections.abc import Collection
 
 from rapidfuzz import process
@@ -21,9 +22,13 @@ def nearest(name: str, known: Collection[str], max_slips: int) -> list[str]:
 
 
 def sure_repair(name: str, known: Collection[str]) -> str | None:
-    """Return the one known name that is a slip or two away, unless it differs by a number."""
+    """Return the one known name that is a slip or two away, unless it differs by a number or a short word."""
     near = nearest(name, known, 1 if len(name) < 12 else 2)
-    return near[0] if len(near) == 1 and digits(near[0]) == digits(name) else None
+    if len(near) != 1 or digits(near[0]) != digits(name):
+        return None
+    words, others = (set(re.findall(r"[a-z]+", text.lower())) for text in (name, near[0]))
+    is_another_word = len(words) == len(others) and any(len(word) < 3 for word in words ^ others)  # as “gl” and “egl”
+    return None if is_another_word else near[0]
 
 
 def digits(name: str) -> str:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from triage.doctree.blocks import BlockKind, blocks_of
 from triage.lint import c_code, inline
 from triage.lint.defects import DefectKind
-from triage.lint.inline import Syntax
+from triage.lint.inline import FOREIGN_WORD, Syntax
 
 SYNTAXES = {
     **dict.fromkeys((".adoc", ".asciidoc", ".asc"), Syntax.ASCIIDOC),
@@ -20,8 +20,12 @@ SYNTAXES = {
     **dict.fromkeys((".h", ".hh", ".hpp", ".c", ".cc", ".cpp", ".cxx", ".cu", ".hip", ".cl", ".dox"), Syntax.C),
     ".rst": Syntax.RST,
 }
+DOC_FOLDERS = ("doc", "docs", "adoc")
+MAX_SAMPLE = 20_000  # characters that decide a file's language
+MAX_FOREIGN_WORDS = 3
 TEXT_KINDS = (BlockKind.PROSE, BlockKind.HEADING, BlockKind.TABLE)
 _ASCIIDOC_SIGNS = re.compile(r"^(?:=+ \w|include::|\[\[\w|:[\w-]+: |\[source|\[open,|\|===|// )", re.MULTILINE)
+_RST_SIGNS = re.compile(r"\n\.\. (?:_.*:|[\w-]++::)")
 _PARAGRAPH = re.compile(r"^[^\S\n]*+\S.*+(?:\n[^\S\n]*+\S.*+)*+", re.MULTILINE)
 
 
@@ -37,8 +41,20 @@ class DocFile:
         self.text = "" if b"\0" in data else text_of(data)
         suffix = PurePosixPath(path).suffix.lower()
         self.syntax = SYNTAXES.get(suffix)
-        if suffix == ".txt" and _ASCIIDOC_SIGNS.search(self.text):
+        if suffix == ".txt" and _ASCIIDOC_SIGNS.search(self.text) and not _RST_SIGNS.search(self.text):
             self.syntax = Syntax.ASCIIDOC
+
+    @cached_property
+    def is_program(self) -> bool:
+        """Whether it is code that no page shows. The project's build checks that, so only its comments are docs."""
+        folders = set(self.path.split("/"))
+        return self.syntax is Syntax.C and folders.isdisjoint(DOC_FOLDERS) and not folders >= {"source", "examples"}
+
+    @cached_property
+    def is_foreign(self) -> bool:
+        """Whether it is written in another language than English."""
+        sample = self.text[:MAX_SAMPLE]
+        return len(FOREIGN_WORD.findall(sample)) > sample.count(" the ") + MAX_FOREIGN_WORDS
 
     @cached_property
     def pieces(self) -> list["Piece"]:
@@ -90,6 +106,8 @@ class Piece:
     @cached_property
     def prose(self) -> str:
         """The text with all that is not English hidden, and each character in its place. Of code, the comments."""
+        if self.file.is_foreign:
+            return ""
         if self.is_text and self.file.syntax:
             return inline.prose_of(self.text, self.file.syntax)
         if self.is_c or (self.kind is BlockKind.COMMENT and self.file.syntax is Syntax.C):

@@ -15,20 +15,21 @@ PARTNERS = {"(": ")", "[": "]", "{": "}"}
 _OPENERS = {closer: opener for opener, closer in PARTNERS.items()}
 _TOKEN = re.compile(r"\b(?:for|if|switch)\s*+\(|[()\[\]{};]")
 _CONDITIONAL = re.compile(r"^[ \t]*+#[ \t]*+(if|el|endif).*+", re.MULTILINE)
-_INTERVAL = re.compile(r"\[\d++, ?\w++\)")
+_NEED_NOT_BALANCE = re.compile(r"\[\d++, ?\w++\)|#[ \t]*+define\b(?:.*\\\n)*+.*+")  # an interval or a macro
 _DIFF = re.compile(r"^[-+](?: |$)", re.MULTILINE)
 # An interval, a numbered point, a smiley, or a bracket that is quoted.
 _INNOCENT = re.compile(
-    rf"{URL}|[\[(][^\[\]()\n]{{1,60}}(?:,|\.\.| to )[^\[\]()]{{1,60}}[\])]|[:;]-?\)|[`'\"#*]\+?[()]\+?[`'\"#*](?!\w)"
-    r"|\\[()]"
+    rf"{URL}|[\[(][^\[\]()\n]{{1,60}}(?:,|\.\.| to )[^\[\]()]{{1,60}}[\])]|[:;]-?\)|\s:-?\(|"
+    r"[`'\"#*]\+?[()]\+?[`'\"#*](?!\w)|\\[()]"
 )
 _CLOSED = re.compile(r"\([^()\[\]]*+\)")
 _POINT = re.compile(r"(?<![^\s*.])(?:\d{1,2}|[a-zA-Z]|[ivx]{1,4})\.?\)")
 
 
 def check(checkout: Checkout, pieces: Sequence[Piece]) -> Iterator[Finding]:
-    for file in dict.fromkeys(piece.file for piece in pieces if piece.file.syntax is Syntax.C):
-        yield from _check_source_file(file)
+    for file in dict.fromkeys(piece.file for piece in pieces):
+        if file.syntax is Syntax.C and not file.is_program:
+            yield from _check_code(Piece(file, BlockKind.CODE, 0, file.text))
     for piece in pieces:
         if piece.is_text:
             yield from _check_sentences(piece)
@@ -36,16 +37,12 @@ def check(checkout: Checkout, pieces: Sequence[Piece]) -> Iterator[Finding]:
             yield from _check_code(piece)
 
 
-def _check_source_file(file: DocFile) -> Iterator[Finding]:
-    yield from _check_code(Piece(file, BlockKind.CODE, 0, file.text))
-
-
 def _check_code(piece: Piece) -> Iterator[Finding]:
-    code = _first_branches(hide(_INTERVAL, c_code.code_of(piece.text), " "))
+    code = _first_branches(hide(_NEED_NOT_BALANCE, c_code.code_of(piece.text), " "))
     if (offset := find_unmatched(code)) is None:
         return
     bracket = code[offset]
-    if bracket in "{}" and (piece.file.syntax is not Syntax.C and _braces_may_go_on(piece, code)):
+    if "#if" in code if piece.file.syntax is Syntax.C else _is_an_excerpt(piece, code, offset):
         return
     start = code.rfind("\n", 0, offset) + 1
     end = len(code[: code.find("\n", offset)].rstrip()) if "\n" in code[offset:] else len(code.rstrip())
@@ -63,7 +60,7 @@ def find_unmatched(code: str) -> int | None:
         if token in PARTNERS:
             opened.append(match)
         elif token == ";":
-            if innermost == "[" or (innermost == "(" and not _closes_later(code, match.end())):
+            if innermost in ("(", "[") and not _closes_later(code, match.end(), innermost):
                 return opened[-1].end() - 1
         elif innermost[-1:] == _OPENERS[token]:
             opened.pop()
@@ -72,12 +69,12 @@ def find_unmatched(code: str) -> int | None:
     return opened[-1].end() - 1 if opened else None
 
 
-def _closes_later(code: str, offset: int) -> bool:
-    """Return whether a `;` stands in a macro's arguments, which is so if the rest closes one parenthesis more."""
+def _closes_later(code: str, offset: int, opener: str = "(") -> bool:
+    """Return whether the rest closes one bracket more than it opens, as after a `;` in a macro's arguments."""
     rest = code[offset : offset + 2000]
     depth = 0
-    for character in re.findall(r"[()]", rest):
-        depth += 1 if character == "(" else -1
+    for character in rest:
+        depth += (character == opener) - (character == PARTNERS[opener])
         if depth < 0:
             return True
     return False
@@ -98,12 +95,25 @@ def _first_branches(code: str) -> str:
     return "".join((*parts, code[position:]))
 
 
-def _braces_may_go_on(piece: Piece, code: str) -> bool:
+def _is_an_excerpt(piece: Piece, code: str, offset: int) -> bool:
     """Return whether an example is cut short on purpose, or another example of the file has the missing brace."""
-    if re.search(r"\.\.\.|…", piece.text) or code.rstrip().endswith("{") or code.lstrip().startswith("}"):
+    if code[offset] not in "{}":
+        return code.rstrip().endswith(("...", "…")) and ";" not in code[offset:]
+    if code[offset] == "{" and not piece.language and _ends_inside(code, offset):
+        return True
+    if code[offset] == "}" and not code[offset + 1 :].strip() and "{\n" not in code:
+        return True  # it ends what the text above began
+    if re.search(r"\.\.\.|…|snip", piece.text) or code.rstrip().endswith("{") or code.lstrip().startswith("}"):
         return True
     surplus = code.count("{") - code.count("}")
     return any(other * surplus < 0 for other in _brace_surpluses(piece.file))
+
+
+def _ends_inside(code: str, offset: int) -> bool:
+    """Return whether all that follows a brace is indented further than its line."""
+    lines = code[code.rfind("\n", 0, offset) + 1 :].expandtabs().split("\n")
+    first, *rest = (len(line) - len(line.lstrip()) for line in lines if line.strip())
+    return all(indentation > first for indentation in rest)
 
 
 @memoized
@@ -123,7 +133,7 @@ def _repair(code: str, text: str, start: int, end: int, offset: int) -> str | No
 
 
 def _check_sentences(piece: Piece) -> Iterator[Finding]:
-    if piece.text.count("(") == piece.text.count(")"):
+    if piece.text.count("(") == piece.text.count(")") or "…" in piece.text:
         return
     text = _without_innocent(piece.text)
     opened, stray = [], []
@@ -136,7 +146,8 @@ def _check_sentences(piece: Piece) -> Iterator[Finding]:
             stray.append(match.start())
     points = {match.end() - 1 for match in _POINT.finditer(text)}
     unmatched = sorted({*opened, *stray} - points)
-    if unmatched and not _neighbour_balances(piece):
+    has_interval = (text.count("[") - text.count("]")) * (len(opened) - len(stray)) < 0  # as `[a[i], b[i])`
+    if unmatched and not has_interval and not _neighbour_balances(piece):
         offset = unmatched[0]
         yield piece.finding(DefectKind.BRACKETS, (offset, offset + 1), _message(text[offset]))
 

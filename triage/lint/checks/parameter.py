@@ -17,13 +17,18 @@ MAX_DECLARATION = 3000  # characters after a comment in which its declaration is
 
 _DOC_COMMENT = re.compile(r"/\*[*!](?s:.*?)(?:\*/|\Z)|(?://[/!].*+\s*+)++")
 _DOCUMENTED = re.compile(r"[@\\]param\b[ \t]*+(?:\[[a-z, /]*+\])?[ \t]*+(?P<name>[A-Za-z_]\w*+)")
-_DECORATION = re.compile(r"\b(?:[A-Z_]{4,}+|__\w++) ?\((?:[^()]|\([^()]*+\))*+\)|^[ \t]*+#(?!define).*+", re.MULTILINE)
+_DECORATION = re.compile(
+    r"\b(?:[A-Z_]{4,}+|__\w++|decltype|requires) ?\((?:[^()]|\([^()]*+\))*+\)|^[ \t]*+#(?!define).*+|\[\[[^\]]*+\]\]"
+    r"|<(?:[^<>;]|<(?:[^<>;]|<[^<>;]*+>)*+>)*+>",
+    re.MULTILINE,
+)
 _DECLARATION = re.compile(r"[^;{}()#]*?\b(\w++)\s*+\(((?:[^();{}]|\([^();{}]*+\))*+)\)(?!\s*+\()")
 _PARAMETER = re.compile(r"[\w>*&.][\s*&]++([A-Za-z_]\w*+)\s*+(?:\[[^\]]*+\]\s*+)?(?:=[^,)]*+)?(?=[,)]|\Z)")
 _REFPAGE = re.compile(r"\n\[open,\s*refpage=.*+\n--\n(?s:(.*?))(?:\n--\n|\Z)")
 _PROTOTYPE = re.compile(r"include::\S*/(\w++)\.\w++\[")
 _ITALIC = re.compile(r"_(?<![\w`{]_)(?P<name>[a-z][a-z0-9]*+(?:[_ ][a-z0-9]++)*+)_(?!\w)")
 _LEADS_TO_A_PARAMETER = re.compile(r"(?:\n *\*|\{\w+\}\s+if|\*\* if)\s$")
+_AS_AN_ARRAY = re.compile(r"\[|\s++(?:array|list)")
 _LISTED = re.compile(r"^ *+(?:\* - )?``(?P<name>[A-Za-z_]\w*+)``(?: {2,}+\S|$)", re.MULTILINE)
 _QUOTED = re.compile(r"\[code\]#(?P<name>[a-z][A-Za-z0-9]*+)#")
 
@@ -45,7 +50,7 @@ def _check_doc_comments(file: DocFile) -> Iterator[Finding]:
         if not (documented := list(_DOCUMENTED.finditer(file.text, *comment.span()))):
             continue
         following = file.text[comment.end() : comment.end() + MAX_DECLARATION].partition("/**")[0]
-        if not (declaration := _DECLARATION.match(_DECORATION.sub("", c_code.code_of(following)))):
+        if not (declaration := _DECLARATION.match(_DECORATION.sub(" ", c_code.code_of(following)))):
             continue
         function, signature = declaration.groups()
         parameters = _PARAMETER.findall(signature)
@@ -59,7 +64,8 @@ def _check_doc_comments(file: DocFile) -> Iterator[Finding]:
                 finding = _lacking(file, match, function, near)
                 # In “@param number of values” the name is missing, and “number” must stay.
                 is_description = frequency(match["name"]) and match["name"].lower() not in "".join(near).lower()
-                yield finding._replace(right=None) if is_description else finding
+                is_replaced = len(undocumented) > 1 and not _near(match["name"], near)  # so its text may be stale too
+                yield finding._replace(right=None) if is_description or is_replaced else finding
 
 
 def _check_reference_pages(checkout: Checkout, file: DocFile) -> Iterator[Finding]:
@@ -74,6 +80,8 @@ def _check_reference_pages(checkout: Checkout, file: DocFile) -> Iterator[Findin
             name = match["name"]
             if name.removesuffix("s") in known or name in known or _is_of_another_command(file.text, match, checkout):
                 continue
+            if f"{name}s" in parameters and not _AS_AN_ARRAY.match(file.text, match.end()):
+                continue  # one of them
             if near := _near(name, parameters):
                 yield _lacking(file, match, commands[0], near)
                 continue

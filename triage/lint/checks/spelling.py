@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from triage.lint.checkout import Checkout
 from triage.lint.defects import DefectKind
 from triage.lint.english import dictionary, frequency, known_misspellings
+from triage.lint.inline import FOREIGN_WORD
 from triage.lint.pieces import Finding, Piece
 
 MIN_LETTERS = 5  # a shorter word is too often an abbreviation
@@ -15,14 +16,23 @@ MAX_LETTERS = 30
 MAX_USES = 4  # a word that the docs use more often is a term of theirs
 MIN_VOCABULARY = 5000  # in docs with so many different words, a correction that they never use is in doubt
 MIN_PAIR_USES = 10  # of two words side by side, for them to have lost their space
+MIN_USES_TO_BE_SURE = 10  # of a guessed word, where English has a commoner one that is as near
 MIN_MAJORITY = 2  # how many times as often they must have the right word
 
 # A word that stands by itself, and is no part of a name, a path or a call.
-_WORD = re.compile(r"(?<![\w/\\.#$%@=<:\x01])[A-Za-z][a-z]{2,}+(?![\w/\\=(@\x01]|[.:]+\w|'[^s])")
+_WORD = re.compile(r"(?<![\w/\\.#$%@=<:\x01])(?<!\w\*\*)[A-Za-z][a-z]{2,}+(?![\w/\\=(@\x01]|[.:]+\w|'[^s])")
 _PREFIX = re.compile(r"^(?:un|re|de|pre|non|sub|mis|co|multi|inter|over|under|up|down|bi|a)")
 _SUFFIX = re.compile(r"(?:(?<!s)s|(?<=e)d|ers?|able|ability|ness|less|wise|iz(?:e[sd]?|ing))$")
-_ENDING_IN_TWO_FORMS = re.compile(r"[eiy]?able$|(?<=[tx])[eo]rs?$")  # “writeable” and “adaptor” are in use too
+_ENDING_IN_TWO_FORMS = re.compile(r"[eiy]?able$|(?<=[tx])[eo]rs?$|(?<=ueu)e?ing$")  # as “writeable” and “adaptor”
 _MAKES_NO_COMPOUND = re.compile(r"an?|the|of|to|is|be|if|and|that|with|must|\w+(?:ing|ed)")
+_PARTICIPLE = re.compile(r"\w*([^aeiou])(?!\1)[^aeiou]ing")  # of a verb that neither doubles nor drops a letter
+_IN_A_NAME = re.compile(r"-[A-Z]*\d|[®™]|,? et al| <\x01")  # the last is a mail address
+_ON_A_MISTAKE = re.compile(r"\b(?:typos?|misspel\w+|spelling)\b[^.\n]*$", re.IGNORECASE)
+_CONFUSED = (  # rows and columns of the keyboard, and letters that sound alike
+    *(row[start : start + 2] for row in ("qwertyuiop", "asdfghjkl", "zxcvbnm") for start in range(len(row) - 1)),
+    *("qwa", "wesa", "erds", "rtfd", "tygf", "yuhg", "uijh", "iokj", "oplk", "aszx", "sdxc", "dfcv", "fgvb", "ghbn"),
+    *("hjnm", "aeiouy", "cksz", "cst", "dt", "bp"),
+)
 _BRITISH = (("our", "or"), ("is", "iz"), ("ys", "yz"), ("tre", "ter"), ("lled", "led"), ("lling", "ling"), ("ce", "se"))
 
 
@@ -42,13 +52,16 @@ def check(checkout: Checkout, pieces: Sequence[Piece]) -> Iterator[Finding]:
         for piece, match in matches:
             if _is_name(match, is_known=word in known) or (len(word) < MIN_LETTERS and not piece.is_text):
                 continue
+            if _is_quoted(piece, match) or (_follows_a_name(match) and not _uses(right or candidates[0], checkout)):
+                continue
             options = [_cased(option, match[0]) for option in ([right] if right else candidates[:3])]
             message = f"“{match[0]}” should be {' or '.join(f'“{option}”' for option in options)}."
             yield piece.finding(DefectKind.SPELLING, match.span(), message, options[0] if right else None)
 
 
 def _is_variant(word: str, other: str) -> bool:
-    return _ENDING_IN_TWO_FORMS.sub("-", word) == _ENDING_IN_TWO_FORMS.sub("-", other)
+    is_coined = bool(re.search("iz(?:e[sd]?|ing)$", word)) and "z" not in other  # as “affinitized”
+    return is_coined or _ENDING_IN_TWO_FORMS.sub("-", word) == _ENDING_IN_TWO_FORMS.sub("-", other)
 
 
 def _uses(word: str, checkout: Checkout) -> int:
@@ -67,14 +80,25 @@ def _guess(word: str, checkout: Checkout) -> list[str]:
     near = dictionary().edit_distance_1(word) & checkout.word_counts.keys()
     used = sorted(other for other in near if _uses(other, checkout) >= MIN_MAJORITY * uses and frequency(other))
     # A difference in the first or the last letter too often makes another word, which the dictionary may lack.
-    return [other for other in used if (other[0], other[-1]) == (word[0], word[-1])] or _run_together(word, checkout)
+    alike = [other for other in used if (other[0], other[-1]) == (word[0], word[-1]) and _is_likely_slip(word, other)]
+    if len(alike) == 1 and _uses(alike[0], checkout) < MIN_USES_TO_BE_SURE:
+        rivals = dictionary().known(dictionary().edit_distance_1(word))
+        alike += sorted(other for other in rivals if other[-1] == word[-1] and frequency(other) > frequency(alike[0]))
+    return alike or _run_together(word, checkout)
+
+
+def _is_likely_slip(word: str, other: str) -> bool:
+    """One letter for another makes a word of its own, unless their keys are neighbours or they sound alike."""
+    changed = [{one, two} for one, two in zip(word, other, strict=False) if one != two]
+    return len(word) != len(other) or len(changed) > 1 or any(changed[0] <= set(group) for group in _CONFUSED)
 
 
 def _is_well_formed(word: str) -> bool:
     """Return whether it is a word, in either spelling of English, or is made of one with a prefix or a suffix."""
     if frequency(word) or any(british in word and frequency(word.replace(british, us)) for british, us in _BRITISH):
         return True
-    return bool(frequency(_PREFIX.sub("", word)) or frequency(_SUFFIX.sub("", word)))
+    stems = _PREFIX.sub("", word), _SUFFIX.sub("", word), re.sub(r"ers?$", "e", word)
+    return any(map(frequency, stems)) or bool(_PARTICIPLE.fullmatch(word) and frequency(word[:-3]))
 
 
 def _run_together(word: str, checkout: Checkout) -> list[str]:
@@ -99,10 +123,23 @@ def _choose(candidates: list[str], checkout: Checkout) -> str | None:
 
 
 def _is_name(match: re.Match[str], is_known: bool) -> bool:
-    """Return whether a capitalised word may be a person's or a product's name."""
+    """Return whether the word may be a person's or a product's name."""
+    if _IN_A_NAME.match(match.string, match.end()):
+        return True
     if match[0].islower():
         return False
     return len(match[0]) < (MIN_LETTERS + 1 if is_known else MIN_LETTERS_TO_GUESS + 2)
+
+
+def _follows_a_name(match: re.Match[str]) -> bool:
+    before = match.string[max(match.start() - 30, 0) : match.start()]
+    return match[0].istitle() and bool(re.search(r"\b[A-Z][a-z]+ $", before))
+
+
+def _is_quoted(piece: Piece, match: re.Match[str]) -> bool:
+    """Return whether it is named as a mistake, or stands among words of another language."""
+    before, after = piece.prose[max(match.start() - 40, 0) : match.start()], piece.prose[match.end() : match.end() + 40]
+    return bool(_ON_A_MISTAKE.search(before) or FOREIGN_WORD.search(f"{before} {after}"))
 
 
 def _cased(word: str, like: str) -> str:

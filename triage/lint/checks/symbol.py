@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from triage.doctree.blocks import BlockKind
 from triage.lint.api_names import ApiNames
+from triage.lint.c_code import comments_of
 from triage.lint.checkout import Checkout
 from triage.lint.defects import DefectKind
 from triage.lint.inline import URL, Syntax, hide
@@ -32,7 +33,7 @@ def check(checkout: Checkout, pieces: Sequence[Piece]) -> Iterator[Finding]:
         is_comment = piece.kind is BlockKind.COMMENT and piece.file.syntax is Syntax.C
         if not (piece.is_text or piece.is_c or is_comment):
             continue
-        text = hide(_ATTRIBUTE, piece.text) if piece.is_text and piece.file.syntax is Syntax.ASCIIDOC else piece.text
+        text = _text_with_names(piece)
         if not any(map(names.meant_by, _NAME.findall(text))):
             continue
         for match in _NAME.finditer(hide(_NOT_NAMES, text)):
@@ -42,6 +43,12 @@ def check(checkout: Checkout, pieces: Sequence[Piece]) -> Iterator[Finding]:
             message = f"The API has no “{match[0]}”. It has {' and '.join(f'“{name}”' for name in meant.names[:3])}."
             right = meant.names[0] if meant.is_slip and len(meant.names) == 1 else None
             yield piece.finding(DefectKind.SYMBOL, match.span(), message, right)
+
+
+def _text_with_names(piece: Piece) -> str:
+    if piece.is_c and piece.file.is_program:
+        return comments_of(piece.text)
+    return hide(_ATTRIBUTE, piece.text) if piece.is_text and piece.file.syntax is Syntax.ASCIIDOC else piece.text
 
 
 def _tells_of_the_past(piece: Piece, match: re.Match[str], is_slip: bool) -> bool:

@@ -10,7 +10,9 @@ from triage.lint.inline import ASCIIDOC_PASSTHROUGH, HIDDEN, URL, blank, hide
 from triage.lint.pieces import Finding, Piece
 
 _OPAQUE = re.compile(
-    rf"\\\+\+?|{ASCIIDOC_PASSTHROUGH}|{URL}|(?<!\w)\\[*`]|\\[_#{{}}<]|\[\[[^\]]{{1,200}}+\]\]", re.DOTALL
+    rf"\\\+\+?|{ASCIIDOC_PASSTHROUGH}|{URL}|(?<!\w)\\[*`]|\\[_#{{}}<]|\[\[[^\]]{{1,200}}+\]\]"
+    r"|(?<![^\s])[A-Za-z]++`'|\(`\)|\*nix\b",  # an apostrophe, the mark itself, and Unix
+    re.DOTALL,
 )
 _BULLET = re.compile(r"^[ \t]*+(?:\*++|\.++|-)(?=[ \t])", re.MULTILINE)
 _ITEM = re.compile(r"^[ \t]*+(?:\*++|\.++|-|\d++\.)[ \t]", re.MULTILINE)
@@ -111,6 +113,8 @@ def _check_paragraph(piece: Piece, text: str, offset: int) -> Iterator[Finding]:
 def _is_meant(finding: Finding) -> bool:
     """Return whether an underscore is meant as a mark. In a suffix such as `_sat` it is not."""
     word = finding.file.text[finding.start : finding.end]
+    if re.match(r"\s++(?:suffix|modifier|postfix)", finding.file.text[finding.end : finding.end + 20]):
+        return False
     is_one_word = re.fullmatch(r"_[a-z]+|[a-zA-Z]+_|[A-Z_]+", word)
     return not is_one_word or f"_{word.strip('_')}_" in finding.file.text
 

@@ -9,7 +9,7 @@ from triage.lint.defects import DefectKind
 from triage.lint.inline import BACKTICKED, hide
 from triage.lint.pieces import Finding, Piece
 
-_CODE = re.compile(rf"\\[`*\[]|{BACKTICKED}", re.DOTALL)
+_CODE = re.compile(rf"\\[`*\[]|{BACKTICKED}|``[^`']{{1,200}}+''", re.DOTALL)  # the last is a quotation as in TeX
 _BOLD = re.compile(r"\*\*(?=\S).{1,1000}?(?<=\S)\*\*", re.DOTALL)
 _FENCE = re.compile(r"^[ >]*+(`{3,}+|~{3,}+)[^`\n]*+\Z", re.MULTILINE)
 _SLIPS = (

@@ -21,7 +21,7 @@ _DIRECTIVES = (
 )
 _MISTYPED = (
     slip(rf"(?<![\w:]):({_ROLES})(?=`\w)", "This role lacks its second colon.", r":\1:"),
-    slip(rf"(?<![\w:`])({_ROLES}):(?=`\w)", "This role lacks its first colon.", r":\1:"),
+    slip(rf"(?<![\w:`-])({_ROLES}):(?=`\w)", "This role lacks its first colon.", r":\1:"),
     slip(rf":({_ROLES}): (?=`\w)", "No space may stand between a role and its text.", r":\1:"),
     slip(r":(?:ref|doc):`[^`<>]++<[^`<>]++`", "This role's target lacks its “>”."),
     slip(r"(?<![\w`:])(`[^`<>]{1,200}+(?<=\s)<https?://[^`<>\s]++>`)(?!_)", "This link lacks its “_”.", r"\1_"),

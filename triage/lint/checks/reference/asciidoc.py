@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from triage.doctree.blocks import BlockKind
-from triage.lint.asciidoc_definitions import IncludeGraph, bookshelf_of, definitions_of, titles_of
+from triage.lint.asciidoc_definitions import IncludeGraph, bookshelf_of, dashed_ids_of, definitions_of, titles_of
 from triage.lint.checkout import Checkout
 from triage.lint.checks.reference.dead import dead_name, dead_path
 from triage.lint.defects import DefectKind
@@ -24,7 +24,8 @@ _VARIANT = re.compile(r"_(?:anchor|label|type|ext)$")  # of an attribute that is
 _BUILT_IN = re.compile(
     r"blank|empty|sp|nbsp|zwsp|wj|apos|quot|[lr][sd]quo|deg|plus|brvbar|vbar|amp|lt|gt|startsb|endsb|caret|asterisk|tilde"
     r"|backslash|backtick|two-colons|two-semicolons|cpp|cxx|pp|(?:doc|local|rev|out|author|backend|base|asciidoctor)[\w-]*"
-    r"|email|firstname|lastname|middlename|filetype|\w+dir|user-home|toc|[\w-]+-(?:caption|label|title|refsig|number)"
+    r"|email|firstname|lastname|middlename|filetype|\w+dir|user-home|toc|page-[\w-]+|"
+    r"[\w-]+-(?:caption|label|title|refsig|number)"
 )
 
 
@@ -57,6 +58,10 @@ def _check_cross_references(checkout: Checkout, shelf: IncludeGraph, piece: Piec
             continue
         if name in checkout.registry.names or any(name in titles_of(file) for file in scope):
             continue
+        if (shelf.is_antora or shelf.stands_alone(piece.file.path)) and name in dashed_ids_of(piece.file):
+            continue
+        if "://" in name or shelf.is_left_over(piece.file.path):
+            continue
         if name in shelf.anchors:
             yield piece.finding(DefectKind.REFERENCE, match.span("name"), f"The anchor “{name}” is in another book.")
         else:
@@ -80,5 +85,5 @@ def _check_attributes(checkout: Checkout, shelf: IncludeGraph, piece: Piece, tex
         is_in_code = _OPEN_CODE.search(text, max(match.start() - 80, 0), match.start())  # where braces may be meant
         # Without a registry, the attributes that stand for the API's names come from where we cannot see.
         may_be_unseen = not checkout.registry.names and (shelf.has_generated_parts or not match["name"].islower())
-        if not (is_in_code or may_be_unseen) or nearest(name, known, 1):
+        if not (is_in_code or may_be_unseen or shelf.is_antora) or nearest(name, known, 1):
             yield dead_name(piece, match, "attribute", known)

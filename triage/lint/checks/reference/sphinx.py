@@ -26,12 +26,19 @@ _FILE_DIRECTIVE = re.compile(
 )
 _TOCTREE_ENTRY = re.compile(r"^[ \t]++(?:[^<\n]*+<)?(?P<name>[\w./-]++)>?$", re.MULTILINE)
 _LINK = re.compile(
-    r"(?:\]\(|^ {0,3}\[[^\]^\n]++\]: ++)(?P<name>[^\s()#<>]*+)(?:#(?P<fragment>[^\s()]++))?(?=[ )]|$)", re.M
+    r"(?:\]\(|^ {0,3}\[[^\]^\n]++\]: ++)(?P<name>[^\s()#<>]*+)(?:#(?P<fragment>[^\s()]++))?(?= ++[\"']| *+\)| *+$)",
+    re.MULTILINE,
 )
-_LABEL = re.compile(r"\.\. _`?([^`:\n]++)`?:|^\(([^()\n]++)\)=|:(?:name|label): ++(.++)|\{#([\w-]++)\}", re.MULTILINE)
+_LABEL = re.compile(
+    r"\.\. _`?([^`:\n]++)`?:|^\(([^()\n]++)\)=|:(?:name|label): ++(.++)|\{:? *+#([\w-]++)[ }]", re.MULTILINE
+)
+# What puts text into a Markdown page when it is built: in MkDocs, mdBook, MyST, Jekyll and Hugo.
+_GENERATES = re.compile(r"--8<--|^::: |\{\{ ?[#<%]|\{%|\{(?:include|eval-rst|doxygen\w++)\}", re.MULTILINE)
+_PART_OF_A_PAGE = re.compile(r"(?:^|/)_?(?:templates?|includes|partials|snippets)/")  # its links lead from that page
 _TITLE = re.compile(r"^ *+(\S.*+)\n([!-/:-@\[-`{-~])\2++ *$", re.MULTILINE)
 _INLINE_TARGET = re.compile(r"_`([^`]{1,300}+)`|`([^`<]{1,300}+)<[^`]{1,500}+`_")
 _HTML_ID = re.compile(r"\b(?:id|name)=[\"']([^\"'\n]++)")
+_QUOTED_HEADING = re.compile(r"^[ >]++(#++ .++)", re.MULTILINE)  # or indented, in an admonition
 _MADE_BY_SPHINX = ("genindex", "modindex", "search")
 _PAGE_SUFFIXES = (".rst", ".md", ".ipynb", ".txt")
 
@@ -53,6 +60,8 @@ def check_rst(checkout: Checkout, piece: Piece) -> Iterator[Finding]:
 
 
 def check_markdown(checkout: Checkout, piece: Piece) -> Iterator[Finding]:
+    if _PART_OF_A_PAGE.search(piece.file.path):
+        return
     if piece.kind is BlockKind.MARKUP:
         yield from _check_directives(checkout, piece)
     if piece.is_text or piece.kind is BlockKind.MARKUP:
@@ -97,13 +106,15 @@ def _check_link(checkout: Checkout, piece: Piece, match: re.Match[str]) -> Itera
         return
     path = _path(checkout, piece.file, target) if target else piece.file.path
     if not any(checkout.may_exist(path + suffix) for suffix in ("", *_PAGE_SUFFIXES)):
-        if not (target.startswith("/") and checkout.may_exist(target[1:])):
+        is_from_root = target.startswith("/")  # of the repository, or of a site whose layout we do not know
+        if not (is_from_root and (checkout.may_exist(target[1:]) or not checkout.may_exist(target.split("/")[1]))):
             yield dead_path(checkout, piece, match, path)
     elif fragment and path in checkout.docs and checkout.docs[path].syntax is Syntax.MARKDOWN:
         anchors = _anchors(checkout.docs[path])
         is_for_doxygen = re.search(r"[@\\](?:ref|subpage) ", piece.file.text)  # whose anchors are in the headers
         if (
             not is_for_doxygen
+            and _shows_all_headings(checkout.docs[path])
             and unquote(fragment).lower() not in anchors | _labels(checkout) | {"top"}
             and not re.match(r"L\d", fragment)
         ):
@@ -144,9 +155,16 @@ def labels_of(file: DocFile) -> frozenset[str]:
 
 @memoized
 def _anchors(file: DocFile) -> frozenset[str]:
-    ids = (anchor for heading in markdown.headings(file.text) for anchor in heading.anchors)
+    quoted = markdown.headings("\n".join(_QUOTED_HEADING.findall(file.text)))
+    ids = (anchor for heading in (*markdown.headings(file.text), *quoted) for anchor in heading.anchors)
     names = {name.lower() for name in (*ids, *_HTML_ID.findall(file.text))}
     return frozenset(names | {name.strip("_") for name in names})  # underscores around a title are emphasis
+
+
+@memoized
+def _shows_all_headings(file: DocFile) -> bool:
+    is_link = len(file.text.split()) <= 1  # a symbolic one
+    return not is_link and not _GENERATES.search(file.text)
 
 
 def _link_targets(checkout: Checkout, file: DocFile) -> frozenset[str]:

@@ -1,16 +1,20 @@
 """How many issues get a patch, and how many of those equal what the maintainers later wrote.
 
-python -m benchmarks.patches CORPUS OWNER/NAME=GIT_DIR... [--sources FILE] [--list]
+python -m benchmarks.patches CORPUS OWNER/NAME=GIT_DIR... [--sources FILE] [--held-out] [--list]
 
 Each issue is patched at the commit of the day on which it was filed. A replacement is judged by the first later version
 of its file in which its words, with two on either side, are gone. It is equal if that version has them as the patch
 left them, and different if other words stand between the same neighbours. If the neighbours are gone too, the passage
 was rewritten or deleted.
+
+Few issues state a correction, so merged pull requests whose words do are read as reports too, at their base. In the
+corpus, the rules were written with an eye on the threads whose number is even and not divisible by 3; `--held-out`
+leaves these out.
 """
 
 import argparse
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from datetime import datetime
 from pathlib import Path
 
@@ -57,12 +61,19 @@ def thread_of(row):
     return Thread(repo=row["repo"], kind="issue", author=row.get("author"), **words)
 
 
+def commit_to_patch(mirror, row, request):
+    if row["kind"] == "issue":
+        return request and commit_at(mirror, datetime.fromisoformat(row["created_at"]))
+    is_report = row["state"] == "merged" and request.corrections
+    return is_report and mirror.is_ancestor(row.get("base_sha") or "", mirror.tip()) and row["base_sha"]
+
+
 def outcomes(mirror, rows):
     docs, options = Docs(mirror.source, mirror), LintOptions(mirror.source.is_doc)
     for row in rows:
         thread = thread_of({"comments": []} | row)
         request = request_of(thread, mirror.source)
-        if not (commit := request and commit_at(mirror, datetime.fromisoformat(row["created_at"]))):
+        if not (commit := commit_to_patch(mirror, row, request)):
             yield row, "no patch", []
             continue
         checkout = Checkout(mirror_files(mirror, commit), options)
@@ -81,17 +92,20 @@ def main():
     parser.add_argument("corpus", type=Path)
     parser.add_argument("clones", nargs="+", metavar="OWNER/NAME=GIT_DIR")
     parser.add_argument("--sources", type=Path, default=DEFAULT_SOURCES)
+    parser.add_argument("--held-out", action="store_true")
     parser.add_argument("--list", action="store_true", help="print each issue that asks for a correction")
     options = parser.parse_args()
-    rows = [row for file in options.corpus.glob("threads/*.jsonl") for row in read(file) if row["kind"] == "issue"]
-    sources, counts = load_sources(options.sources), Counter()
+    rows = [row for file in options.corpus.glob("threads/*.jsonl") for row in read(file)]
+    rows = [row for row in rows if not options.held_out or row["number"] % 2 or row["number"] % 3 == 0]
+    sources, counts = load_sources(options.sources), defaultdict(Counter)
     for repo, folder in (clone.split("=") for clone in options.clones):
         own = [row for row in rows if row["repo"] == repo]
         for row, outcome, words in outcomes(Mirror(Path(folder), "", sources[repo]), own):
-            counts[outcome] += 1
+            counts[row["kind"]][outcome] += 1
             if options.list and words:
                 print(f"{repo}#{row['number']}", outcome, len(words), str(words[0])[:200], flush=True)
-    print(counts.total(), "issues:", dict(counts))
+    for kind, count in counts.items():
+        print(kind, count.total(), dict(count))
 
 
 if __name__ == "__main__":

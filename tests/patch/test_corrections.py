@@ -4,6 +4,8 @@ from hypothesis import strategies as st
 
 from triage.patch.corrections import corrections_in
 
+MODES = "Three modes are referred as the plain ones"
+
 
 @pytest.mark.parametrize(
     "text",
@@ -48,6 +50,10 @@ def test_the_ways_to_ask_for_a_correction(text):
         "It gives `pitch` where it should have `width` and `height`.",
         "Is `Size` right, or should this be `Sizes` or something?",
         "pipe2 -> pipe3 migration",
+        "The seed should be used for all.",
+        '"the key size" -> "the key "size""',
+        "s/Hkpe/Hpke/, or is there a reason why it should be `Hkpe` instead of `Hpke`?",
+        '"A pipe that is full blocks every writer" -> "stalls"',
         "> `size` should be `sizes`\n\nNo, it is fine.",
         "> The size and the sized part.\n\nIt should be `sizes`.",
         "Should `size` be `length`?",
@@ -71,10 +77,12 @@ def test_a_word_is_put_into_the_quotation_that_has_its_like():
         ("`void*` should be `void**`", ("void*", "void**")),
         ('"char** names" should be "const char** names"', ("char** names", "const char** names")),
         ('"link-option" should be "link-option**s**"', ("link-option", "link-options")),
+        ('It should be "size," not "sise."', ("sise", "size")),
+        ('"Three modes are referred as the plain ones" -> "referred to as"', (MODES, MODES.replace(" as", " to as"))),
         ("**`sise`** should be **`size`**", ("sise", "size")),
     ],
 )
-def test_bold_is_dropped_and_pointers_are_kept(text, expected):
+def test_the_words_are_taken_as_they_are_meant(text, expected):
     assert corrections_in(text) == [expected]
 
 

@@ -11,12 +11,15 @@ from triage.locate.issue_parts import MAX_CHARACTERS
 
 MAX_CORRECTIONS = 20
 MAX_DISTANCE = 500  # characters between a quotation and the "it should be" that refers to it
+MAX_DROPPED_WORDS = 3
 MIN_LIKENESS = 75  # percent, where the text's form alone does not show that it is a correction
 MIN_PASSAGE_LIKENESS = 60
 
 _QUOTED = r"`[^`\n]{1,300}+`|\"[^\"\n]{1,300}+\"|“[^”\n]{1,300}+”|(?<!\w)['‘][^'’\n]{1,300}+['’](?!\w)"
 _TERM = rf"{_QUOTED}|(?<![\w`/.:-])\w++(?:(?:::|-)\w++)*+"
-_WRONG, _RIGHT = rf"(?P<wrong>{_TERM})", rf"(?P<right>{_TERM})"
+# Without quotation marks, a word that another follows is a part of the sentence, as in "the size should be sized to".
+_ENDS = r"(?:(?<=\W)(?!\w)|(?= (?:in|on|at|under|and|here|not|instead|rather|is|typo)\b| ?[^\w ]|\Z))"
+_WRONG, _RIGHT = rf"(?P<wrong>{_TERM})", rf"(?P<right>{_TERM}){_ENDS}"
 _SURELY = r"(?:(?:probably|presumably|likely|surely|really|actually|just|simply|instead|rather|clearly|perhaps) )?"
 _SHOULD = rf"{_SURELY}(?:should|must|ought to|needs to|has to|(?:is|was) (?:meant|supposed|intended) to) {_SURELY}"
 _CHANGED = r"(?:(?:changed|corrected|renamed|updated) to|replaced (?:by|with)|spel(?:t|led)|(?:written|read)(?: as)?)"
@@ -26,13 +29,12 @@ _WHICH = rf"(?:(?:which|that|but|and|where|when|whereas) )?{_I_THINK}(?:it |this
 _SHOULD_BE = rf"{_SHOULD}{_BE}:? {_SURELY}"
 _INSTEAD_OF = r"(?:instead of|rather than|in place of)"
 _NOT = rf",? (?:{_INSTEAD_OF}|(?:and )?not)"
-_ENDS = r"(?= (?:in|on|at|under|typo)\b|(?<=\W)| ?[^\w ]|\Z)"  # "A -> B migration" is no correction
 _FORMS = [
     re.compile(form, re.IGNORECASE | re.MULTILINE)
     for form in (
         rf"{_WRONG}[,;]? {_WHICH}{_SHOULD_BE}{_RIGHT}",
         rf"{_WRONG} (?:in|on|under|at) [^.,;`\"“\n]{{1,60}}? {_SHOULD_BE}{_RIGHT}",
-        rf"{_WRONG} ?(?:-{{1,2}}> |=> |→ ?){_RIGHT}{_ENDS}",
+        rf"{_WRONG} ?(?:-{{1,2}}> |=> |→ ?){_RIGHT}",
         rf"{_WRONG} (?:is|looks like|must be) {_SURELY}a (?:typo|misspelling|misprint) (?:for|of) {_RIGHT}",
         rf"{_RIGHT} is (?:misspel(?:t|led)|mistyped|(?:wrongly|incorrectly) \w+)(?: as)? {_WRONG}",
         rf"\b(?:replace|change|correct) {_WRONG} (?:with|by|to) {_RIGHT}",
@@ -81,7 +83,7 @@ def corrections_in(markdown: str) -> list[Correction]:
     pairs = (*_in_blocks(text), *_in_sentences(prose))
     found = list(dict.fromkeys(pair for pair in pairs if pair.wrong and pair.wrong.split() != pair.right.split()))
     wrongs = [pair.wrong for pair in found]
-    return [pair for pair in found if wrongs.count(pair.wrong) == 1][:MAX_CORRECTIONS]
+    return [pair for pair in found if wrongs.count(pair.wrong) == 1 and pair[::-1] not in found][:MAX_CORRECTIONS]
 
 
 def _in_sentences(prose: str) -> Iterator[Correction]:
@@ -94,7 +96,7 @@ def _in_sentences(prose: str) -> Iterator[Correction]:
         is_question = _QUESTION_END.match(spoken, match.end())
         if pair.is_slight or (is_quoted and not is_question):
             answered.add(match.start("right"))
-            yield pair
+            yield from _as_meant(pair)
     for match in _IT_SHOULD_BE.finditer(spoken):
         if match.start("right") not in answered and _is_order(spoken, match):
             before = prose[max(match.start() - MAX_DISTANCE, 0) : match.start()]
@@ -102,25 +104,43 @@ def _in_sentences(prose: str) -> Iterator[Correction]:
             yield from _in_quotations(quotations, _unquoted(match["right"]))
 
 
+def _as_meant(pair: Correction) -> list[Correction]:
+    """A few words after a whole sentence are the part of it that changes, and commas may stand inside the marks."""
+    wrong, right = pair
+    if {wrong[-1:], right[-1:]} == {".", ","} and wrong[:-1] != right[:-1]:
+        return [Correction(wrong[:-1], right[:-1])]
+    if len(wrong.split()) - len(right.split()) > MAX_DROPPED_WORDS and _likeness(wrong, right) < MIN_PASSAGE_LIKENESS:
+        return _in_quotations([wrong], right)
+    return [pair]
+
+
 def _in_quotations(quotations: list[str], right: str) -> list[Correction]:
     """Find what "it" is: the one quotation that resembles the right words, or else the one stretch of a quotation."""
     alike = {
         Correction(wrong, right) for wrong in quotations if _likeness(wrong, right) >= MIN_LIKENESS and wrong != right
     }
-    if not alike and right not in " ".join(quotations):
-        alike = {
-            Correction(quotation, quotation[:start] + right + quotation[end:])
-            for quotation in quotations
-            for start, end in _stretches(quotation, len(right.split()))
-            if _likeness(quotation[start:end], right) >= MIN_LIKENESS
-        }
+    length = len(right.split())
+    for size in (length, length - 1, length + 1):  # a word may be missing or too many
+        if not alike and length and size and right not in " ".join(quotations):
+            alike = {
+                Correction(quotation, quotation[:start] + right + quotation[end:])
+                for quotation in quotations
+                for start, end in _stretches(quotation, size)
+                if _likeness(quotation[start:end], right) >= MIN_LIKENESS and _share_ends(quotation[start:end], right)
+            }
     return list(alike) if len(alike) == 1 else []
+
+
+def _share_ends(stretch: str, right: str) -> bool:
+    """A stretch that begins or ends a word too early is alike too, but would lose that word."""
+    old, new = stretch.lower().split(), right.lower().split()
+    return all(_likeness(old[end], new[end]) >= MIN_PASSAGE_LIKENESS for end in (0, -1))
 
 
 def _stretches(text: str, length: int) -> Iterator[tuple[int, int]]:
     """Yield the start and the end of each run of so many words."""
     words = list(re.finditer(r"\w++(?:(?:::|[-'’])\w++)*+", text))
-    return ((first.start(), last.end()) for first, last in zip(words, words[max(length, 1) - 1 :], strict=False))
+    return ((first.start(), last.end()) for first, last in zip(words, words[length - 1 :], strict=False))
 
 
 def _is_order(prose: str, match: re.Match[str]) -> bool:

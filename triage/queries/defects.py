@@ -10,8 +10,10 @@ from triage.models.defects import LintPass, StoredDefect, StoredDefectQuerySet
 from triage.models.sources import all_sources
 from triage.models.visibility import visible_places, visible_sources
 from triage.queries.filters import under_any
+from triage.vocabulary import Category
 
 MIN_REPORTED_LENGTH = 5  # of a wrong word, for an issue that has it to be about it
+_OF_EXAMPLES = re.compile(r"\b(?:examples?|samples?|snippets?|listings?|compil\w+|syntax)\b", re.IGNORECASE)
 IN_READING_ORDER = ("repo", "path", "line", "column")
 
 
@@ -68,10 +70,15 @@ def defects_of(item: Item) -> ItemDefects | None:
 
 
 def _reported_by(issue: Item) -> list[StoredDefect]:
-    """Return the defects whose wrong word the issue has, and the examples that fail in its sections."""
+    """Return the defects whose wrong word the issue has, and the examples that fail in its sections.
+
+    A failing example confirms only a report that something is wrong with an example.
+    """
     source = all_sources().get(issue.repository.source_name)
     repos = [home.repo for home in all_sources().docs_for(source)] if source else []
-    words = set(re.findall(r"\w++", f"{issue.title} {issue.thread.body}".lower()))
+    text = f"{issue.title} {issue.thread.body}"
+    words = set(re.findall(r"\w++", text.lower()))
+    faults_example = issue.category in (Category.SYNTAX_ERROR, Category.SEMANTIC_ERROR) and _OF_EXAMPLES.search(text)
     places = list(issue.places.filter(visible_places(), weak=False).values_list("repo", "path", "section"))
     candidates = tip_defects(repos, kinds=(DefectKind.SYMBOL, DefectKind.SPELLING, DefectKind.COMPILE))
     reported = []
@@ -79,7 +86,7 @@ def _reported_by(issue: Item) -> list[StoredDefect]:
         if defect.kind == DefectKind.COMPILE:
             lines = {"start_line__lte": defect.line, "end_line__gte": defect.line}
             section = Section.objects.filter(repo=defect.repo, path=defect.path, **lines).first()
-            is_reported = section is not None and (defect.repo, defect.path, section.heading) in places
+            is_reported = bool(faults_example and section and (defect.repo, defect.path, section.heading) in places)
         else:
             is_reported = len(defect.word) >= MIN_REPORTED_LENGTH and defect.word in words
         if is_reported:

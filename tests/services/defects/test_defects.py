@@ -116,6 +116,8 @@ def test_an_issue_whose_example_fails_is_confirmed_by_the_compiler(spec, client)
     store_sections(REPO)
     place(make_item(2, repo=REPO, title="The example is broken"), "docs/kernels.md", "Kernels")
     assert "Confirmed by the compiler" in client.get(f"/items/{REPO}/2").text
+    place(make_item(3, "clarification", repo=REPO, title="When do kernels end?"), "docs/kernels.md", "Kernels")
+    assert "Confirmed by the compiler" not in client.get(f"/items/{REPO}/3").text
 
 
 def test_the_digest_has_only_the_defects_that_a_change_brought(spec, maintainer):

@@ -79,6 +79,8 @@ def test_a_word_is_put_into_the_quotation_that_has_its_like():
         ('"link-option" should be "link-option**s**"', ("link-option", "link-options")),
         ('It should be "size," not "sise."', ("sise", "size")),
         ('"Three modes are referred as the plain ones" -> "referred to as"', (MODES, MODES.replace(" as", " to as"))),
+        ('"on types of" -> "on *the* type of"', ("on types of", "on the type of")),
+        ('"int *a" should be "int *b"', ("int *a", "int *b")),
         ("**`sise`** should be **`size`**", ("sise", "size")),
     ],
 )

@@ -61,7 +61,10 @@ _LEADS_TO_RIGHT = re.compile(
 _NO_ORDER = re.compile(r"\b(?:don't|do not|doesn't|not|never|if|whether|unless|workaround|tried)\b", re.IGNORECASE)
 _MORE_WORDINGS = re.compile(r",? (?:(?:or|and) (?:maybe |perhaps )?(?P<next>[`\"“'])|or (?:something|similar))")
 _QUESTION_END = re.compile(r"[^.!?\n]{0,200}+\?")
-_BOLD = re.compile(r"(?P<code>`[^`\n]++`)|(?:(?<![\w*])|(?=\*\*\w++\*\*))\*\*(?P<words>[^\s*][^*\n]*+)(?<=\S)\*\*")
+_STRESSED = re.compile(
+    r"(?P<code>`[^`\n]++`)"
+    r"|(?:(?<![\w*])|(?=\*\*\w++\*\*))(?P<stars>\*\*|\*(?=\w[\w ]*+\*(?!\w)))(?P<words>[^\s*][^*\n]*+)(?<=\S)(?P=stars)"
+)
 _HIDDEN = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 
 
@@ -78,7 +81,7 @@ class Correction(NamedTuple):
 def corrections_in(markdown: str) -> list[Correction]:
     """Return the corrections that the text asks for. Words for which it offers two wordings are left out."""
     text = _HIDDEN.sub("", markdown[:MAX_CHARACTERS].removeprefix("\ufeff").replace("\r\n", "\n"))
-    prose = _BOLD.sub(lambda match: match["code"] or match["words"], _BLOCK.sub(_as_quotation, text))
+    prose = _STRESSED.sub(lambda match: match["code"] or match["words"], _BLOCK.sub(_as_quotation, text))
     prose = re.sub(r"[ \t]*+\n(?![\n*-])[ \t]*+|[ \t]++", " ", prose)
     pairs = (*_in_blocks(text), *_in_sentences(prose))
     found = list(dict.fromkeys(pair for pair in pairs if pair.wrong and pair.wrong.split() != pair.right.split()))

@@ -139,6 +139,14 @@ def test_the_enclosing_group_resumes_where_an_inner_one_closes():
     assert headings == ["Pools > poolGet", "Memory > copy", "a.h > quit"]
 
 
+def test_an_indented_comment_may_close_a_group_but_is_no_entry():
+    text = (
+        "/** @defgroup Memory Memory @{ */\n/** @defgroup Pool Pools @{ */\n /**\n * @}\n */\n"
+        "/** B. */\nstruct box {\n  /** A member. */\n  int size;\n};\n"
+    )
+    assert [heading for heading, _ in outline("a.h", text) if " > " in heading] == ["Memory > box"]
+
+
 def test_registry_entries_are_sections():
     text = (
         '<r>\n<command>\n<proto><name>clGo</name></proto>\n</command>\n<extension name="cl_x">\n<enum name="CL_Y"/>\n'

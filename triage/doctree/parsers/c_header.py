@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from triage.doctree.parsers.outline import ENTRY, Declaration, Heading, LineCounter, tidy
 
-_COMMENT = re.compile(r"\n(?:/\*[*!](?![</])[^*]*+(?:\*(?!/)[^*]*+)*+(?:\*/)?|//[/!](?!<).*(?:\n//[/!].*)*+)")
+_COMMENT = re.compile(r"\n([ \t]*+)(?:/\*[*!](?![</])[^*]*+(?:\*(?!/)[^*]*+)*+(?:\*/)?|//[/!](?!<).*(?:\n//[/!].*)*+)")
 _GROUPING = re.compile(r"[@\\](?:(?:defgroup|addtogroup)[ \t]+(\w+)([^@\\\n]*)|[{}])")
 _NOISE = re.compile(r"#\s*(?!define|\s).*|//.*|\b(?:[A-Z_]{4,}|__attribute__) ?\(.*\)\n|template ?<[^\n]*?>\s")
 _DECLARATION = re.compile(
@@ -38,6 +38,8 @@ def headings(text: str) -> Iterator[Heading]:
                 current = groups[-1]
         if current is not before:
             yield current._replace(line=line_at(comment.start()))
+        elif comment[1]:  # an indented comment is a member's
+            continue
         elif name := _declared_in(text[comment.end() : comment.end() + _LOOKAHEAD].partition("/*")[0]):
             yield Heading(line_at(comment.start()), ENTRY, tidy(name))
 

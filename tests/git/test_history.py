@@ -109,6 +109,7 @@ def test_recent_writers_come_first_and_bots_never(origin):
     origin.now += timedelta(days=3 * 365)
     origin.replace(PAGE, "step 1 ", "the first step ", by="Bo")
     origin.replace(PAGE, "step 2 ", "the second step ", by="helper[bot]")
+    origin.commit({"docs/other.md": "Ada is still here.\n"})
     found = excerpt(origin.mirror(), 1, 6)
     assert [(contact.name, contact.reason) for contact in found.ask] == [
         ("Bo", "wrote 1 of these lines, last in January 2027"),

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from triage.doctree.published_urls import published_url
 from triage.doctree.versions import Docs
+from triage.git.authors import commit_authors
 from triage.git.blame import LastChange, blame
 from triage.git.mirror import Mirror
 from triage.git.who_to_ask import PersonToAsk, owners, writers
@@ -31,6 +32,7 @@ class Excerpts:
         self._today = lru_cache(1)(lambda path: f"\n{mirror.text(tip, path)}\n")
         self._lines = lru_cache(1)(lambda commit, path: mirror.text(commit, path).removesuffix("\n").split("\n"))
         self._owners = lru_cache(1024)(lambda path: owners(mirror, tip, path))
+        self._authors = lru_cache(1)(lambda: commit_authors(mirror, tip))
         self._urls: dict[tuple[str, str | None], str] = {}
 
     def at(self, commit: str, path: str, start: int, end: int, anchor: str | None, *, with_history: bool) -> Excerpt:
@@ -44,7 +46,7 @@ class Excerpts:
                 last = max(changes, key=lambda change: change.at, default=None)
             elif line := self._about_today(path, lines):
                 changes = blame(self.mirror, self.tip, path, line, line + len(lines) - 1)
-        ask = self._owners(path) or writers(self.mirror.source, changes)
+        ask = self._owners(path) or (writers(self.mirror.source, changes, self._authors()) if changes else [])
         return Excerpt(text[:MAX_CHARACTERS], self._url(path, anchor), last, ask)
 
     def _line_today(self, commit: str, path: str, start: int, text: str) -> int | None:

@@ -24,7 +24,6 @@ MIN_SWEEP_HUNKS = 20
 MIN_SWEEP_HUNKS_PER_WORD = 3  # a sweep changes many places and few distinct words
 MIN_DISTINCT_LENGTH = 20  # shorter lines recur by chance
 FORMAT = "--format=%x00%x01%H %P%x00%an%x00%ae%x00%ct%x00%s%x00%b%x00"
-NO_REPLY = re.compile(r"(?:\d+\+)?([^@]+)@users\.noreply\.github\.com")
 
 
 @dataclass(frozen=True)
@@ -33,7 +32,7 @@ class LastChange:
     parents: tuple[str, ...]
     subject: str
     author: str
-    login: str  # known only from GitHub's no-reply addresses
+    email: str
     at: datetime
 
 
@@ -60,9 +59,8 @@ def read_log(git: Git, *arguments: str) -> list[tuple[LastChange, str]]:
         commit, *parents = ids.split()
         if subject.startswith("Merge pull request #") and body.strip():
             subject = f"{body.strip().splitlines()[0]} ({subject.split()[3]})"
-        login = NO_REPLY.fullmatch(email)
         at = datetime.fromtimestamp(int(seconds), UTC)
-        log.append((LastChange(commit, tuple(parents), subject, author, login[1] if login else "", at), patch + "\n"))
+        log.append((LastChange(commit, tuple(parents), subject, author, email, at), patch + "\n"))
     return log
 
 
@@ -166,7 +164,7 @@ def _sole_author(folder: Path, merge: LastChange) -> LastChange | None:
     brought = [change for change, _ in log]
     if len({change.author for change in brought}) != 1:
         return None
-    return replace(merge, author=brought[0].author, login=brought[0].login)
+    return replace(merge, author=brought[0].author, email=brought[0].email)
 
 
 @lru_cache(256)

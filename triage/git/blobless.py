@@ -13,6 +13,7 @@ from triage.git.refs import read_refs, write_refs
 from triage.git.remote import DOWNLOAD_SECONDS, Remote, fetch_available, fetch_blobs, fetch_objects
 
 OWNERS_FILES = (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS")  # in the order that GitHub looks
+MAILMAP = ".mailmap"
 PULLS_PER_REQUEST = 250
 MAX_PULL_FILES = 300  # of a larger pull request only the docs are fetched
 MAX_PACKS = 50
@@ -47,7 +48,7 @@ class BloblessDownload:
         with self._quarantine() as (online, offline):
             fetch_objects(online, find_missing(offline, set(branches_and_tags.values())))
             tip = refs[f"refs/heads/{self._remote.source.branch}"]
-            owners = list_files(offline, tip, OWNERS_FILES).values()
+            owners = list_files(offline, tip, (*OWNERS_FILES, MAILMAP)).values()
             changes = self._doc_changes(offline, refs.values(), self._refs.values() if trusted else ())
             self._fetch_blobs([*blobs_of(changes), *owners])
         self._save(refs)

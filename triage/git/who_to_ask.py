@@ -1,13 +1,16 @@
 """Who to ask about a passage."""
 
 import re
-from collections import Counter
+from collections import defaultdict
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import datetime
 from functools import lru_cache
 
 from codeowners import CodeOwners
 
+from triage.git.authors import CommitAuthor, Signature
 from triage.git.blame import LastChange
 from triage.git.blobless import OWNERS_FILES
 from triage.git.mirror import Mirror
@@ -16,7 +19,8 @@ from triage.vocabulary import is_bot
 
 MAX_CONTACTS = 3
 HALF_LIFE_DAYS = 365
-MIN_WEIGHT_SHARE = 0.1  # of the first contact's weight
+MIN_WEIGHT_SHARE = 0.1  # of the greatest weight
+IDLE_SHARE = 0.2  # what the lines of someone who is no longer active count for
 
 
 @dataclass(frozen=True)
@@ -32,7 +36,8 @@ def owners(mirror: Mirror, tip: str, path: str) -> list[PersonToAsk]:
         found, line, pattern, _ = rule.matching_line(path)
         if line is not None:
             specific = pattern and pattern.strip("/*")
-            return [PersonToAsk(name, f"owns {pattern} in CODEOWNERS") for _, name in found if specific]
+            names = {name.lower(): name for _, name in found}.values()
+            return [PersonToAsk(name, f"owns {pattern} in CODEOWNERS") for name in names if specific]
     return []
 
 
@@ -46,27 +51,30 @@ def _rules(text: str) -> list[CodeOwners]:
     return rules
 
 
-def writers(source: Source, changes: list[LastChange]) -> list[PersonToAsk]:
-    """Return those who wrote the most of a passage by its blame, with recent lines counting more."""
-    human = [change for change in changes if not _made_by_bot(source, change)]
-    if not human:
+def writers(source: Source, changes: list[LastChange], authors: Mapping[Signature, CommitAuthor]) -> list[PersonToAsk]:
+    """Return those who wrote the most of a passage by its blame. Recent lines count more, and active people lead."""
+    written = defaultdict(list)
+    for change in changes:
+        signature = Signature(change.author, change.email)
+        author = authors.get(signature) or CommitAuthor(signature.name, signature.login)
+        if not any(is_bot(name, source) for name in (signature.name, author.name, author.login)):
+            written[author].append(change.at)
+    if not written:
         return []
-    latest = {change.author: change for change in sorted(human, key=lambda change: change.at)}
-    newest = max(change.at for change in human)
-    weights = dict.fromkeys(latest, 0.0)
-    for change in human:
-        weights[change.author] += 0.5 ** ((newest - change.at).days / HALF_LIFE_DAYS)
-    ranked = sorted(weights, key=weights.__getitem__, reverse=True)[:MAX_CONTACTS]
-    lines = Counter(change.author for change in human)
+    newest = max(map(max, written.values()))
+    weights = {
+        author: sum(0.5 ** ((newest - at).days / HALF_LIFE_DAYS) for at in dates) * (1 if author.active else IDLE_SHARE)
+        for author, dates in written.items()
+    }
+    ranked = sorted(weights, key=lambda author: (author.active, weights[author]), reverse=True)
+    telling = [author for author in ranked if weights[author] >= MIN_WEIGHT_SHARE * max(weights.values())]
     return [
-        PersonToAsk(
-            f"@{latest[name].login}" if latest[name].login else name,
-            f"wrote {lines[name]} of these lines, last in {latest[name].at:%B %Y}",
-        )
-        for name in ranked
-        if weights[name] >= MIN_WEIGHT_SHARE * weights[ranked[0]]
+        PersonToAsk(f"@{author.login}" if author.login else author.name, _reason(author, written[author]))
+        for author in telling[:MAX_CONTACTS]
     ]
 
 
-def _made_by_bot(source: Source, change: LastChange) -> bool:
-    return is_bot(change.author, source) or is_bot(change.login, source)
+def _reason(author: CommitAuthor, dates: list[datetime]) -> str:
+    wrote = f"wrote {len(dates)} of these lines, last in {max(dates):%B %Y}"
+    idle = author.last_commit_at and not author.active
+    return f"{wrote}; no commit here since {author.last_commit_at:%B %Y}" if idle else wrote

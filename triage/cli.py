@@ -15,7 +15,9 @@ def main() -> None:
         gc.disable()  # it keeps nearly all that it reads, and then exits
         from triage.management import lint
 
-        sys.exit(lint.main(sys.argv[2:]))
+        status = lint.main(sys.argv[2:])
+        gc.freeze()  # or Python would search all of that for cycles on its way out
+        sys.exit(status)
     _run_django_command()
 
 

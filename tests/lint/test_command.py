@@ -137,3 +137,37 @@ def test_a_huge_page_is_refused_and_a_huge_data_file_is_passed_over(run, origin)
     (origin.folder / "data.txt").rename(origin.folder / "data.md")
     status, _, err = run(origin.folder)
     assert status == 2 and "data.md has more than 4,000,000 bytes" in err
+
+
+def test_the_repositorys_own_file_accepts_words_and_excludes_files(run, origin):
+    (origin.folder / ".doc-triage.toml").write_bytes(b'\xef\xbb\xbfaccept = ["Occured"]\r\nexclude = ["/notes.md"]\r\n')
+    assert run(origin.folder)[:2] == (0, "")
+
+
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ("accept = [", "not valid TOML"),
+        ('accept = "occured"', "must be a list of strings"),
+        ("words = []", "has the key “words”"),
+        ('exclude = ["!"]', "not as in .gitignore"),
+    ],
+)
+def test_a_fault_in_the_repositorys_own_file_is_named(run, origin, text, reason):
+    (origin.folder / ".doc-triage.toml").write_text(text)
+    status, _, err = run(origin.folder)
+    assert status == 2 and reason in err
+
+
+def test_a_shallow_clone_is_told_what_it_lacks(run, origin, tmp_path):
+    origin.commit({"docs/b.md": "We recieve it.\n"})
+    for depth in "12":
+        subprocess.run(["git", "clone", "-q", "--depth", depth, origin.folder.as_uri(), tmp_path / depth], check=True)
+    status, _, err = run(tmp_path / "1", "--base", "HEAD^")
+    assert status == 2 and "fetch-depth" in err
+    assert run(tmp_path / "2", "--base", "HEAD^")[2] == "The change adds 1 defect and removes 0.\n"
+
+
+def test_a_fault_of_our_own_is_not_taken_for_defects(run, origin, monkeypatch):
+    monkeypatch.setattr(lint, "find_defects", lambda *_: 1 / 0)
+    assert run(origin.folder)[0] == 2

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from triage.git.command import Git, decode
-from triage.sources import Source
+
+if TYPE_CHECKING:  # lint lists files, and would wait for the sources' models
+    from triage.sources import Source
 
 EMPTY_TREE = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
 RAW_DIFF = ("diff-tree", "-r", "-z", "--raw", "--no-renames", "--no-commit-id")
@@ -19,7 +21,7 @@ class ChangedBlobs(NamedTuple):
     new: str  # empty for a removed file
 
 
-def doc_pathspecs(source: Source) -> list[str]:
+def doc_pathspecs(source: "Source") -> list[str]:
     """Return git pathspecs that match the source's docs, and also what its `!` patterns exclude."""
     pathspecs = []
     for pattern in _anchored_patterns(source):
@@ -28,7 +30,7 @@ def doc_pathspecs(source: Source) -> list[str]:
     return [f":(glob){pathspec}" for pathspec in pathspecs]
 
 
-def doc_folders(source: Source) -> list[str]:
+def doc_folders(source: "Source") -> list[str]:
     """Return the fewest plain paths that hold all the docs, or none if that takes the root."""
     paths = set()
     for pattern in _anchored_patterns(source):
@@ -39,7 +41,7 @@ def doc_folders(source: Source) -> list[str]:
     return sorted(path for path in paths if not any(path.startswith(f"{other}/") for other in paths))
 
 
-def _anchored_patterns(source: Source) -> Iterator[str]:
+def _anchored_patterns(source: "Source") -> Iterator[str]:
     """Yield the docs' patterns from the root. As in .gitignore, one without an inner slash matches at any depth."""
     for pattern in source.docs:
         if not pattern.startswith(("!", "#")):
@@ -55,7 +57,7 @@ def list_changes(git: Git, old: str, new: str, pathspecs: Sequence[str] = ()) ->
     return parse_changes(git.with_pathspec_magic().run(*RAW_DIFF, old, new, "--", *pathspecs))
 
 
-def list_doc_commits(git: Git, source: Source, revisions: Iterable[str]) -> list[str]:
+def list_doc_commits(git: Git, source: "Source", revisions: Iterable[str]) -> list[str]:
     """Return the commits that change something in the docs' folders, children first.
 
     For one plain folder git answers from the commit graph's Bloom filters, while a glob makes it open every tree.
@@ -65,7 +67,7 @@ def list_doc_commits(git: Git, source: Source, revisions: Iterable[str]) -> list
     )
 
 
-def list_doc_changes(git: Git, source: Source, revisions: Iterable[str]) -> list[ChangedBlobs]:
+def list_doc_changes(git: Git, source: "Source", revisions: Iterable[str]) -> list[ChangedBlobs]:
     """Return every change to a doc in these revisions. A merge counts where it differs from all of its parents."""
     command = (*RAW_DIFF, "--stdin", "--root", "-c", "--", *doc_pathspecs(source))
     return parse_changes(git.with_pathspec_magic().run(*command, stdin=list_doc_commits(git, source, revisions)))

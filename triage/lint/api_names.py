@@ -2,7 +2,8 @@
 
 import re
 from collections import Counter, defaultdict
-from functools import cached_property, lru_cache
+from functools import cached_property
+from itertools import groupby
 from typing import NamedTuple
 
 from rapidfuzz.distance import OSA
@@ -42,9 +43,8 @@ class ApiNames:
         self._checkout = checkout
         self._uses = checkout.word_counts
         self._declared = frozenset(name.strip("_") for name in checkout.declared)
-        self.meant_by = lru_cache(None)(self._meant_by)
 
-    def _meant_by(self, name: str) -> NameSuggestion | None:
+    def meant_by(self, name: str) -> NameSuggestion | None:
         """Return the names that this one may be meant for, or None if it seems right."""
         if len(name) < MIN_LENGTH or _INCLUDE_GUARD.search(name):
             return None
@@ -77,7 +77,9 @@ class ApiNames:
         odd = [part for part in rare if len(part) == 3 or not frequency(part)]
         if len(odd) != 1:
             return []
-        near = nearest(name, self._established, 1 if len(odd[0]) < 9 else 2)
+        slips = 1 if len(odd[0]) < 9 else 2
+        lengths = range(len(name) - slips, len(name) + slips + 1)
+        near = nearest(name, [other for length in lengths for other in self._by_length.get(length, ())], slips)
         near = [other for other in near if _style(other) == _style(name)]
         return near if len(near) < 3 and any(self._is_slip(name, odd[0], other) for other in near) else []
 
@@ -165,6 +167,10 @@ class ApiNames:
     @cached_property
     def _established(self) -> list[str]:
         return list(self._declared.union(name for name, uses in self._uses.items() if uses > 1))
+
+    @cached_property
+    def _by_length(self) -> dict[int, list[str]]:
+        return {length: list(names) for length, names in groupby(sorted(self._established, key=len), len)}
 
     @cached_property
     def _by_letters(self) -> dict[str, list[str]]:

@@ -11,8 +11,10 @@ from pathlib import Path
 from pathspec import GitIgnoreSpec
 
 from triage.lint.declarations import HEADER_SUFFIXES, Declarations, declarations_of, defined_in, is_registry
+from triage.lint.defects import LintError
 from triage.lint.files import Files, FileTooLarge
 from triage.lint.pieces import DOC_FOLDERS, SYNTAXES, DocFile
+from triage.lint.silencing import SETTINGS_FILE, RepositorySettings, parse_settings
 
 DEFAULT_DOCS = (
     *("*.md", "*.markdown", "*.rst", "*.adoc", "*.asciidoc", "*.txt", "*.h", "*.hh", "*.hpp"),
@@ -40,7 +42,6 @@ class Checkout:
         self._sibling = sibling
         self._read: dict[str, DocFile] = {}
         self._named: dict[tuple[str, ...], list[DocFile]] = {}
-        self._is_excluded = GitIgnoreSpec.from_lines(options.exclude).match_file
 
     def at(self, files: Files) -> "Checkout":
         """Return another version of the same repository."""
@@ -48,6 +49,19 @@ class Checkout:
 
     def edited(self, contents: Mapping[str, bytes]) -> "Checkout":
         return self.at(ChainMap(dict(contents), self.files))  # type: ignore[arg-type]  # only the first is written to
+
+    @cached_property
+    def settings(self) -> RepositorySettings:
+        """What the options and the repository's own file accept and exclude."""
+        own = parse_settings(self.file(SETTINGS_FILE).text if SETTINGS_FILE in self.files else "")
+        return RepositorySettings((*own.accept, *self.options.words), (*own.exclude, *self.options.exclude))
+
+    @cached_property
+    def _is_excluded(self) -> Callable[[str], bool]:
+        try:
+            return GitIgnoreSpec.from_lines(self.settings.exclude).match_file
+        except ValueError as error:
+            raise LintError(f"A pattern to exclude is not as in .gitignore: {error}.") from None
 
     def file(self, path: str) -> DocFile:
         if path not in self._read:
@@ -138,8 +152,9 @@ class Checkout:
 
 
 def _count_words(files: set[DocFile]) -> Counter[str]:
-    spaced = b" ".join(file.data for file in files).translate(_ONLY_WORDS)
-    counts = Counter(spaced.decode("ascii").split())
+    counts: Counter[str] = Counter()
+    for file in files:
+        counts.update(file.data.translate(_ONLY_WORDS).decode("ascii").split())
     for word in [word for word in counts if word[0] == "_" or word[-1] == "_"]:
         counts[word.strip("_")] += counts.pop(word)
     return counts

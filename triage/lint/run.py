@@ -9,6 +9,7 @@ from triage.lint.checkout import Checkout
 from triage.lint.checks import article, brackets, compiler, doubled, markup, parameter, reference, spelling, symbol
 from triage.lint.defects import Defect, DefectKind
 from triage.lint.pieces import Finding, Piece
+from triage.lint.silencing import silenced_lines
 
 CHECKS = (
     reference,
@@ -35,13 +36,14 @@ def check_pieces(checkout: Checkout, pieces: Sequence[Piece], not_compiled: Cont
     """`not_compiled` has the text of the examples that need not be."""
     if not pieces:
         return []
-    accepted = {word.casefold() for word in checkout.options.words}
+    accepted = {word.casefold() for word in checkout.settings.accept}
     findings: dict[tuple[str, int], Finding] = {}
     for module in CHECKS:
         wanted = [piece for piece in pieces if piece.text not in not_compiled] if module is compiler else pieces
         for finding in module.check(checkout, wanted):
             findings.setdefault((finding.file.path, finding.start), finding)
     defects = _without_echoes([_defect(finding) for finding in findings.values()])
+    defects = [defect for defect in defects if defect.line not in silenced_lines(checkout.file(defect.path))]
     return sorted(defect for defect in defects if defect.wrong.casefold() not in accepted)
 
 

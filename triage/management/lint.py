@@ -7,12 +7,10 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
+from traceback import print_exc
+from typing import TYPE_CHECKING
 
-from django.conf import settings
-from django.core.exceptions import ImproperlyConfigured
-
-from triage.git.mirror import Mirror, MirrorError
-from triage.git.remote_listing import default_branch
+from triage.git.command import MirrorError
 from triage.input_text import one_line
 from triage.lint import formats
 from triage.lint.changes import compare
@@ -20,12 +18,13 @@ from triage.lint.checkout import Checkout, LintOptions
 from triage.lint.defects import Defect, LintError
 from triage.lint.examples.clang import find_clang
 from triage.lint.examples.dialects import configured_headers, has_sycl_headers
-from triage.lint.files import Files, FolderFiles, committed_files, fork_point, mirror_files, mirror_fork_point
+from triage.lint.files import Files, FolderFiles, committed_files, fork_point
 from triage.lint.patches import make_patch
 from triage.lint.replacements import repair_of
 from triage.lint.run import find_defects
-from triage.services.docs.mirror_paths import git_url, mirror_folder
-from triage.sources import Source, SourcesError
+
+if TYPE_CHECKING:
+    from triage.sources import Source
 
 HELP = "Find errors in a folder of docs, or in a source's mirror. Exits with 0 if clean, 1 with defects, 2 on failure."
 CLEAN, DEFECTS, FAILED = 0, 1, 2
@@ -55,18 +54,22 @@ def main(arguments: list[str]) -> int:
 def run(options: Namespace) -> int:
     try:
         return _lint(options)
-    except (LintError, MirrorError, SourcesError, ImproperlyConfigured) as error:
+    except (LintError, MirrorError) as error:
         _say(f"Could not check: {error}")
     except KeyboardInterrupt:
         _say("Stopped.")
+    except BrokenPipeError:  # as after `| head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except Exception:  # Python would exit with 1, which means defects
+        print_exc()
+        _say("Could not check, because of a fault in doc-triage.")
     return FAILED
 
 
 def _lint(options: Namespace) -> int:
-    source = _source(options.repo) if options.repo else None
-    folder = options.folder or (None if source else Path())
-    files, base_files = (
-        _from_mirror(source, options) if source and not folder else _from_folder(folder or Path(), options)
+    folder = options.folder or (None if options.repo else Path())
+    source, files, base_files = (
+        _from_source(options) if options.repo else (None, *_from_folder(folder or Path(), options))
     )
     lint_options = _lint_options(source, options)
     base = Checkout(base_files, lint_options) if base_files is not None else None
@@ -85,37 +88,29 @@ def _lint(options: Namespace) -> int:
     return DEFECTS if defects else CLEAN
 
 
-def _source(name: str) -> Source:
-    sources = settings.FILE_SOURCES
-    if name not in sources:
-        raise LintError(f"{name} is not in the sources file, which has {', '.join(sources)}.")
-    source: Source = sources[name]
-    if not source.docs:
-        raise LintError(f"{source.repo} has no docs of its own.")
-    return source
-
-
 def _from_folder(folder: Path, options: Namespace) -> tuple[Files, Files | None]:
-    on_disk = FolderFiles(folder)
-    files = committed_files(folder, options.ref) if options.ref else on_disk
+    if not folder.is_dir():
+        raise LintError(f"{folder} is not a folder. To check one file, name its folder and add --path.")
+    files = committed_files(folder, options.ref) if options.ref else FolderFiles(folder)
     if options.base is None:
         return files, None
-    return files, committed_files(folder, fork_point(folder, options.base, options.ref or "HEAD"))
+    fork = fork_point(folder, options.base, options.ref or "HEAD")
+    base_files = committed_files(folder, fork or options.base)
+    if not fork:
+        _say(f"The clone does not show where the branch left {options.base}, so the two are compared as they are.")
+    return files, base_files
 
 
-def _from_mirror(source: Source, options: Namespace) -> tuple[Files, Files | None]:
-    mirror = Mirror(mirror_folder(source), git_url(source), source, settings.GITHUB_TOKEN)
-    ref = options.ref or "HEAD"
-    if not all(map(mirror.resolve, filter(None, (ref, options.base)))):
-        if not source.has_branch_key and not mirror.resolve("HEAD") and (branch := default_branch(mirror.remote)):
-            return _from_mirror(source.model_copy(update={"branch": branch}), options)
-        _say(f"Fetching {source.repo}.")
-        mirror.update()
-    files = mirror_files(mirror, ref)
-    return files, None if options.base is None else mirror_files(mirror, mirror_fork_point(mirror, options.base, ref))
+def _from_source(options: Namespace) -> "tuple[Source, Files, Files | None]":
+    from triage.management.lint_source import find_source, from_mirror  # a plain folder does without Django
+
+    source = find_source(options.repo)
+    if options.folder:
+        return source, *_from_folder(options.folder, options)
+    return source, *from_mirror(source, options.ref or "HEAD", options.base, _say)
 
 
-def _lint_options(source: Source | None, options: Namespace) -> LintOptions:
+def _lint_options(source: "Source | None", options: Namespace) -> LintOptions:
     headers = (*options.headers, *configured_headers())
     if missing := [folder for folder in headers if not folder.is_dir()]:
         raise LintError(f"There is no folder of headers {missing[0]}.")
@@ -136,7 +131,9 @@ def _path_filter(checkout: Checkout, paths: list[str]) -> Callable[[str], bool]:
     return lambda path: not prefixes or f"{path}/".startswith(prefixes)
 
 
-def _output(checkout: Checkout, defects: list[Defect], form: str, source: Source | None, folder: Path | None) -> bytes:
+def _output(
+    checkout: Checkout, defects: list[Defect], form: str, source: "Source | None", folder: Path | None
+) -> bytes:
     if form == "patch":
         patch = make_patch(checkout, [repair_of(checkout, defect) for defect in defects if defect.right is not None])
         _say(f"The patch has {_counted(len(patch.applied), 'repair')}.")

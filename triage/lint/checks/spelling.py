@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from triage.lint.checkout import Checkout
 from triage.lint.defects import DefectKind
-from triage.lint.english import dictionary, frequency, known_misspellings
+from triage.lint.english import frequency, known_misspellings, one_slip_from
 from triage.lint.inline import FOREIGN_WORD
 from triage.lint.pieces import Finding, Piece
 
@@ -43,10 +43,10 @@ def check(checkout: Checkout, pieces: Sequence[Piece]) -> Iterator[Finding]:
             places[match[0].lower()].append((piece, match))
     known = known_misspellings(places)
     for word, matches in places.items():
-        if word in checkout.declared or (len(word) < MIN_LETTERS and _may_be_short_for_something(word, checkout)):
-            continue
         candidates = known[word] if word in known else _guess(word, checkout)
-        if not candidates or _is_variant(word, candidates[0]):
+        if not candidates or _is_variant(word, candidates[0]) or word in checkout.declared:
+            continue
+        if len(word) < MIN_LETTERS and _may_be_short_for_something(word, checkout):
             continue
         right = _choose(candidates, checkout)
         for piece, match in matches:
@@ -77,13 +77,14 @@ def _guess(word: str, checkout: Checkout) -> list[str]:
         return []
     if _is_well_formed(word):
         return []
-    near = dictionary().edit_distance_1(word) & checkout.word_counts.keys()
-    used = sorted(other for other in near if _uses(other, checkout) >= MIN_MAJORITY * uses and frequency(other))
+    near = one_slip_from(word)
+    used = sorted(
+        other for other in near if _uses(other, checkout) >= MIN_MAJORITY * uses and other in checkout.word_counts
+    )
     # A difference in the first or the last letter too often makes another word, which the dictionary may lack.
     alike = [other for other in used if (other[0], other[-1]) == (word[0], word[-1]) and _is_likely_slip(word, other)]
     if len(alike) == 1 and _uses(alike[0], checkout) < MIN_USES_TO_BE_SURE:
-        rivals = dictionary().known(dictionary().edit_distance_1(word))
-        alike += sorted(other for other in rivals if other[-1] == word[-1] and frequency(other) > frequency(alike[0]))
+        alike += sorted(other for other in near if other[-1] == word[-1] and frequency(other) > frequency(alike[0]))
     return alike or _run_together(word, checkout)
 
 

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 from triage.doctree.blocks import BlockKind
 from triage.lint.api_names import ApiNames
@@ -28,16 +29,16 @@ _GONE = re.compile(r"\b(?:renam|remov|replac|former|previous|no longer|deprecat|
 
 
 def check(checkout: Checkout, pieces: Sequence[Piece]) -> Iterator[Finding]:
-    names = ApiNames(checkout)
+    meant_by = cache(ApiNames(checkout).meant_by)
     for piece in pieces:
         is_comment = piece.kind is BlockKind.COMMENT and piece.file.syntax is Syntax.C
         if not (piece.is_text or piece.is_c or is_comment):
             continue
         text = _text_with_names(piece)
-        if not any(map(names.meant_by, _NAME.findall(text))):
+        if not any(map(meant_by, _NAME.findall(text))):
             continue
         for match in _NAME.finditer(hide(_NOT_NAMES, text)):
-            meant = names.meant_by(match[0])
+            meant = meant_by(match[0])
             if not meant or (is_comment and not meant.is_slip) or _tells_of_the_past(piece, match, meant.is_slip):
                 continue
             message = f"The API has no “{match[0]}”. It has {' and '.join(f'“{name}”' for name in meant.names[:3])}."

@@ -32,19 +32,29 @@ def _pair(mark: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
 _PAIRS = {mark: _pair(mark) for mark in "*`_#"}  # in Asciidoctor's order
 _CURVED_QUOTES = re.compile(r"([\"'])`(\S.{0,500}?)`\1", re.DOTALL)
 _LEFT_OVER = (
-    slip(r"\[(?:code|api|keyword|apidef|eq)\]#[^\s#\x01]*+", "This role's “#” has no partner that closes it."),
+    slip(
+        r"\[(?:code|api|keyword|apidef|eq)\]#[^\s#\x01]*+", "This role's “#” has no partner that closes it.", mark="]#"
+    ),
     slip(
         r"(?<![^\s`\x01])[^\s`\x01]*+`[^\s\x01]*+",
         "This “`” has no partner, or stands where it cannot open or close code.",
+        mark="`",
     ),
-    slip(r"(?<![^\s(])_[a-zA-Z]\w*+(?<!_)", "This “_” opens italics that are never closed."),
+    slip(r"(?<![^\s(])_[a-zA-Z]\w*+(?<!_)", "This “_” opens italics that are never closed.", mark="_"),
     slip(
         r"(?<![^\s(])[^\W_]\w*?_(?![^\s.,;:)-]|\s++(?:prefix|and|or)\b)",
         "This “_” closes italics that were never opened.",
+        mark="_",
     ),
-    slip(r"(?<![^\s(])_[a-zA-Z]\w*?_(?=[a-zA-Z]\b)\w", "Italics within a word need two underscores on each side."),
-    slip(r"(?<![^\s(])\*[A-Za-z]\w*+(?![\w*),;\[]| [\x01=])", "This “*” opens bold text that is never closed."),
-    slip(r"(?<![^\s(])\w{3,}+(?:\(\))?#(?![^\s.,;:)])", "This “#” closes a role that was never opened."),
+    slip(
+        r"(?<![^\s(])_[a-zA-Z]\w*?_(?=[a-zA-Z]\b)\w",
+        "Italics within a word need two underscores on each side.",
+        mark="_",
+    ),
+    slip(
+        r"(?<![^\s(])\*[A-Za-z]\w*+(?![\w*),;\[]| [\x01=])", "This “*” opens bold text that is never closed.", mark="*"
+    ),
+    slip(r"(?<![^\s(])\w{3,}+(?:\(\))?#(?![^\s.,;:)])", "This “#” closes a role that was never opened.", mark="#"),
 )
 _NO_OPENING_BRACE = slip(r"(?<![^\s(])([A-Za-z_]\w{3,}+)\}", "This attribute lacks its “{”.", r"{\1}")
 _MISTYPED = (
@@ -52,27 +62,36 @@ _MISTYPED = (
         r"(?<![^\s(])_[a-z]++(?:_[a-z]++)++(?=\s(?:[^_]|\B_\B){0,300}?\s_[a-z])",
         "These italics are never closed.",
         r"\g<0>_",
+        mark="_",
     ),
-    slip(r"\[(?:code|api)\]#[^\s#\[]++(?=[^#]{0,500}?\[(?:code|api)\]#)", "This role is never closed."),
+    slip(r"\[(?:code|api)\]#[^\s#\[]++(?=[^#]{0,500}?\[(?:code|api)\]#)", "This role is never closed.", mark="]#"),
     slip(
         r"(?<![\w\\$^])\{([A-Za-z_]\w{2,}+)(?:[)\]`*]|(?=[\s.,]|$))(?![^{]*\})",
         "This attribute lacks its “}”.",
         r"{\1}",
+        mark="{",
     ),
-    slip(r"(?<![<\w])<([A-Za-z][\w:.-]++(?:,[^<>]{1,200}+)?>>)(?!>)", "This cross-reference lacks a “<”.", r"<<\1"),
-    slip(r"(?<!<)(<<[A-Za-z][\w:.-]++(?:,[^<>]{1,200}+)?>)(?!>)", "This cross-reference lacks a “>”.", r"\1>"),
-    slip(r"(?<![<\w])<<[A-Za-z][\w:.-]++,(?![\s\S]*>)", "This cross-reference is never closed."),
-    slip(r"\[(code|api)\]([A-Za-z][\w:()]*+#)", "This role lacks its first “#”.", r"[\1]#\2"),
-    slip(r"(?<![\[\w.])(code|api)\]#", "This role lacks its “[”.", r"[\1]#"),
-    slip(r"\[(code|api)#(?=\w+#)", "This role lacks its “]”.", r"[\1]#"),
+    slip(
+        r"(?<![<\w])<([A-Za-z][\w:.-]++(?:,[^<>]{1,200}+)?>>)(?!>)",
+        "This cross-reference lacks a “<”.",
+        r"<<\1",
+        mark=">>",
+    ),
+    slip(
+        r"(?<!<)(<<[A-Za-z][\w:.-]++(?:,[^<>]{1,200}+)?>)(?!>)", "This cross-reference lacks a “>”.", r"\1>", mark="<<"
+    ),
+    slip(r"(?<![<\w])<<[A-Za-z][\w:.-]++,(?![\s\S]*>)", "This cross-reference is never closed.", mark="<<"),
+    slip(r"\[(code|api)\]([A-Za-z][\w:()]*+#)", "This role lacks its first “#”.", r"[\1]#\2", mark="#"),
+    slip(r"(?<![\[\w.])(code|api)\]#", "This role lacks its “[”.", r"[\1]#", mark="]#"),
+    slip(r"\[(code|api)#(?=\w+#)", "This role lacks its “]”.", r"[\1]#", mark="#"),
 )
 _LINES = (
-    slip(r"^(include::[^\[\n]++\[[^\[\]\n]*+\])\[\]$", "This include has two lists of attributes.", r"\1"),
-    slip(r"^(include|ifdef|ifndef|endif):([^:\s\[]*+\[.*\])$", "A directive needs two colons.", r"\1::\2"),
-    slip(r"^(include::[^\s\[]++)$", "This include lacks its “[]”.", r"\1[]"),
-    slip(r"^(\[\[[\w:.-]++\])$", "This anchor lacks a “]”.", r"\1]"),
-    slip(r"\A(={2,6})(?=[A-Z]\w+ )", "A heading needs a space after its “=”.", r"\1 "),
-    slip(r"(?<=[^\]\n]\n)={2,6} \w.*", "A heading needs a blank line above it."),
+    slip(r"^(include::[^\[\n]++\[[^\[\]\n]*+\])\[\]$", "This include has two lists of attributes.", r"\1", mark="::"),
+    slip(r"^(include|ifdef|ifndef|endif):([^:\s\[]*+\[.*\])$", "A directive needs two colons.", r"\1::\2", mark="]"),
+    slip(r"^(include::[^\s\[]++)$", "This include lacks its “[]”.", r"\1[]", mark="::"),
+    slip(r"^(\[\[[\w:.-]++\])$", "This anchor lacks a “]”.", r"\1]", mark="[["),
+    slip(r"\A(={2,6})(?=[A-Z]\w+ )", "A heading needs a space after its “=”.", r"\1 ", mark="=="),
+    slip(r"(?<=[^\]\n]\n)={2,6} \w.*", "A heading needs a blank line above it.", mark="=="),
     slip(r"\A(?:-{4,}|\.{4,}|/{4,})$|^----$|^\|={3,}$", "This block is never closed."),
 )
 _CODE_SPAN = re.compile(r"`[^`]{1,500}+`|\]#[^#]{1,500}+#")

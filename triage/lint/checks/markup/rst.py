@@ -10,8 +10,8 @@ from triage.lint.inline import hide
 from triage.lint.pieces import Finding, Piece
 
 # Inline markup starts after a space or an opening mark, and ends before a space or a punctuation mark.
-_START = r"(?<![^\s\-:/'\"<(\[{|*\x80-\uffff])"
-_END = r"(?![^\s\-.,:;!?\\/'\")\]}>|*\x80-\uffff])"
+_START = r"(?:(?<![^\s\-:/'\"<(\[{|*])|(?<=[^\0-\x7f]))"
+_END = r"(?=[\s\-.,:;!?\\/'\")\]}>|*]|[^\0-\x7f]|\Z)"
 _LITERAL = re.compile(rf"{_START}``(?=\S)(?:(?!``).){{1,1000}}+(?<=\S)```?{_END}", re.DOTALL)
 _INTERPRETED = re.compile(rf"{_START}(?::[\w:+-]+:|_)?`(?=[^\s`])[^`]{{1,1000}}+(?<=\S)`(?:__?|:[\w:]+:)?{_END}")
 _ESCAPED = re.compile(r"\\`")

@@ -10,6 +10,7 @@ from rapidfuzz.distance import OSA, Indel
 from triage.classify.cue_phrases import find_cues
 from triage.classify.feature_types import FACTS, Clues, Feature, OnTopic, count_features, counted, quoted
 from triage.classify.file_features import MAX_FILES, Role, only_comments, role_of
+from triage.classify.line_features import line_clues
 from triage.classify.text import Word, words
 from triage.records import Diff, Hunk
 from triage.sources import Source
@@ -52,6 +53,7 @@ def edit_clues(diff: Diff, source: Source) -> Clues:
             *_kinds(edits),
             *_volume(edits),
             *_structure(sample),
+            *line_clues(sample),
             *_cues(added, "adds"),
             *_cues(removed, "removes"),
         ]

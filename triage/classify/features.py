@@ -64,5 +64,5 @@ def _title_and_change_pairs(facts: list[Feature]) -> list[Feature]:
     shapes = [clue for clue in facts if clue.name.startswith(_SHAPE)]
     pairs = [Feature(f"{a.name} & {b.name}", b.says, 0.75 * a.value * b.value) for a in titles for b in shapes]
     if not any(clue.name.removeprefix("title family ") in _TELLING for clue in titles):  # "Update README.md"
-        pairs += [Feature(f"untitled & {name}", says, 2 * value) for name, says, value in shapes]
+        pairs += [Feature(f"untitled & {name}", says, value) for name, says, value in shapes]
     return pairs

@@ -1,5 +1,6 @@
 """The entry point of `doc-triage` and `manage.py`."""
 
+import atexit
 import gc
 import os
 import sys
@@ -18,6 +19,7 @@ def main() -> None:
         status = lint.main(sys.argv[2:])
         gc.freeze()  # or Python would search all of that for cycles on its way out
         sys.exit(status)
+    gc.set_threshold(100_000)  # starting up makes many small objects and few cycles
     _run_django_command()
 
 
@@ -33,6 +35,7 @@ def _run_django_command() -> None:
         import_module("triage.settings")
     except (ImproperlyConfigured, SourcesError) as error:
         sys.exit(str(error))
+    atexit.register(gc.freeze)  # or the interpreter spends a tenth of a second on freeing what is about to go
     install_safeguards()
     try:
         execute_from_command_line()

@@ -23,7 +23,7 @@ def main() -> None:
             next_schedule = time.monotonic() + SCHEDULE_SECONDS
         return parent.is_alive()
 
-    threads.run(scheduler.all_keys, should_continue)
+    threads.run(scheduler.all_keys, should_continue, two_cores=True)
 
 
 if __name__ == "__main__":

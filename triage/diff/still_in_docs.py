@@ -7,6 +7,7 @@ from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
+from triage import caches
 from triage.diff.records import ChangedPassage, Op, WordingToday
 from triage.doctree.document import Document
 from triage.doctree.versions import Docs
@@ -89,6 +90,7 @@ def _suffix(path: str) -> str:
     return re.sub(r"asciidoc|asc|txt", "adoc", path.rpartition(".")[2].lower())
 
 
+@caches.large
 @lru_cache(1024)
 def _searchable(text: str, without_markup: bool) -> str:
     return f" {plain(text) if without_markup else ' '.join(text.split())} "

@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from rapidfuzz import fuzz
 
+from triage import caches
 from triage.git.command import Git
 from triage.git.diffs import parse_hunks
 from triage.git.mirror import Mirror
@@ -106,6 +107,7 @@ def _last_touched(folder: Path, commit: str, path: str) -> str:
     return Git(folder).text("rev-list", "-1", "--first-parent", commit, "--", path)
 
 
+@caches.large
 @lru_cache(64)
 def _origins(mirror: Mirror, commit: str, path: str) -> list[_Origin | None]:
     """Return the origin of each line. `commit` is the file's own last one, so other commits keep the cache valid."""
@@ -167,6 +169,7 @@ def _sole_author(folder: Path, merge: LastChange) -> LastChange | None:
     return replace(merge, author=brought[0].author, email=brought[0].email)
 
 
+@caches.large
 @lru_cache(256)
 def _written(folder: Path, merge: LastChange, path: str) -> list[tuple[LastChange, str]]:
     """Return the text that each commit of a merged branch added, newest first."""

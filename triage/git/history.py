@@ -12,6 +12,7 @@ from weakref import WeakKeyDictionary
 
 from rapidfuzz import fuzz, process
 
+from triage import caches
 from triage.git.command import decode
 from triage.git.listing import list_doc_commits
 from triage.git.mirror import Mirror
@@ -146,11 +147,13 @@ def _stem(path: str) -> str:
     return PurePosixPath(path).stem.lower().replace("-", "_")
 
 
+@caches.large
 @lru_cache(8)
 def _former_docs(mirror: Mirror, commit: str) -> frozenset[str]:
     return frozenset(filter(mirror.source.is_doc, _removals(mirror, commit).keys() - mirror.files(commit).keys()))
 
 
+@caches.large
 @lru_cache(8)
 def _removals(mirror: Mirror, commit: str) -> dict[str, Removal]:
     """Return each path's latest removal before `commit`."""

@@ -13,25 +13,30 @@ RECEIPT = "triage-receipt.json"
 
 
 class Receipt:
-    """A record that the mirror was sound. It holds for a day, unless its files or the source's `docs` change."""
+    """A record that the mirror was sound. It holds until its files or the source's `docs` change."""
 
     def __init__(self, folder: Path, source: Source) -> None:
         self._folder, self._source, self._path = folder, source, folder / RECEIPT
         try:
             stored = json.loads(self._path.read_bytes())
             self.is_valid: bool = stored["fingerprint"] == self._fingerprint()
-            self.unavailable: set[str] = set(stored["unavailable"] if self.is_valid else ())  # commits the server lacks
+            is_of_today = self.is_valid and stored["day"] == _today()
+            self.unavailable: set[str] = set(stored["unavailable"] if is_of_today else ())  # commits the server lacks
         except (OSError, ValueError, LookupError, TypeError):
             self.is_valid, self.unavailable = False, set()
 
     def save(self) -> None:
-        self._path.write_text(json.dumps({"fingerprint": self._fingerprint(), "unavailable": sorted(self.unavailable)}))
+        stored = {"fingerprint": self._fingerprint(), "day": _today(), "unavailable": sorted(self.unavailable)}
+        self._path.write_text(json.dumps(stored))
 
     def _fingerprint(self) -> str:
         paths = sorted(path for path in self._folder.rglob("*") if path != self._path)
         files = [(path.name, path.stat().st_size, path.stat().st_ctime_ns) for path in paths if path.is_file()]
-        today = datetime.now(UTC).date()
-        return hashlib.sha256(repr((today, self._source.docs, self._source.shallow, files)).encode()).hexdigest()
+        return hashlib.sha256(repr((self._source.docs, self._source.shallow, files)).encode()).hexdigest()
+
+
+def _today() -> str:
+    return datetime.now(UTC).date().isoformat()
 
 
 def is_sound(git: Git, blobless: bool) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from datetime import datetime
 from functools import lru_cache, partial
 from itertools import islice
 from pathlib import Path
@@ -54,6 +55,13 @@ class Mirror:
             return (self.folder / "HEAD").stat().st_mtime_ns
         except OSError:
             return 0
+
+    def has_changed_since(self, moment: datetime) -> bool:
+        """Return whether an update has written the refs since then, as each does that brings or mends anything."""
+        try:
+            return (self.folder / "packed-refs").stat().st_mtime >= moment.timestamp()
+        except OSError:
+            return True
 
     @property
     def has_history(self) -> bool:

@@ -5,6 +5,7 @@ from functools import lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
+from triage import caches
 from triage.git.listing import doc_pathspecs, list_changes
 from triage.git.mirror import Mirror
 from triage.plain_text import plain
@@ -62,11 +63,13 @@ def _distinct_lines_near(lines: dict[int, str], number: int) -> list[tuple[int, 
     return list(found.items())
 
 
+@caches.large
 @lru_cache(8)
 def _lines(mirror: Mirror, commit: str, path: str) -> dict[int, str]:
     return dict(enumerate(mirror.text(commit, path).split("\n"), 1))
 
 
+@caches.large
 @lru_cache(256)
 def _removed_texts(mirror: Mirror, parent: str, commit: str) -> dict[str, _RemovedText]:
     changes = list_changes(mirror.git, parent, commit, doc_pathspecs(mirror.source))

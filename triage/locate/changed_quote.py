@@ -8,6 +8,7 @@ from functools import lru_cache
 
 from rapidfuzz import fuzz
 
+from triage import caches
 from triage.doctree import Docs
 from triage.doctree.versions import is_picture
 from triage.git.blame import LastChange, read_log
@@ -198,6 +199,7 @@ def _read(mirror: Mirror, commit: str, path: str) -> Text:
     return Text(mirror.text(commit, path))
 
 
+@caches.large
 @lru_cache(2)
 def _docs_at_tip(mirror: Mirror, tip: str) -> list[Text]:
     return list(_changed_docs(mirror, tip, None).values())

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import PurePosixPath
 
+from triage import caches
 from triage.git.mirror import Mirror
 from triage.records import Diff
 
@@ -31,6 +32,7 @@ class Footprint:
         return _share(mirror, commit, self.removed) > 1 - HELD_SHARE
 
 
+@caches.large
 @lru_cache(8192)
 def footprint(mirror: Mirror, base: str, head: str) -> Footprint | None:
     diff = mirror.diff(base, head)
@@ -71,6 +73,7 @@ def _path_at(mirror: Mirror, commit: str, path: str) -> str:
     return namesakes[0] if len(namesakes) == 1 else path
 
 
+@caches.large
 @lru_cache(128)
 def _by_stem(mirror: Mirror, commit: str) -> dict[str, list[str]]:
     paths: dict[str, list[str]] = {}

@@ -9,7 +9,6 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import softmax
 
 from triage.status.features import terms
 
@@ -54,7 +53,9 @@ class ActModel:
         keys = term_keys(sentence)
         rows = np.searchsorted(self.keys, keys).clip(max=len(self.keys) - 1)
         votes = self.weights[rows[self.keys[rows] == keys]].sum(axis=0, dtype=float)
-        return dict(zip(Act, softmax(votes * term_value(keys) + self.biases).tolist(), strict=True))
+        scores = votes * term_value(keys) + self.biases
+        odds = np.exp(scores - scores.max())  # SciPy's softmax would add a fifth of a second to every start
+        return dict(zip(Act, (odds / odds.sum()).tolist(), strict=True))
 
     def save(self, path: Path) -> None:
         np.savez_compressed(path, keys=self.keys, weights=self.weights, biases=self.biases)

@@ -24,7 +24,7 @@ class Command(TriageCommand):
         start_pass(names)
         if full:
             read_all_again(names)
-        failed = sync([repository.source for repository in repositories])
+        failed = sync([repository.source for repository in repositories], two_cores=True)
         for repository in map(self._repository, names):  # afresh, since the pass may have met a rename
             items = repository.items.present()
             self.stdout.write(

@@ -14,7 +14,6 @@ from triage.models.count_triggers import is_counting
 from triage.models.sources import all_sources, reload_sources
 from triage.services.database.locks import writing
 from triage.services.database.schema import has_pending_migrations, migration_lock
-from triage.services.github.demo_collector import collect_sample
 
 
 def prepare() -> None:
@@ -24,6 +23,8 @@ def prepare() -> None:
             call_command("migrate", interactive=False, verbosity=0)
     register_sources()
     if settings.DEMO:  # before any job looks for the sample's repositories
+        from triage.services.github.demo_collector import collect_sample  # it loads most of the program
+
         for name in all_sources():
             collect_sample(name)
 

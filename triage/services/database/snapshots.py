@@ -6,7 +6,6 @@ from contextlib import closing
 from pathlib import Path
 from typing import BinaryIO
 
-import psycopg
 from django.conf import settings
 from django.db import Error, connection, transaction
 from django.db.migrations.recorder import MigrationRecorder
@@ -52,7 +51,7 @@ def take_snapshot() -> Path | None:
             draft.replace(path)
         finally:
             draft.unlink(missing_ok=True)
-    except (OSError, Error, sqlite3.Error, psycopg.Error) as error:
+    except (OSError, Error, connection.Database.Error) as error:
         raise SnapshotError(f"Nothing was migrated, because the database cannot be copied to {path}: {error}") from None
     return path
 

@@ -41,7 +41,7 @@ def lint_docs(source_name: str) -> jobs.RunAgain | None:
         pulls = linter.unchecked_pulls()
         for done, pull in enumerate(pulls):
             if done and time.monotonic() > deadline:
-                return jobs.RunAgain(f"{len(pulls) - done:,} pull requests left to lint", background=True)
+                return jobs.RunAgain(f"{len(pulls) - done:,} pull requests left to lint")
             linter.check_pull(pull)
     return None
 

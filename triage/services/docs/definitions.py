@@ -1,10 +1,12 @@
 """The attributes, substitutions and titles that each source's docs define, which rendering a passage needs."""
 
+from triage import caches
 from triage.doctree import Docs
 from triage.git.mirror import Mirror
 from triage.render import Definitions
 
 _by_repo: dict[str, tuple[str, Definitions]] = {}
+caches.on_empty(_by_repo.clear)
 
 
 def definitions_of(mirror: Mirror, docs: Docs) -> Definitions:

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from django.conf import settings
 
+from triage import caches
 from triage.doctree import Docs
 from triage.git.mirror import Mirror
 from triage.models.sources import all_sources
@@ -12,6 +13,16 @@ from triage.sources import Source
 
 _mirrors: dict[tuple[Path, str, str], Mirror] = {}
 _docs: dict[tuple[Mirror, bool], Docs] = {}
+
+
+def _release() -> None:
+    """Drop the parsed docs, and end the gits, whose own caches are as large."""
+    _docs.clear()
+    for mirror in list(_mirrors.values()):
+        mirror.close()
+
+
+caches.on_empty(_release)
 
 
 def mirror_of(source: Source) -> Mirror:

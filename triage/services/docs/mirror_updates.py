@@ -33,8 +33,10 @@ def update_mirror(source_name: str) -> None:
         source = mirror.source
         if not had_history:
             _analyze_again(source)
-        now = MirrorState(repo=source.repo, tip=mirror.tip(), docs_stamp=_docs_stamp(mirror))
         known = MirrorState.objects.filter(repo=source.repo).first()
+        if known and _has_no_news(mirror, known):
+            return
+        now = MirrorState(repo=source.repo, tip=mirror.tip(), docs_stamp=_docs_stamp(mirror))
         rewritten = known is not None and not mirror.is_ancestor(known.tip, now.tip)
         same = known is not None and known.docs_stamp == now.docs_stamp and not rewritten
         job.mirror_updated(source, docs_changed=not same, rewritten=rewritten)
@@ -52,6 +54,12 @@ def update_mirror(source_name: str) -> None:
     for other in all_sources().values():
         if other == source or (other.moved_to and other.moved_to.repo in source.names):
             jobs.request("changes", other.repo)
+
+
+def _has_no_news(mirror: Mirror, known: MirrorState) -> bool:
+    """Return whether the mirror is as it was when this job last succeeded, and so told the others."""
+    last = Job.objects.filter(name="mirror", key=known.repo, error="").values_list("succeeded_at", flat=True).first()
+    return last is not None and known.tip == mirror.tip() and not mirror.has_changed_since(last)
 
 
 def fetch_mirror(source_name: str, pulls: Sequence[PullCommits]) -> Mirror:

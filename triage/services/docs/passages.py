@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from django.db.models import Exists, OuterRef
 
+from triage import caches
 from triage.doctree.excerpts import Excerpts
 from triage.git.blame import read_log
 from triage.git.mirror import Mirror
@@ -21,6 +22,7 @@ from triage.services.docs.mirror_updates import reading
 MAX_STEP_PLACES = 1000
 MAX_STEP_SECONDS = 5
 _readers_by_repo: dict[str, "_PassageReader"] = {}
+caches.on_empty(_readers_by_repo.clear)
 
 
 class _PlaceRow(NamedTuple):
@@ -54,8 +56,9 @@ def fill_passages(source_name: str) -> jobs.RunAgain | None:
     Passage.objects.bulk_create(
         passages.values(), update_conflicts=True, unique_fields=["key"], update_fields=["context"]
     )
-    if len(places) == MAX_STEP_PLACES or any(place.passage_key not in passages for place in places):
-        return jobs.RunAgain(background=True)
+    left = [place for place in places if place.passage_key not in passages]
+    if left or len(places) == MAX_STEP_PLACES:
+        return jobs.RunAgain(background=(left or places[-1:])[0].item__state != "open")
     Passage.objects.exclude(key__in=Place.objects.values("passage_key")).exclude(key__in=fixes).delete()
     return None
 

@@ -37,6 +37,7 @@ class JobKind:
     every: timedelta | None
     per: Literal["source", "docs", "site"] = "source"
     in_sync: bool = True
+    after_analysis: bool = False  # it waits while any source has items to classify and locate
 
     @property
     def keys(self) -> list[str]:
@@ -44,6 +45,10 @@ class JobKind:
         if self.per == "site":
             return [""]
         return [source.repo for source in all_sources().values() if source.docs or self.per == "source"]
+
+
+def _later(step: str, every: timedelta, per: Literal["source", "docs"]) -> JobKind:
+    return JobKind(step, Lane.ANALYSIS, every, per, after_analysis=True)
 
 
 _OFTEN, _HOURLY = timedelta(minutes=5), timedelta(hours=1)
@@ -62,15 +67,15 @@ JOBS = {
     "sections": JobKind("triage.services.docs.sections.store_sections", Lane.ANALYSIS, _HOURLY, per="docs"),
     "analyze": JobKind("triage.services.analysis.job.analyze_due", Lane.ANALYSIS, _OFTEN),
     "maintainers": JobKind("triage.services.sources.maintainers.find_maintainers", Lane.ANALYSIS, _HOURLY),
-    "match": JobKind("triage.services.matching.job.match_fixes", Lane.ANALYSIS, _OFTEN),
-    "passages": JobKind("triage.services.docs.passages.fill_passages", Lane.GIT, _HOURLY, per="docs"),
+    "match": _later("triage.services.matching.job.match_fixes", _OFTEN, per="source"),
+    "passages": _later("triage.services.docs.passages.fill_passages", _HOURLY, per="docs"),
     "diffs": JobKind("triage.services.docs.api_diffs.fetch_api_diffs", Lane.GITHUB, _HOURLY, per="docs"),
-    "releases": JobKind("triage.services.docs.releases.track_releases", Lane.GIT, _HOURLY, per="docs"),
-    "changes": JobKind("triage.services.changes.job.compare_pulls", Lane.GIT, _OFTEN, per="docs"),
-    "lint": JobKind("triage.services.defects.job.lint_docs", Lane.GIT, _OFTEN, per="docs"),
+    "releases": _later("triage.services.docs.releases.track_releases", _HOURLY, per="docs"),
+    "changes": _later("triage.services.changes.job.compare_pulls", _OFTEN, per="docs"),
+    "lint": _later("triage.services.defects.job.lint_docs", _OFTEN, per="docs"),
     "blockers": JobKind("triage.services.calls.blockers.follow_blockers", Lane.GITHUB, _HOURLY),
-    "topics": JobKind("triage.services.calls.proposals.propose_topics", Lane.ANALYSIS, _OFTEN),
-    "patches": JobKind("triage.services.patches.making.patch_issues", Lane.GIT, _OFTEN, per="docs"),
+    "topics": _later("triage.services.calls.proposals.propose_topics", _OFTEN, per="source"),
+    "patches": _later("triage.services.patches.making.patch_issues", _OFTEN, per="docs"),
     "picks": JobKind("triage.services.patches.making.patch_picks", Lane.GIT, _OFTEN, per="docs"),
     "pull_requests": JobKind(
         "triage.services.patches.opening.open_pull_requests", Lane.QUICK, _OFTEN, per="site", in_sync=False

@@ -16,6 +16,7 @@ from django.utils.module_loading import import_string
 
 from triage.models import Job
 from triage.models.sources import reload_sources
+from triage.services.jobs.focus import focus
 from triage.services.jobs.kinds import JOBS, MAX_STEP_TIME, Lane
 
 LEASE = timedelta(seconds=20)
@@ -80,7 +81,12 @@ def all_keys() -> dict[str, list[str]]:
 
 
 def in_lane(lane: Lane, keys: Mapping[str, Sequence[str]]) -> QuerySet[Job]:
-    wanted = [Q(name=name, key__in=some) for name, some in keys.items() if JOBS[name].lane == lane]
+    """Return the lane's jobs with these keys, but for those that wait for an analysis which is under way."""
+    names = [name for name in keys if JOBS[name].lane == lane]
+    later = [name for name in names if JOBS[name].after_analysis]
+    if later and Job.objects.filter(name="analyze", key__in=keys.get("analyze", ()), due_at__lte=timezone.now()):
+        names = [name for name in names if name not in later]
+    wanted = [Q(name=name, key__in=keys[name]) for name in names]
     return Job.objects.filter(Q(*wanted, _connector=Q.OR)) if wanted else Job.objects.none()
 
 
@@ -91,11 +97,11 @@ def ready(jobs: QuerySet[Job]) -> QuerySet[Job]:
 
 
 def run_next(jobs: QuerySet[Job]) -> bool:
-    """Run a step of the job that has waited longest. False when none is ready."""
-    for job in ready(jobs).order_by("background", "due_at", "id"):
+    """Run a step of the job in focus, or else of the one that has waited longest. False when none is ready."""
+    for job in sorted(ready(jobs), key=lambda job: (job.background, job.id != focus.job_id, job.due_at, job.id)):
         job.lease = uuid.uuid4()
         if ready(Job.objects.filter(id=job.id)).update(lease=job.lease, leased_until=timezone.now() + LEASE):
-            with _leased(job) as held:
+            with _leased(job) as held, focus.on(job):
                 outcome = _attempt(job)
                 next_due, background = outcome.pop("due_at"), outcome.pop("background", job.background)
                 held.update(**outcome, tried_at=timezone.now())

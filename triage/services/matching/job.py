@@ -34,7 +34,7 @@ def match_fixes(source_name: str) -> jobs.RunAgain | None:
         fingerprint_items(repository, changed)
         return _after_step(repository, changed, "to prepare for matching")
     if not fingerprint_commits(repository):
-        return jobs.RunAgain(background=True)
+        return jobs.RunAgain()
     _request_issues_for_new_fixes(repository)
     if (due := requests.filter(step=MatchRequest.Step.RANK)).exists():
         rank_issues(repository, due)
@@ -45,7 +45,7 @@ def match_fixes(source_name: str) -> jobs.RunAgain | None:
 def _after_step(repository: Repository, requests: QuerySet[MatchRequest], purpose: str) -> jobs.RunAgain:
     if not (left := requests.count()):
         jobs.request("topics", repository.source_name)
-    return jobs.RunAgain(f"{left:,} left {purpose}" if left else "", background=True)
+    return jobs.RunAgain(f"{left:,} left {purpose}" if left else "")
 
 
 def _start_over_if_rules_changed(repository: Repository) -> None:

@@ -1,0 +1,51 @@
+"""A second process for the analysis lane while it is behind, since the threads of one process share a core."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Mapping, Sequence
+
+from django.conf import settings
+
+MIN_SECONDS_BEHIND = 2  # it takes about as long to start
+MAX_SECONDS_IDLE = 10
+MAX_SECONDS_TO_END = 5
+PAUSE_AFTER_END_SECONDS = 30  # so that one which cannot start is not started over and over
+
+
+class ExtraProcess:
+    """Starts `workers.extra`, which ends when its standard input closes, as it also does if this process dies."""
+
+    def __init__(self) -> None:
+        self._process: subprocess.Popen[bytes] | None = None
+        self._caught_up_at = self._needed_at = self._allowed_at = time.monotonic()
+
+    def follow(self, keys: Mapping[str, Sequence[str]], jobs_in_lane: int) -> None:
+        """Start or end it, given how many of the lane's jobs are running or ready."""
+        now = time.monotonic()
+        if jobs_in_lane < 2:
+            self._caught_up_at = now
+        if jobs_in_lane:
+            self._needed_at = now
+        if self._process and (self._process.poll() is not None or now - self._needed_at > MAX_SECONDS_IDLE):
+            self.end()
+        if not self._process and now >= max(self._caught_up_at + MIN_SECONDS_BEHIND, self._allowed_at):
+            self._process = _start(keys)
+
+    def end(self) -> None:
+        if not self._process:
+            return
+        try:
+            self._process.communicate(timeout=MAX_SECONDS_TO_END)
+        except subprocess.TimeoutExpired:
+            self._process.kill()
+            self._process.wait()
+        self._process, self._allowed_at = None, time.monotonic() + PAUSE_AFTER_END_SECONDS
+
+
+def _start(keys: Mapping[str, Sequence[str]]) -> subprocess.Popen[bytes]:
+    folders = filter(None, [str(settings.PACKAGE_DIR.parent), os.environ.get("PYTHONPATH")])
+    command = [sys.executable, "-P", "-m", "workers.extra", json.dumps(keys)]
+    return subprocess.Popen(command, stdin=subprocess.PIPE, env=os.environ | {"PYTHONPATH": os.pathsep.join(folders)})

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 MAX_TOKEN_LENGTH = 100
 _WORD = re.compile(r"\w+(?:::\w+)*")
@@ -15,10 +16,12 @@ def words(text: str) -> list[str]:
 
 def tokens(text: str) -> list[str]:
     """Return the search tokens. `sycl::queue::wait_for` gives itself, each run of its names, `wait` and `for`."""
-    found: list[str] = []
-    for word in words(text):
-        names = word.split("::")
-        runs = ["::".join(names[start:end]) for start in range(len(names)) for end in range(start + 1, len(names) + 1)]
-        parts = [part for name in names for part in _SEAM.split(name) if part]
-        found += dict.fromkeys(token.casefold() for token in (*runs, *parts))
-    return found
+    return [token for word in words(text) for token in _tokens_of(word)]
+
+
+@lru_cache(1 << 12)
+def _tokens_of(word: str) -> tuple[str, ...]:
+    names = word.split("::")
+    runs = ["::".join(names[start:end]) for start in range(len(names)) for end in range(start + 1, len(names) + 1)]
+    parts = [part for name in names for part in _SEAM.split(name) if part]
+    return tuple(dict.fromkeys(token.casefold() for token in (*runs, *parts)))

@@ -11,15 +11,19 @@ from triage.services.jobs.kinds import Lane
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent, which then closes our input
-    parent = threading.Thread(target=sys.stdin.read, daemon=True)
-    parent.start()
-    given = json.loads(sys.argv[1])
+    given, ended = json.loads(sys.argv[1]), threading.Event()
 
     def keys() -> dict[str, list[str]]:
         """Leave out a source that has been removed since."""
         return {name: [key for key in now if key in given.get(name, ())] for name, now in scheduler.all_keys().items()}
 
-    threads.run(keys, lambda pending: parent.is_alive(), lanes=[Lane.ANALYSIS])
+    runner = threading.Thread(
+        target=threads.run, args=(keys, lambda pending: not ended.is_set(), [Lane.ANALYSIS]), daemon=True
+    )
+    runner.start()
+    sys.stdin.read()
+    ended.set()
+    runner.join(threads.GRACE_SECONDS + 1)  # not for ever, since it keeps trying a database that is down
 
 
 if __name__ == "__main__":

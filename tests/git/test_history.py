@@ -5,6 +5,7 @@ import pytest
 
 from tests.repos import prose
 from triage.doctree.excerpts import Excerpts
+from triage.git.blame import blame
 from triage.git.history import carry, commit_at, follow, former_paths
 
 LICENCE = "Copyright holders grant everybody the right to copy and to change this page under the usual terms, " * 2
@@ -167,3 +168,12 @@ def test_nobody_is_credited_for_importing_a_repository(origin):
     origin.commit({PAGE: prose("queue", 13)}, by="Importer")
     found = excerpt(origin.mirror(), 1, 3)
     assert (found.last_change, found.ask) == (None, [])
+
+
+def test_earlier_versions_are_blamed_alike_after_the_latest(origin):
+    names = [f"Writer {letter}" for letter in "ABCDEFGHIJKL"]
+    lines = [f"{name} wrote this line of the page.\n" for name in names]
+    commits = [origin.commit({PAGE: "".join(lines[: n + 1])}, by=name) for n, name in enumerate(names)]
+    mirror = origin.mirror()
+    for n, commit in reversed(list(enumerate(commits))):
+        assert [change.author for change in blame(mirror, commit, PAGE, 1, 20)] == names[: n + 1]

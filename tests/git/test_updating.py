@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from tests.repos import prose
-from triage.git import download, remote
+from triage.git import download, integrity, remote
 from triage.git.integrity import RECEIPT, is_sound
 from triage.git.mirror import Mirror, MirrorError
 from triage.sources import Source
@@ -173,6 +173,7 @@ def test_an_idle_update_checks_the_packs_only_after_a_change_or_a_suspicion(orig
     steps = [
         (lambda: None, 0),
         (lambda: origin.commit({"docs/a.md": "Two\n"}), 0),
+        (lambda: monkeypatch.setattr(integrity, "_today", lambda: "tomorrow"), 0),
         (lambda: packs(mirror)[0].touch(), 1),
         (lambda: None, 1),
         (mirror.suspect_damage, 2),

@@ -1,9 +1,9 @@
 """Find what two sequences have in common, in order, as a reader would pair it."""
 
 from bisect import bisect_left
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import compress, count, pairwise
+from operator import ne
 from typing import NamedTuple
 
 from rapidfuzz.distance import Indel
@@ -43,21 +43,34 @@ def anchored(old: Sequence[str], new: Sequence[str], width: int) -> list[Common]
 def _anchored(
     old: Sequence[str], new: Sequence[str], left: range, right: range, width: int, depth: int
 ) -> Iterator[Common]:
-    head, most = 0, min(len(left), len(right))
-    while head < most and old[left.start + head] == new[right.start + head]:
-        head += 1
-    tail = 0
-    while head + tail < most and old[left.stop - tail - 1] == new[right.stop - tail - 1]:
-        tail += 1
+    before, after = old[left.start : left.stop], new[right.start : right.stop]
+    head = _common_start(before, after)
+    tail = _common_start(before[head:][::-1], after[head:][::-1])
     yield from (Common(left.start, right.start, head), Common(left.stop - tail, right.stop - tail, tail))
     left, right = left[head : len(left) - tail], right[head : len(right) - tail]
     if depth and min(len(left), len(right)) >= width:
         in_new = _unique_phrases(new, right, width)
         pairs = [(at, in_new[phrase]) for phrase, at in _unique_phrases(old, left, width).items() if phrase in in_new]
-        if anchors := joined([Common(*pair, 1) for pair in _longest_rising(pairs)]):
+        if anchors := _stretches(_longest_rising(pairs)):
             yield from anchors
             for gap in gaps(anchors, left, right):
                 yield from _anchored(old, new, *gap, width, depth - 1)
+
+
+def _common_start(old: Sequence[str], new: Sequence[str]) -> int:
+    return next(compress(count(), map(ne, old, new)), min(len(old), len(new)))
+
+
+def _stretches(pairs: Iterable[tuple[int, int]]) -> list[Common]:
+    """Pairs of positions, with those that follow each other as one stretch."""
+    found = []
+    old = new = size = 0
+    for left, right in pairs:
+        if left != old + size or right != new + size:
+            found.append(Common(old, new, size))
+            old, new, size = left, right, 0
+        size += 1
+    return joined([*found, Common(old, new, size)])
 
 
 def phrases(words: Sequence[str], width: int) -> Iterator[tuple[str, ...]]:
@@ -66,8 +79,12 @@ def phrases(words: Sequence[str], width: int) -> Iterator[tuple[str, ...]]:
 
 def _unique_phrases(words: Sequence[str], within: range, width: int) -> dict[tuple[str, ...], int]:
     found = list(phrases(words[within.start : within.stop], width))
-    counts = Counter(found)
-    return {phrase: at for at, phrase in enumerate(found, within.start) if counts[phrase] == 1}
+    positions = dict(zip(found, count(within.start), strict=False))
+    if len(positions) < len(found):
+        # The dictionary has each phrase's last position, so a repeated one is also found at one that it lacks.
+        for at in set(within[: len(found)]).difference(positions.values()):
+            positions.pop(found[at - within.start], None)
+    return positions
 
 
 def _longest_rising(pairs: list[tuple[int, int]]) -> list[tuple[int, int]]:
@@ -75,9 +92,12 @@ def _longest_rising(pairs: list[tuple[int, int]]) -> list[tuple[int, int]]:
     tops: list[int] = []
     piles = []
     for _, value in pairs:
-        pile = bisect_left(tops, value)
-        tops[pile : pile + 1] = [value]
-        piles.append(pile)
+        if not tops or value > tops[-1]:
+            piles.append(len(tops))
+            tops.append(value)
+        else:
+            piles.append(bisect_left(tops, value))
+            tops[piles[-1]] = value
     chosen, wanted = [], len(tops) - 1
     for pair, pile in zip(reversed(pairs), reversed(piles), strict=True):
         if pile == wanted:
@@ -92,7 +112,7 @@ def closest(old: Sequence[str], new: Sequence[str], left: Sequence[int], right: 
         return []
     blocks = Indel.editops([old[at] for at in left], [new[at] for at in right]).as_matching_blocks()
     pairs = ((left[block.a + step], right[block.b + step]) for block in blocks for step in range(block.size))
-    found = joined([Common(*pair, 1) for pair in pairs])
+    found = _stretches(pairs)
     return _gathered(old, new, found, set(left), set(right))
 
 

@@ -16,6 +16,7 @@ MAX_LOOK_AROUND = 40
 
 _TEXT = {BlockKind.PROSE, BlockKind.TABLE, BlockKind.HEADING}
 _ANY = set(BlockKind) - {BlockKind.COMMENT}
+_ONLY_IF_OLD = {CalloutKind.NUMBER, CalloutKind.ANCHOR}  # new text is full of them, and they change nothing there was
 _TERMS = {
     CalloutKind.REQUIREMENT: re.compile(
         r"(?i)(?<![^\W_])(?:(?:must|shall|should|may)(?:[\s*_]{1,9}not)?|undefined|unspecified"
@@ -30,6 +31,15 @@ _TERMS = {
         r"(?m)(?<=\[\[)[A-Za-z_][\w:.-]*+(?=[,\]])|(?<=\[#)[\w:.-]++|(?<=[\[,]id=)[\w:.-]++"
         r"|(?<=\.\. _)[^:`\n]++(?=:$)|(?<=^\()[\w:.-]++(?=\)=)|(?<=refpage=')\w++"
     ),
+}
+# Text without any of these, in lower case, has no such term. That is far quicker to tell than by the patterns.
+_SIGNS = {
+    CalloutKind.REQUIREMENT: ("must", "shall", "should", "may", "defined", "unspecified"),
+    CalloutKind.ERROR_CODE: (
+        *("_invalid_", "_out_of_", "error", "_failure", "_mismatch", "_exceeded", "_not_", "success", "errc::"),
+    ),
+    CalloutKind.NUMBER: tuple("0123456789"),
+    CalloutKind.ANCHOR: ("[[", "[#", "id=", ".. _", ")=", "refpage='"),
 }
 _WHERE = {
     CalloutKind.REQUIREMENT: _TEXT,
@@ -52,7 +62,8 @@ def find_callouts(region: Region, spans: Sequence[RunOffsets]) -> tuple[Callout,
     """The callouts of a passage, most important first. Text that only moved has none."""
     edits = [list(group) for same, group in groupby(spans, key=lambda span: span.op == Op.SAME) if not same]
     text = "\n".join(side.text[part.start : part.stop] for side, part in _extents(region, spans))
-    kinds = [kind for kind, pattern in _TERMS.items() if pattern.search(text)]
+    lower = text.lower()
+    kinds = [kind for kind in _TERMS if any(sign in lower for sign in _SIGNS[kind]) and _TERMS[kind].search(text)]
     found = [callout for kind in kinds for callout in _changed_terms(region, spans, edits, kind)]
     found += _changed_signatures(region, edits)
     return tuple(sorted(dict.fromkeys(found), key=lambda callout: list(CalloutKind).index(callout.kind)))
@@ -75,8 +86,11 @@ def _sides(edit: list[RunOffsets]) -> tuple[list[range], list[range]]:
 def _changed_terms(
     region: Region, spans: Sequence[RunOffsets], edits: list[list[RunOffsets]], kind: CalloutKind
 ) -> Iterator[Callout]:
-    found = [(_terms(region.old, old, kind), _terms(region.new, new, kind)) for old, new in map(_sides, edits)]
-    differences = [(old - new, new - old) for old, new in found if old != new]
+    had_terms = [(_terms(region.old, old, kind), new) for old, new in map(_sides, edits)]
+    if kind in _ONLY_IF_OLD and not any(terms for terms, _ in had_terms):
+        return
+    found = [(terms, _terms(region.new, new, kind)) for terms, new in had_terms]
+    differences = [(old - new, new - old) for old, new in found if old.items() != new.items()]
     only_replacements = all(old and new for old, new in differences)
     if kind in (CalloutKind.ERROR_CODE, CalloutKind.ANCHOR) and not only_replacements:
         # A list that was reordered or regrouped has lost and gained nothing.
@@ -84,8 +98,7 @@ def _changed_terms(
         differences = [(_without(old, has), _without(new, had)) for old, new in differences]
     for old, new in differences:
         before, after = _named(old), _named(new)
-        # New text is full of numbers and anchors, and none of them changes what was there.
-        only_new = not before and kind in (CalloutKind.NUMBER, CalloutKind.ANCHOR)
+        only_new = not before and kind in _ONLY_IF_OLD
         only_gone = not after and kind == CalloutKind.NUMBER
         if (before or after) and not only_new and not only_gone:
             yield Callout(kind, before, after)
@@ -115,8 +128,9 @@ def _named(terms: Counter[str]) -> str:
 def _changed_signatures(region: Region, edits: list[list[RunOffsets]]) -> Iterator[Callout]:
     for edit in edits:
         removed, added = _sides(edit)
-        before, after = _declaration(region.old, removed), _declaration(region.new, added)
-        if before and before.replace(" ", "") != after.replace(" ", ""):
+        before = _declaration(region.old, removed)
+        after = _declaration(region.new, added) if before else ""
+        if before.replace(" ", "") != after.replace(" ", ""):
             yield Callout(CalloutKind.SIGNATURE, *_without_shared_type(before, after))
 
 

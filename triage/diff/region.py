@@ -75,7 +75,7 @@ class Region:
         old, new, first = self.old, self.new, 0
         before = old.text[old.start(stretch.old) : old.end(stretch.old_end - 1)]
         if before != new.text[new.start(stretch.new) : new.end(stretch.new_end - 1)]:
-            spaces = old.spaces[stretch.old + 1 : stretch.old_end], new.spaces[stretch.new + 1 : stretch.new_end]
+            spaces = old.spaces(stretch.old + 1, stretch.old_end), new.spaces(stretch.new + 1, stretch.new_end)
             for step in compress(range(1, stretch.size), map(ne, *spaces)):
                 if not same_layout(old, stretch.old + step, new, stretch.new + step):
                     yield Common(stretch.old + first, stretch.new + first, step - first)
@@ -100,9 +100,9 @@ class Region:
     def _indents_differ(self, old_word: int, new_word: int) -> bool:
         """At a region's ends blank lines mean nothing, but the first word's indentation or a gutter may."""
         old, new = self.old, self.new
-        if old.spaces[old_word].split() != new.spaces[new_word].split():
+        if old.space(old_word).split() != new.space(new_word).split():
             return True
-        indented_anew = old_word < len(old.words) and old.spaces[0] != new.spaces[0]
+        indented_anew = old_word < len(old.words) and old.space(0) != new.space(0)
         return indented_anew and old.kind_at(old.start(0)) != new.kind_at(new.start(0))
 
 

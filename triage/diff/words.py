@@ -1,11 +1,13 @@
 """Some whole sections of one version of a file, as words and the spaces between them."""
 
 import re
+from array import array
 from bisect import bisect_right
 from functools import cached_property
-from itertools import accumulate
 from operator import attrgetter
 from pathlib import PurePosixPath
+
+import numpy as np
 
 from triage.doctree.blocks import Block, BlockKind, blocks_of
 from triage.doctree.document import CODE, Document
@@ -13,7 +15,7 @@ from triage.doctree.document import CODE, Document
 VERBATIM = {BlockKind.CODE, BlockKind.LITERAL, BlockKind.TABLE}
 NESTED_BY_INDENT = {".rst", ".md", ".markdown"}
 _START = attrgetter("start")
-_WORD = re.compile(r"(\S+)")
+_IS_SPACE = np.array([chr(code).isspace() for code in range(0x3002)])  # no later character is one
 _GUTTER = re.compile(r"^[ \t]*+\*(?!\S)", re.MULTILINE)
 _LIST_MARKER = re.compile(r"[*.+-]{1,5}|\d{1,3}\.|#\.")
 
@@ -31,14 +33,8 @@ class Words:
         self.section_starts = [offset - offsets[0] for offset in offsets[:-1]]
         self._first_section = sections.start
         self._nested_by_indent = PurePosixPath(document.path).suffix.lower() in NESTED_BY_INDENT
-        parts = _WORD.split(self._without_gutters() if document.parser is CODE else self.text)
-        self.words = parts[1::2]
-        self._edges = list(accumulate(map(len, parts), initial=0))
-        self.spaces = (
-            parts[::2]
-            if document.parser is not CODE
-            else [self.text[self.end(n - 1) : self.start(n)] for n in range(len(self.words) + 1)]
-        )
+        visible = self._without_gutters() if document.parser is CODE else self.text
+        self.words, self._edges = visible.split(), _edges_of_words(visible)
         self.moved: dict[int, str] = {}  # by word, the section at the other end of its move
 
     def _without_gutters(self) -> str:
@@ -54,6 +50,13 @@ class Words:
 
     def end(self, word: int) -> int:
         return self._edges[2 * word + 2]
+
+    def space(self, word: int) -> str:
+        return self.text[self._edges[2 * word] : self._edges[2 * word + 1]]
+
+    def spaces(self, first: int, stop: int) -> list[str]:
+        edges = self._edges[2 * first : 2 * stop]
+        return [self.text[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True)]
 
     def word_from(self, offset: int) -> int:
         """The word that has this offset, or else the next one."""
@@ -87,7 +90,7 @@ class Words:
         if not 0 < word < len(self.words):
             return ()
         index = self._block_index(self.start(word))
-        block, lines = self.blocks[index], self.spaces[word].split("\n")
+        block, lines = self.blocks[index], self.space(word).split("\n")
         opens_block = self.end(word - 1) <= block.start
         if block.kind in VERBATIM:
             margin = self._margins[index] if len(lines) > 1 else 0
@@ -115,12 +118,20 @@ class Words:
         """How good a place the start of this word is for a change to start or end."""
         if not 0 < word < len(self.words):
             return 6
-        return 2 * min(self.spaces[word].count("\n"), 3) + 3 * self.words[word - 1].endswith((".", ";"))
+        return 2 * min(self.space(word).count("\n"), 3) + 3 * self.words[word - 1].endswith((".", ";"))
+
+
+def _edges_of_words(text: str) -> "array[int]":
+    """0, then each word's start and end, and then the text's length."""
+    codes = np.frombuffer(f" {text} ".encode("utf-32-le", "replace"), "<u4")
+    is_space = _IS_SPACE.take(codes, mode="clip")
+    edges = np.flatnonzero(is_space[1:] != is_space[:-1])
+    return array("q", np.concatenate(([0], edges, [len(text)]), dtype=np.int64).tobytes())
 
 
 def same_layout(old: Words, old_word: int, new: Words, new_word: int) -> bool:
     """Whether the spaces before two words are interchangeable."""
-    before, after = old.spaces[old_word], new.spaces[new_word]
+    before, after = old.space(old_word), new.space(new_word)
     if before == after:
         return True
     if not (before and after) or before.split() != after.split():  # the text's start, or a comment's gutter

@@ -4,13 +4,15 @@ import re
 from array import array
 from bisect import bisect_right
 from functools import cached_property
-from itertools import accumulate, pairwise
+from itertools import pairwise
+from operator import attrgetter
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from triage.doctree.inverted_index import Entries, entries_of
 from triage.doctree.parsers import asciidoc, c_header, markdown, rst, xml_registry
 from triage.doctree.parsers.outline import ENTRY, IDENTIFIER, Declaration, Heading, Parser, looks_like_code
+from triage.lines import line_offsets
 from triage.plain_text import without_markup
 
 SEPARATOR = " > "
@@ -27,6 +29,7 @@ PARSERS = {
     ".rst": Parser(rst.headings, rst.declarations),
     ".xml": Parser(xml_registry.headings, xml_registry.declarations),
 }
+_START_LINE = attrgetter("start_line")
 _ITEM = re.compile(r"\s*(?:[*.-]+ |\d+\. |a?[|@] |<\w)")
 
 
@@ -115,7 +118,7 @@ class Document:
     @cached_property
     def offsets(self) -> "array[int]":
         """Return the offset at which each line starts, and one more for the end."""
-        return array("L", accumulate((len(row) + 1 for row in self.text.split("\n")), initial=0))
+        return line_offsets(self.text)
 
     @cached_property
     def entries(self) -> Entries:
@@ -128,7 +131,7 @@ class Document:
         return entries_of(f"{PurePosixPath(self.path).stem} {section.heading}" for section in self.outline)
 
     def index_at(self, line: int) -> int:
-        return max(0, bisect_right(self.outline, line, key=lambda section: section.start_line) - 1)
+        return max(0, bisect_right(self.outline, line, key=_START_LINE) - 1)
 
     def last_line_under(self, index: int) -> int:
         """Return the last line of a section, including its subsections."""

@@ -9,6 +9,7 @@ from triage.git.authors import commit_authors
 from triage.git.blame import LastChange, blame
 from triage.git.mirror import Mirror
 from triage.git.who_to_ask import PersonToAsk, owners, writers
+from triage.lines import NumberedLines
 
 MAX_LINES = 400  # a person may choose a whole chapter
 MAX_CHARACTERS = 60_000
@@ -30,15 +31,15 @@ class Excerpts:
         self.mirror, self.tip = mirror, tip
         self.tree = Docs(mirror.source, mirror).tree(tip)
         self._today = lru_cache(1)(lambda path: f"\n{mirror.text(tip, path)}\n")
-        self._lines = lru_cache(1)(lambda commit, path: mirror.text(commit, path).removesuffix("\n").split("\n"))
+        self._lines = lru_cache(1)(lambda commit, path: NumberedLines(mirror.text(commit, path).removesuffix("\n")))
         self._owners = lru_cache(1024)(lambda path: owners(mirror, tip, path))
         self._authors = lru_cache(1)(lambda: commit_authors(mirror, tip))
         self._urls: dict[tuple[str, str | None], str] = {}
 
     def at(self, commit: str, path: str, start: int, end: int, anchor: str | None, *, with_history: bool) -> Excerpt:
         """It is quickest to ask for the places of one file and commit in a row."""
-        lines = self._lines(commit, path)[start - 1 : end][:MAX_LINES]
-        text = "\n".join(lines)
+        text = self._lines(commit, path).between(start, min(end, start + MAX_LINES - 1))
+        lines = text.split("\n")
         changes, last = [], None
         if with_history and text.strip():
             if line := self._line_today(commit, path, start, text):

@@ -24,7 +24,11 @@ MAX_MOVES = 5  # of one line, from file to file
 MIN_SWEEP_HUNKS = 20
 MIN_SWEEP_HUNKS_PER_WORD = 3  # a sweep changes many places and few distinct words
 MIN_DISTINCT_LENGTH = 20  # shorter lines recur by chance
+COMMITS_A_SNAPSHOT = 5
+MAX_SNAPSHOTS = 1000
+TAKES_A_NAME = re.compile(r"\n(?:rename|copy) from ")
 FORMAT = "--format=%x00%x01%H %P%x00%an%x00%ae%x00%ct%x00%s%x00%b%x00"
+WORD = re.compile(r"\w+")
 
 
 @dataclass(frozen=True)
@@ -44,6 +48,11 @@ class _Origin(NamedTuple):
     text: str
 
 
+Log = list[tuple[LastChange, str]]
+_snapshots: dict[tuple[Mirror, str, str], list[_Origin | None]] = {}  # of a file's origins, by commit and path
+caches.on_empty(_snapshots.clear)
+
+
 def blame(mirror: Mirror, commit: str, path: str, start_line: int, end_line: int) -> list[LastChange]:
     """Return the commit that wrote each of these lines, leaving out blank ones."""
     found = mirror.resolve(commit) if mirror.has_history else None
@@ -52,7 +61,7 @@ def blame(mirror: Mirror, commit: str, path: str, start_line: int, end_line: int
     return [change for origin in written if origin and (change := _credit(mirror.folder, origin))]
 
 
-def read_log(git: Git, *arguments: str) -> list[tuple[LastChange, str]]:
+def read_log(git: Git, *arguments: str) -> Log:
     """Return commits, each with its patch if one was asked for. A merge's subject is its pull request's title."""
     log = []
     for entry in git.text("log", FORMAT, *arguments).split("\0\1")[1:]:
@@ -71,8 +80,8 @@ def is_mechanical(hunks: tuple[Hunk, ...]) -> bool:
     added = " ".join(line for hunk in hunks for line in hunk.added)
     if len(hunks) < MIN_SWEEP_HUNKS:
         return removed.split() == added.split()
-    before, after = (Counter(re.findall(r"\w+", text)) for text in (removed, added))
-    return len((before - after) + (after - before)) * MIN_SWEEP_HUNKS_PER_WORD <= len(hunks)
+    before, after = (Counter(WORD.findall(text)) for text in (removed, added))
+    return len(dict(before.items() ^ after.items())) * MIN_SWEEP_HUNKS_PER_WORD <= len(hunks)
 
 
 def _file_origins(mirror: Mirror, commit: str, path: str) -> list[_Origin | None]:
@@ -111,13 +120,34 @@ def _last_touched(folder: Path, commit: str, path: str) -> str:
 @lru_cache(64)
 def _origins(mirror: Mirror, commit: str, path: str) -> list[_Origin | None]:
     """Return the origin of each line. `commit` is the file's own last one, so other commits keep the cache valid."""
-    origins: list[_Origin | None] = []
-    follow = () if mirror.source.shallow else ("--follow",)  # it would compare a new file with blobs that we lack
-    log = read_log(mirror.git, "--first-parent", "-m", *follow, "-p", "-U0", commit, "--", path)
-    for change, patch in reversed(log):
+    origins, log = _since_a_snapshot(mirror, commit, path) or ([], _patches(mirror, commit, path))
+    for count, (change, patch) in enumerate(reversed(log), 1):
         named = re.search(r"^\+\+\+ b/([^\t\n]+)", patch, re.MULTILINE)
         _apply(origins, parse_hunks(patch), change, named[1] if named else path)
+        if named and count % COMMITS_A_SNAPSHOT == 0:
+            if len(_snapshots) >= MAX_SNAPSHOTS:
+                _snapshots.clear()
+            _snapshots[mirror, change.commit, named[1]] = origins.copy()
     return origins
+
+
+def _since_a_snapshot(mirror: Mirror, commit: str, path: str) -> tuple[list[_Origin | None], Log] | None:
+    """Return the origins at an earlier commit of the file, and its patches since then.
+
+    Lines that came from another file are traced in many of its versions, and each would be replayed from the start.
+    """
+    if not any(name == path for _, _, name in _snapshots):
+        return None
+    for earlier in mirror.git.lines("rev-list", "--first-parent", commit, "--", path):
+        if snapshot := _snapshots.get((mirror, earlier, path)):
+            log = _patches(mirror, f"{earlier}..{commit}", path)
+            return None if any(TAKES_A_NAME.search(patch) for _, patch in log) else (snapshot.copy(), log)
+    return None
+
+
+def _patches(mirror: Mirror, revisions: str, path: str) -> Log:
+    follow = () if mirror.source.shallow else ("--follow",)  # it would compare a new file with blobs that we lack
+    return read_log(mirror.git, "--first-parent", "-m", *follow, "-p", "-U0", revisions, "--", path)
 
 
 def _apply(origins: list[_Origin | None], hunks: tuple[Hunk, ...], change: LastChange, path: str) -> None:

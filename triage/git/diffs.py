@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
-from functools import lru_cache
 from itertools import starmap
 from typing import TypeVar
 
@@ -29,7 +28,7 @@ class Differ:
     """Compares commits. Given pathspecs, it reads no blob outside of them."""
 
     def __init__(self, git: Git, is_doc: Callable[[str], bool], pathspecs: Sequence[str] = ()) -> None:
-        self._git, self._is_doc, self._pathspecs = git.with_pathspec_magic(), lru_cache(1 << 14)(is_doc), pathspecs
+        self._git, self._is_doc, self._pathspecs = git.with_pathspec_magic(), is_doc, pathspecs
         self._batch = Batch(self._git, *DIFF, "-p", "-U0", "--stdin", "--no-commit-id", "--", *pathspecs)
         self.close = self._batch.close
 

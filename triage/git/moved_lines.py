@@ -8,6 +8,7 @@ from typing import NamedTuple
 from triage import caches
 from triage.git.listing import doc_pathspecs, list_changes
 from triage.git.mirror import Mirror
+from triage.lines import NumberedLines
 from triage.plain_text import plain
 
 MIN_DISTINCT_LENGTH = 20  # shorter lines recur by chance
@@ -36,27 +37,29 @@ class _RemovedText:
         return self._numbers[bisect_right(self._ends, position)] if position >= 0 else None
 
 
+@caches.large
+@lru_cache(1 << 14)  # passages overlap
 def find_move(mirror: Mirror, parent: str, commit: str, path: str, number: int) -> MovedFrom | None:
     """Return where a line that `commit` added stood in another doc at `parent`, or None if the commit wrote it."""
-    removed = {other: text for other, text in _removed_texts(mirror, parent, commit).items() if other != path}
-    if not removed:
+    removed = _removed_texts(mirror, parent, commit)
+    if len(removed) <= (path in removed):
         return None
     lines = _lines(mirror, commit, path)
     for neighbour, words in _distinct_lines_near(lines, number):
         for other, text in removed.items():
-            if found := text.find(words):
+            if other != path and (found := text.find(words)):
                 line = found + number - neighbour
-                same = _lines(mirror, parent, other).get(line, "").split() == lines.get(number, "").split()
+                same = _lines(mirror, parent, other).get(line).split() == lines.get(number).split()
                 return MovedFrom(other, line if neighbour == number or same else None)
     return None
 
 
-def _distinct_lines_near(lines: dict[int, str], number: int) -> list[tuple[int, str]]:
+def _distinct_lines_near(lines: NumberedLines, number: int) -> list[tuple[int, str]]:
     """Return the line with its words if it is long enough to search for, and else the next such line on each side."""
     found = {}
     for step in (1, -1):
         for neighbour in range(number, number + step * MAX_NEIGHBOUR_DISTANCE, step):
-            words = plain(lines.get(neighbour, ""))
+            words = plain(lines.get(neighbour))
             if len(words) >= MIN_DISTINCT_LENGTH:
                 found[neighbour] = words
                 break
@@ -64,9 +67,9 @@ def _distinct_lines_near(lines: dict[int, str], number: int) -> list[tuple[int, 
 
 
 @caches.large
-@lru_cache(8)
-def _lines(mirror: Mirror, commit: str, path: str) -> dict[int, str]:
-    return dict(enumerate(mirror.text(commit, path).split("\n"), 1))
+@lru_cache(24)
+def _lines(mirror: Mirror, commit: str, path: str) -> NumberedLines:
+    return NumberedLines(mirror.text(commit, path))
 
 
 @caches.large

@@ -47,6 +47,10 @@ class Checkout:
         """Return another version of the same repository."""
         return Checkout(files, self.options, self)
 
+    def forget_sibling(self) -> None:
+        """Let go of the version that this one was made from, so that a chain of them is not kept in memory."""
+        self._sibling = None
+
     def edited(self, contents: Mapping[str, bytes]) -> "Checkout":
         return self.at(ChainMap(dict(contents), self.files))  # type: ignore[arg-type]  # only the first is written to
 

@@ -107,9 +107,9 @@ def _copies_outside_docs(mirror: Mirror, wording: Wording, commit: str) -> set[s
     if mirror.source.shallow:
         return set()
     words = sorted(filter(str.isascii, plain(wording.text).split()), key=len, reverse=True)
-    candidates = files_containing(mirror, commit, words[:GREP_WORDS])
-    others = [path for path in candidates if not mirror.source.is_doc(path) and not is_picture(path)]
-    return {path for path in others if wording.is_in(_read(mirror, commit, path))}
+    others = [path for path in mirror.files(commit) if not mirror.source.is_doc(path) and not is_picture(path)]
+    candidates = files_containing(mirror, commit, others, words[:GREP_WORDS])
+    return {path for path in candidates if wording.is_in(_read(mirror, commit, path))}
 
 
 def _removing_commit(

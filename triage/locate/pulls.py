@@ -49,7 +49,6 @@ def _passages(change: FileDiff, docs: Docs, base: str, most: int) -> list[Locati
     runs = sorted(
         _touched_runs(change, document), key=lambda run: -sum(touch.removed + touch.added for touch in run[1])
     )
-    rows = document.text.split("\n", max(section.end_line for section, _ in runs[:most]))
     found: list[Location] = []
     for section, touches in runs[:most]:
         start, end = _extent(section, touches[0].line, touches[-1].line)
@@ -65,7 +64,7 @@ def _passages(change: FileDiff, docs: Docs, base: str, most: int) -> list[Locati
                 start_line=start,
                 end_line=end,
                 reason=_reason(touches) + more,
-                quotes=_changed_text(rows, section, touches),
+                quotes=_changed_text(document, section, touches),
             )
         )
     return found
@@ -103,19 +102,18 @@ def _reason(touches: list[Touch]) -> str:
     return f"changes {len(changed)} lines between {changed[0]} and {changed[-1]}"
 
 
-def _changed_text(rows: list[str], section: DocSection, touches: list[Touch]) -> tuple[str, ...]:
+def _changed_text(document: Document, section: DocSection, touches: list[Touch]) -> tuple[str, ...]:
     """Return the text of each changed line, by which it is known at any base commit.
 
     A line that recurs in its section comes with the two lines above it.
     """
-    own = rows[section.start_line - 1 : section.end_line]
-    repeats = Counter(row.strip() for row in own)
+    own = document.lines(section.start_line, section.end_line).split("\n")
+    repeats = Counter(map(str.strip, own))
     found = []
     for touch in touches:
-        text = rows[touch.line - 1].strip()
+        at = touch.line - section.start_line
+        text = own[at].strip()
         if touch.removed and any(map(str.isalnum, text)):
-            lone = repeats[text] == 1 or touch.line == section.start_line
-            found.append(
-                text if lone else "\n".join(rows[max(touch.line - 3, section.start_line - 1) : touch.line]).strip()
-            )
+            lone = repeats[text] == 1 or not at
+            found.append(text if lone else "\n".join(own[max(at - 2, 0) : at + 1]).strip())
     return tuple(dict.fromkeys(found))

@@ -30,13 +30,14 @@ def hashed(text: str) -> int:
 
 def count_words(text: str) -> Counter[int]:
     """Count the text's terms. "sub-group" counts as "subgroup" too."""
-    joined = " ".join(first + second for first, second in _HYPHENATED.findall(text))
+    joined = " ".join(first + second for first, second in _HYPHENATED.findall(text)) if "-" in text else ""
     return Counter(terms_of(f"{text} {joined}"))
 
 
 def phrases_in(words: Sequence[str]) -> list[int]:
     """Return a term for each run of three words, in order."""
-    return [hashed(" ".join(words[at : at + PHRASE_WORDS])) for at in range(len(words) - PHRASE_WORDS + 1)]
+    encoded = [word.encode(errors="replace") for word in words]
+    return list(map(crc32, map(b" ".join, zip(*(encoded[at:] for at in range(PHRASE_WORDS)), strict=False))))
 
 
 def count_phrases(text: str) -> Counter[int]:
@@ -45,8 +46,11 @@ def count_phrases(text: str) -> Counter[int]:
 
 def bag_of(counts: Mapping[int, int] | Iterable[int], limit: int | None = None) -> Bag:
     """Return a bag of the terms, or of so many of the commonest."""
-    kept = {term % VOCABULARY: min(count, 0xFF) for term, count in Counter(counts).most_common(limit)}
-    return np.array(sorted(term << 8 | count for term, count in kept.items()), np.uint32)
+    counted = counts if isinstance(counts, Mapping) else Counter(counts)
+    terms, times = (np.fromiter(column, np.int64, len(counted)) for column in (counted, counted.values()))
+    rarest_first = np.argsort(-times, kind="stable")[:limit][::-1]  # of two terms with one hash, the rarer counts
+    kept, positions = np.unique(terms[rarest_first] % VOCABULARY, return_index=True)
+    return (kept << 8 | np.minimum(times[rarest_first][positions], 0xFF)).astype(np.uint32)
 
 
 def terms_in(bag: Bag) -> Bag:

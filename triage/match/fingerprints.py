@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from triage.doctree.inverted_index import pairs_of
 from triage.locate.issue_parts import Report, read_report
-from triage.match.bags import Bag, bag_of, count_phrases, count_words, hashed, pack, unpack
-from triage.plain_text import without_markup
+from triage.match.bags import Bag, bag_of, count_phrases, count_words, hashed, pack, phrases_in, unpack
+from triage.plain_text import WORD, without_markup
 from triage.records import EditedPassage, Location, Thread
 from triage.references import mentioned
 
@@ -72,15 +72,16 @@ def fingerprint_fix(fix: Thread, passages: Sequence[EditedPassage]) -> Fingerpri
     around = set(count_words(" ".join(PurePosixPath(file.path).stem for file in fix.files[:MAX_NAMED_FILES])))
     bags, length = [], min(MAX_PASSAGE_LENGTH, MAX_DIFF_LENGTH // max(len(passages), 1))
     for passage in passages:
-        old, new = passage.before[:length], passage.after[:length]
-        old_words, new_words = count_words(without_markup(old)), count_words(without_markup(new))
+        old, new = without_markup(passage.before[:length]), without_markup(passage.after[:length])
+        old_words, new_words = count_words(old), count_words(new)
         before.update(old_words)
         after.update(new_words)
-        phrases_before.update(count_phrases(old))
-        phrases_after.update(count_phrases(new))
+        phrases_before.update(phrases_in(_lower_words(old)))
+        phrases_after.update(phrases_in(_lower_words(new)))
         heading = count_words(passage.title)
         around.update(old_words.keys(), heading.keys())
-        weighted = difference(old_words, new_words) + heading + heading + Counter(old_words.keys())
+        weighted = difference(old_words, new_words)
+        weighted.update([*heading.elements(), *heading.elements(), *old_words])
         bags.append(bag_of(weighted, MAX_PASSAGE_WORDS))
     said = count_words(text)
     words = said + said + difference(before, after) + Counter(sorted(around))
@@ -100,7 +101,14 @@ def text_of(report: Report) -> str:
 
 def difference(before: Counter[int], after: Counter[int]) -> Counter[int]:
     """Return the terms that were added or removed. Those that were only moved or wrapped anew cancel out."""
-    return (before - after) + (after - before)
+    changed = Counter[int]()
+    for more, fewer in ((before, after), (after, before)):  # as `Counter`'s own subtraction, which is far slower
+        dict.update(changed, {term: extra for term, count in more.items() if (extra := count - fewer.get(term, 0)) > 0})
+    return changed
+
+
+def _lower_words(text: str) -> list[str]:
+    return " ".join(WORD.findall(text)).lower().split()
 
 
 def _summary(thread: Thread, report: Report, words: Counter[int], sections: Iterable[str]) -> Summary:

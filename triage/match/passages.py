@@ -28,10 +28,9 @@ def _in_file(file: FileDiff, base: str, docs: Docs) -> Iterator[EditedPassage]:
                 path=file.file.path, section="", before="\n".join(hunk.removed), after="\n".join(hunk.added)
             )
         return
-    lines = document.text.split("\n")
     for run in _runs(file.hunks, document):
         start = max(_start(run[0]) - CONTEXT_LINES, 0)
-        before = lines[start : _end(run[-1]) + CONTEXT_LINES]
+        before = document.lines(start + 1, _end(run[-1]) + CONTEXT_LINES).split("\n")
         after = list(before)
         for hunk in reversed(run):
             after[_start(hunk) - start : _end(hunk) - start] = hunk.added

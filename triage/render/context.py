@@ -1,12 +1,12 @@
 """What rendering a passage needs from the rest of its file and tree. A job stores it, since pages can't read git."""
 
 import re
-from collections import ChainMap
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
 
+from triage.lines import NumberedLines
 from triage.render.languages import language_of
 
 MAX_DEFINITIONS = 200  # for one passage
@@ -54,16 +54,17 @@ class Definitions:
         return {name: min(found) for name, found in values.items() if len(found) == 1}
 
     def used_by(self, path: str, text: str) -> tuple[tuple[str, str], ...]:
-        known = ChainMap(dict(self.by_path.get(path, {})), self._agreed)
+        own = self.by_path.get(path, {})
         used: dict[str, str] = {}
         texts = [text]
         while texts:
             for attribute, anchor in _USE.findall(texts.pop()):
                 name = attribute or f"#{anchor}"
-                wanted = name not in used and name in known and len(used) < MAX_DEFINITIONS
-                if wanted and len(known[name]) <= MAX_DEFINITION_LENGTH:
-                    used[name] = known[name]
-                    texts.append(used[name])
+                if name in used or (value := own.get(name, self._agreed.get(name))) is None:
+                    continue
+                if len(used) < MAX_DEFINITIONS and len(value) <= MAX_DEFINITION_LENGTH:
+                    used[name] = value
+                    texts.append(value)
         return tuple(used.items())
 
 
@@ -71,25 +72,16 @@ class FileContexts:
     """The contexts of one file's passages. `text` is as a mirror gives it: no BOM, and LF for CRLF."""
 
     def __init__(self, path: str, text: str, definitions: Definitions | None = None) -> None:
-        self._path, self._text, self._definitions = path, text, definitions
+        self._path, self._lines, self._definitions = path, NumberedLines(text), definitions
         language = language_of(path)
         self._lead_at = language.leads(text) if language else None
 
     def of(self, start_line: int, end_line: int) -> PassageContext:
         """Lines count from 1, and the last is included."""
-        offset, count = self._offset(start_line), end_line - start_line + 1
-        lead = self._lead_from(offset)
-        lines = self._text[offset:].split("\n", count)[:count]
-        used = self._definitions.used_by(self._path, lead + "\n".join(lines)) if self._definitions else ()
-        return PassageContext(lead, used)
+        lead = self.lead(start_line)
+        text = lead + self._lines.between(start_line, end_line)
+        return PassageContext(lead, self._definitions.used_by(self._path, text) if self._definitions else ())
 
     def lead(self, line: int) -> str:
-        return self._lead_from(self._offset(line))
-
-    def _lead_from(self, offset: int) -> str:
-        lead = self._lead_at(offset) if self._lead_at else ""
+        lead = self._lead_at(self._lines.start(line)) if self._lead_at else ""
         return lead if len(lead) <= MAX_LEAD_LENGTH else ""
-
-    def _offset(self, line: int) -> int:
-        lines = self._text.split("\n", max(line - 1, 0))
-        return len(self._text) - (len(lines[-1]) if len(lines) >= line else 0)

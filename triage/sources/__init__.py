@@ -5,7 +5,7 @@ import tomllib
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import date
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar
 
@@ -37,6 +37,11 @@ class SourcesError(ValueError):
 @cache
 def _patterns(lines: tuple[str, ...]) -> GitIgnoreSpec:
     return GitIgnoreSpec.from_lines(lines)
+
+
+@lru_cache(1 << 14)
+def _matches(lines: tuple[str, ...], path: str) -> bool:
+    return _patterns(lines).match_file(path)
 
 
 def _valid_pattern(pattern: str) -> str:
@@ -220,7 +225,7 @@ class Source(StrictModel):
         return "branch" in self.model_fields_set
 
     def is_doc(self, path: str) -> bool:
-        return _patterns(self.docs).match_file(path)
+        return _matches(self.docs, path)
 
     def unmatched_docs(self, paths: Collection[str]) -> list[str]:
         """Return the entries of `docs` that match none of these paths. One that excludes files need match none."""

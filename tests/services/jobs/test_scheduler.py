@@ -9,7 +9,7 @@ from tests.support import HIP, OPENCL
 from triage.models import Job
 from triage.services import jobs
 from triage.services.jobs import scheduler
-from triage.services.jobs.kinds import JOBS
+from triage.services.jobs.kinds import JOBS, Lane
 
 pytestmark = pytest.mark.usefixtures("sources")
 
@@ -117,3 +117,24 @@ def test_threads_import_steps_one_at_a_time(monkeypatch):
     monkeypatch.setattr(scheduler, "import_string", meet_the_other_thread)
     with ThreadPoolExecutor(2) as pool:
         list(pool.map(scheduler.load_step, ["mirror", "sections"]))
+
+
+def test_later_work_waits_for_the_analysis_of_every_source():
+    jobs.request("lint", HIP)
+    jobs.request("analyze", OPENCL)
+
+    def runnable():
+        return [job.name for job in scheduler.in_lane(Lane.ANALYSIS, scheduler.all_keys()).order_by("id")]
+
+    assert runnable() == ["analyze"]
+    Job.objects.filter(name="analyze").update(due_at=timezone.now() + timedelta(minutes=1))
+    assert runnable() == ["lint", "analyze"]
+
+
+def test_the_analysis_lane_finishes_a_job_before_it_turns_to_another(run):
+    jobs.request("lint", HIP)
+    run(lambda key: jobs.request("lint", OPENCL) or jobs.RunAgain())
+    order = []
+    while run(order.append):
+        pass
+    assert order == [HIP, OPENCL]

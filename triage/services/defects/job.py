@@ -1,5 +1,6 @@
 """The job that lints a source's docs at the tip, and then its open pull requests."""
 
+import gc
 import hashlib
 import time
 from collections import defaultdict
@@ -8,6 +9,7 @@ from collections.abc import Iterable
 from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
+from triage import caches
 from triage.git.mirror import Mirror
 from triage.input_text import storable
 from triage.lint.changes import compare
@@ -27,6 +29,8 @@ MAX_STEP_SECONDS = 5
 MAX_CONTEXT = 80  # characters on either side of a defect
 MAX_WORD_LENGTH = 200
 MAX_PULL_DEFECTS = 500  # that are stored, of the added and of the removed
+_last_checkout: dict[tuple[Mirror, str], Checkout] = {}  # the only one, by its mirror and setup
+caches.on_empty(_last_checkout.clear)
 
 
 def lint_docs(source_name: str) -> jobs.RunAgain | None:
@@ -53,14 +57,13 @@ class _Linter:
         setup = VERSION, mirror.source.docs, self._options.headers, bool(self._options.clang)
         self._setup = hashlib.sha256(repr(setup).encode()).hexdigest()[:16]
         self._tip = mirror.tip()
-        self._at_tip: Checkout | None = None
 
     def check_tip(self) -> None:
         last = LintPass.objects.filter(repo=self._repo, pull=None).first()
         if last and (last.setup, last.error) == (self._setup, "") and self._reads_the_same(last.commit):
             return
         try:
-            checkout = self._checkout()
+            checkout = self._checkout(self._tip)
             rows, error = self._rows(checkout, find_defects(checkout)), ""
         except LintError as failure:
             rows, error = None, str(failure)
@@ -88,7 +91,7 @@ class _Linter:
     def check_pull(self, pull: Item) -> None:
         head_sha, base_sha = pull.thread.head_sha, pull.thread.base_sha
         try:
-            base = self._checkout().at(mirror_files(self._mirror, mirror_fork_point(self._mirror, base_sha, head_sha)))
+            base = self._checkout(mirror_fork_point(self._mirror, base_sha, head_sha))
             head = base.at(mirror_files(self._mirror, head_sha))
             added, removed = compare(base, head)
             rows, error = self._rows(head, added[:MAX_PULL_DEFECTS], pull), ""
@@ -100,10 +103,16 @@ class _Linter:
             StoredDefect.objects.bulk_create(rows)
             self._record(pull, head_sha, base_sha, error)
 
-    def _checkout(self) -> Checkout:
-        """Return the tip, whose parsed files the pull requests of this step share."""
-        self._at_tip = self._at_tip or Checkout(mirror_files(self._mirror, self._tip), self._options)
-        return self._at_tip
+    def _checkout(self, commit: str) -> Checkout:
+        """Return a commit, with the parsed files of the last one. Pull requests come in order, so most are the same."""
+        key, files = (self._mirror, self._setup), mirror_files(self._mirror, commit)
+        last = _last_checkout.get(key)
+        _last_checkout.clear()
+        if last:
+            last.forget_sibling()
+            gc.collect()  # a file and its pieces refer to each other, and a version of the docs takes up to 100 MB
+        _last_checkout[key] = last.at(files) if last else Checkout(files, self._options)
+        return _last_checkout[key]
 
     def _reads_the_same(self, commit: str) -> bool:
         """In a large repository most commits leave the docs alone, and a shallow mirror lists only those."""

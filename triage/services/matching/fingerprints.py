@@ -79,9 +79,11 @@ def read_edits(fix: Thread, repository: Repository, pull: Item | None) -> Edits:
     source = repository.source
     if not source.docs or (fix.files and not any(source.is_doc(file.path) for file in fix.files)):
         return Edits([])
-    docs, from_api = docs_of(source), ApiDiff.objects.filter(item=pull, head_sha=fix.head_sha).first()
+    docs = docs_of(source)
     with reading(mirror_of(source)):
-        diff = diff_of(fix, source, [docs], from_api.patches if from_api else ())
+        diff = diff_of(fix, source, [docs])
+        if not diff and (from_api := ApiDiff.objects.filter(item=pull, head_sha=fix.head_sha).first()):
+            diff = diff_of(fix, source, [docs], from_api.patches)
         return Edits(edited_passages(diff, docs), diff.base) if diff else Edits([])
 
 

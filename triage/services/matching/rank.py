@@ -78,7 +78,7 @@ class _Matcher:
         self.keys = list(summaries)
         self.rarity = Rarity([summary.words for summary in summaries.values()])
         self.index = RoughIndex(list(summaries.values()), self.rarity)
-        self.read = lru_cache(MAX_CACHED_FIXES)(self._read)
+        self.read = lru_cache(MAX_CACHED_FIXES)(_read)
 
     def likely_fixes(self, issue: Item, fingerprint: Fingerprint) -> list[LikelyFix]:
         """Return the best of those that nobody has decided on, and the accepted commits."""
@@ -114,10 +114,11 @@ class _Matcher:
             if (home := self.homes.get(key)) and mirror_of(home.source).resolve(commit):
                 yield LikelyFix(issue=issue, repository=home, commit=commit, confidence=0)
 
-    def _read(self, home: Repository, pull: Item | None, commit: str) -> tuple[Thread, Edits]:
-        with reading(mirror := mirror_of(home.source)):
-            thread = pull.thread if pull else read_commit(mirror, commit)
-        return thread, read_edits(thread, home, pull)
+
+def _read(home: Repository, pull: Item | None, commit: str) -> tuple[Thread, Edits]:
+    with reading(mirror := mirror_of(home.source)):
+        thread = pull.thread if pull else read_commit(mirror, commit)
+    return thread, read_edits(thread, home, pull)
 
 
 def _context(passage: EditedPassage, home: Repository, base: str) -> dict[str, object] | None:

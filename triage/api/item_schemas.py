@@ -10,7 +10,7 @@ from django.db.models import prefetch_related_objects
 from pydantic import BaseModel, Field, SkipValidation
 
 from triage.models import Analysis, Item, Place
-from triage.models.items import UNTIL_ACTIVITY
+from triage.models.items import UNTIL_ACTIVITY, with_repositories
 from triage.models.visibility import visible_places
 from triage.queries.redaction import redact
 from triage.records import Kind
@@ -72,8 +72,8 @@ class ItemOut(BaseModel):
 
 def listed(items: Iterable[Item]) -> list[ItemOut]:
     """Turn items into their API form, in a number of queries that does not grow with them."""
-    rows = redact(items)
-    prefetch_related_objects(rows, "repository", "owner", "duplicate_of__repository", "original__repository")
+    rows = redact(with_repositories(items))
+    prefetch_related_objects(rows, "owner", "duplicate_of__repository", "original__repository")
     labels = dict(Analysis.objects.filter(item__in=rows).values_list("item", "label_json"))
     places = defaultdict(list)
     keys = [field.name for field in fields(PlaceOut)]

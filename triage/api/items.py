@@ -11,7 +11,8 @@ from triage.api.item_lookup import ITEM, ItemPath
 from triage.api.item_schemas import ItemOut, listed
 from triage.api.paging import Paged, Paging, paginate
 from triage.models import Item
-from triage.queries.filters import ItemFilter
+from triage.queries.facets import facets, has_kept_counts
+from triage.queries.filters import MAX_SORTED, ItemFilter
 from triage.queries.ordering import ITEM_ORDERS, Sort
 from triage.queries.removed_items import new_home, removed_since
 from triage.services.items.decide import Changes, decide
@@ -41,7 +42,9 @@ class ItemPage(Paged):
 def list_items(request: HttpRequest, filters: Query[ItemFilter], paging: Query[ItemPaging]) -> HttpResponse:
     """List items. Filters combine with AND. Repeat one for OR: `status=fixed&status=merged`."""
     costly = bool(filters.q or filters.path or filters.paths or filters.doubtful)
-    page = paginate(request, filters.items(), paging, ITEM_ORDERS[paging.sort], costly, load_from=Item.objects.all())
+    count = facets(filters).total if has_kept_counts(filters) else None
+    items = filters.items(by_facets=(count or 0) <= MAX_SORTED)
+    page = paginate(request, items, paging, ITEM_ORDERS[paging.sort], costly, Item.objects.all(), count)
     removed = [] if paging.cursor else [_removed(item) for item in removed_since(filters)]
     body = ItemPage(count=page.count, next=page.next, items=listed(page.rows), removed=removed)
     return HttpResponse(body.model_dump_json(), content_type="application/json")  # Ninja would copy it all first

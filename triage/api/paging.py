@@ -38,22 +38,25 @@ def paginate(
     order: Order,
     costly_filter: bool = False,
     load_from: QuerySet[Row] | None = None,
+    known_count: int | None = None,
 ) -> ResultPage[Row]:
     """Return one page of the rows.
 
     Keys are selected first, since an index can sort them without the rows. A costly filter is counted in that same
     query, and `load_from`, a queryset without the filter, spares running it again for the page's rows.
     """
-    total = Window(Count("*")) if costly_filter and not paging.cursor else Value(0)
+    total = Window(Count("*")) if costly_filter and not (paging.cursor or known_count) else Value(0)
     rest = order.sort(_after_cursor(rows, paging, order))
     found = list(rest.values_list(*order.cursor_columns(), total)[: paging.limit + 1])
     keys = [key for key, *_ in found[: paging.limit]]
     loaded = (rows if load_from is None else load_from).order_by().in_bulk(keys)
     shown = [loaded[key] for key in keys if key in loaded]
     if len(found) <= paging.limit:
-        return ResultPage(rows.count() if paging.cursor else len(shown), None, shown)
+        return ResultPage((known_count or rows.count()) if paging.cursor else len(shown), None, shown)
     key, moment, rank, count = found[paging.limit - 1]
-    return ResultPage(count or rows.count(), _with_cursor(request, order.cursor(key, moment, rank)), shown)
+    return ResultPage(
+        known_count or count or rows.count(), _with_cursor(request, order.cursor(key, moment, rank)), shown
+    )
 
 
 def _after_cursor(rows: QuerySet[Row], paging: Paging, order: Order) -> QuerySet[Row]:

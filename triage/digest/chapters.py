@@ -106,12 +106,14 @@ def _agendas(scope: DigestScope) -> Iterator[DigestList]:
     step = NextStep.TO_DISCUSS
 
     def describe(item: Item) -> DigestLine:
-        return line(item, lines.waited(item, scope.until), with_place=True)
+        return line(item, lines.waited(item, scope.until))
 
     for project in scope.projects:
         items = scope.items(scope.where(QUEUE, project=[project], step=[step])).order_by("waiting_since", "id")
         title, url = f"{step.label}: {lines.clipped(project, 60)}", f"/agenda/{quote(project)}"
-        yield _with_step(listing(scope, title, items, url, describe, "blue"), ADVICE[step], "Open the agenda", url)
+        yield _with_step(
+            listing(scope, title, items, url, describe, "blue", with_places=True), ADVICE[step], "Open the agenda", url
+        )
 
 
 def backports(scope: DigestScope) -> Iterator[DigestList]:
@@ -130,12 +132,13 @@ def backports(scope: DigestScope) -> Iterator[DigestList]:
 def new(scope: DigestScope, news: News) -> Iterator[DigestList]:
     def describe(item: Item) -> DigestLine:
         late = f"opened {lines.duration(item.created_at, scope.until)} ago" if item.created_at < scope.since else ""
-        return line(item, lines.kind_and_author(item), late, lines.status(item), with_place=True)
+        return line(item, lines.kind_and_author(item), late, lines.status(item))
 
     def opened(title: str, tone: str, category: str, where: ItemFilter) -> DigestList:
         events = [event for event in news.opened if event.category == category]
         items = _items_of(events).order_by("-state", "kind", "-created_at")
-        return listing(scope, title, items, queue_url(where, opened_since=_earliest(scope, events)), describe, tone)
+        url = queue_url(where, opened_since=_earliest(scope, events))
+        return listing(scope, title, items, url, describe, tone, with_places=True)
 
     for category, (title, tone) in NEW.items():
         yield opened(title, tone, category, scope.where(HISTORY, category=[category]))
@@ -164,12 +167,12 @@ def fixed(scope: DigestScope, news: News) -> Iterator[DigestList]:
     def describe(item: Item) -> DigestLine:
         others = lines.in_words(map(lines.without_owner, item.fixed_by or item.fixes))
         relation = "fixed by" if item.fixed_by else "fixes"
-        return line(item, f"{relation} {others}" if others else "", with_place=True)
+        return line(item, f"{relation} {others}" if others else "")
 
     for title, status in ((ISSUES_FIXED, Status.FIXED), (MERGED, Status.MERGED)):
         events = [event for event in news.fixed if event.status == status]
         url = queue_url(scope.where(HISTORY, status=[status]), closed_since=_earliest(scope, events))
-        yield listing(scope, title, _items_of(events).order_by("-closed_at"), url, describe, "purple")
+        yield listing(scope, title, _items_of(events).order_by("-closed_at"), url, describe, "purple", with_places=True)
 
 
 def hottest(scope: DigestScope) -> Iterator[DigestList]:

@@ -3,14 +3,14 @@
 from collections.abc import Callable, Iterable
 from datetime import datetime
 
-from django.db.models import Prefetch
+from django.db.models import Q
 from django.utils.timesince import timesince
 
 from triage.digest.contents import MAX_LINES, DigestLine, DigestList
 from triage.digest.scope import DigestScope
 from triage.input_text import one_line
 from triage.models import Item, Passage, Place
-from triage.models.items import ItemQuerySet
+from triage.models.items import ItemQuerySet, with_repositories
 from triage.queries.hotspots import SEPARATOR
 from triage.queries.redaction import redact
 from triage.vocabulary import Status
@@ -28,24 +28,36 @@ def duration(since: datetime, until: datetime) -> str:
 
 
 def listing(
-    scope: DigestScope, title: str, items: ItemQuerySet, url: str, describe: Describe, tone: str = ""
+    scope: DigestScope,
+    title: str,
+    items: ItemQuerySet,
+    url: str,
+    describe: Describe,
+    tone: str = "",
+    with_places: bool = False,
 ) -> DigestList:
-    places = Prefetch("places", Place.objects.filter(scope.places))
-    first = items.select_related("repository").prefetch_related(places)[:MAX_LINES]
-    lines = [describe(item) for item in redact(first)]
+    first = redact(with_repositories(items[:MAX_LINES]))
+    lines = [describe(item) for item in first]
+    if with_places and first:
+        found = Place.objects.filter(scope.places or Q(rank=0), item__in=first)
+        best = {place.item_id: place for place in found.reverse()}
+        lines = [_with_place(shown, item, best.get(item.id)) for shown, item in zip(lines, first, strict=True)]
     total = items.count() if len(lines) == MAX_LINES else len(lines)
     return DigestList(title=title, total=total, url=url, lines=lines, tone=tone)
 
 
-def line(item: Item, *facts: str, note: str = "", with_place: bool = False) -> DigestLine:
+def line(item: Item, *facts: str, note: str = "") -> DigestLine:
     priority = f"{item.priority.capitalize()} priority" if item.priority and item.state == "open" else ""
-    shown = DigestLine(
+    return DigestLine(
         title=clipped(item.title, 140) or "(no title)",
         url=item.get_absolute_url(),
         facts=[fact for fact in (without_owner(str(item)), priority, *facts) if fact],
         note=clipped(note, 200),
     )
-    if with_place and (place := next(iter(item.places.all()), None)):
+
+
+def _with_place(shown: DigestLine, item: Item, place: Place | None) -> DigestLine:
+    if place:
         shown.place = f"{'Perhaps in' if place.weak else 'In'} {passage(place.path, place.section)}"
         shown.quote = _quoted(place) if item.kind == "issue" and item.state == "open" and not place.weak else ""
     return shown

@@ -2,11 +2,7 @@ from django.db import models
 from django.utils import timezone
 
 from triage.models.accounts import User
-
-
-class CallQuerySet(models.QuerySet["Call"]):
-    def last_held(self, project: str) -> "Call | None":
-        return self.filter(project=project, undone_at=None).select_related("user").order_by("held_at", "id").last()
+from triage.models.request_memory import once_a_request
 
 
 class Call(models.Model):
@@ -18,4 +14,7 @@ class Call(models.Model):
     undone_at = models.DateTimeField(null=True)
     unread_from = models.JSONField(default=dict)  # by source: activity from then on had not been synced at the call
 
-    objects = CallQuerySet.as_manager()
+
+@once_a_request
+def last_call(project: str) -> Call | None:
+    return Call.objects.filter(project=project, undone_at=None).select_related("user").order_by("held_at", "id").last()

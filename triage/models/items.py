@@ -188,3 +188,12 @@ class Assignment(models.Model):
 
     item = models.ForeignKey(Item, models.CASCADE, related_name="assignments")
     handle = models.CharField(max_length=150, db_index=True)
+
+
+def with_repositories(items: Iterable[Item]) -> list[Item]:
+    """Give the items their repositories. For many items this is quicker than a join, which makes one for each."""
+    rows = list(items)
+    repositories = {repository.id: repository for repository in all_repositories()}
+    for item in rows:
+        item.repository = repositories.get(item.repository_id) or item.repository
+    return rows

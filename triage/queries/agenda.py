@@ -11,10 +11,10 @@ from django.db.models import F, Q, prefetch_related_objects
 from django.utils import timezone
 
 from triage.models import Decision, Item, Passage, Place, Repository
-from triage.models.calls import Call
+from triage.models.calls import Call, last_call
 from triage.models.decisions import DecisionQuerySet
-from triage.models.items import ItemQuerySet
-from triage.models.visibility import current_reader, visible_places, visible_sources
+from triage.models.items import with_repositories
+from triage.models.visibility import current_reader, visible_places, visible_repositories, visible_sources
 from triage.queries.filters import NEW_FOR
 from triage.queries.missing_data import thread_gaps
 from triage.queries.place_urls import source_url
@@ -23,7 +23,7 @@ from triage.queries.queue import Queue
 from triage.queries.redaction import redact
 from triage.records import Post
 from triage.status import Conversation, last_resolution
-from triage.vocabulary import Status
+from triage.vocabulary import Category, Status
 
 MAX_ENTRIES = 50
 EXCERPT_LINES = 6
@@ -50,7 +50,7 @@ class Period:
 
 
 def period_of(project: str) -> Period:
-    if not (call := Call.objects.last_held(project)):
+    if not (call := last_call(project)):
         return Period(project, None, (timezone.now() - NEW_FOR).replace(hour=0, minute=0, second=0, microsecond=0), {})
     starts = {name: min(datetime.fromisoformat(start), call.held_at) for name, start in call.unread_from.items()}
     return Period(project, call, call.held_at, starts)
@@ -120,19 +120,21 @@ class AgendaList:
 
     key: str
     title: str
-    items: ItemQuerySet
+    keys: list[int]  # of all its items, in order
     period: Period
     query: Queue | None = None  # the list of the queue that holds exactly these, if there is one
     brief: bool = False  # for information, so without excerpts
     start: int = 0
 
-    @cached_property
+    @property
     def total(self) -> int:
-        return self.items.count()
+        return len(self.keys)
 
     @cached_property
     def entries(self) -> list[AgendaItem]:
-        return entries_for(self.items[self.start : self.start + MAX_ENTRIES], self.period)
+        keys = self.keys[self.start : self.start + MAX_ENTRIES]
+        items = Item.objects.select_related("facts").in_bulk(keys)
+        return entries_for((items[key] for key in keys if key in items), self.period)
 
     @property
     def more(self) -> int:
@@ -177,60 +179,102 @@ class Agenda:
         return thread_gaps([source.repo for source in visible_sources().values() if source.project == self.project])
 
 
-def _to_settle(project: str) -> tuple[Queue, Queue]:
-    """Return the items for discussion, and those ready to merge in the working group's sources, if there are any."""
-    sources = visible_sources().values()
-    groups = [source.repo for source in sources if source.project == project and source.working_group]
-    waiting = Queue(project=[project], sort="waiting")
-    # Somebody put these on the agenda, so they stay there whatever the classifier thinks of them.
-    discussion = waiting.but(status=[Status.FOR_DISCUSSION], category=["all"])
-    return discussion, waiting.but(status=[Status.READY_TO_MERGE], repo=groups)
+class _Candidate(NamedTuple):
+    """An open item that may be on the agenda."""
+
+    id: int
+    status: str
+    category: str
+    repository: int
+    is_flagged: bool
+    is_in_period: bool
+    is_after_call: bool
 
 
-def _without_consented(approved: ItemQuerySet) -> ItemQuerySet:
-    """Leave out the pull requests that a call has agreed to merge. They are open actions."""
+def _candidates(waiting: Queue, period: Period) -> list[_Candidate]:
+    items = waiting.but(category=["all"]).ordered()
+    items = items.filter(FLAGGED | Q(status__in=[Status.READY_TO_MERGE, Status.NEEDS_TRIAGE])).annotate(
+        is_flagged=FLAGGED, is_in_period=period.covers("created_at"), is_after_call=Q(created_at__gte=period.since)
+    )
+    return list(map(_Candidate._make, items.values_list(*_Candidate._fields)))
+
+
+def _consented(pulls: list[_Candidate]) -> set[int]:
+    """Return the pull requests that a call has agreed to merge. They are open actions."""
     in_call = Decision.objects.current("status").filter(in_call=True, item__status_source="person")
-    return approved.exclude(id__in=in_call.values("item"))
+    return set(in_call.filter(item__status=Status.READY_TO_MERGE).values_list("item", flat=True)) if pulls else set()
+
+
+def _changed(period: Period) -> list[int]:
+    noted = list(_notes().filter(created_at__gte=period.since).values_list("item", flat=True))
+    since = min([period.since, *period.earlier_starts.values()])
+    lately = Item.objects.filter(Q(updated_at__gte=since) | Q(id__in=noted)).values("id")  # by their indexes
+    active = Queue(project=[period.project], state="all", sort="active").ordered(by_facets=False)
+    changed = active.filter(period.covers("updated_at") | Q(id__in=noted), id__in=lately)
+    return list(changed.values_list("id", flat=True))
 
 
 def agenda(project: str) -> Agenda:
     """Build a project's agenda. An item appears once, in the first part that it fits."""
-    period = period_of(project)
-    discussion, consent = _to_settle(project)
-    untriaged = Queue(project=[project], sort="waiting", status=[Status.NEEDS_TRIAGE])
-    active = Queue(project=[project], state="all", sort="active")
+    period, waiting = period_of(project), Queue(project=[project], sort="waiting")
+    groups = [each for each in visible_repositories() if each.project == project and each.source.working_group]
+    # Somebody put these on the agenda, so they stay there whatever the classifier thinks of them.
+    discussion = waiting.but(status=[Status.FOR_DISCUSSION], category=["all"])
+    consent = waiting.but(status=[Status.READY_TO_MERGE], repo=[each.source_name for each in groups])
+    untriaged = waiting.but(status=[Status.NEEDS_TRIAGE])
 
-    flagged = discussion.but(status=[]).ordered().filter(FLAGGED)
-    approved = _without_consented(consent.ordered()).exclude(id__in=flagged.values("id"))
-    others = untriaged.ordered().exclude(id__in=flagged.values("id"))
-    reports, older = others.filter(period.covers("created_at")), others.exclude(period.covers("created_at"))
-    noted = Q(id__in=_notes().filter(created_at__gte=period.since).values("item"))
-    changed = active.ordered().filter(period.covers("updated_at") | noted)
-    for shown in (flagged, approved, reports):
-        changed = changed.exclude(id__in=shown.values("id"))
+    candidates, group_keys = _candidates(waiting, period), {each.id for each in groups}
+    docs = [each for each in candidates if each.category != Category.NOT_DOCS]
+    ready = [each for each in docs if each.status == Status.READY_TO_MERGE]
+    ready = [each for each in ready if each.repository in group_keys] if groups else ready
+    reports, consented = [each for each in docs if each.status == Status.NEEDS_TRIAGE], _consented(ready)
 
-    def part(key: str, title: str, items: ItemQuerySet, query: Queue) -> AgendaList:
-        return AgendaList(key, title, items, period, query if query.items().count() == items.count() else None)
+    def part(key: str, title: str, members: list[_Candidate], query: Queue, in_query: list[_Candidate]) -> AgendaList:
+        return AgendaList(key, title, [each.id for each in members], period, query if members == in_query else None)
 
-    consent_title = "Waiting for the group’s consent" if consent.repo else "Ready to merge"
-    changed_title = "Changed since the last call" if period.last_call else "Changed lately"
-    return Agenda(
-        period,
-        part("for_discussion", "For discussion", flagged, discussion),
-        part("awaiting_consent", consent_title, approved, consent),
-        part("new_reports", "New outside reports", reports, untriaged.but(opened_since=period.since)),
-        AgendaList("changed", changed_title, changed, period, brief=True),
-        part("older_reports", "Older reports that need triage", older, untriaged.but(opened_before=period.since)),
+    flagged = part(
+        "for_discussion",
+        "For discussion",
+        [each for each in candidates if each.is_flagged],
+        discussion,
+        [each for each in candidates if each.status == Status.FOR_DISCUSSION],
     )
+    approved = part(
+        "awaiting_consent",
+        "Waiting for the group’s consent" if groups else "Ready to merge",
+        [each for each in ready if not each.is_flagged and each.id not in consented],
+        consent,
+        ready,
+    )
+    new = part(
+        "new_reports",
+        "New outside reports",
+        [each for each in reports if not each.is_flagged and each.is_in_period],
+        untriaged.but(opened_since=period.since),
+        [each for each in reports if each.is_after_call],
+    )
+    older = part(
+        "older_reports",
+        "Older reports that need triage",
+        [each for each in reports if not each.is_flagged and not each.is_in_period],
+        untriaged.but(opened_before=period.since),
+        [each for each in reports if not each.is_after_call],
+    )
+    shown = {*flagged.keys, *approved.keys, *new.keys}
+    title = "Changed since the last call" if period.last_call else "Changed lately"
+    changed = AgendaList("changed", title, [key for key in _changed(period) if key not in shown], period, brief=True)
+    return Agenda(period, flagged, approved, new, changed, older)
 
 
 def entries_for(some: Iterable[Item], period: Period) -> list[AgendaItem]:
-    items = redact(some)
-    prefetch_related_objects(items, "repository", "facts")
-    places = {place.item_id: place for place in Place.objects.filter(visible_places(), item__in=items, rank=0)}
+    if not (items := redact(with_repositories(some))):
+        return []
+    prefetch_related_objects(items, "facts")
+    keys = [item.id for item in items]
+    places = {place.item_id: place for place in Place.objects.filter(visible_places(), item__in=keys, rank=0)}
     passages = Passage.objects.in_bulk({place.passage_key for place in places.values()})
     passage_of = {key: passages.get(place.passage_key) for key, place in places.items()}
-    notes = {note.item_id: note for note in _notes().filter(item__in=items).select_related("user")}
+    notes = {note.item_id: note for note in _notes().filter(item__in=keys).select_related("user")}
     return [
         AgendaItem(
             item, places.get(item.id), passage_of.get(item.id), period.start_of(item.repository), notes.get(item.id)

@@ -9,6 +9,7 @@ from triage.drafts.templates import BUILT_IN, DraftTemplate
 from triage.drafts.values import placeholder_values
 from triage.models import Item, User
 from triage.models.replies import ReplyTemplate
+from triage.models.request_memory import once_a_request
 from triage.queries.outcomes import call_reply
 from triage.queries.reply_evidence import evidence_for
 
@@ -20,6 +21,7 @@ class Drafts:
     by_title: dict[str, Draft]  # saved replies first
 
 
+@once_a_request
 def wordings() -> dict[str, DraftTemplate]:
     """Return every template by its name: the team's saved replies, then the built-in ones as the team has them."""
     saved, built_in = {}, dict(BUILT_IN)

@@ -6,9 +6,8 @@ from typing import Any
 
 from django.db.models import Count, Q
 
-from triage.models import Item
 from triage.models.counts import FacetCount
-from triage.models.items import FACETS
+from triage.models.items import FACETS, ItemQuerySet
 from triage.models.visibility import visible_repositories
 from triage.queries.filters import ItemFilter
 from triage.vocabulary import Category
@@ -58,11 +57,15 @@ def has_kept_counts(wanted: ItemFilter) -> bool:
 
 def _groups(wanted: ItemFilter) -> list[Any]:
     """Return the sizes of the groups of items that are alike in FACETS. A group may come more than once."""
-    groups = wanted.items().values(*FACETS).annotate(size=Count("*"))
-    if wanted.snoozed or not has_kept_counts(wanted):
-        return list(groups)
+    if not has_kept_counts(wanted):
+        return _counted(wanted.items())
+    once_snoozed = _counted(wanted.items(by_facets=False).filter(snoozed_until__isnull=False))
+    if wanted.snoozed:
+        return once_snoozed
     in_state = Q() if wanted.state == "all" else Q(state=wanted.state)
     folded = Q() if wanted.folded is None else Q(folded=wanted.folded)
-    kept = FacetCount.objects.filter(in_state & folded, size__gt=0).values(*FACETS, "size")
-    once_snoozed = Item.objects.filter(snoozed_until__isnull=False).values("id")
-    return list(kept.union(groups.filter(id__in=once_snoozed), all=True))
+    return [*once_snoozed, *FacetCount.objects.filter(in_state & folded, size__gt=0).values(*FACETS, "size")]
+
+
+def _counted(items: ItemQuerySet) -> list[Any]:
+    return list(items.values(*FACETS).annotate(size=Count("*")))

@@ -32,6 +32,7 @@ from triage.vocabulary import Category, NextStep, Priority, Response, Status, Tu
 
 NEW_FOR = timedelta(days=14)
 MAX_PATHS = 20
+MAX_SORTED = 10_000  # of more items, the first are found sooner by walking the index of their order
 _SHOWN = ["", *(category for category in Category if category != Category.NOT_DOCS)]  # a list, for the index
 
 
@@ -93,8 +94,11 @@ class ItemFilter(BaseModel):
     waiting_before: Moment | None = Field(None, description="Waiting for somebody since before then")
     changed_since: Moment | None = Field(None, description="Changed here, by GitHub, the analysis or a decision")
 
-    def items(self) -> ItemQuerySet:
-        conditions = self._choices() & self._flags() & self._dates() & self._place() & self._text()
+    def items(self, by_facets: bool = True) -> ItemQuerySet:
+        """Pass `by_facets=False` if another index will serve better, as that of the order does for a long list."""
+        conditions = (
+            self._state(by_facets) & self._choices() & self._flags() & self._dates() & self._place() & self._text()
+        )
         return Item.objects.present().outside(self.other_repositories()).filter(conditions)
 
     def other_repositories(self) -> list[Repository]:
@@ -105,12 +109,17 @@ class ItemFilter(BaseModel):
             if (self.project and each.project not in self.project) or (self.repo and each.source_name not in self.repo)
         ]
 
+    def _state(self, by_facets: bool) -> Q:
+        """Naming the states leads SQLite to `item_facets`, the best index unless another filter has its own."""
+        if self.state == "open":
+            return Q(state="open")
+        if by_facets and not (self._dates() or self.q or self.path or self.paths or self.section):
+            return Q(state__in=["open", "closed"] if self.state == "all" else ["closed"])
+        return Q() if self.state == "all" else ~Q(state="open")
+
     def _choices(self) -> Q:
-        # Naming both states leads to the index `item_facets`, which is the best way unless one of these has its own.
-        both = [] if self._dates() or self.q or self.path or self.paths or self.section else ["open", "closed"]
         columns: dict[str, Any] = {
             "kind__in": self.kind,
-            "state__in": both if self.state == "all" else [self.state],
             "category__in": [] if "all" in self.category else self.category or ([] if self.doubtful else _SHOWN),
             "status__in": self.status,
             "turn__in": self.turn,

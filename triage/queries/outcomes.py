@@ -6,12 +6,14 @@ from dataclasses import dataclass, replace
 from datetime import timedelta
 from functools import cached_property
 
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
 from triage.drafts.outcomes import Ruling
 from triage.drafts.reply import Draft
-from triage.models import Decision, Item, Place, User
+from triage.models import Item, Place, User
+from triage.models.decisions import latest
+from triage.models.items import with_repositories
 from triage.models.replies import Reply
 from triage.models.topics import CallOutcome, CallOutcomeQuerySet, OutcomeItem
 from triage.models.visibility import visible_places
@@ -66,10 +68,11 @@ def outcomes() -> CallOutcomeQuerySet:
 
 
 def with_items(some: Iterable[CallOutcome]) -> list[ShownOutcome]:
-    rows = list(some)
+    if not (rows := list(some)):
+        return []
     members = list(OutcomeItem.objects.filter(outcome__in=rows).values_list("outcome", "item"))
-    present = Item.objects.present().filter(id__in={item for _, item in members}).select_related("repository")
-    items, by_outcome = {item.id: item for item in redact(present)}, defaultdict(list)
+    present = Item.objects.present().filter(id__in={item for _, item in members})
+    items, by_outcome = {item.id: item for item in redact(with_repositories(present))}, defaultdict(list)
     for outcome, item in members:
         if item in items:
             by_outcome[outcome].append(items[item])
@@ -86,13 +89,15 @@ def actions_of(user: User) -> CallOutcomeQuerySet:
 
 def decided_about(items: Collection[Item]) -> list[ShownOutcome]:
     """Return what calls decided on these items, or on others about the same passages, newest first."""
-    if not outcomes().exists():
+    keys = [item.id for item in items]
+    places = Place.objects.filter(MAIN_PLACES, visible_places(), item__in=keys).values_list("repo", "path", "section")
+    about = Q(item__in=keys)
+    if sections := set(places):
+        same = Q(*(Q(repo=repo, path=path, section=section) for repo, path, section in sections), _connector=Q.OR)
+        about |= Q(Exists(Place.objects.filter(MAIN_PLACES, same, item=OuterRef("item"))))
+    if not (decided := set(OutcomeItem.objects.filter(about).values_list("outcome", flat=True))):
         return []
-    places = Place.objects.filter(MAIN_PLACES, visible_places(), item__in=items).values("repo", "path", "section")
-    same = Q(*(Q(**place) for place in places), Q(id__in=[]), _connector=Q.OR)
-    about = Q(item__in=items) | Q(item__in=Place.objects.filter(MAIN_PLACES, same).values("item"))
-    found = outcomes().filter(id__in=OutcomeItem.objects.filter(about).values("outcome"))
-    return with_items(found.reverse()[:MAX_EARLIER])
+    return with_items(outcomes().filter(id__in=decided).reverse()[:MAX_EARLIER])
 
 
 def decided_in_file(repo: str, path: str) -> list[tuple[str, ShownOutcome]]:
@@ -110,6 +115,8 @@ def decided_in_file(repo: str, path: str) -> list[tuple[str, ShownOutcome]]:
 
 def unanswered(outcome: ShownOutcome) -> list[Item]:
     """Return the outcome's items whose threads have yet to be told of it."""
+    if outcome.outcome.created_at <= timezone.now() - MAX_REPLY_AGE:
+        return []
     return [item for item in outcome.items if _untold_outcome(item) == outcome.outcome]
 
 
@@ -131,12 +138,15 @@ def is_mergeable(item: Item) -> bool:
 
 
 def _untold_outcome(item: Item) -> CallOutcome | None:
+    if item.status_source != "person":  # the item is closed, or has moved on
+        return None
     outcome = outcomes().filter(items=item, created_at__gt=timezone.now() - MAX_REPLY_AGE).last()
-    if not outcome or item.status_source != "person":  # the item is closed, or has moved on
+    if not (
+        outcome and (status := latest(item.decisions.all()).get("status")) and str(status.batch) in outcome.batches
+    ):
         return None
-    if not Decision.objects.current("status").filter(item=item, batch__in=outcome.batches).exists():
-        return None
-    sent = item.replies.filter(state__in=[Reply.State.WAITING, Reply.State.POSTED], created_at__gt=outcome.created_at)
+    sent = [reply for reply in item.replies.all() if reply.state in (Reply.State.WAITING, Reply.State.POSTED)]
     pasted = last_resolution(item.thread, item.repository.source)
-    is_told = sent.exists() or (pasted and pasted.created_at >= outcome.created_at.replace(microsecond=0))
+    is_sent = any(reply.created_at > outcome.created_at for reply in sent)
+    is_told = is_sent or (pasted and pasted.created_at >= outcome.created_at.replace(microsecond=0))
     return None if is_told else outcome

@@ -48,8 +48,8 @@ class Queue(ItemFilter):
     def query_string(self) -> str:
         return query_string(parameters(self))
 
-    def ordered(self) -> ItemQuerySet:
-        return cast(ItemQuerySet, ITEM_ORDERS[self.sort].sort(self.items()))
+    def ordered(self, by_facets: bool = True) -> ItemQuerySet:
+        return cast(ItemQuerySet, ITEM_ORDERS[self.sort].sort(self.items(by_facets)))
 
 
 DEFAULTS = {name: field.default for name, field in Queue.model_fields.items()}

@@ -16,7 +16,8 @@ from triage.match.duplicates import (
     title_likeness,
 )
 from triage.models import Item, Place, Section, search
-from triage.models.visibility import current_reader, visible_places
+from triage.models.items import with_repositories
+from triage.models.visibility import present_items, visible_places
 from triage.plain_text import plain
 from triage.tokenizer import words
 
@@ -25,6 +26,8 @@ MAX_CANDIDATES = 200
 MAX_PLACES = 40
 SWEEPING = 5  # places; a pull request with more is not about any one of them
 SEARCHED_WORDS = 3
+_IN_A_ROW = ("repository", "number", "kind", "title", "category", "status", "updated_at")
+_OF_A_PLACE = ("repo", "path", "commit", "section", "start_line", "end_line", "quotes")
 
 
 class Relation(NamedTuple):
@@ -86,14 +89,13 @@ def _meetings(item: Item, places: list[Place], condition: Q) -> list[Overlap]:
     sections = Q()
     for place in places:
         sections |= Q(size=len(place.section or ""), path=place.path, repo=place.repo, section=place.section)
-    others = Place.objects.alias(size=Length("section")).filter(
-        sections, condition, weak=False, item__gone="", item__repository__active=True
-    )
-    others = others.exclude(item__repository__in=current_reader().hidden)
-    newest = others.exclude(item=item).select_related("item__repository").order_by("item__kind", "-item__created_at")
+    others = Place.objects.alias(size=Length("section")).filter(sections, condition, present_items(), weak=False)
+    others = others.exclude(item=item).select_related("item").only(*_OF_A_PLACE, *(f"item__{x}" for x in _IN_A_ROW))
+    newest = list(others.order_by("item__kind", "-item__created_at")[:MAX_CANDIDATES])
+    with_repositories(place.item for place in newest)
     return [
         Overlap(ours, theirs)
-        for theirs in newest[:MAX_CANDIDATES]
+        for theirs in newest
         for ours in places
         if (ours.repo, ours.path, ours.section) == (theirs.repo, theirs.path, theirs.section)
     ]
@@ -118,6 +120,8 @@ def _same_passage(item: Item, places: list[Place]) -> list[Overlap]:
     """In a long section, only places with lines or text in common are the same passage."""
     sweeping = Exists(Place.objects.filter(item=OuterRef("item"), rank=SWEEPING))
     meetings = _meetings(item, places, Q(~sweeping, item__original=None) & ~Q(item__category="not_docs"))
+    if not meetings:
+        return []
     sections = Section.objects.filter(
         repo__in={place.repo for place in places},
         path__in={meeting.ours.path for meeting in meetings},
@@ -160,7 +164,7 @@ def _namesakes(item: Item) -> list[Item]:
     if found is None or len(telling) < SEARCHED_WORDS:
         return []
     others = Item.objects.present().filter(id__in=found, kind="issue").exclude(id=item.id)
-    newest = others.select_related("repository").order_by("-id")[:MAX_CANDIDATES]
+    newest = with_repositories(others.only(*_IN_A_ROW).order_by("-id")[:MAX_CANDIDATES])
     return [other for other in newest if other.repository.source.project == item.repository.source.project]
 
 

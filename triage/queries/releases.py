@@ -69,7 +69,9 @@ class FixProgress:
 
 def delivery_of(item: Item) -> FixProgress:
     """Return how far an item's fix has come. An issue is released when the last of its fixes is."""
-    fixes = _fixes(item) if item.status in FINISHED else []
+    if item.status not in FINISHED:
+        return FixProgress(None, None, None, [], False)
+    fixes = _fixes(item)
     shipped = Shipment.objects.filter(item__in=fixes, repository__in=visible_repositories())
     shipments = list(shipped.select_related("repository__release_line"))
     lacking = MissingBackport.objects.wanted().filter(item=item)

@@ -9,7 +9,8 @@ from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from triage.models import Item, User
-from triage.models.calls import Call
+from triage.models.calls import last_call
+from triage.models.items import with_repositories
 from triage.models.topics import CallOutcome, ProposedTopic, Topic, TopicEdit
 from triage.models.visibility import current_reader
 from triage.queries.outcomes import ShownOutcome, outcomes, title_of, with_items
@@ -47,7 +48,7 @@ class ShownProposal:
 
 
 def since_last_call(project: str, column: str) -> Q:
-    call = Call.objects.last_held(project)
+    call = last_call(project)
     return Q(**{f"{column}__gt": call.held_at}) if call else Q(**{f"{column}__isnull": False})
 
 
@@ -105,5 +106,5 @@ def last_edit(user: User, project: str) -> UUID | None:
 
 
 def _present(keys: Iterable[int]) -> dict[int, Item]:
-    found = Item.objects.present().filter(id__in=set(keys)).select_related("repository")
-    return {item.id: item for item in redact(found)}
+    found = Item.objects.present().filter(id__in=set(keys))
+    return {item.id: item for item in redact(with_repositories(found))}

@@ -6,7 +6,7 @@ from django.db.models import Max
 from django.utils import timezone
 
 from triage.models import Repository, User
-from triage.models.calls import Call
+from triage.models.calls import Call, last_call
 from triage.queries.agenda import period_of
 from triage.queries.topics import current_outcomes
 from triage.services.database.locks import writing
@@ -18,7 +18,7 @@ SAME_CALL = timedelta(hours=1)
 def hold_call(user: User, project: str) -> tuple[Call, bool]:
     """Mark a call as held, and say whether it is new. A second click, or a colleague's, gives the same call."""
     with writing():
-        last = Call.objects.last_held(project)
+        last = last_call(project)
         if last and last.held_at > timezone.now() - SAME_CALL and not current_outcomes(project).exists():
             return last, False
         period = period_of(project)

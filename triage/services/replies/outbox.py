@@ -19,6 +19,7 @@ from triage.drafts.reply import MAX_BODY_LENGTH, CloseReason, Draft, ReplyAction
 from triage.models import Item, Repository, User
 from triage.models.github import token_holder
 from triage.models.replies import SETTLING_TIME, UNDO_TIME, Reply, TokenOwner
+from triage.models.request_memory import once_a_request
 from triage.services import jobs
 from triage.services.database.locks import writing
 from triage.services.replies import new_activity
@@ -57,6 +58,7 @@ def why_not(repository: Repository) -> str:
     return ""
 
 
+@once_a_request
 def token_owner() -> str:
     """Return the login under which replies appear, or nothing if it is not known."""
     return TokenOwner.objects.filter(holder=token_holder()).values_list("login", flat=True).first() or ""

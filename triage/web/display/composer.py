@@ -82,7 +82,7 @@ class Composer:
 
 
 def composer_for(item: Item, user: User) -> Composer:
-    replies = list(item.replies.select_related("user"))
+    replies = list(item.replies.all())
     waiting = [reply for reply in replies if reply.state == Reply.State.WAITING]
     earlier = next((reply for reply in reversed(replies) if reply.is_stuck), None)
     if not earlier and replies and _was_just_undone(replies[-1], user):
@@ -112,4 +112,4 @@ def draft_in(form: QueryDict, suffix: str = "") -> Draft:
 def _was_just_undone(reply: Reply, user: User) -> bool:
     """One that was discarded after being held has an error."""
     undone = reply.state == Reply.State.CANCELLED and not reply.error
-    return undone and reply.user == user and timezone.now() - reply.created_at < UNDONE_IS_KEPT_FOR
+    return undone and reply.user_id == user.id and timezone.now() - reply.created_at < UNDONE_IS_KEPT_FOR

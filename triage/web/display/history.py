@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+from django.db.models import prefetch_related_objects
+
 from triage.models import Decision, Item
 from triage.models.github import Write
 from triage.models.replies import Reply
@@ -39,12 +41,13 @@ def history(item: Item, log: list[Decision], with_notes: bool) -> list[Event]:
         Event(at=write.created_at, words=write.summary, failed=write.outcome == Write.Outcome.FAILED)
         for write in item.writes.all()
     ]
-    replies = item.replies.all() if with_notes else item.replies.filter(state=Reply.State.POSTED)
+    replies = [reply for reply in item.replies.all() if with_notes or reply.state == Reply.State.POSTED]
+    prefetch_related_objects(replies, "user")
     events += [
         Event(
             at=reply.created_at, who=reply.user.username, words=reply.summary, failed=reply.state == Reply.State.FAILED
         )
-        for reply in replies.select_related("user")
+        for reply in replies
     ]
     github = {
         "Opened on GitHub": item.created_at,

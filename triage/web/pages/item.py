@@ -3,13 +3,14 @@
 from typing import Any
 
 from django.conf import settings
+from django.db.models import Prefetch, prefetch_related_objects
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
-from triage.models import Item, Repository
+from triage.models import Decision, Item, Repository
 from triage.models.blockers import Blocker
 from triage.models.decisions import latest
 from triage.models.items import UNTIL_ACTIVITY
@@ -40,7 +41,7 @@ MAX_FILES = 100
 @require_safe
 @never_cache  # the Back button must not show what has been decided since
 def show(request: HttpRequest, owner: str, name: str, number: int) -> HttpResponse:
-    item = Item.objects.find(f"{owner}/{name}", number)
+    item = Item.objects.select_related("facts", "analysis").find(f"{owner}/{name}", number)
     if not item:
         return refuse(request, f"{owner}/{name}#{number} is not among the collected items.", 404)
     if reason := why_gone(item):
@@ -48,10 +49,12 @@ def show(request: HttpRequest, owner: str, name: str, number: int) -> HttpRespon
     if request.path != item.get_absolute_url():
         return redirect(item)
     [item] = redact([item])
-    log = list(visible_decisions(item.decisions.select_related("user")))
+    prefetch_related_objects([item], Prefetch("decisions", Decision.objects.select_related("user")), "replies")
+    log = list(visible_decisions(item.decisions.all()))
     events = history(item, log, with_notes=request.user.is_authenticated)
     analysis = analysis_of(item)
-    whole, places = "whole" in request.GET, list(item.places.filter(visible_places()))
+    whole, places = "whole" in request.GET, item.places.filter(visible_places())
+    first_places = list(places if whole else places[:FIRST_PLACES])
     context: dict[str, Any] = {
         "item": item,
         "thread": item.thread,
@@ -59,17 +62,17 @@ def show(request: HttpRequest, owner: str, name: str, number: int) -> HttpRespon
         "analysis_error": redact_reason(analysis.error) if analysis else "",
         **fixes_context(item),
         **patch_context(request, item),
-        "places": shown_places(item, places if whole else places[:FIRST_PLACES]),
-        "more_places": 0 if whole else len(places[FIRST_PLACES:]),
+        "places": shown_places(item, first_places),
+        "more_places": places.count() - FIRST_PLACES if len(first_places) == FIRST_PLACES else 0,
         "files": item.thread.files[:MAX_FILES],
         **changes_context(request, item),
         **conversation_context(request, item),
         "defects": defects_of(item),
         "delivery": delivery_of(item),
-        "picks": item.backports.present(),
+        "picks": item.backports.present() if item.kind == "pull" else [],
         "related": related(item),
         "calls_decided": decided_about([item]),
-        "blockers": Blocker.objects.visible().filter(item=item),
+        "blockers": Blocker.objects.visible().filter(item=item) if item.state == "open" else [],
         "linked": _linked(item),
         "decided": latest(line for line in log if line.field != "note"),
         "history": events,

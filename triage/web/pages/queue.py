@@ -16,8 +16,10 @@ from pydantic import ValidationError
 
 from triage.input_text import explain
 from triage.models import Item, User
+from triage.models.items import with_repositories
 from triage.models.matches import LikelyFix
 from triage.queries.facets import facets
+from triage.queries.filters import MAX_SORTED
 from triage.queries.queue import Queue, pairs, parameters
 from triage.services.people.saved_views import ViewError, save_view
 from triage.web.auth.guards import View, from_htmx, maintainer, maintainer_required, refuse, source_required
@@ -28,7 +30,7 @@ from triage.web.display.queue_urls import filter_url
 
 PAGE_SIZE = 50
 IN_A_ROW = (
-    *("repository__name", "number", "kind", "title", "status", "category", "category_source", "doubtful"),
+    *("repository", "number", "kind", "title", "status", "category", "category_source", "doubtful"),
     *("priority", "owner__username", "snoozed_until", "created_at", "updated_at", "waiting_since"),
     *(f"changes__{name}" for name in ("state", "words", "words_added", "words_removed", "words_moved")),
     *("changes__passage_count", "changes__callout_count", "changes__files_left_out"),
@@ -117,10 +119,14 @@ def _page(queue: Queue, listed: Queue, total: int) -> dict[str, Any]:
     last = max(1, ceil(total / PAGE_SIZE))
     number = min(queue.page, last)
     start = (number - 1) * PAGE_SIZE
-    keys = list(listed.ordered().values_list("id", flat=True)[start : start + PAGE_SIZE]) if total else []
-    rows = Item.objects.select_related("repository", "owner", "changes", "merge_check").only(*IN_A_ROW).in_bulk(keys)
+    keys = (
+        list(listed.ordered(by_facets=total <= MAX_SORTED).values_list("id", flat=True)[start : start + PAGE_SIZE])
+        if total
+        else []
+    )
+    rows = Item.objects.select_related("owner", "changes", "merge_check").only(*IN_A_ROW).in_bulk(keys)
     return {
-        "items": [rows[key] for key in keys],
+        "items": with_repositories(rows[key] for key in keys),
         "with_likely_fix": set(LikelyFix.objects.to_review().filter(issue__in=keys).values_list("issue", flat=True)),
         "total": total,
         "first": start + 1,

@@ -15,7 +15,8 @@ from triage.models.items import Item
 class DecisionQuerySet(models.QuerySet["Decision"]):
     def in_force(self) -> "DecisionQuerySet":
         """Leave out the undos, and what they have struck out."""
-        return self.filter(undoes=None, undone_by=None)
+        # Not `undoes=None`, for which SQLite would read nearly every line through that column's unique index.
+        return self.filter(undone_by=None).exclude(field="undo")
 
     def current(self, field: str) -> "DecisionQuerySet":
         """Keep each item's last decision in force on the field, unless that one withdraws it."""

@@ -3,11 +3,11 @@
 import random
 from datetime import timedelta
 
-from django.db.models import Q
+from django.db.models import F, Q
 from django.utils import timezone
 
 from triage.digest.delivery import send_now
-from triage.models import Item, Place, Repository, User
+from triage.models import Decision, Item, Place, Repository, User
 from triage.models.calls import Call
 from triage.models.patches import IssuePatch, PassageEdit
 from triage.models.replies import Reply
@@ -42,6 +42,7 @@ def on_items() -> None:
         decide(admin, draw.sample(every, min(len(every) // 20, 500)), Changes.model_validate(changes))
     for changes in ({"priority": "high"}, {"owner": ADMIN}, {"category": "semantic_error"}, {"snooze": "activity"}):
         decide(admin, draw.sample(still_open, min(len(still_open) // 12, 500)), Changes.model_validate(changes))
+    Decision.objects.update(created_at=F("created_at") - timedelta(days=30))
     Reply.objects.bulk_create(
         Reply(item=item, user=admin, body="Thank you.", action="comment", state="posted", seen_at=item.updated_at)
         for item in draw.sample(every, len(every) // 50)

@@ -53,7 +53,6 @@ INSTALLED_APPS = [
     "triage",
     "django.contrib.auth",
     "django.contrib.contenttypes",
-    "django.contrib.humanize",
     "django.contrib.messages",
     "django.contrib.sessions",
     "django.contrib.staticfiles",
@@ -88,7 +87,7 @@ TEMPLATES = [
                 "django.contrib.messages.context_processors.messages",
                 "triage.web.display.navigation.site",
             ],
-            "builtins": ["triage.web.display.template_tags", "django.contrib.humanize.templatetags.humanize"],
+            "builtins": ["triage.web.display.template_tags"],
         },
     }
 ]

@@ -1,18 +1,17 @@
 """The figures of the home page."""
 
 from datetime import date
-from typing import Any
 
 from django.http import HttpRequest
 from django.urls import reverse
-from django.utils.http import urlencode
 from ninja import Query, Router
 from pydantic import BaseModel, Field
-from pydantic_core import to_jsonable_python
 
 from triage.api.access import user_of
+from triage.models.request_memory import once_a_request
 from triage.queries.filters import ProjectName
 from triage.queries.linked_counts import Tally
+from triage.queries.queue import query_string
 from triage.queries.trends import trends
 from triage.queries.workload import Workload, workloads
 
@@ -91,13 +90,13 @@ def get_trends(request: HttpRequest, filters: Query[TrendsFilter]) -> TrendsOut:
 
 
 def figure(request: HttpRequest, tally: Tally) -> Figure:
-    values = to_jsonable_python(tally.where.model_dump(exclude_defaults=True))
-    query = urlencode({name: _spelled(value) for name, value in values.items()}, doseq=True)
-    return Figure(count=tally.count, items=request.build_absolute_uri(f"{reverse('api:list_items')}?{query}"))
+    query = query_string(tally.where.model_dump(exclude_defaults=True))
+    return Figure(count=tally.count, items=f"{_items_url(request)}?{query}")
 
 
-def _spelled(value: Any) -> Any:
-    return str(value).lower() if isinstance(value, bool) else value
+@once_a_request
+def _items_url(request: HttpRequest) -> str:
+    return request.build_absolute_uri(reverse("api:list_items"))
 
 
 def _buckets(request: HttpRequest, tallies: dict[str, Tally]) -> list[Bucket]:

@@ -117,7 +117,8 @@ class DigestScope:
 
     def _after(self, column: str, starts: dict[str, datetime]) -> Q:
         earlier = (Q(repository__source_name=name, **{f"{column}__gte": at}) for name, at in starts.items())
-        return Q(Q(**{f"{column}__gte": self.since}), *earlier, _connector=Q.OR)
+        by_index = Q(**{f"{column}__gte": min([self.since, *starts.values()])})
+        return by_index & Q(Q(**{f"{column}__gte": self.since}), *earlier, _connector=Q.OR)
 
 
 def _times(stored: dict[str, str]) -> dict[str, datetime]:

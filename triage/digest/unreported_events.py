@@ -38,7 +38,7 @@ class News:
         with reading_as(scope.subscription.reader):
             return cls(
                 opened=_unreported(scope, EventKind.OPENED, "created_at", Q()),
-                closed=_unreported(scope, EventKind.CLOSED, "closed_at", Q(state="closed")),
+                closed=_unreported(scope, EventKind.CLOSED, "closed_at", ~Q(state="open")),
                 fixed=_unreported(scope, EventKind.FIXED, "closed_at", Q(status__in=[Status.FIXED, Status.MERGED])),
             )
 
@@ -53,7 +53,7 @@ class News:
 
 
 def _unreported(scope: DigestScope, kind: EventKind, column: str, condition: Q) -> list[ItemEvent]:
-    items = scope.items(scope.where(HISTORY)).filter(condition, scope.reportable(column))
+    items = scope.among(scope.where(HISTORY).items(by_facets=False)).filter(condition, scope.reportable(column))
     if scope.subscription.id:
         digests = scope.subscription.written_digests(scope.until)
         reported = ReportedEvent.objects.filter(digest__in=digests, kind=kind)

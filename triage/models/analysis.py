@@ -86,7 +86,7 @@ class Place(models.Model):
     class Meta:
         ordering = ["rank"]
         indexes = [
-            models.Index(fields=["item", "weak", "repo", "path"], name="place_item"),
+            models.Index(fields=["item", "rank", "weak", "repo", "path"], name="place_item"),
             models.Index(
                 fields=["path", "repo", "weak", "item"],
                 opclasses=["text_pattern_ops", "text_ops", "bool_ops", "int8_ops"],  # PostgreSQL's way to a folder

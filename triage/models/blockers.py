@@ -12,7 +12,7 @@ from triage.vocabulary import BlockerKind
 class BlockerQuerySet(models.QuerySet["Blocker"]):
     def visible(self) -> "BlockerQuerySet":
         """Leave out what ended before its item was opened, which cannot be what the item waits for."""
-        rows = self.filter(present_items(), item__state="open").exclude(ended_at__lt=models.F("item__created_at"))
+        rows = self.filter(present_items(only_open=True)).exclude(ended_at__lt=models.F("item__created_at"))
         for repository in current_reader().hidden:
             for name in (repository.name, *repository.aliases):
                 rows = rows.exclude(link__istartswith=f"{name}#")

@@ -28,9 +28,9 @@ class DecisionQuerySet(models.QuerySet["Decision"]):
 class Decision(models.Model):
     """A line of the append-only log. A null value withdraws a field; an `undo` strikes out an earlier line."""
 
-    item = models.ForeignKey(Item, models.PROTECT, related_name="decisions")
+    item = models.ForeignKey(Item, models.PROTECT, related_name="decisions", db_index=False)
     user = models.ForeignKey(User, models.PROTECT, related_name="decisions")
-    field = models.CharField(max_length=20, db_index=True)  # one of `decision_fields.FIELDS`, or "undo"
+    field = models.CharField(max_length=20)  # one of `decision_fields.FIELDS`, or "undo"
     value = models.JSONField(null=True)
     was = models.JSONField(null=True)  # the effective value that the person saw
     model_category = models.CharField(max_length=20, blank=True)  # what the classifier said at the time
@@ -43,6 +43,11 @@ class Decision(models.Model):
 
     class Meta:
         ordering = ["created_at", "id"]
+        indexes = [
+            models.Index(fields=["item", "field", "created_at"], name="decision_item"),
+            models.Index(fields=["field", "created_at"], name="decision_field"),
+            models.Index(fields=["created_at"], name="decision_created"),
+        ]
 
     def save(self, *args: Any, **kwargs: Any) -> None:
         if not self._state.adding:

@@ -28,6 +28,7 @@ _ALSO_FILTERED = (
     "analysis_state",
     "created_at",
     "updated_at",
+    "closed_at",
     "waiting_since",
     "id",
 )
@@ -145,7 +146,9 @@ class Item(models.Model):
             models.Index(fields=["changed_at"], name="item_changed"),
             # Partial, or SQLite would take it for `original IS NULL`, which nearly every item is.
             models.Index(fields=["original"], name="item_original", condition=Q(original__isnull=False)),
-            models.Index(fields=["snoozed_until"], name="item_snoozed", condition=Q(snoozed_until__isnull=False)),
+            models.Index(
+                fields=[*FACETS, *_ALSO_FILTERED], name="item_snoozed", condition=Q(snoozed_until__isnull=False)
+            ),
             models.Index(fields=["repository"], name="item_due", condition=Q(analysis_due_at__isnull=False)),
         ]
 

@@ -5,7 +5,7 @@ from pydantic import TypeAdapter
 
 from triage.models.items import Item
 from triage.models.repositories import Repository
-from triage.models.visibility import visible_repositories
+from triage.models.visibility import present_items, visible_repositories
 from triage.records import EditedPassage
 
 EDITED_PASSAGE: TypeAdapter[EditedPassage | None] = TypeAdapter(EditedPassage | None)
@@ -27,7 +27,8 @@ class LikelyFixQuerySet(models.QuerySet["LikelyFix"]):
 
     def to_review(self) -> "LikelyFixQuerySet":
         """The confident ones on which nobody has decided."""
-        return self.visible().filter(review=Review.PENDING, confidence__gte=MIN_CONFIDENT, issue__state="open")
+        confident = models.Q(review=Review.PENDING, confidence__gte=MIN_CONFIDENT)
+        return self.visible().filter(confident, present_items("issue", only_open=True))
 
 
 class LikelyFix(models.Model):
@@ -39,7 +40,7 @@ class LikelyFix(models.Model):
     commit = models.CharField(max_length=64, blank=True)  # for a pull request, the one that merged it
     title = models.TextField()
     merged_at = models.DateTimeField(null=True)
-    confidence = models.FloatField(db_index=True)
+    confidence = models.FloatField()
     reason = models.TextField()
     passage_json = models.JSONField(null=True)
     context = models.JSONField(null=True)  # a `PassageContext`; without one, the passage is shown as source
@@ -49,6 +50,9 @@ class LikelyFix(models.Model):
 
     class Meta:
         ordering = ["-confidence", "id"]
+        indexes = [
+            models.Index(fields=["review", "confidence", "issue", "pull", "repository", "merged_at"], name="fix_review")
+        ]
 
     def __str__(self) -> str:
         """Return its name, as decisions hold it."""

@@ -11,7 +11,7 @@ from pydantic import TypeAdapter
 from triage.models.decisions import Decision
 from triage.models.items import Item
 from triage.models.repositories import Repository
-from triage.models.visibility import visible_repositories
+from triage.models.visibility import present_items
 from triage.vocabulary import Category
 
 
@@ -46,11 +46,14 @@ class Shipment(models.Model):
     repository = models.ForeignKey(Repository, models.CASCADE, related_name="+")  # of the docs; an issue's may differ
     tag = models.TextField(blank=True)  # the first that held it; empty until one does
 
+    class Meta:
+        indexes = [models.Index(fields=["tag", "repository", "item"], name="shipment_tag")]
+
 
 class MissingBackportQuerySet(models.QuerySet["MissingBackport"]):
     def wanted(self) -> "MissingBackportQuerySet":
         """Corrections and clarifications. New content and maintenance stay on the docs branch."""
-        return self.filter(item__category__in=BACKPORTED, item__gone="", item__repository__in=visible_repositories())
+        return self.filter(present_items(), item__category__in=BACKPORTED)
 
     def dismissed(self, dismissed: bool = True) -> "MissingBackportQuerySet":
         skipped = Q(item__in=Decision.objects.current("skip_backport").filter(value=True).values("item"))
@@ -81,6 +84,9 @@ class DirectCommit(models.Model):
     subject = models.TextField()
     committed_at = models.DateTimeField()
     tag = models.TextField(null=True)  # the first that held it; empty until one does, and null if git cannot tell
+
+    class Meta:
+        indexes = [models.Index(fields=["repository", "tag", "committed_at"], name="direct_commit_tag")]
 
     @property
     def url(self) -> str:

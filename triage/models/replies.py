@@ -96,6 +96,12 @@ class Reply(OutboxEntry):
 
     objects = ReplyQuerySet.as_manager()
 
+    class Meta(OutboxEntry.Meta):
+        indexes = [
+            models.Index(fields=["created_at"], name="reply_created"),
+            models.Index(fields=["user", "state", "created_at"], name="reply_sender"),
+        ]
+
     @property
     def text(self) -> str:
         """All that readers of the thread will see."""

@@ -1,3 +1,5 @@
+from collections.abc import Collection
+
 from django.conf import settings
 from django.db import models
 
@@ -59,6 +61,11 @@ class Repository(models.Model):
 @once_a_request
 def all_repositories() -> list[Repository]:
     return list(Repository.objects.order_by("id"))
+
+
+def outside_projects(projects: Collection[str]) -> list[Repository]:
+    """Return the repositories to exclude for these projects, where none means all."""
+    return [each for each in all_repositories() if each.project not in projects] if projects else []
 
 
 def by_name(repositories: list[Repository]) -> dict[str, Repository]:

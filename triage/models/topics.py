@@ -91,7 +91,7 @@ class CallOutcomeQuerySet(AboutItemsQuerySet["CallOutcome"]):
             item=OuterRef("item"), outcome__undone_at=None, outcome__created_at__gt=OuterRef("outcome__created_at")
         )
         members = OutcomeItem.objects.filter(outcome=OuterRef("id"))
-        unfinished = members.filter(~Exists(later), present_items(), item__state="open")
+        unfinished = members.filter(~Exists(later), present_items(only_open=True))
         return self.in_force().filter(Q(Exists(unfinished)) | ~Q(Exists(members)), kind__in=ACTIONS, done_at=None)
 
 

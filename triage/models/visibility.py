@@ -98,10 +98,15 @@ def absent_repositories() -> list[Repository]:
     return [repository for repository in all_repositories() if not repository.active or repository in hidden]
 
 
-def present_items(relation: str = "item") -> Q:
-    """Return the condition that a row's item is among `Item.objects.present()`, without reading all of those."""
-    present, absent = Q(**{f"{relation}__gone": ""}), absent_repositories()
-    return present & ~Q(**{f"{relation}__repository__in": absent}) if absent else present
+def present_items(relation: str = "item", only_open: bool = False) -> Q:
+    """Return the condition that a row's item is among `Item.objects.present()`, without reading all of those.
+
+    It is all negations. For an equality SQLite would go through the items, and look up the rows of each.
+    """
+    left_out = Q(**{f"{relation}__gone__gt": ""})
+    if absent := absent_repositories():
+        left_out |= Q(**{f"{relation}__repository__in": absent})
+    return ~(left_out | Q(**{f"{relation}__state": "closed"}) if only_open else left_out)
 
 
 def visible_places() -> Q:

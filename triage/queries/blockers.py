@@ -6,6 +6,7 @@ from datetime import datetime
 
 from triage.models import Item
 from triage.models.blockers import Blocker
+from triage.models.repositories import outside_projects
 from triage.queries.redaction import redact
 
 
@@ -27,7 +28,7 @@ class BlockedItem:
 def blocked_items(project: str) -> list[BlockedItem]:
     """Return a project's open items that have a blocker: first those that can go on, then the oldest."""
     by_item = defaultdict(list)
-    for blocker in Blocker.objects.visible().filter(item__repository__project=project):
+    for blocker in Blocker.objects.visible().exclude(item__repository__in=outside_projects([project])):
         by_item[blocker.item_id].append(blocker)
     items = redact(Item.objects.filter(id__in=by_item).select_related("repository").order_by("created_at", "id"))
     return sorted((BlockedItem(item, by_item[item.id]) for item in items), key=lambda each: not each.landed_at)

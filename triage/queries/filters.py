@@ -19,11 +19,11 @@ from pydantic import (
 )
 
 from triage.input_text import Storable
-from triage.models import Assignment, Item, Place, Repository, search
+from triage.models import Assignment, Item, Place, Repository, User, search
 from triage.models.changes import Look
 from triage.models.items import STALE_AFTER, ItemQuerySet
 from triage.models.matches import LikelyFix
-from triage.models.repositories import all_repositories
+from triage.models.repositories import all_repositories, outside_projects
 from triage.models.visibility import current_reader, find_project, find_source, visible_places
 from triage.queries.named_items import answering_to
 from triage.queries.next_steps import waiting_for
@@ -103,11 +103,8 @@ class ItemFilter(BaseModel):
 
     def other_repositories(self) -> list[Repository]:
         """Return those that `project` and `repo` leave out."""
-        return [
-            each
-            for each in (all_repositories() if self.project or self.repo else ())
-            if (self.project and each.project not in self.project) or (self.repo and each.source_name not in self.repo)
-        ]
+        unnamed = [each for each in all_repositories() if each.source_name not in self.repo] if self.repo else []
+        return unnamed + outside_projects(self.project)
 
     def _state(self, by_facets: bool) -> Q:
         """Naming the states leads SQLite to `item_facets`, the best index unless another filter has its own."""
@@ -141,13 +138,14 @@ class ItemFilter(BaseModel):
     def _flags(self) -> Q:
         now = timezone.now()
         with_fix = Q() if self.likely_fix is None else Q(id__in=LikelyFix.objects.to_review().values("issue"))
+        folded = None if self.state == "open" and not self.folded else self.folded  # no open item is
         flags = [
             (self.doubtful, Q(doubtful=True)),
             (self.likely_fix, with_fix),
             (self.stale, Q(state="open", updated_at__lt=now - STALE_AFTER)),
             (self.new, Q(created_at__gte=now - NEW_FOR)),
             (self.snoozed, Q(snoozed_until__gt=now)),
-            (self.folded, Q(state="closed", original__isnull=False)),
+            (folded, Q(state="closed", original__isnull=False)),
         ]
         return Q(*(condition if wanted else ~condition for wanted, condition in flags if wanted is not None))
 
@@ -200,8 +198,8 @@ class ItemFilter(BaseModel):
 
 def is_assigned_to(name: str) -> Q:
     handle = name.removeprefix("@").lower()
-    assigned = Assignment.objects.filter(Q(handle=handle) | Q(item__owner__username__iexact=handle))
-    return Q(id__in=assigned.values("item"))
+    owned = Item.objects.filter(owner__in=User.objects.filter(username__iexact=handle)).values("id")
+    return Q(id__in=Assignment.objects.filter(handle=handle).values("item").union(owned, all=True))
 
 
 def at_or_under(path: str) -> Q:

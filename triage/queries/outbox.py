@@ -33,7 +33,7 @@ def shown_replies() -> ReplyQuerySet:
 
 
 def own_replies(user: User) -> OwnReplies:
-    unfinished = Q(state__in=[Reply.State.WAITING, Reply.State.HELD, Reply.State.FAILED])
-    just_posted = Q(state=Reply.State.POSTED, created_at__gt=timezone.now() - LATELY)
-    replies = shown_replies().filter(unfinished | just_posted, user=user)
+    unfinished = Q(user=user, state__in=[Reply.State.WAITING, Reply.State.HELD, Reply.State.FAILED])
+    just_posted = Q(user=user, state=Reply.State.POSTED, created_at__gt=timezone.now() - LATELY)
+    replies = shown_replies().filter(unfinished | just_posted)
     return OwnReplies(list(replies.only("item", "state", "action")))

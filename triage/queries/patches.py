@@ -11,10 +11,8 @@ from triage.vocabulary import OutcomeKind, Status
 
 def issue_patches() -> QuerySet[IssuePatch]:
     """Return those of open issues that nobody has fixed yet."""
-    unfixed = Q(item__state="open") & ~Q(item__status__in=[Status.FIXED, Status.CAN_CLOSE])
-    patches = IssuePatch.objects.filter(
-        present_items(), unfixed, ~Q(replacements_json=[]), docs__in=visible_repositories()
-    )
+    unfixed = present_items(only_open=True) & ~Q(item__status__in=[Status.FIXED, Status.CAN_CLOSE])
+    patches = IssuePatch.objects.filter(unfixed, ~Q(replacements_json=[]), docs__in=visible_repositories())
     return patches.select_related("docs", "item__repository").order_by("-item__created_at", "id")
 
 

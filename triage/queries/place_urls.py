@@ -19,12 +19,13 @@ def source_url(item: Item, place: Place) -> str:
 
 def edit_urls(places: Sequence[Place]) -> list[str]:
     """Return each place's link to GitHub's editor at today's line, or nothing if the file may be gone."""
+    if not places:
+        return []
     sections = Section.objects.filter(repo__in={p.repo for p in places}, path__in={p.path for p in places})
-    tips, starts = {}, {}
-    for repo, path, commit, heading, line in sections.order_by("-start_line").values_list(
-        "repo", "path", "commit", "heading", "start_line"
-    ):
-        tips[repo, path], starts[repo, path, heading] = commit, line
+    tips = {(repo, path): commit for repo, path, commit in sections.values_list("repo", "path", "commit").distinct()}
+    of_places = sections.filter(heading__in={p.section or "" for p in places if p.commit != tips.get((p.repo, p.path))})
+    rows = of_places.order_by("-start_line").values_list("repo", "path", "heading", "start_line")
+    starts = {(repo, path, heading): line for repo, path, heading, line in rows}
 
     def url(place: Place) -> str:
         if not (tip := tips.get((place.repo, place.path))) or not (branch := _branch(place)):

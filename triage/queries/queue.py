@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from datetime import datetime
+from functools import lru_cache
 from typing import Any, Literal, Self, cast
 from urllib.parse import urlencode
 
@@ -70,7 +71,13 @@ def pairs(values: Mapping[str, Any]) -> list[tuple[str, str]]:
 
 
 def query_string(values: Mapping[str, Any]) -> str:
-    return urlencode(pairs(values), safe="/:")
+    return "&".join(map(_encoded, pairs(values)))
+
+
+@lru_cache(4096)
+def _encoded(pair: tuple[str, str]) -> str:
+    """A page has a hundred links to lists, and most of their pairs are the same."""
+    return urlencode([pair], safe="/:")
 
 
 def _spelled(value: Any) -> str:

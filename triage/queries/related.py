@@ -87,8 +87,10 @@ def _meetings(item: Item, places: list[Place], condition: Q) -> list[Overlap]:
     if not places:
         return []
     sections = Q()
-    for place in places:
-        sections |= Q(size=len(place.section or ""), path=place.path, repo=place.repo, section=place.section)
+    for place in {(place.repo, place.path, place.section): place for place in places}.values():
+        # A range, since SQLite would put an equal section's text in place of the column, and miss the index.
+        same_section = Q(size=len(place.section or ""), section__range=(place.section, place.section))
+        sections |= Q(same_section, path=place.path, repo=place.repo)
     others = Place.objects.alias(size=Length("section")).filter(sections, condition, present_items(), weak=False)
     others = others.exclude(item=item).select_related("item").only(*_OF_A_PLACE, *(f"item__{x}" for x in _IN_A_ROW))
     newest = list(others.order_by("item__kind", "-item__created_at")[:MAX_CANDIDATES])

@@ -17,6 +17,7 @@ from triage.models.releases import (
     ReleaseLine,
     Shipment,
 )
+from triage.models.repositories import all_repositories, outside_projects
 from triage.models.visibility import visible_repositories
 from triage.queries.missing_data import release_gaps
 from triage.queries.redaction import REDACTED_FIELDS, redact
@@ -45,7 +46,7 @@ def missing_backports(*projects: str, dismissed: bool = False) -> MissingBackpor
     The oldest comes first, as it should be picked first.
     """
     rows = MissingBackport.objects.wanted().dismissed(dismissed)
-    rows = rows.filter(item__repository__project__in=projects) if projects else rows
+    rows = rows.exclude(item__repository__in=outside_projects(projects))
     return rows.select_related("item__repository", "open_pick__repository").order_by("merged_at", "id")
 
 
@@ -185,10 +186,14 @@ def change_log(line: ReleaseLine, since: str = "", until: str = "") -> ChangeLog
         raise NoSuchRange("since", f"{since} is not older than {until}.")
     first, last = line.tags[start - 1] if start else None, line.tags[end - 1] if until else None
 
-    merged = Item.objects.filter(repository=line.repository, status=Status.MERGED, gone="", original=None)
-    merged = merged.filter(category__in=HEADINGS)
+    merged = Item.objects.outside([each for each in all_repositories() if each != line.repository])
+    merged = merged.filter(status=Status.MERGED, gone="", original=None, category__in=HEADINGS)
     tags = names[start:end] + [""] * (not until)
-    listed, direct = merged.filter(shipment__tag__in=tags), line.repository.direct_commits.filter(tag__in=tags)
+    listed = merged.filter(shipment__tag__in=tags, shipment__repository=line.repository)
+    direct = line.repository.direct_commits.filter(tag__in=tags)
+    untraced = merged.filter(
+        _between("closed_at", first, last), state="closed", repository=line.repository, shipment=None
+    )
     untraced_commits = line.repository.direct_commits.filter(_between("committed_at", first, last), tag=None)
     columns = ("number", "kind", "title", "category", "closed_at", "repository", "shipment__tag", *REDACTED_FIELDS)
     items = redact(listed.select_related("shipment").only(*columns).order_by("-closed_at", "-id")[:MAX_CHANGES])
@@ -202,7 +207,7 @@ def change_log(line: ReleaseLine, since: str = "", until: str = "") -> ChangeLog
         last,
         groups={category: by_category[category] for category in HEADINGS if category in by_category},
         total=listed.count() if len(items) == MAX_CHANGES else len(items),
-        untraced=merged.filter(_between("closed_at", first, last), shipment=None).count() + untraced_commits.count(),
+        untraced=untraced.count() + untraced_commits.count(),
         commits=list(direct.order_by("-committed_at", "id")[:MAX_CHANGES])[::-1],
         commit_total=direct.count(),
         gaps=release_gaps([line.repository.source_name]),

@@ -7,7 +7,7 @@ from django.template import Library
 from django.templatetags.static import static
 from django.utils import timezone
 from django.utils.html import format_html
-from django.utils.safestring import SafeString
+from django.utils.safestring import SafeString, mark_safe
 
 from triage.models import Item
 from triage.queries.linked_counts import Tally
@@ -106,8 +106,15 @@ def _span(moment: datetime) -> str:
 
 
 def _time(moment: datetime, words: str) -> SafeString:
-    exact = f"{moment:%Y-%m-%d %H:%M %Z}"
-    return format_html('<time datetime="{}" title="{}">{}</time>', moment.isoformat(timespec="seconds"), exact, words)
+    """Every row of a list has one, and nothing in it needs escaping."""
+    iso = moment.isoformat(timespec="seconds")
+    return mark_safe(f'<time datetime="{iso}" title="{iso[:10]} {iso[11:16]} {moment.tzname()}">{words}</time>')
+
+
+@register.filter
+def intcomma(number: object) -> str:
+    """Django's own looks up the locale for each number, which takes a hundred times as long."""
+    return f"{number:,}" if isinstance(number, int | float) else str(number)
 
 
 @register.filter

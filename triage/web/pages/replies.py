@@ -40,7 +40,8 @@ MOMENT: TypeAdapter[datetime] = TypeAdapter(AwareDatetime)
 @maintainer_required
 def show(request: HttpRequest) -> HttpResponse:
     replies = shown_replies().select_related("item__repository", "user")
-    finished = replies.filter(state__in=[Reply.State.POSTED, Reply.State.DRY_RUN]).order_by("-created_at", "-id")
+    others = set(Reply.State) - {Reply.State.POSTED, Reply.State.DRY_RUN}  # this way round, for the index of the order
+    finished = replies.exclude(state__in=others).order_by("-created_at", "-id")
     lists = {"stuck": list(replies.stuck()), "waiting": list(replies.waiting()), "finished": finished[:MAX_LISTED]}
     return render(request, "replies/outbox.html", lists)
 

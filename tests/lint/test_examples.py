@@ -99,3 +99,16 @@ def test_an_example_that_never_ends_is_stopped(program, tmp_path):
     macros = "".join(f"#define M{n + 1} M{n} M{n}\n" for n in range(40))
     (source := tmp_path.resolve() / "unit").write_text(f"#define M0 ;\n{macros}void f() {{ M40 }}\n")
     assert clang.Clang(program, source.parent, []).run([source], [*OPENCL_C.flags, "-fsyntax-only"], seconds=1) is None
+
+
+@pytest.mark.parametrize("name", ["shortcut.h", "linked/outside.h"])
+def test_a_link_among_the_headers_does_not_lead_out_of_them(program, tmp_path, name):
+    (tmp_path / "outside.h").write_text("#error it was read\n")
+    (headers := tmp_path.resolve() / "headers").mkdir()
+    (headers / "own.h").write_text("int own(void);\n")
+    (headers / "shortcut.h").symlink_to(tmp_path / "outside.h")
+    (headers / "linked").symlink_to(tmp_path)
+    (folder := tmp_path.resolve() / "work").mkdir()
+    (source := folder / "unit").write_text(f"#include <own.h>\n#include <{name}>\n")
+    [error] = clang.Clang(program, folder, [headers]).run([source], [*OPENCL_C.flags, "-fsyntax-only"])
+    assert error.message == f"'{name}' file not found"

@@ -123,3 +123,20 @@ def test_of_a_programs_header_only_the_comments_are_checked():
 def test_attributes_and_template_arguments_are_no_part_of_a_signature():
     header = '/// \\param item Any.\ntemplate <int N = width()>\n[[deprecated("Old")]] void load(Box<N> item);\n'
     assert found({"a.h": header}) == []
+
+
+@pytest.mark.parametrize(
+    ("call", "is_wrong"),
+    [
+        ("int error = acmeCopyQueue(queue);", True),
+        ("acmeCopyQueue(/* queue */ first /* copies */ 2);", True),
+        ("acmeCopyQueue(queue, 2, NULL);", True),
+        ('acmeCopyQueue(find("a, b", {1, 2}), size<int, 2>(x));', False),
+        ("acmeCopyQueue(...);", False),
+        ("acmeCopyQueue(/* as above */);", False),
+        ("if (acmeCopyQueue(queue, 2)) stop(queue);", False),
+    ],
+)
+def test_a_call_has_as_many_arguments_as_the_registry_says(call, is_wrong):
+    defects = found({"api.xml": REGISTRY, "a.md": f"```c\n{call}\n```\n"})
+    assert defects == ([("parameter", "acmeCopyQueue", None)] if is_wrong else [])

@@ -24,7 +24,7 @@ class DefectKind(StrEnum):
 
 DESCRIPTIONS = {
     DefectKind.SYMBOL: "A name that is nearly, but not, one that the API has",
-    DefectKind.PARAMETER: "A parameter that the signature lacks",
+    DefectKind.PARAMETER: "A parameter that the signature lacks, or a call that does not fit it",
     DefectKind.REFERENCE: "A cross-reference, include or attribute that leads nowhere",
     DefectKind.MARKUP: "Markup that readers will see as it was typed",
     DefectKind.BRACKETS: "A bracket without its partner",

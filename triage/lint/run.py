@@ -6,7 +6,18 @@ from collections.abc import Callable, Container, Sequence
 from pathlib import PurePosixPath
 
 from triage.lint.checkout import Checkout
-from triage.lint.checks import article, brackets, compiler, doubled, markup, parameter, reference, spelling, symbol
+from triage.lint.checks import (
+    arguments,
+    article,
+    brackets,
+    compiler,
+    doubled,
+    markup,
+    parameter,
+    reference,
+    spelling,
+    symbol,
+)
 from triage.lint.defects import Defect, DefectKind
 from triage.lint.pieces import Finding, Piece
 from triage.lint.silencing import silenced_lines
@@ -15,6 +26,7 @@ CHECKS = (
     reference,
     symbol,
     parameter,
+    arguments,
     spelling,
     doubled,
     article,

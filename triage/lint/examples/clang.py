@@ -53,9 +53,10 @@ class Clang:
     def __init__(self, program: str, folder: Path, headers: Sequence[Path]) -> None:
         self.folder = folder
         includes = [folder / "include", *headers, folder / "missing", *system_folders(program)]
-        visible = {folder, *headers, *system_folders(program)}
-        outermost = sorted(path for path in visible if visible.isdisjoint(path.parents))
-        roots = [{"type": "directory-remap", "name": str(path), "external-contents": str(path)} for path in outermost]
+        trusted = {folder, *system_folders(program)}
+        visible = [("directory-remap", path) for path in sorted(trusted) if trusted.isdisjoint(path.parents)]
+        visible += [("file", path) for path in _files_within(headers) if trusted.isdisjoint(path.parents)]
+        roots = [{"type": kind, "name": str(path), "external-contents": str(path)} for kind, path in visible]
         overlay = folder / "overlay.json"
         overlay.write_text(json.dumps({"version": 0, "fallthrough": False, "roots": roots}))
         self._command = [program, *_FLAGS, "-ivfsoverlay", str(overlay), "-nostdinc"]
@@ -81,6 +82,12 @@ class Clang:
         if len(sources) > 1 and b": fatal error: " in done.stderr:
             return None  # it says nothing of the sources that follow
         return errors if done.returncode == 0 or (done.returncode == 1 and errors) else None
+
+
+def _files_within(folders: Sequence[Path]) -> list[Path]:
+    """Leave out a link that leads elsewhere. A pull request could add one, if the headers are in its repository."""
+    files = {path for folder in folders for path in folder.rglob("*") if path.is_file()}
+    return sorted(path for path in files if not set(folders).isdisjoint(path.resolve().parents))
 
 
 def _parse(output: str) -> list[Diagnostic]:

@@ -5,20 +5,15 @@ import signal
 import sys
 import threading
 
-from triage.services.jobs import scheduler, threads
+from triage.services.jobs import threads
 from triage.services.jobs.kinds import Lane
 
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent, which then closes our input
-    given, ended = json.loads(sys.argv[1]), threading.Event()
-
-    def keys() -> dict[str, list[str]]:
-        """Leave out a source that has been removed since."""
-        return {name: [key for key in now if key in given.get(name, ())] for name, now in scheduler.all_keys().items()}
-
+    keys, ended = json.loads(sys.argv[1]), threading.Event()
     runner = threading.Thread(
-        target=threads.run, args=(keys, lambda pending: not ended.is_set(), [Lane.ANALYSIS]), daemon=True
+        target=threads.run, args=(lambda: keys, lambda pending: not ended.is_set(), [Lane.ANALYSIS]), daemon=True
     )
     runner.start()
     sys.stdin.read()

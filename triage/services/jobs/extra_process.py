@@ -20,7 +20,12 @@ class ExtraProcess:
 
     def __init__(self) -> None:
         self._process: subprocess.Popen[bytes] | None = None
+        self._keys: Mapping[str, Sequence[str]] = {}
         self._caught_up_at = self._needed_at = self._allowed_at = time.monotonic()
+
+    @property
+    def is_running(self) -> bool:
+        return self._process is not None and self._process.poll() is None
 
     def follow(self, keys: Mapping[str, Sequence[str]], jobs_in_lane: int) -> None:
         """Start or end it, given how many of the lane's jobs are running or ready."""
@@ -29,10 +34,10 @@ class ExtraProcess:
             self._caught_up_at = now
         if jobs_in_lane:
             self._needed_at = now
-        if self._process and (self._process.poll() is not None or now - self._needed_at > MAX_SECONDS_IDLE):
+        if not self.is_running or keys != self._keys or now - self._needed_at > MAX_SECONDS_IDLE:
             self.end()
         if not self._process and now >= max(self._caught_up_at + MIN_SECONDS_BEHIND, self._allowed_at):
-            self._process = _start(keys)
+            self._process, self._keys = _start(keys), keys
 
     def end(self) -> None:
         if not self._process:

@@ -46,16 +46,18 @@ def run(
                 if not should_continue(pending):
                     return
                 ready = scheduler.ready(Job.objects.filter(id__in=[job.id for job in pending]))
-                lanes_with_work = [JOBS[name].lane for name in ready.values_list("name", flat=True)]
+                waiting = list(ready.values_list("name", flat=True))
             except Error as error:
                 _recover(error, stop)
                 continue
-            for worker in workers:
-                if worker.lane in lanes_with_work:
-                    worker.wanted.set()
+            busy = [*waiting, *(job.name for job in pending if job.running)]
             if extra:
-                running = [JOBS[job.name].lane for job in pending if job.running]
-                extra.follow(wanted, [*lanes_with_work, *running].count(Lane.ANALYSIS))
+                extra.follow(wanted, sum(JOBS[name].lane == Lane.ANALYSIS for name in busy))
+            for worker in workers:
+                # Beside a thread that analyses, collecting would get half of a core.
+                worker.paused = bool(worker.lane == Lane.ANALYSIS and "collect" in busy and extra and extra.is_running)
+                if any(JOBS[name].lane == worker.lane for name in waiting):
+                    worker.wanted.set()
             stepped.wait(POLL_SECONDS)
     finally:
         stop.set()
@@ -72,6 +74,7 @@ class _Worker(threading.Thread):
     def __init__(self, lane: Lane, keys: Keys, stop: threading.Event, stepped: threading.Event) -> None:
         super().__init__(name=lane, daemon=True)
         self.lane, self.keys, self.stop, self.stepped, self.wanted = lane, keys, stop, stepped, threading.Event()
+        self.paused = False
 
     def run(self) -> None:
         while self.wanted.wait() and not self.stop.is_set():
@@ -87,7 +90,7 @@ class _Worker(threading.Thread):
 
     def _step(self) -> bool:
         close_old_connections()
-        return scheduler.run_next(scheduler.in_lane(self.lane, self.keys()))
+        return not self.paused and scheduler.run_next(scheduler.in_lane(self.lane, self.keys()))
 
 
 def _recover(error: Error, stop: threading.Event) -> None:

@@ -21,7 +21,7 @@ SETTINGS = {
     "core.quotePath": "false",
     "core.packedGitLimit": "128m",
     "core.packedGitWindowSize": "32m",
-    "core.deltaBaseCacheLimit": "96m",
+    "core.deltaBaseCacheLimit": "32m",
 }
 ENVIRONMENT = {
     "GIT_CONFIG_GLOBAL": os.devnull,

@@ -42,6 +42,7 @@ class Mirror:
         self.pathspecs = doc_pathspecs(source) if source.shallow else []
         self._docs_differ = Differ(self.git, source.is_doc, self.pathspecs)
         self._changes = Batch(self.git, *RAW_DIFF, "--stdin")
+        self._just_found: list[str] = []  # the last two commits, since callers check a base and a head in turn
         self._files = lru_cache(16)(partial(list_files, self.git, pathspecs=self.pathspecs))
 
     @property
@@ -83,6 +84,7 @@ class Mirror:
 
     def close(self) -> None:
         """End the git processes that serve reads. The next read starts them again."""
+        self._just_found = []
         for reader in (self._headers, self._contents, self._changes, self._differ, self._docs_differ):
             reader.close()
 
@@ -97,8 +99,11 @@ class Mirror:
         """Return the commit that a branch, a tag or a whole or abbreviated id names. HEAD is the docs branch."""
         if not (len(ref) <= 255 and PLAIN_REF.fullmatch(ref) and self.exists):
             return None
+        if ref in self._just_found:
+            return ref
         name = f"refs/heads/{self.source.branch}" if ref == "HEAD" else ref
         found = self._headers.header(f"{name}^{{commit}}")
+        self._just_found = [found.id, *self._just_found[:1]] if found else []
         return found.id if found else None
 
     def has(self, commits: Iterable[str]) -> set[str]:

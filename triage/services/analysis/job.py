@@ -2,8 +2,8 @@
 
 import hashlib
 import time
-from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
+from functools import partial
 
 from django.db.models import Min, Q, QuerySet
 from django.utils import timezone
@@ -148,13 +148,11 @@ def _analyze_batch(batch: list[Item], source: Source, classifier: Classifier) ->
     """Analyse as much of the batch as fits into one step of the job."""
     docs, deadline, done = mirror_cache.docs_for(source), time.monotonic() + MAX_STEP_SECONDS, []
     patches = _api_patches(batch)
-    with ThreadPoolExecutor(2) as pool:  # git works on the next diffs meanwhile
-        diffs = [pool.submit(diff_of, item.thread, source, docs, patches.get(item.id, ())) for item in batch]
-        for item, diff in zip(batch, diffs, strict=True):
-            done.append(analyze_item(item, diff.result, docs, classifier))
-            if time.monotonic() > deadline:
-                pool.shutdown(cancel_futures=True)
-                break
+    for item in batch:
+        get_diff = partial(diff_of, item.thread, source, docs, patches.get(item.id, ()))
+        done.append(analyze_item(item, get_diff, docs, classifier))
+        if time.monotonic() > deadline:
+            break
     return done
 
 

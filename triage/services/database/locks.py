@@ -19,3 +19,10 @@ def writing() -> Iterator[None]:
             with connection.cursor() as cursor:
                 cursor.execute("SELECT pg_advisory_xact_lock(%s)", [_WRITER])
         yield
+
+
+def commit_without_waiting() -> None:
+    """Let this thread's SQLite connection commit before the disk has the data. A power cut may undo its last writes."""
+    if connection.vendor == "sqlite":
+        with connection.cursor() as cursor:
+            cursor.execute("PRAGMA synchronous=NORMAL")

@@ -73,7 +73,7 @@ JOBS = {
     "releases": _later("triage.services.docs.releases.track_releases", _HOURLY, per="docs"),
     "changes": _later("triage.services.changes.job.compare_pulls", _OFTEN, per="docs"),
     "lint": _later("triage.services.defects.job.lint_docs", _OFTEN, per="docs"),
-    "blockers": JobKind("triage.services.calls.blockers.follow_blockers", Lane.GITHUB, _HOURLY),
+    "blockers": JobKind("triage.services.calls.blockers.follow_blockers", Lane.GITHUB, _HOURLY, after_analysis=True),
     "topics": _later("triage.services.calls.proposals.propose_topics", _OFTEN, per="source"),
     "patches": _later("triage.services.patches.making.patch_issues", _OFTEN, per="docs"),
     "picks": JobKind("triage.services.patches.making.patch_picks", Lane.GIT, _OFTEN, per="docs"),

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from django.db import Error, close_old_connections, connection
 
 from triage.models import Job
+from triage.services.database.locks import commit_without_waiting
 from triage.services.jobs import scheduler
 from triage.services.jobs.extra_process import ExtraProcess
 from triage.services.jobs.kinds import JOBS, MAX_RUNNING, Lane
@@ -17,6 +18,7 @@ from triage.services.jobs.kinds import JOBS, MAX_RUNNING, Lane
 POLL_SECONDS = 0.3
 GRACE_SECONDS = 3
 SWITCH_SECONDS = 0.001  # a thread waits this long for a busy one after each query, even while it locks the database
+REPEATABLE_LANES = (Lane.GITHUB, Lane.ANALYSIS)  # they send nothing, and all that they write can be made again
 log = logging.getLogger(__name__)
 
 Keys = Callable[[], Mapping[str, Sequence[str]]]  # gives each job's keys by its name, which change with the sources
@@ -90,6 +92,8 @@ class _Worker(threading.Thread):
 
     def _step(self) -> bool:
         close_old_connections()
+        if self.lane in REPEATABLE_LANES:
+            commit_without_waiting()
         return not self.paused and scheduler.run_next(scheduler.in_lane(self.lane, self.keys()))
 
 

@@ -1,6 +1,8 @@
 """Keep the analysis lane on one job at a time, so that its caches are warm and hold one source's docs."""
 
+import ctypes
 import gc
+import platform
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -27,12 +29,18 @@ class Focus:
             yield
             return
         if kind.after_analysis and job.id != self.job_id and self._seconds >= MIN_SECONDS_TO_EMPTY:
-            caches.empty()
-            gc.collect()
+            _free_memory()
             self._seconds = 0
         self.job_id, started = job.id, time.thread_time()
         yield
         self._seconds += time.thread_time() - started
+
+
+def _free_memory() -> None:
+    caches.empty()
+    gc.collect()
+    if platform.libc_ver()[0] == "glibc":  # it keeps what one thread has freed, and does not give that to another
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 focus = Focus()

@@ -171,3 +171,14 @@ def test_a_shallow_clone_is_told_what_it_lacks(run, origin, tmp_path):
 def test_a_fault_of_our_own_is_not_taken_for_defects(run, origin, monkeypatch):
     monkeypatch.setattr(lint, "find_defects", lambda *_: 1 / 0)
     assert run(origin.folder)[0] == 2
+
+
+def test_a_path_may_be_given_as_the_shell_completes_it(run, origin, monkeypatch):
+    monkeypatch.chdir(origin.folder)
+    for path in ("a.md", "docs/a.md", origin.folder / "docs/a.md"):
+        assert run("docs", "--path", path)[2] == "1 defect in 1 file.\n"
+
+
+def test_a_file_that_is_not_utf_8_gets_no_all_clear(run, tmp_path):
+    (tmp_path / "a.md").write_text("It has occured.", encoding="utf-16")
+    assert "a.md was not checked" in run(tmp_path)[2]

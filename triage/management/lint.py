@@ -74,7 +74,7 @@ def _lint(options: Namespace) -> int:
     lint_options = _lint_options(source, options)
     base = Checkout(base_files, lint_options) if base_files is not None else None
     checkout = base.at(files) if base else Checkout(files, lint_options)
-    is_wanted = _path_filter(checkout, options.path)
+    is_wanted = _path_filter(checkout, [_within(folder, path) for path in options.path])
     if base:
         added, removed = ([found for found in side if is_wanted(found.path)] for side in compare(base, checkout))
         defects, summary = added, f"The change adds {_counted(len(added), 'defect')} and removes {len(removed)}."
@@ -83,7 +83,7 @@ def _lint(options: Namespace) -> int:
         summary = f"{_counted(len(defects), 'defect')} in {_counted(sum(map(is_wanted, checkout.docs)), 'file')}."
     sys.stdout.buffer.write(_output(checkout, defects, options.format, source, folder))
     sys.stdout.flush()
-    for line in (summary, *_not_compiled(checkout, options)):
+    for line in (summary, *_not_read(checkout, is_wanted), *_not_compiled(checkout, options)):
         _say(line)
     return DEFECTS if defects else CLEAN
 
@@ -119,6 +119,13 @@ def _lint_options(source: "Source | None", options: Namespace) -> LintOptions:
     return replace(chosen, is_doc=source.is_doc) if source else chosen
 
 
+def _within(folder: Path | None, path: str) -> str:
+    """Return a path from the folder that is checked. It may be given from there or from the current one."""
+    if not folder or (not os.path.isabs(path) and os.path.lexists(folder / path)) or not os.path.lexists(path):
+        return path
+    return os.path.relpath(path, folder)
+
+
 def _path_filter(checkout: Checkout, paths: list[str]) -> Callable[[str], bool]:
     if not checkout.docs:
         raise LintError("There are no docs here in Markdown, reStructuredText, AsciiDoc or C headers.")
@@ -144,6 +151,11 @@ def _output(
         defects = [replace(defect, path=os.path.relpath(folder.resolve() / defect.path)) for defect in defects]
     write = {"text": formats.as_text, "sarif": formats.as_sarif, "github": formats.as_annotations}[form]
     return write(defects).encode(errors="replace")
+
+
+def _not_read(checkout: Checkout, is_wanted: Callable[[str], bool]) -> list[str]:
+    paths = [path for path, file in checkout.docs.items() if is_wanted(path) and b"\0" in file.data]
+    return [f"{path} was not checked, because it is not text in UTF-8." for path in paths]
 
 
 def _not_compiled(checkout: Checkout, options: Namespace) -> list[str]:

@@ -53,6 +53,41 @@ def signed_in_page(page, live_server, signed_in):
     return page
 
 
+def opened(page, number):
+    expect(page.locator("#pane:not([inert]) h1")).to_have_text(f"Report {number}")
+
+
+def says(page, words):
+    expect(page.locator("#toasts")).to_contain_text(words)
+
+
+def saved(page):
+    """Wait until the server has answered every save. The page goes on before that."""
+    expect(page.locator("html.busy")).to_have_count(0)
+
+
+class SlowServer:
+    """Keeps the page's requests waiting, from now until `answer`."""
+
+    def __init__(self, page):
+        self.waiting, self.is_slow = [], True
+        page.route(lambda url: "/static/" not in url, self._receive)
+
+    def _receive(self, route):
+        self.waiting.append(route) if self.is_slow else route.continue_()
+
+    def answer(self, first_with=None):
+        """`first_with` is a status, with which the first save fails."""
+        self.is_slow = False
+        while self.waiting:
+            route = self.waiting.pop(0)
+            if first_with and route.request.method == "POST":
+                route.fulfill(status=first_with)
+                first_with = None
+            else:
+                route.continue_()
+
+
 def serious_findings(page):
     """What axe-core finds, as one line for each rule that is broken."""
     violations = Axe().run(page).response["violations"]

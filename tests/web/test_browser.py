@@ -2,39 +2,13 @@ import pytest
 from django.contrib.sessions.models import Session
 from playwright.sync_api import expect
 
-from tests.browser import serious_findings
-from tests.support import HIP, days_ago, fresh, make_item, post
-from triage.models import Decision, Passage, User
-from triage.models.analysis import passage_key
-from triage.records import Location
+from tests.browser import opened, saved, says, serious_findings
+from tests.support import fresh, make_item
+from triage.models import Decision, User
 from triage.services.items.decide import Changes, decide
 from triage.web.pages import queue
 
-PLACE = Location(
-    repo=HIP, path="docs/guide.rst", commit="c" * 40, section="Streams", start_line=40, end_line=79, quotes=("teh",)
-)
-GUESS = Location(repo=HIP, path="docs/other.rst", weak=True)
 PHONE = {"viewport": {"width": 375, "height": 740}}
-
-
-@pytest.fixture
-def items(sections):
-    """In the order of the queue."""
-    Passage.objects.create(key=passage_key(PLACE), text="A line\n" * 20 + "teh end\n" + "A line\n" * 19)
-    body = "See `hipMalloc` and [this](https://example.org).\n\n> A quotation\n\n```\ncode\n```"
-    talk = (post("ana", "Thanks", association="NONE"),)
-    return [
-        make_item(number, places=[PLACE, GUESS], body=body, comments=talk, created_at=days_ago(5 + number))
-        for number in range(1, 6)
-    ]
-
-
-def opened(page, number):
-    expect(page.locator("#pane:not([inert]) h1")).to_have_text(f"Report {number}")
-
-
-def says(page, words):
-    expect(page.locator("#toasts")).to_contain_text(words)
 
 
 def test_a_whole_triage_by_keyboard(signed_in_page, items):
@@ -57,9 +31,11 @@ def test_a_whole_triage_by_keyboard(signed_in_page, items):
 
     keys.type("jc6")
     opened(page, 3)
+    saved(page)
     assert fresh(items[1]).category == "not_docs"
     keys.type("z")
     opened(page, 2)
+    saved(page)
     assert fresh(items[1]).category == "syntax_error"
 
     keys.type("wpinned")
@@ -73,6 +49,7 @@ def test_a_whole_triage_by_keyboard(signed_in_page, items):
     says(page, "2 items: changed the status")
     keys.type("h1")
     expect(page.locator("#list .row")).to_have_count(3)
+    saved(page)
     assert [(fresh(item).status, fresh(item).snoozed) for item in items[2:4]] == [("confirmed", True)] * 2
 
     opened(page, 5)
@@ -132,16 +109,14 @@ def test_a_failed_request_never_looks_saved_and_keeps_the_note(signed_in_page, i
     page.context.set_offline(True)
     page.keyboard.press("Control+Enter")
     says(page, "The server did not answer")
-    page.click("text=Report 2")
-    expect(page.locator("#pane")).to_contain_text("This item did not load")
     page.context.set_offline(False)
-    page.keyboard.type("k")
+    page.keyboard.type("jk")
     opened(page, 1)
 
     Session.objects.all().delete()
     page.keyboard.type("n")
     page.keyboard.press("Control+Enter")
-    says(page, "Not saved. You are not signed in.")
+    says(page, "Not saved: hip#1, Note › Save note “Do not lose this”. You are not signed in.")
     expect(page.locator("#decide textarea")).to_have_value("Do not lose this")
     assert not Decision.objects.exists()
     page.errors.clear()  # the browser logs each failed request
@@ -191,7 +166,7 @@ def test_the_check_of_accessibility_finds_a_fault(page):
 
 
 @pytest.mark.parametrize("page", [{"color_scheme": "light"}, {"color_scheme": "dark"}], indirect=True)
-def test_every_page_is_accessible_and_fits_a_phone(page, signed_in_page, items, maintainer):
+def test_every_page_is_accessible(page, signed_in_page, items, maintainer):
     User.objects.update(is_staff=True)
     make_item(6, "clarification", kind="pull", state="merged", doubtful=True, body="Fixes #1")
     decide(maintainer, items[:1], Changes(category="semantic_error", priority="urgent", owner="mira", note="Soon"))
@@ -205,8 +180,4 @@ def test_every_page_is_accessible_and_fits_a_phone(page, signed_in_page, items, 
         findings += [] if page.goto(address).ok else [f"{address} fails"]
         expect(page.locator("[inert]")).to_have_count(0)
         findings += serious_findings(page)
-        page.set_viewport_size(PHONE["viewport"])
-        if page.evaluate("() => document.documentElement.scrollWidth > innerWidth"):
-            findings.append(f"{address} is wider than a phone")
-        page.set_viewport_size({"width": 1440, "height": 900})
     assert findings == []

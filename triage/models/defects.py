@@ -75,6 +75,10 @@ class StoredDefect(models.Model):
     class Meta:
         indexes = [models.Index(fields=["repo", "pull", "path"], name="defect_place")]
 
+    @property
+    def set_aside_by(self) -> tuple[bool, bool]:
+        return self.dismissed, self.word_accepted
+
 
 class LintPass(models.Model):
     """That the tip of a source's docs, or an open pull request, has been checked."""

@@ -56,6 +56,10 @@ class Topic(models.Model):
 
     objects = AboutItemsQuerySet.as_manager()
 
+    @property
+    def wording(self) -> tuple[str, list[int]]:
+        return self.title, self.order
+
 
 class TopicEditQuerySet(models.QuerySet["TopicEdit"]):
     def in_force(self) -> "TopicEditQuerySet":

@@ -1,12 +1,22 @@
-// What every page shares: the theme, copying, messages, and saying so when a request fails.
+// What every page shares: the theme, copying, messages, and saying so when a request for a part of it fails.
 const root = document.documentElement;
-const toasts = document.getElementById("toasts");
+const news = document.getElementById("news");
+const NEWS_SECONDS = 10;
 
-export function complain(words) {
-  const toast = document.getElementById("error-toast").content.cloneNode(true);
+export const NO_ANSWER = "The server did not answer. Check the connection, and try again.";
+export const isField = (element) => element.matches("textarea, select, input:not([type=checkbox], [type=radio])");
+export const announce = (name, detail) => document.dispatchEvent(new CustomEvent(name, { detail }));
+
+export function errorToast(words) {
+  const toast = document.getElementById("error-toast").content.firstElementChild.cloneNode(true);
   toast.querySelector("span").textContent = words;
-  toasts.replaceChildren(toast);
+  return toast;
 }
+
+export const complain = (words) => news.replaceChildren(errorToast(words));
+
+/** Our own refusals are plain text. Anything else is a proxy's page. */
+export const whyRefused = (status, type, text) => (type?.startsWith("text/plain") ? text : `The server answered with error ${status}.`);
 
 function switchTheme() {
   const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
@@ -36,44 +46,40 @@ document.addEventListener("click", ({ target }) => {
   if (target.closest("[data-dismiss]")) target.closest(".toast").remove();
 });
 
-const polling = ({ elt }) => /\b(every|load)\b/.test(elt.getAttribute("hx-trigger") ?? "");
-const waiting = new Set();
+const isBackground = ({ elt }) => /\b(every|load|intersect)\b/.test(elt.getAttribute("hx-trigger") ?? "");
+export const isSave = (request) => request.requestConfig.verb === "post" && !isBackground(request) && !request.elt.matches("[type=search]");
+let waiting = 0;
+
+/** Shows the bar of progress until the promise is settled. */
+export async function withProgress(promise) {
+  root.classList.toggle("busy", ++waiting > 0);
+  try {
+    return await promise;
+  } finally {
+    root.classList.toggle("busy", --waiting > 0);
+  }
+}
 
 document.addEventListener("htmx:beforeSend", ({ detail }) => {
-  if (polling(detail)) return;
-  waiting.add(detail.xhr);
-  root.classList.add("busy");
-  detail.xhr.addEventListener("loadend", () => {
-    waiting.delete(detail.xhr);
-    root.classList.toggle("busy", waiting.size > 0);
-  });
+  if (!isBackground(detail)) withProgress(new Promise((resolve) => detail.xhr.addEventListener("loadend", resolve)));
 });
 
-document.addEventListener("htmx:responseError", ({ detail }) => {
-  if (polling(detail)) return;
-  const { xhr, requestConfig } = detail;
-  const plain = xhr.getResponseHeader("Content-Type")?.startsWith("text/plain");
-  const why = plain ? xhr.responseText : `The server answered with error ${xhr.status}.`;
-  const outcome = xhr.status < 500 ? "Not saved." : "This may not have been saved.";
-  complain(requestConfig.verb === "get" ? why : `${outcome} ${why}`);
-});
-
-for (const failure of ["htmx:sendError", "htmx:timeout"]) {
+for (const failure of ["htmx:responseError", "htmx:sendError", "htmx:timeout"]) {
   document.addEventListener(failure, ({ detail }) => {
-    if (polling(detail)) return;
-    const outcome = detail.requestConfig.verb === "get" ? "" : "This may not have been saved. ";
-    complain(`${outcome}The server did not answer. Check the connection, and try again.`);
+    const { xhr } = detail;
+    if (isBackground(detail) || isSave(detail)) return;
+    complain(xhr.status ? whyRefused(xhr.status, xhr.getResponseHeader("Content-Type"), xhr.responseText) : NO_ANSWER);
   });
 }
 
-// Good news leaves by itself. Errors stay until they are dismissed.
+// Good news leaves by itself, but not while a menu rests on it. Errors stay until they are dismissed.
 setInterval(() => {
-  for (const toast of toasts.querySelectorAll(".toast.success:not(:hover, :focus-within)")) {
+  if (document.querySelector(".menu[open]")) return;
+  for (const toast of news.querySelectorAll(".toast:is(.success, .info):not(:hover, :focus-within)")) {
     toast.dataset.seconds = Number(toast.dataset.seconds ?? 0) + 1;
-    if (toast.dataset.seconds > 10) toast.remove();
+    if (toast.dataset.seconds > NEWS_SECONDS) toast.remove();
   }
 }, 1000);
 
-// On a phone the navigation scrolls sideways.
-const here = document.querySelector(".sidebar [aria-current]");
-if (here) here.closest(".sidebar").scrollLeft = here.offsetLeft - innerWidth / 2;
+// What is fixed to the bottom of the window stays above the messages.
+new ResizeObserver(([{ target }]) => root.style.setProperty("--toasts", `${target.offsetHeight}px`)).observe(news.parentElement);

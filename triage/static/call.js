@@ -45,8 +45,7 @@ function sendOutcome({ detail }) {
 
 function afterOutcome({ detail }) {
   if (!detail.successful) return;
-  const typedSince = outcome.elements.sentence.value !== detail.requestConfig.parameters.sentence;
-  if (!typedSince) outcome.reset();
+  outcome.reset();
   keepDraft();
   document.activeElement.blur();
 }

@@ -1,15 +1,22 @@
 // The keyboard. A decision's key presses the button that carries it, in `data-key`.
-import { complain } from "./base.js";
+import { complain, isField } from "./base.js";
 import { commentOnChange, goToChange } from "./changes.js";
+import { holdWhile, release } from "./held_input.js";
+import * as list from "./list.js";
 import * as menus from "./menus.js";
+import "./notes.js";
+import * as pane from "./pane.js";
 import { switchSource } from "./passages.js";
 import * as replying from "./replying.js";
+import { afterSaving } from "./saves.js";
+import * as selection from "./selection.js";
 import * as bench from "./workbench.js";
 
 const $ = (selector) => document.querySelector(selector);
-const typing = () => document.activeElement.matches("textarea, select, input:not([type=checkbox])");
-const ahead = []; // keys typed while a request is on its way, which must reach the item that follows it
+const typing = () => isField(document.activeElement);
+const controlOf = (key) => $(`${selection.size() ? "#bulk" : "#pane"} [data-key="${CSS.escape(key)}"]:not(.spent *)`);
 
+const FOR_THE_LIST = "jkxXoz[]/f?"; // these need no open item
 const DECIDING = "ycsptahwvrdnmM";
 const COMMANDS = {
   ...replying.KEYS,
@@ -22,14 +29,14 @@ const COMMANDS = {
   q: commentOnChange,
   "]": () => $("a[rel=next]")?.click(),
   "[": () => $("a[rel=prev]")?.click(),
-  "/": () => ($("#search") ? ($("#search input").focus(), $("#search input").select()) : location.assign("/queue")),
+  "/": () => ($("#search") ? ($("#search input").focus(), $("#search input").select()) : visit("/queue")),
   "?": () => $("#keys").showModal(),
   f: () => $(".filters .menu") && menus.show($(".filters .menu")),
-  o: () => bench.current() && location.assign(bench.current().querySelector(".row-title").href),
+  o: () => bench.current() && visit(list.urlOf(bench.current())),
   u: switchSource,
   x: () => bench.current()?.querySelector(".select input")?.click(),
-  X: () => bench.selectAll(bench.selected().length < bench.rows().length),
-  z: () => bench.undo() || complain("Nothing was decided since this page was opened. Older decisions can be undone in an item’s history."),
+  X: () => selection.togglePage(),
+  z: () => bench.undo(),
 };
 
 /** Acts on a key, and says whether it did. */
@@ -45,12 +52,14 @@ function press(event) {
     COMMANDS[key]();
     return true;
   }
-  const control = $(`${bench.selected().length ? "#bulk" : "#pane"} [data-key="${CSS.escape(key)}"]`);
+  const control = controlOf(key);
   if (control?.matches("summary")) menus.show(control.parentElement);
   else control?.click();
   if (!control && $(".item") && !$("#decide") && DECIDING.includes(key)) complain("Sign in to decide on items.");
   return Boolean(control);
 }
+
+const visit = (url) => afterSaving(() => location.assign(url));
 
 function scrollItem(step) {
   (bench.split() ? $("#pane") : window).scrollBy(0, (step * innerHeight) / 2);
@@ -65,42 +74,28 @@ function search() {
 function escape() {
   if (menus.close()) return true;
   if (typing()) document.activeElement.blur();
-  else bench.selectAll(false);
-  $("#toasts .error")?.remove();
+  else selection.clear();
+  $("#news .error")?.remove();
   return true;
 }
 
+/** A key waits only if what it acts on has not arrived. */
 function mustWait({ key }) {
-  if (key.length > 1 && !ahead.length) return false;
-  if (ahead.length) return key.length === 1 || ["Enter", "Escape"].includes(key);
-  return bench.busy() && !typing() && !("jkx".includes(key) && bench.loadingOnlyTheItem());
+  if (!key) return false;
+  if (typing()) return ["Enter", "ArrowDown"].includes(key) && menus.isSearching();
+  if (bench.awaitsList()) return true;
+  if (key.length > 1 || selection.size() || menus.openMenu() || FOR_THE_LIST.includes(key)) return false;
+  const dependsOnDecisions = key in replying.KEYS || (DECIDING.includes(key) && !controlOf(key));
+  return pane.isLoading() || (dependsOnDecisions && pane.isOutdated());
 }
+
+holdWhile(mustWait);
+document.addEventListener("menu:searched", release);
 
 document.addEventListener("keydown", (event) => {
   const shortcut = (event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState("AltGraph");
   if ($("dialog[open]") || event.isComposing || (shortcut && event.key !== "Enter")) return;
-  if (mustWait(event)) {
-    if (!event.repeat) ahead.push(event);
-    event.preventDefault();
-  } else if (press(event)) {
-    event.preventDefault();
-  }
+  if (press(event)) event.preventDefault();
 });
 
-document.addEventListener("workbench:idle", () => {
-  while (ahead.length && !bench.busy()) {
-    const event = ahead.shift();
-    if (!press(event)) type(event.key === "Enter" ? "\n" : event.key);
-  }
-});
-
-function type(text) {
-  const field = document.activeElement;
-  if (!field.matches("textarea, input:is([type=search], :not([type]))")) return;
-  field.setRangeText(text, field.selectionStart, field.selectionEnd, "end");
-  field.dispatchEvent(new Event("input", { bubbles: true }));
-}
-
-// What was typed ahead assumed that the request would succeed.
-document.addEventListener("workbench:failed", () => (ahead.length = 0));
 $("[data-help]")?.addEventListener("click", COMMANDS["?"]);

@@ -1,4 +1,9 @@
 // Menus are <details>, which work without scripts. This adds focus, arrows, digits and closing.
+import { announce } from "./base.js";
+
+const MARGIN = 8;
+const STICKY_HEIGHT = 90; // of the bars that stay at the top
+
 export const openMenu = () => document.querySelector(".menu[open]");
 const controls = (menu) => [...menu.querySelectorAll(".popup :is(a, button, input:not([type=hidden]), textarea)")].filter((one) => one.checkVisibility());
 
@@ -37,12 +42,41 @@ export function press(event, typing) {
   return true;
 }
 
-/** Keeps the menu inside the window. */
+/** Whether the place picker has yet to show the matches of what is typed in it. */
+export function isSearching() {
+  const { name, value, dataset } = document.activeElement;
+  return name === "words" && value !== (dataset.searched ?? "");
+}
+
+document.addEventListener("htmx:afterRequest", ({ detail: { elt, requestConfig } }) => {
+  if (elt.name !== "words") return;
+  elt.dataset.searched = requestConfig.formData.get("words");
+  announce("menu:searched");
+});
+
+/** Keeps the menu inside the part of the window that shows it, and clear of the messages. */
 function place(menu) {
   const popup = menu.querySelector(".popup");
-  popup.classList.remove("flipped");
-  popup.classList.toggle("flipped", popup.getBoundingClientRect().right > innerWidth - 16);
+  popup.style.cssText = "";
+  if (getComputedStyle(popup).position === "fixed") return;
+  const frame = (menu.closest(".pane") ?? menu.closest(".sheet")).getBoundingClientRect();
+  const [left, right] = [frame.left + MARGIN, frame.right - 2 * MARGIN]; // a scroll bar takes some
+  const [top, bottom] = [Math.max(frame.top, menu.closest(".toolbar") ? 0 : STICKY_HEIGHT), innerHeight - document.getElementById("toasts").offsetHeight];
+  const opener = menu.getBoundingClientRect();
+  const [above, below] = [opener.top - top - MARGIN, bottom - opener.bottom - MARGIN];
+  const upward = below < popup.offsetHeight && above > below;
+  if (upward) Object.assign(popup.style, { top: "auto", bottom: "calc(100% + 4px)" });
+  popup.style.maxHeight = `min(480px, ${upward ? above : below}px)`;
+  popup.style.maxWidth = `${right - left}px`;
+  const box = popup.getBoundingClientRect();
+  popup.style.translate = `${Math.max(left - box.left, Math.min(0, right - box.right))}px`;
 }
+
+// A menu's contents can arrive after it has opened, and a message can appear under it.
+const placeAgain = () => openMenu() && place(openMenu());
+new ResizeObserver(placeAgain).observe(document.getElementById("toasts"));
+document.addEventListener("htmx:afterSettle", placeAgain);
+addEventListener("resize", placeAgain);
 
 document.addEventListener("click", (event) => {
   const menu = event.target.closest(".menu");

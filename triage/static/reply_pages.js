@@ -57,8 +57,8 @@ const watcher = new IntersectionObserver((entries) => {
   for (const { target, isIntersecting } of entries) if (isIntersecting) unseen.delete(target.closest(".review-card"));
 }, { threshold: 0.6 });
 
-document.addEventListener("htmx:confirm", (event) => {
-  const missed = event.target.id === "review" ? ticked().filter((card) => unseen.has(card)) : [];
+$("#review")?.addEventListener("submit", (event) => {
+  const missed = ticked().filter((card) => unseen.has(card));
   if (!missed.length) return;
   event.preventDefault();
   show(missed[0]);

@@ -1,6 +1,9 @@
 // Replying from the queue and from an item's page: the keys, unsent edits, and the rows' progress.
+import { complain } from "./base.js";
 import * as composer from "./composer.js";
-import * as bench from "./workbench.js";
+import * as list from "./list.js";
+import * as pane from "./pane.js";
+import * as selection from "./selection.js";
 
 const $ = (selector) => document.querySelector(selector);
 const MIN_READING_MS = 400; // a key that comes sooner was meant for the item before
@@ -11,11 +14,11 @@ const PROGRESS = {
   failed: { comment: "Reply failed", close: "Reply failed", tone: "red" },
 };
 const edits = new Map(); // by item
-let shownAt = 0;
+let shown = { at: 0 };
 
 /** Returns a key's command, which reviews the selection if there is one and else acts on the item's reply. */
 const withReply = (act) => () => {
-  if (bench.selected().length) return $("#bulk [data-review]").click();
+  if (selection.size()) return $("#bulk [data-review]").click();
   const box = $("#reply [data-reply]");
   if (!box) return;
   const { top, bottom } = composer.textOf(box).getBoundingClientRect();
@@ -33,7 +36,8 @@ export const KEYS = {
   R: withReply((box, inView) => {
     const button = box.querySelector("[data-send]");
     if (!button) composer.copyAndOpen(box);
-    else if (inView && performance.now() - shownAt > MIN_READING_MS) button.click();
+    else if (inView && performance.now() - shown.at > MIN_READING_MS) button.click();
+    else if (inView) complain("This reply has only just appeared, so it was not posted. Read it, and press R again.");
   }),
 };
 
@@ -52,18 +56,17 @@ document.addEventListener("input", ({ target }) => {
 });
 
 document.addEventListener("click", ({ target }) => target.closest("[data-copy-reply]") && edits.delete(target.closest("[data-reply]").dataset.reply));
-document.addEventListener("htmx:afterRequest", ({ detail }) => detail.successful && edits.delete(detail.elt.closest("[data-reply]")?.dataset.reply));
-document.addEventListener("overtaken", () => setTimeout(bench.reloadItem));
+document.addEventListener("save:settled", ({ detail }) => detail.saved && edits.delete(detail.fields.get("reply_to")));
 addEventListener("beforeunload", (event) => [...edits.values()].some(({ body }) => body.trim()) && event.preventDefault());
 
-document.addEventListener("htmx:afterSettle", ({ detail }) => {
-  if (detail.target.id === "pane") showedItem();
-  if (["results", "outbox"].includes(detail.target.id)) showProgress();
-});
+document.addEventListener("pane:shown", showedItem);
+document.addEventListener("list:shown", showProgress);
+document.addEventListener("htmx:afterSettle", ({ detail }) => detail.target.id === "outbox" && showProgress());
 
 function showedItem() {
   const box = $("#reply [data-reply]");
-  shownAt = performance.now();
+  const draft = box && `${box.dataset.reply} ${composer.textOf(box).value}`;
+  if (draft !== shown.draft) shown = { draft, at: performance.now() };
   if (!box) return;
   composer.fitText(box);
   if (!edits.has(box.dataset.reply)) return;
@@ -73,7 +76,7 @@ function showedItem() {
 
 function showProgress() {
   const marks = new Map([...document.querySelectorAll("#outbox data")].map((mark) => [mark.value, mark.dataset]));
-  for (const row of bench.rows()) {
+  for (const row of list.rows()) {
     const { state, action } = marks.get(row.id.replace("item-", "")) ?? {};
     row.querySelector(".reply-progress")?.remove();
     row.classList.toggle("closing", action === "close" && ["waiting", "posted"].includes(state));
@@ -81,8 +84,9 @@ function showProgress() {
     const badge = { className: `reply-progress badge ${PROGRESS[state].tone}`, textContent: PROGRESS[state][action] };
     row.querySelector(".row-meta").append(Object.assign(document.createElement("span"), badge));
   }
-  const shown = marks.get($("[data-waiting]")?.dataset.waiting);
-  if (shown && shown.state !== "waiting" && !bench.busy()) bench.reloadItem();
+  const open = marks.get($("[data-waiting]")?.dataset.waiting);
+  if (open && open.state !== "waiting") pane.reload();
 }
 
+showedItem();
 showProgress();

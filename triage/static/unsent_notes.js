@@ -1,5 +1,6 @@
 // Notes wait in this browser until the server has them. Each has a key, so that sending one again adds it once.
 import { complain } from "./base.js";
+import { keep } from "./unsaved.js";
 
 const PREFIX = "note:";
 const RETRY_MS = 3000;
@@ -35,7 +36,7 @@ async function sendOne(name) {
   if (response.status === 403) return "You are not signed in.";
   if (response.status >= 500) return "The server has a fault.";
   localStorage.removeItem(name);
-  if (!response.ok) complain(`This note was refused: ${fields.note}`);
+  if (!response.ok) keep(name, `This note was refused: ${fields.note}`);
   document.body.dispatchEvent(new Event("noted"));
   return "";
 }

@@ -1,195 +1,156 @@
-// The list, the item beside it, and keeping both true after a decision.
+// Which item is open, and where a decision leads. The page goes on at once, and the server's answer corrects it.
+import { complain } from "./base.js";
+import * as list from "./list.js";
 import * as menus from "./menus.js";
+import * as pane from "./pane.js";
+import { isInUse } from "./parts.js";
+import * as saves from "./saves.js";
+import * as selection from "./selection.js";
 
+const ITEMS_AHEAD = 6;
 const $ = (selector) => document.querySelector(selector);
-const pane = $("#pane");
-const drafts = new Map(); // unsaved notes, by item
-const undoable = [];
-const pending = new Set(); // requests after which a key would mean something else
-let currentId = location.hash.slice(1);
-let refreshing = false;
+const wide = matchMedia("(min-width: 1000px)");
+const undoable = []; // saves, the latest last
+const decided = new Set(); // items, since the list was last refreshed
+let currentId = idInAddress();
+let afterRefresh; // what to do once the list has the row that is wanted now
+let clickedOn; // the item that was open at the first click of a double click
 
-export const rows = () => [...document.querySelectorAll("#list .row")];
-export const current = () => rows().find((row) => row.id === currentId);
-export const selected = () => [...document.querySelectorAll(".select :checked")];
-export const busy = () => refreshing || pending.size > 0;
-export const loadingOnlyTheItem = () => !refreshing && [...pending].every(({ target }) => target === pane);
-export const split = () => Boolean($("#list")) && matchMedia("(min-width: 1000px)").matches;
-const announce = (what) => document.dispatchEvent(new Event(what));
+export const current = () => list.rowOf(currentId);
+export const split = () => Boolean($("#list")) && wide.matches;
+export const awaitsList = () => list.isLoading() || Boolean(afterRefresh);
+const asItem = (row) => ({ id: list.idOf(row), url: list.urlOf(row), title: row.querySelector(".row-title").textContent });
 
-function load(target, url, options = {}) {
-  return htmx.ajax("GET", url, { source: target, target, ...options }).catch(() => {});
+function idInAddress() {
+  return location.hash.replace("#item-", "");
 }
 
-export function open(row, { focus = true } = {}) {
-  if (!row) return pane.replaceChildren();
+function open(row, { focus = true, scroll = true } = {}) {
   $("#list .current")?.classList.remove("current");
+  currentId = row && list.idOf(row);
+  if (!row) return pane.show();
   row.classList.add("current");
-  currentId = row.id;
-  const link = row.querySelector(".row-title");
-  if (focus) link.focus({ preventScroll: true });
-  if (focus || split()) row.scrollIntoView({ block: "nearest" });
+  if (focus) row.querySelector(".row-title").focus({ preventScroll: true });
+  if (scroll && (focus || split())) row.scrollIntoView({ block: "nearest" });
   if (!split()) return;
-  history.replaceState(history.state, "", `#${row.id}`);
-  return load(pane, link.href);
+  if (location.hash !== `#${row.id}`) history.replaceState(null, "", `#${row.id}`);
+  pane.show(asItem(row), neighbours(row).map(asItem));
 }
 
-export const reloadItem = () => load(pane, $("#list") ? $(".item").dataset.url : location.pathname + location.search);
+const stay = () => open(current(), { focus: false, scroll: false });
+
+function neighbours(row) {
+  const rows = list.rows();
+  const at = rows.indexOf(row);
+  const following = [...rows.slice(at + 1), ...(rows.length - at <= 2 * ITEMS_AHEAD ? list.rowsBeyond() : [])];
+  return [following[0], rows[at - 1], ...following.slice(1, ITEMS_AHEAD)].filter(Boolean);
+}
 
 export function move(step) {
-  const all = rows();
-  const row = all[all.indexOf(current()) + step];
+  const rows = list.rows();
+  const row = rows[rows.indexOf(current()) + step] ?? (step > 0 && list.pullUp());
   if (row) open(row);
+  else if (step > 0 && list.lacksRows()) afterRefresh = () => move(step); // turning the page now would skip some
   else if (step > 0) $("a[rel=next]")?.click();
 }
 
-export function countSelection() {
-  const count = selected().length;
-  if ($("#selected")) $("#selected").textContent = `${count} selected`;
-  if ($("#select-all")) Object.assign($("#select-all"), { checked: count === rows().length, indeterminate: count > 0 && count < rows().length });
-}
-
-export function selectAll(checked) {
-  for (const box of document.querySelectorAll(".select input")) box.checked = checked;
-  countSelection();
+/** Opens the first listed row that came after the current one in `order`, or else the last. */
+function goOn(order) {
+  const following = order.slice(order.findIndex((row) => list.idOf(row) === currentId) + 1);
+  const next = following.map((row) => document.getElementById(row.id)).find(Boolean) ?? list.pullUp();
+  if (!next && list.lacksRows()) afterRefresh = () => open(list.rows().find((row) => !order.some(({ id }) => id === row.id)) ?? list.rows().at(-1));
+  open(next ?? (afterRefresh ? undefined : list.rows().at(-1)), { focus: split() });
 }
 
 export function undo() {
-  if (!undoable.length) return false;
-  const { url, batches } = undoable.at(-1);
-  htmx.ajax("POST", url, { source: $("#toasts"), target: "#toasts", values: { batches } }).catch(() => {});
+  const made = undoable.at(-1);
+  if (!made) return complain("Nothing was decided since this page was opened. Older decisions can be undone in an item’s history.");
+  const save = { undoes: made, fields: new FormData(), items: [], key: `undo ${made.key}`, what: `Undo of ${made.what}` };
+  save.prepare = () => {
+    if (!made.decided?.undo) return complain(made.saved ? "That changed nothing, so there is nothing to undo." : "That was not saved, so there is nothing to undo."), false;
+    save.url = made.decided.undoAt ?? "/undo";
+    save.fields.set("batches", made.decided.undo);
+  };
+  saves.enqueue(save);
+}
+
+function beginDecision(save) {
+  if (undoable.includes(save)) undoable.splice(undoable.indexOf(save), 1);
+  undoable.push(save);
+  save.submitter?.closest(".place, .likely-fix")?.classList.add("spent"); // its keys pass to the next one
+  if (!$("#list") || save.again) return;
+  const [decision, order] = [save.fields.get("decision"), list.rows()];
+  const rows = save.items.map(list.rowOf).filter(Boolean);
+  Object.assign(save, { rows, order, address: list.address(), itemUrl: save.items.length === 1 && rows[0] && list.urlOf(rows[0]) });
+  if (!decision) return void (current() !== order.at(-1) && move(1)); // a reply
+  const leaving = rows.filter((row) => list.willLeave(row, decision));
+  list.takeOut(leaving);
+  if (leaving.length && leaving.length === rows.length) selection.drop(save.items);
+  if (currentId && !current()) goOn(order);
+}
+
+function beginUndo(made) {
+  if (undoable.includes(made)) undoable.splice(undoable.indexOf(made), 1);
+  if (!putBack(made) || !made.rows.length) return;
+  const goBack = () => open(list.rowOf(made.items[0]) ?? current() ?? list.rows()[0], { focus: split() });
+  if (list.rowOf(made.items[0])) goBack();
+  else afterRefresh = goBack;
+}
+
+/** Returns whether the list is still the one on which the save was made. */
+function putBack({ rows, order, address }) {
+  if (!rows || address !== list.address()) return false;
+  list.putBack(rows, order);
   return true;
 }
 
-// While the item is being replaced, its buttons would decide on the one before.
-document.addEventListener("htmx:beforeSend", ({ detail }) => {
-  const { target, xhr } = detail;
-  if (!["pane", "results", "toasts"].includes(target.id)) return;
-  pending.add(detail);
-  if (target === pane) pane.inert = pane.ariaBusy = true;
-  xhr.addEventListener("loadend", () => {
-    pending.delete(detail);
-    if (target === pane && ![...pending].some((other) => other.target === pane)) pane.inert = pane.ariaBusy = false;
-    if (xhr.status !== 200) failed(target);
-    setTimeout(announce, 0, "workbench:idle");
-  });
+document.addEventListener("save:queued", ({ detail: save }) => {
+  if (!save.again) menus.close();
+  const batches = save.fields.get("batches");
+  save.undoes ??= undoable.find((made) => batches && made.decided?.undo === batches);
+  save.touches ??= save.undoes?.items ?? (save.items.length ? save.items : [pane.openItem()].filter(Boolean));
+  pane.beforeSave(save.touches);
+  for (const id of save.touches) decided.add(id);
+  if (save.undoes) beginUndo(save.undoes);
+  else if (save.items.length && !save.submitter?.matches("[data-review]")) beginDecision(save);
 });
 
-function failed(target) {
-  if (target === pane && $("#pane-failed")) pane.replaceChildren($("#pane-failed").content.cloneNode(true));
-  announce("workbench:failed");
-}
-
-// One decision at a time: a double click must not record it twice.
-document.addEventListener("htmx:confirm", (event) => {
-  if (event.detail.target?.id === "toasts" && busy() && !loadingOnlyTheItem()) event.preventDefault();
+document.addEventListener("save:settled", ({ detail: save }) => {
+  if (!save.saved && putBack(save) && !current()) open(list.rowOf(save.items[0]), { focus: split() });
+  pane.afterSave(save.touches);
 });
 
-let before = {};
-document.addEventListener("htmx:beforeSwap", ({ detail }) => {
-  if (detail.target === pane) before.item = $(".item")?.dataset.item;
-  if (detail.target.id !== "results") return;
-  const ids = rows().map((row) => row.id);
-  const menu = menus.openMenu()?.id;
-  before = { ...before, menu, following: ids.slice(ids.indexOf(currentId) + 1), scroll: $("#list").scrollTop, selection: selected().map((box) => box.closest(".row").id) };
+document.addEventListener("saves:done", () => $("#list") && list.refresh());
+document.addEventListener("list:grown", () => current() && stay());
+
+document.addEventListener("list:opened", () => {
+  afterRefresh = undefined;
+  open(list.rowOf(idInAddress()) ?? list.rows()[0], { focus: !menus.openMenu() && document.activeElement === document.body });
 });
 
-document.addEventListener("htmx:afterSwap", ({ detail }) => {
-  if (detail.target === pane) showedItem();
-  if (detail.target.id === "results") showedList();
+// The open item gives way only to the person's own decision, and never while they are at work in it.
+document.addEventListener("list:refreshed", ({ detail: before }) => {
+  const [task, row] = [afterRefresh, before.find((one) => list.idOf(one) === currentId)];
+  afterRefresh = undefined;
+  if (row && !current() && (!decided.has(currentId) || isInUse($("#pane")))) list.putBack([row], before);
+  decided.clear();
+  if (current()) stay();
+  else if (row) goOn(before);
+  else if (split() && !task) open(list.rows()[0]);
+  task?.();
 });
-
-function showedList() {
-  for (const box of document.querySelectorAll(".select input")) box.checked = before.selection.includes(box.closest(".row").id);
-  countSelection();
-  const back = $("#bulk [name=back]");
-  if (back) back.value = location.pathname + location.search;
-  markNavigation();
-  if (refreshing) return void ($("#list").scrollTop = before.scroll);
-  if (before.menu) menus.show($(`#${before.menu}`));
-  open(rows()[0], { focus: !before.menu && document.activeElement === document.body });
-}
-
-function markNavigation() {
-  const link = (address) => $(`#navigation [href="${CSS.escape(address)}"]`);
-  $("#navigation [aria-current]")?.removeAttribute("aria-current");
-  (link(location.pathname + location.search) ?? link("/queue")).ariaCurrent = "page";
-}
-
-function showedItem() {
-  const { item } = $(".item").dataset;
-  if (item !== before.item) pane.scrollTop = 0;
-  if (drafts.has(item) && $("#decide")) $("#decide [name=note]").value = drafts.get(item);
-  for (const text of pane.querySelectorAll("[data-clamp]")) clamp(text);
-}
-
-/** A long report must not push the passage out of sight. */
-function clamp(text) {
-  if (text.offsetHeight < 320) return;
-  const button = Object.assign(document.createElement("button"), { className: "button small unclamp", textContent: "Show all" });
-  const unclamp = () => (text.classList.remove("clamped"), button.remove());
-  button.addEventListener("click", unclamp);
-  text.addEventListener("focusin", unclamp);
-  text.classList.add("clamped");
-  text.after(button);
-}
-
-document.addEventListener("htmx:afterRequest", ({ detail }) => {
-  const sent = detail.requestConfig.formData;
-  if (sent.has("batches") && (detail.successful || [400, 409].includes(detail.xhr.status))) {
-    undoable.splice(0, Infinity, ...undoable.filter(({ batches }) => batches !== sent.get("batches")));
-  }
-  if (detail.successful && detail.target.id === "toasts" && sent.get("decision") === "note") {
-    detail.elt.elements.note.value = "";
-    if (detail.elt.id === "decide") drafts.delete($(".item").dataset.item);
-  }
-});
-
-document.addEventListener("decided", async ({ detail }) => {
-  if (detail.undo) undoable.push({ url: detail.undoAt ?? "/undo", batches: detail.undo });
-  menus.close();
-  refreshing = true;
-  try {
-    await ($("#list") ? refreshQueue(detail) : reloadItem());
-  } finally {
-    refreshing = false;
-    setTimeout(announce, 0, "workbench:idle");
-  }
-});
-
-/** Stays on the item if it is still listed, and goes on to the next if not, or after a reply. An undo goes back to its item. */
-async function refreshQueue({ undo, item, onward }) {
-  await load($("#results"), location.pathname + location.search);
-  const following = before.following ?? [];
-  const wanted = onward ? [...following, currentId] : [...(undo ? [] : [`item-${item}`]), currentId, ...following];
-  await open(wanted.map((id) => document.getElementById(id)).find(Boolean) ?? rows().at(-1), { focus: split() });
-}
 
 document.addEventListener("click", (event) => {
   const { target } = event;
+  if (event.detail === 1) clickedOn = currentId;
+  if (event.detail > 1 && clickedOn !== currentId && target.closest("#pane button")) return event.preventDefault();
   if (event.metaKey || event.ctrlKey || event.shiftKey || event.altKey) return;
-  if (target.closest("#list .row-title") && split()) {
-    event.preventDefault();
-    open(target.closest(".row"));
-  } else if (target.closest("[data-list]")) {
-    event.preventDefault();
-    const { href } = target.closest("a");
-    load($("#results"), href, { push: href });
-  } else if (target.closest("[data-retry]")) {
-    open(current());
-  } else if (target.closest("#bulk [type=reset]")) {
-    event.preventDefault();
-    selectAll(false);
-  }
+  const url = target.closest("#list .row-title, #unsaved a")?.href;
+  const row = url && split() && list.rows().find((one) => list.urlOf(one) === url);
+  if (row) event.preventDefault(), open(row);
+  else if (target.closest("[data-retry]")) open(current());
 });
 
-document.addEventListener("change", ({ target }) => (target.id === "select-all" ? selectAll(target.checked) : countSelection()));
-document.addEventListener("input", ({ target }) => target.matches("#decide [name=note]") && drafts.set($(".item").dataset.item, target.value));
-addEventListener("beforeunload", (event) => {
-  if ([...drafts.values()].some((note) => note.trim()) || [...pending].some(({ target }) => target.id === "toasts")) event.preventDefault();
-});
-matchMedia("(min-width: 1000px)").addEventListener("change", () => split() && open(current() ?? rows()[0], { focus: false }));
-
-if (!$("#list")) showedItem();
-else if (split()) open(current() ?? rows()[0], { focus: false });
-countSelection();
+const start = () => split() && open(current() ?? list.rows()[0], { focus: false });
+wide.addEventListener("change", start);
+start();

@@ -3,8 +3,10 @@ import json
 import pytest
 from django.test import Client
 
-from tests.support import fresh, make_item
+from tests.support import HIP, fresh, make_item
 from triage.models import Decision, User
+from triage.records import Location
+from triage.services.items.overruling import last_decision_id
 
 pytestmark = pytest.mark.usefixtures("sources")
 HTMX = {"HX-Request": "true"}
@@ -25,7 +27,6 @@ def undo(client, response):
     [
         ("confirm", {}, "confirmed the category Syntax error"),
         ("category:not_docs", {}, "changed the category from Syntax error to Not docs"),
-        ("category:", {}, "withdrew the category"),
         ("status:parked", {}, "changed the status from Needs triage to Parked"),
         ("priority:high", {}, "set the priority to High"),
         ("owner:mira", {}, "made mira the owner"),
@@ -38,7 +39,7 @@ def undo(client, response):
     ],
 )
 def test_each_decision_works_in_bulk_shows_in_the_history_and_can_be_undone(signed_in, decision, typed, words):
-    items = [make_item(1), make_item(2), make_item(9)][:2]
+    items = [make_item(number, places=[Location(repo=HIP, path="a", section="A > B")]) for number in (1, 2, 9)][:2]
     response = press(signed_in, items, decision, **typed)
     assert f"2 items: {words}." in response.text
     assert undo(signed_in, response).status_code == 200
@@ -63,15 +64,17 @@ def test_confirming_records_the_category_that_each_item_showed(signed_in):
     ("decision", "typed", "words"),
     [
         ("confirm", {}, "no category to confirm"),
-        ("status:needs_info", {}, "ROCm/hip#2 can be"),
-        ("category:typo", {}, "category"),
-        ("colour:red", {}, "colour"),
+        ("status:needs_info", {}, "but not “Needs info”"),
+        ("category:typo", {}, "“typo” is not a category"),
+        ("colour:red", {}, "Reload it"),
         ("note", {"note": " "}, "empty"),
         ("snooze", {"snooze": "2001-01-01"}, "after today"),
+        ("snooze", {"snooze": "31.02."}, "“31.02.” is not a day"),
+        ("note", {"note": "x" * 10_001}, "The note may have 10,000 characters at most."),
         ("duplicate_of", {"duplicate_of": "#77"}, "not among"),
-        ("add_place:{", {}, "JSON"),
-        ("priority:low", {"item": "x"}, "integer"),
-        ("priority:low", {"item": "9" * 30}, "less than"),
+        ("add_place:{", {}, "Reload it"),
+        ("priority:low", {"item": "x"}, "Reload it"),
+        ("priority:low", {"item": "9" * 30}, "Reload it"),
         ("priority:low", {"item": "999999"}, "unknown"),
         ("priority:low", {"item": []}, "Select an item"),
     ],
@@ -94,7 +97,7 @@ def test_confirming_on_a_stale_page_leaves_a_colleagues_correction(signed_in, co
     shown = [make_item(1), make_item(2)]
     press(colleague, shown[1:], "category:clarification")
     response = press(signed_in, shown, "confirm")
-    assert (response.status_code, "ROCm/hip#2 “Clarification”" in response.text) == (400, True)
+    assert (response.status_code, "hip#2: jonas changed the category" in response.json()["words"]) == (409, True)
     assert (fresh(shown[1]).category, Decision.objects.count()) == ("clarification", 1)
 
 
@@ -111,14 +114,88 @@ def test_confirming_on_a_stale_page_leaves_a_colleagues_correction(signed_in, co
 def test_whoever_overrules_a_colleague_is_told(signed_in, colleague, theirs, mine, told):
     item = make_item(1)
     press(colleague, [item], theirs)
-    assert ("This replaces what jonas decided." in press(signed_in, [item], mine).text) == told
+    assert (
+        "This replaces what jonas decided." in press(signed_in, [item], mine, last_decision=last_decision_id()).text
+    ) == told
+
+
+PLACE = '{"repo": "ROCm/hip", "path": "%s"}'
+
+
+@pytest.mark.parametrize(
+    ("theirs", "mine", "warned"),
+    [
+        ("category:clarification", "category:not_docs", True),
+        ("status:parked", "status:needs_info", True),
+        ("status:parked", "status:", True),
+        ("status:parked", "duplicate_of:#2", True),
+        ("duplicate_of:#2", "status:parked", True),
+        ("duplicate_of:#2", "duplicate_of:#3", True),
+        ("owner:jonas", "owner:mira", True),
+        ("snooze:activity", "snooze:", True),
+        ("note:One", "note:Two", True),
+        ("skip_backport:true", "skip_backport:", True),
+        (f"add_place:{PLACE % 'a'}", f"remove_place:{PLACE % 'a'}", True),
+        (f"add_place:{PLACE % 'a'}", f"add_place:{PLACE % 'b'}", True),
+        ("duplicate_of:#2", "duplicate_of:ROCm/hip#2", False),
+        ("status:parked", "status:parked", False),
+        ("status:parked", "priority:high", False),
+    ],
+)
+def test_an_unseen_decision_is_overruled_only_after_a_warning(signed_in, colleague, theirs, mine, warned):
+    item = [make_item(number) for number in (1, 2, 3)][0]
+    press(colleague, [item], theirs)
+    response = press(signed_in, [item], mine, last_decision=0)
+    assert response.status_code == (409 if warned else 200)
+    if warned:
+        assert "hip#1: jonas" in response.json()["words"] and Decision.objects.count() == 1
+        [consent] = response.json()["choices"].values()
+        assert press(signed_in, [item], mine, **consent).status_code == 200
+        assert Decision.objects.count() == 2
+
+
+def test_an_unseen_undo_counts_but_not_a_decision_that_came_and_went(signed_in, colleague):
+    item = make_item(1)
+    undo(colleague, press(colleague, [item], "priority:low"))
+    mine = press(signed_in, [item], "priority:high", last_decision=0)
+    seen = last_decision_id()
+    undo(colleague, mine)
+    warning = press(signed_in, [item], "priority:high", last_decision=seen).json()["words"]
+    assert "jonas undid “set the priority to High”" in warning
+
+
+def test_consent_covers_only_what_the_warning_named(signed_in, colleague):
+    item = make_item(1)
+    press(colleague, [item], "priority:low")
+    consent = press(signed_in, [item], "priority:high").json()["choices"]["Overrule"]
+    press(colleague, [item], "priority:urgent")
+    assert "to Urgent" in press(signed_in, [item], "priority:high", **consent).json()["words"]
+
+
+@pytest.mark.parametrize(
+    "decision", ["priority:high", "owner:mira", "note:Soon", "confirm", f"add_place:{PLACE % 'a'}"]
+)
+def test_deciding_what_is_so_already_records_nothing_and_says_so(signed_in, decision):
+    item = make_item(1)
+    press(signed_in, [item], decision)
+    assert "nothing changed" in press(signed_in, [item], decision).text
+    assert "nothing changed" in press(signed_in, [item], "snooze:").text
+    assert Decision.objects.count() == 1
+
+
+def test_confirming_on_a_page_that_lags_behind_keeps_ones_own_correction(signed_in):
+    item = make_item(1)
+    press(signed_in, [item], "category:clarification")
+    press(signed_in, [item], "confirm")
+    assert fresh(item).category == "clarification"
 
 
 def test_an_undo_leaves_what_a_colleague_decided_since(signed_in, colleague):
     item = make_item(1)
     mine = press(signed_in, [item], "priority:low")
-    press(colleague, [item], "priority:urgent")
-    undo(signed_in, mine)
+    press(colleague, [item], "priority:urgent", last_decision=last_decision_id())
+    words = undo(signed_in, mine).text
+    assert "Undone" not in words and "Nothing changed for hip#1: jonas changed the priority" in words
     assert fresh(item).priority == "urgent"
     assert "nothing left to undo" in undo(signed_in, mine).text
 

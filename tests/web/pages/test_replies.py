@@ -1,11 +1,13 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser import serious_findings
+from tests.browser import saved, says, serious_findings
 from tests.support import NOW, OPENCL, days_ago, make_item, post, store, thread
 from tests.web.reading import words
+from triage.models import Item
 from triage.models.github import token_holder
 from triage.models.replies import Reply, ReplyTemplate, TokenOwner
+from triage.services.items.decide import Changes, decide
 from triage.sources import Source, Sources
 
 SIGNATURE = "Sent on behalf of @mira-gh."
@@ -96,6 +98,7 @@ def test_closing_editing_and_undoing_by_keyboard(opt_in, signed_in_page):
     assert serious_findings(page) == []
     keys.type("RR")  # the second would be for a reply that nobody has seen
     opened(page, 2)
+    saved(page)
     assert sent() == [(1, "waiting")]
     expect(page.locator(".row.closing")).to_contain_text("Closing…")
     keys.type("e Really.")
@@ -105,10 +108,13 @@ def test_closing_editing_and_undoing_by_keyboard(opt_in, signed_in_page):
     keys.type("e")
     keys.press("Control+Enter")
     opened(page, 3)
+    saved(page)
     assert Reply.objects.last().body.endswith("here. Really.")
     keys.type("z")
     opened(page, 2)
+    saved(page)
     assert sent() == [(1, "waiting"), (2, "cancelled")]
+    expect(page.locator("#pane")).to_have_attribute("aria-busy", "false")
     assert page.locator("#reply textarea").input_value().endswith("here. Really.")
 
 
@@ -124,6 +130,22 @@ def test_news_shows_the_item_again_with_what_was_typed(opt_in, signed_in_page):
     expect(page.locator("#toasts")).to_contain_text("@sam commented since you looked")
     expect(page.locator("#conversation")).to_contain_text("One more thing.")
     assert page.locator("#reply textarea").input_value().endswith("Mine.") and sent() == []
+    page.errors.clear()  # the 409
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("address", ["/queue?step=to_close", "/replies/review?step=to_close"])
+def test_a_draft_that_a_colleague_has_outdated_is_posted_only_knowingly(opt_in, signed_in_page, jonas, address):
+    fixed_issues(1)
+    page = signed_in_page
+    page.goto(address, wait_until="networkidle")
+    decide(jonas, [Item.objects.find(OPENCL, 1)], Changes(status="for_discussion"))
+    page.click("[data-send]")
+    says(page, "jonas changed the status from Probably fixed to For discussion")
+    assert sent() == []
+    page.get_by_role("button", name="Post anyway").click()
+    says(page, "posting and closing")
+    assert sent() == [(1, "waiting")]
     page.errors.clear()  # the 409
 
 

@@ -19,7 +19,7 @@ from triage.services.items import derived_columns
 from triage.services.items.decision_fields import FIELDS, MAX_NOTE_LENGTH, PLACE_FIELDS, Changes
 from triage.services.items.duplicates import DuplicateMarks
 from triage.services.items.recompute import recompute
-from triage.vocabulary import OPEN_STATUSES
+from triage.vocabulary import OPEN_STATUSES, Status
 
 __all__ = ["MAX_ITEMS", "MAX_NOTE_LENGTH", "Changes", "DecisionError", "decide", "undo"]
 
@@ -126,7 +126,8 @@ def _validated(item: Item, field: str, value: Any) -> Any:
         case "status" | "snooze", _ if item.state != "open":
             raise DecisionError(f"{item} is closed on GitHub, so it cannot be snoozed or given a status.")
         case "status", _ if value not in OPEN_STATUSES[item.kind]:
-            raise DecisionError(f"{item} can be {', '.join(OPEN_STATUSES[item.kind])}, but not {value}.")
+            possible = ", ".join(f"“{status.label}”" for status in OPEN_STATUSES[item.kind])
+            raise DecisionError(f"{item} can be {possible}, but not “{Status(value).label}”.")
         case "snooze", _ if value != "activity" and not timezone.now().date() < date.fromisoformat(value) < MAX_SNOOZE:
             raise DecisionError("Snooze until a day after today.")
         case "owner", _:
@@ -174,5 +175,5 @@ def _validated_place(place: dict[str, Any] | None) -> dict[str, Any]:
         raise DecisionError(f"{place['repo']} is not a source.")
     start, end = place.get("start_line"), place.get("end_line")
     if (start is None) != (end is None) or (start and end and end < start):
-        raise DecisionError("Give both start_line and end_line, in that order, or neither.")
+        raise DecisionError("Give both the start line and the end line, in that order, or neither.")
     return place | {"repo": repository.source_name}

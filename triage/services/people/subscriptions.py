@@ -23,6 +23,7 @@ from triage.sources import AnyCase
 from triage.vocabulary import Category
 
 MAX_CONFIRMATIONS_A_DAY = 5
+ONE_ADDRESS = "Give one plain mail address, such as name@example.org."
 
 
 class SubscriptionError(ValueError):
@@ -41,7 +42,7 @@ def plain_address(text: str) -> str:
     except ValidationError:
         address = ""
     if not address or not address.isascii() or '"' in address or "=?" in address:
-        raise ValueError("Give one plain mail address, such as name@example.org.")
+        raise ValueError(ONE_ADDRESS)
     return address
 
 

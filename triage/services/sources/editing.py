@@ -65,7 +65,7 @@ def remove_source(row: AddedSource) -> None:
         others = [other for other in reload_sources().values() if other.repo != row.repo]
         names = {name.lower() for name in row.source.names}
         if dependent := next((other for other in others if names & set(map(str.lower, other.docs_in))), None):
-            raise SourceConflict(f"{dependent.repo} has {row.repo} in its docs_in. Take it out there first.")
+            raise SourceConflict(f"{dependent.repo} looks for its docs in {row.repo}. Take it out there first.")
         AddedSource.objects.filter(id=row.id).update(removed_at=timezone.now())
         Job.objects.filter(key=row.repo).delete()
         register_sources()

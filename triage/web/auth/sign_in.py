@@ -22,6 +22,7 @@ from triage.services.database.locks import writing
 from triage.services.people import accounts, rate_counters
 from triage.web.auth import github_sign_in, landing, password_limits
 from triage.web.auth.guards import SIGNED_OUT, from_htmx, refuse
+from triage.web.forms.faults import PlainWords, use_plain_words
 
 NO_GITHUB_ACCESS = "GitHub has not confirmed that you are a listed person or a member. Sign in with GitHub."
 
@@ -44,7 +45,7 @@ class SignInMiddleware(LoginRequiredMiddleware):
         return to_sign_in
 
 
-class PasswordForm(AuthenticationForm):
+class PasswordForm(PlainWords, AuthenticationForm):
     def clean(self) -> dict[str, Any]:
         name = self.cleaned_data.get("username", "")
         if known := User.objects.filter(username__iexact=name).first():
@@ -87,6 +88,10 @@ class InvitationView(views.PasswordResetConfirmView):
     template_name = "access/invitation.html"
     post_reset_login = True
     success_url = "/"
+
+    def get_form(self, form_class: Any = None) -> Any:
+        use_plain_words(form := super().get_form(form_class))
+        return form
 
     def get_user(self, uidb64: str) -> Any:
         user = super().get_user(uidb64)

@@ -1,5 +1,6 @@
 """Tags and filters that every template has."""
 
+import hashlib
 from datetime import datetime
 from functools import cache
 
@@ -85,6 +86,12 @@ def _term(shape: str, tone: str, words: str) -> SafeString:
 @register.filter
 def short_ref(item: Item) -> str:
     return f"{item.repository.name.partition('/')[2]}#{item.number}"
+
+
+@register.filter
+def version_of(stored: object) -> str:
+    """Return a digest, which a form sends back as `version` to say what it showed."""
+    return hashlib.sha256(repr(stored).encode()).hexdigest()[:16]
 
 
 @register.filter

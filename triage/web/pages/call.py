@@ -10,17 +10,20 @@ from django.urls import path, re_path
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
-from triage.models import User
+from triage.models import Decision, User
 from triage.models.topics import Topic
 from triage.queries.outcomes import decided_about
 from triage.queries.planning import CallPlan
 from triage.queries.topics import ShownTopic, topic_notes
 from triage.services.calls.outcomes import MAX_SENTENCE_LENGTH, NewOutcome, record_outcome
 from triage.services.calls.topics import add_note
+from triage.services.database.locks import writing
 from triage.services.items.decide import MAX_NOTE_LENGTH
+from triage.services.items.overruling import last_decision_id, overruled_by
 from triage.vocabulary import OutcomeKind
 from triage.web.auth.guards import from_htmx, maintainer, maintainer_required
 from triage.web.display.call import call_items
+from triage.web.forms.colleagues import last_seen, require_consent
 from triage.web.pages.agenda import project_or_404
 from triage.web.pages.topics import BATCH, changing, items_named_in, topic_or_404, undo_and_tell
 
@@ -33,6 +36,7 @@ MAX_SHOWN_NOTES = 100
 @maintainer_required
 def show(request: HttpRequest, project: str) -> HttpResponse:
     """Show the topic that the address names, or else go to the first without an outcome."""
+    last_decision = last_decision_id()
     plan, wanted = CallPlan(project_or_404(project)), request.GET.get("topic")
     shown = next((each for each in plan.topics if str(each.topic.id) == wanted), None)
     if not shown and wanted is None and (unsettled := [each for each in plan.topics if not each.outcome]):
@@ -45,6 +49,7 @@ def show(request: HttpRequest, project: str) -> HttpResponse:
     ]
     context = {
         "items": items,
+        "last_decision": last_decision,
         "earlier": earlier,
         "kinds": KEYS,
         "people": User.objects.with_access().order_by("username"),
@@ -70,7 +75,10 @@ def settle(request: HttpRequest, key: str) -> HttpResponse:
     topic, form = topic_or_404(key), request.POST
     given = NewOutcome.model_validate({name: form.get(name, "") for name in NewOutcome.model_fields})
     only = items_named_in(topic.project, " ".join(form.getlist("item"))) if "chooses" in form else None
-    record_outcome(maintainer(request), topic, given, only)
+    with writing():
+        outcome = record_outcome(maintainer(request), topic, given, only)
+        made = list(Decision.objects.filter(batch__in=outcome.batches))
+        require_consent(overruled_by(made, last_seen(form)), "Overrule")
     return _done(request, topic)
 
 

@@ -18,7 +18,7 @@ def model(request: HttpRequest) -> HttpResponse:
     report = model_report()
     groups = {group: (GROUPS[group], figures) for group, figures in report.card.figures.items()}
     if (chosen := request.GET.get("of", next(iter(groups)))) not in groups:
-        return refuse(request, f"There are figures of {', '.join(groups)}.", 404)
+        return refuse(request, "There are no such figures. Choose among those on the Model page.", 404)
     title, figures = groups[chosen]
     context = {"report": report, "groups": groups, "chosen": chosen, "title": title, "figures": figures}
     return render(request, "model.html", context | {"matrix": _shaded_confusion(figures)})

@@ -4,20 +4,22 @@ from collections.abc import Callable
 
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.db.models import Count
+from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import render
 from django.urls import path
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
 from triage.input_text import storable
 from triage.models import User
-from triage.models.defects import StoredDefect
+from triage.models.defects import DefectDecision, StoredDefect
 from triage.models.visibility import find_project, find_source, visible_repositories
 from triage.queries import defects as queries
 from triage.services.defects import decide
-from triage.web.auth.guards import maintainer, maintainer_required, refuse, return_url, source_required
+from triage.web.auth.guards import maintainer, maintainer_required, refuse, source_required
+from triage.web.forms.answers import NeedsConsent, ask, done
+from triage.web.forms.colleagues import require_version
 
 PAGE_ROWS = 100
 DECISIONS: dict[str, tuple[Callable[[StoredDefect, User], None], str]] = {
@@ -68,13 +70,36 @@ def decide_on(request: HttpRequest, key: int) -> HttpResponse:
         return refuse(request, "That defect is no longer there. It may have been fixed.", 404)
     if request.POST.get("decision") not in DECISIONS:
         return refuse(request, "A defect can be dismissed or restored, and its word accepted.")
-    action, words = DECISIONS[request.POST["decision"]]
+    decision = request.POST["decision"]
+    action, words = DECISIONS[decision]
+    set_aside = {"dismiss": defect.dismissed, "accept": defect.word_accepted}
+    if set_aside.get(decision, not any(set_aside.values())):
+        messages.info(request, f"Nothing changed: {_last_deed(defect) or 'it is not set aside'}.")
+        return done(request)
     try:
+        if decision == "restore":
+            require_version(request.POST, defect.set_aside_by, f"Since your page was loaded, {_last_deed(defect)}.")
         action(defect, maintainer(request))
+    except NeedsConsent as question:
+        return ask(request, question)
     except ValueError as error:
         return refuse(request, str(error))
     messages.success(request, words)
-    return redirect(return_url(request))
+    return done(request)
+
+
+def _last_deed(defect: StoredDefect) -> str:
+    """Return who last decided on the defect or its word, and what."""
+    on_word = Q(subject=DefectDecision.Subject.WORD, key=defect.word)
+    on_defect = Q(subject=DefectDecision.Subject.DEFECT, key=defect.fingerprint)
+    if not (line := DefectDecision.objects.filter(on_word | on_defect, repo=defect.repo).order_by("created_at").last()):
+        return ""
+    if not line.holds:
+        return f"{line.user} has restored it"
+    is_word = line.subject == DefectDecision.Subject.WORD
+    return (
+        f"{line.user} has accepted “{line.key}” throughout this source" if is_word else f"{line.user} has dismissed it"
+    )
 
 
 urlpatterns = [path("defects", show, name="defects"), path("defects/<int:key>", decide_on, name="decide-on-defect")]

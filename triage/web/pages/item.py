@@ -23,6 +23,7 @@ from triage.queries.releases import delivery_of
 from triage.queries.removed_items import new_home, why_gone
 from triage.records import Ref
 from triage.services.items.derived_columns import analysis_of
+from triage.services.items.overruling import last_decision_id
 from triage.web.auth.guards import from_htmx, refuse
 from triage.web.display.changes import changes_context
 from triage.web.display.composer import composer_for, signing
@@ -41,6 +42,7 @@ MAX_FILES = 100
 @require_safe
 @never_cache  # the Back button must not show what has been decided since
 def show(request: HttpRequest, owner: str, name: str, number: int) -> HttpResponse:
+    last_decision = last_decision_id() if request.user.is_authenticated else 0
     item = Item.objects.select_related("facts", "analysis").find(f"{owner}/{name}", number)
     if not item:
         return refuse(request, f"{owner}/{name}#{number} is not among the collected items.", 404)
@@ -57,6 +59,7 @@ def show(request: HttpRequest, owner: str, name: str, number: int) -> HttpRespon
     first_places = list(places if whole else places[:FIRST_PLACES])
     context: dict[str, Any] = {
         "item": item,
+        "last_decision": last_decision,
         "thread": item.thread,
         "analysis": analysis,
         "analysis_error": redact_reason(analysis.error) if analysis else "",

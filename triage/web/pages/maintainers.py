@@ -7,9 +7,11 @@ from django.urls import path
 from django.views.decorators.http import require_POST, require_safe
 
 from triage.input_text import storable
+from triage.models.sources import all_sources
 from triage.queries.maintainers import maintainers_by_owner
 from triage.services.sources.maintainers import CorrectionError, correct
 from triage.web.auth.guards import admin_required, maintainer, maintainer_required, refuse
+from triage.web.forms.answers import tell_saved
 
 ANSWERS = {"yes": True, "no": False, "evidence": None}
 
@@ -26,13 +28,19 @@ def correct_maintainer(request: HttpRequest) -> HttpResponse:
     owner, login, answer = (storable(request.POST.get(name, "")) for name in ("owner", "login", "counts"))
     if answer not in ANSWERS:
         return refuse(request, "Say whether the person counts.")
+    before = _corrections()
     try:
         correct(owner, login, ANSWERS[answer], maintainer(request))
     except CorrectionError as error:
         messages.error(request, str(error))
     else:
-        messages.success(request, f"Saved. The statuses of the items in which {login} speaks follow in a moment.")
+        words = f"Saved. The statuses of the items in which {login} speaks follow in a moment."
+        tell_saved(request, words, changed=_corrections() != before)
     return redirect("maintainers")
+
+
+def _corrections() -> dict[str, dict[str, bool]]:
+    return {name: dict(source.people.corrections) for name, source in all_sources().items()}
 
 
 urlpatterns = [

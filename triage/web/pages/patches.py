@@ -20,8 +20,9 @@ from triage.queries.patches import issue_patches, own_bundles, own_edits
 from triage.queries.sections import search_sections
 from triage.services.patches import picking, submitting
 from triage.services.replies.outbox import NotOptedIn, token_owner
-from triage.web.auth.guards import from_htmx, maintainer, maintainer_required, refuse, return_url
+from triage.web.auth.guards import from_htmx, maintainer, maintainer_required, refuse
 from triage.web.display.patches import diff_lines, edit_view
+from triage.web.forms.answers import done
 
 MAX_SHOWN = 100
 MAX_SECTIONS = 12
@@ -100,11 +101,16 @@ def pick(request: HttpRequest) -> HttpResponse:
     chosen = (*issues, *filter(None, map(find_defect, _keys(request, "defect"))))
     if not chosen:
         return refuse(request, "There is nothing to pick. The docs may have changed, so load the page again.", 409)
+    before = {bundle.id: bundle.picks for bundle in own_bundles(maintainer(request))}
     bundles = picking.pick(maintainer(request), chosen)
     if "back" not in request.POST:
         return redirect(bundles[0] if len(bundles) == 1 else "patches")
-    messages.success(request, f"Picked. Your patch for {bundles[0].docs} has {len(bundles[0].picks)}: see Patches.")
-    return redirect(return_url(request))
+    size = f"Your patch for {bundles[0].docs} has {len(bundles[0].picks)}: see Patches."
+    if all(bundle.picks == before.get(bundle.id) for bundle in bundles):
+        messages.info(request, f"Nothing changed: you had picked that already. {size}")
+    else:
+        messages.success(request, f"Picked. {size}")
+    return done(request)
 
 
 @get_or_post

@@ -1,5 +1,6 @@
 """The queue: its list, its export, and saved views of it."""
 
+import json
 from collections.abc import Callable
 from functools import wraps
 from math import ceil
@@ -14,21 +15,25 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 from pydantic import ValidationError
 
-from triage.input_text import explain
 from triage.models import Item, User
 from triage.models.items import with_repositories
 from triage.models.matches import LikelyFix
 from triage.queries.facets import facets
 from triage.queries.filters import MAX_SORTED
 from triage.queries.queue import Queue, pairs, parameters
-from triage.services.people.saved_views import ViewError, save_view
+from triage.services.items.overruling import last_decision_id
+from triage.services.people.saved_views import ViewError, ViewNameTaken, save_view
 from triage.web.auth.guards import View, from_htmx, maintainer, maintainer_required, refuse, source_required
 from triage.web.display import csv_export
 from triage.web.display.decision_menus import choices
 from triage.web.display.filter_bar import extras, filter_bar
+from triage.web.display.leaving import leaving_rules
 from triage.web.display.queue_urls import filter_url
+from triage.web.forms.answers import NeedsConsent, ask, go_to
+from triage.web.forms.faults import filter_in_words
 
 PAGE_SIZE = 50
+WITHIN_FILTERS = "within_filters"  # in the address of a search that had matches, so that it stays empty once emptied
 IN_A_ROW = (
     *("repository", "number", "kind", "title", "status", "category", "category_source", "doubtful"),
     *("priority", "owner__username", "snoozed_until", "created_at", "updated_at", "waiting_since"),
@@ -45,7 +50,7 @@ def with_queue(view: Callable[[HttpRequest, Queue], HttpResponseBase]) -> View:
         try:
             queue = Queue.parse(request.GET)
         except ValidationError as error:
-            return refuse(request, f"The address has a filter that cannot be used. {explain(error)}")
+            return refuse(request, filter_in_words(error))
         return view(request, queue)
 
     return parsed
@@ -55,13 +60,16 @@ def with_queue(view: Callable[[HttpRequest, Queue], HttpResponseBase]) -> View:
 @source_required
 @with_queue
 def show(request: HttpRequest, queue: Queue) -> HttpResponse:
-    found = facets(queue)
-    listed = _search_everywhere(queue) if not found.total and queue.q.strip() else queue
+    last_decision = last_decision_id() if request.user.is_authenticated else 0
+    found, emptied = facets(queue), WITHIN_FILTERS in request.GET
+    listed = _search_everywhere(queue) if not found.total and queue.q.strip() and not emptied else queue
     total = found.total if listed is queue else listed.items().count()
     context = filter_bar(queue, found) | _page(queue, listed, total)
     context |= {
         "queue": queue,
         "widened": listed is not queue and total,
+        "everywhere": emptied and filter_url(_search_everywhere(queue)),
+        "address": filter_url(queue) + (f"&{WITHIN_FILTERS}" if queue.q.strip() and listed is queue else ""),
         "export": listed.but().query_string(),
         "anything": total or Item.objects.present().exists(),
         "filtered": bool(parameters(queue.but(sort="newest"))),
@@ -70,6 +78,7 @@ def show(request: HttpRequest, queue: Queue) -> HttpResponse:
     }
     if request.user.is_authenticated:
         context |= choices() | {"view": request.user.views.filter(query=queue.but().query_string()).first()}
+        context |= {"last_decision": last_decision, "leaving": json.dumps(leaving_rules(listed, request.user))}
     return render(request, "queue/results.html" if from_htmx(request) else "queue/queue.html", context)
 
 
@@ -88,12 +97,16 @@ def as_csv(request: HttpRequest, queue: Queue) -> StreamingHttpResponse:
 @require_POST
 @maintainer_required
 def save(request: HttpRequest) -> HttpResponse:
+    form = request.POST
     try:
-        view = save_view(maintainer(request), request.POST.get("name", ""), request.POST.get("query", ""))
+        view = save_view(maintainer(request), form.get("name", ""), form.get("query", ""), replace="replace" in form)
+    except ViewNameTaken as error:
+        return ask(request, NeedsConsent(str(error), {"Replace it": {"replace": ["yes"]}}))
     except ViewError as error:
-        return refuse(request, str(error))
+        cause = error.__cause__
+        return refuse(request, filter_in_words(cause) if isinstance(cause, ValidationError) else str(error))
     messages.success(request, f"Saved the view “{view.name}”.")
-    return redirect(view)
+    return go_to(request, view.get_absolute_url())
 
 
 @require_POST

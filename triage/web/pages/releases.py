@@ -9,6 +9,7 @@ from django.views.decorators.http import require_safe
 from triage.models.visibility import find_project, visible_sources
 from triage.queries import releases as queries
 from triage.queries.missing_data import release_gaps
+from triage.services.items.overruling import last_decision_id
 from triage.web.auth.guards import refuse, source_required
 from triage.web.display.queue_urls import with_query
 
@@ -18,6 +19,7 @@ PAGE_ROWS = 100
 @require_safe
 @source_required
 def backports(request: HttpRequest) -> HttpResponse:
+    last_decision = last_decision_id() if request.user.is_authenticated else 0
     project, dismissed = request.GET.get("project", ""), request.GET.get("dismissed") == "true"
     try:
         projects = [find_project(project)] if project else []
@@ -29,6 +31,7 @@ def backports(request: HttpRequest) -> HttpResponse:
     context = {
         "page": Paginator(rows[dismissed], PAGE_ROWS).get_page(request.GET.get("page")),
         "dismissed": dismissed,
+        "last_decision": last_decision,
         "missing_count": rows[False].count(),
         "dismissed_count": rows[True].count(),
         "sources": sources,
@@ -47,7 +50,7 @@ def releases(request: HttpRequest) -> HttpResponse:
     name = request.GET.get("repo", "")
     source = visible_sources().get(name) if name else next(iter(sources), None)
     if name and source not in sources:
-        return refuse(request, "That repository has no release_tags in the sources file.", 404)
+        return refuse(request, "No release tags are set for that repository.", 404)
     lines = [line for line in queries.release_lines() if source and line.repository.source_name == source.repo]
     context = {"tabs": [(other, with_query("/releases", {"repo": other.repo})) for other in sources], "source": source}
     if not source or not lines or not lines[0].tags:

@@ -1,36 +1,38 @@
 """Replying from the browser: to one item or to many, and the outbox in which the replies can be followed."""
 
-import json
 from datetime import datetime
-from typing import Annotated, Any
+from typing import Annotated
 from uuid import UUID
 
 from django.contrib import messages
 from django.db.models import Q
 from django.http import HttpRequest, HttpResponse, QueryDict
-from django.shortcuts import redirect, render
+from django.shortcuts import render
 from django.urls import path, reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
-from django_htmx.http import HttpResponseClientRedirect
 from pydantic import AwareDatetime, Field, TypeAdapter, ValidationError
 
-from triage.input_text import explain
 from triage.models import Item
 from triage.models.replies import UNDO_TIME, Reply
 from triage.queries.outbox import shown_replies
 from triage.queries.queue import Queue
 from triage.services.database.locks import writing
+from triage.services.items.overruling import STATUS_FIELDS, decided_since, last_decision_id
 from triage.services.replies import outbox
 from triage.services.replies.outbox import Outgoing, ReplyError, ThreadChanged
-from triage.web.auth.guards import from_htmx, maintainer, maintainer_required, refuse, return_url
+from triage.web.auth.guards import maintainer, maintainer_required, refuse
 from triage.web.display.composer import composer_for, draft_in, signing
 from triage.web.display.queue_urls import with_query
 from triage.web.display.reply_review import review_card
 from triage.web.display.template_tags import short_ref
+from triage.web.forms.answers import NeedsConsent, ask, done, go_to
+from triage.web.forms.colleagues import last_seen, require_consent
+from triage.web.forms.faults import filter_in_words, in_words
 
 MAX_REVIEWED = 50
 MAX_LISTED = 100
+DRAFTED_FROM = (*STATUS_FIELDS, "reject_fix", "category", "add_place", "remove_place")
 KEYS, BATCHES = TypeAdapter(list[Annotated[int, Field(ge=1, lt=2**63)]]), TypeAdapter(list[UUID])
 MOMENT: TypeAdapter[datetime] = TypeAdapter(AwareDatetime)
 
@@ -63,14 +65,15 @@ def review(request: HttpRequest) -> HttpResponse:
         )
         queue = Queue.parse(request.GET)
     except ValidationError as error:
-        return refuse(request, f"The address has a filter that cannot be used. {explain(error)}")
+        return refuse(request, filter_in_words(error))
     if request.method == "POST":  # the queue's selection
-        return _go_to(request, with_query(request.path, {"item": keys}))
+        return go_to(request, with_query(request.path, {"item": keys}))
+    last_decision = last_decision_id()
     items = Item.objects.present().filter(id__in=keys).order_by("-created_at") if keys else queue.ordered()
     unsent = items.exclude(id__in=Reply.objects.waiting().values("item"))
     user, first = maintainer(request), unsent.select_related("repository", "facts", "analysis")[:MAX_REVIEWED]
     cards = sorted((review_card(composer_for(item, user)) for item in first), key=lambda card: not card.ticked)
-    context = {"cards": cards, "more": unsent.count() - len(cards), **signing(user)}
+    context = {"cards": cards, "more": unsent.count() - len(cards), "last_decision": last_decision, **signing(user)}
     return render(request, "replies/review.html", context | {"can_post": any(not c.composer.why_not for c in cards)})
 
 
@@ -83,20 +86,23 @@ def send(request: HttpRequest) -> HttpResponse:
             if form.get("signature", "") != outbox.signature_of(user):
                 raise ThreadChanged("The line that names the sender has changed since this page showed it.")
             outgoing = _outgoing(form)
+            unseen = decided_since(user, [each.item.id for each in outgoing], DRAFTED_FROM, last_seen(form))
+            require_consent(unseen, "Post anyway", form.getlist("reply_to"), "reply_to")
             replaced = KEYS.validate_python(form.getlist("replaces"))
             if earlier := list(
                 Reply.objects.stuck().filter(id__in=replaced, item__in=[each.item for each in outgoing])
             ):
                 outbox.cancel(earlier)
             replies = outbox.send(user, outgoing)
+    except NeedsConsent as question:
+        return ask(request, question)
     except (ValidationError, ReplyError) as error:
         return _refused(request, error)
     waiting = {str(reply.batch) for reply in replies if reply.state == Reply.State.WAITING}
     messages.success(request, _summary(replies), extra_tags=f"recall:{','.join(waiting)}" if waiting else "")
     if "review" in form:
-        return _go_to(request, reverse("replies"))
-    undo = {"undo": ",".join(waiting), "undoAt": reverse("cancel-replies"), "onward": True}
-    return _done(request, undo | {"item": replies[0].item_id})
+        return go_to(request, reverse("replies"))
+    return done(request, undo=",".join(waiting), undoAt=reverse("cancel-replies"))
 
 
 @require_POST
@@ -116,7 +122,7 @@ def cancel(request: HttpRequest) -> HttpResponse:
         messages.warning(request, f"Stopped {what}, but {late} had already reached GitHub.")
     else:
         messages.success(request, f"Cancelled {what}. Nothing was posted.")
-    return _done(request, {"undo": "", "item": cancelled[0].item_id})
+    return done(request, undo="")
 
 
 def _outgoing(form: QueryDict) -> list[Outgoing]:
@@ -139,24 +145,8 @@ def _summary(replies: list[Reply]) -> str:
     return f"{subject}: {verb} in {UNDO_TIME.seconds} seconds."
 
 
-def _done(request: HttpRequest, decided: dict[str, Any]) -> HttpResponse:
-    if not from_htmx(request):
-        return redirect(return_url(request))
-    response = render(request, "partials/toasts.html")
-    response["HX-Trigger-After-Swap"] = json.dumps({"decided": decided})
-    return response
-
-
 def _refused(request: HttpRequest, error: ValidationError | ReplyError) -> HttpResponse:
-    if not isinstance(error, ThreadChanged):
-        return refuse(request, explain(error) if isinstance(error, ValidationError) else str(error))
-    response = refuse(request, str(error), 409)
-    response["HX-Trigger"] = "overtaken"  # the item is shown again
-    return response
-
-
-def _go_to(request: HttpRequest, url: str) -> HttpResponse:
-    return HttpResponseClientRedirect(url) if from_htmx(request) else redirect(url)
+    return refuse(request, in_words(error), 409 if isinstance(error, ThreadChanged) else 400)
 
 
 urlpatterns = [

@@ -1,5 +1,6 @@
 """The pages on which an admin adds, changes and removes a source."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
@@ -9,6 +10,7 @@ from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
+from django.utils.text import capfirst
 from django.views.decorators.http import require_POST
 
 from triage.input_text import storable
@@ -19,6 +21,10 @@ from triage.services.sources.proposals import ask_for_proposal
 from triage.sources import SourcesError
 from triage.vocabulary import OPEN_STATUSES, Category
 from triage.web.auth.guards import admin_required, maintainer, refuse
+from triage.web.display.template_tags import version_of
+from triage.web.forms.answers import NeedsConsent, ask, tell_saved
+from triage.web.forms.colleagues import require_version
+from triage.web.forms.faults import PlainWords
 
 MAX_TEXT_LENGTH = 20_000
 
@@ -50,7 +56,7 @@ class LabelsField(LinesField):
         return {label.strip(): meaning.strip() for label, _, meaning in rows}
 
 
-class SourceForm(forms.Form):
+class SourceForm(PlainWords, forms.Form):
     """The commonest keys of a source. The others keep their values."""
 
     project = forms.CharField(max_length=100, help_text="Sources with the same project are shown together.")
@@ -70,6 +76,15 @@ class SourceForm(forms.Form):
     def applied_to(self, keys: Mapping[str, Any]) -> dict[str, Any]:
         kept = {key: value for key, value in keys.items() if key not in self.fields}
         return kept | {key: value for key, value in self.cleaned_data.items() if value}
+
+    def add_problem(self, problem: str) -> None:
+        """Show a line about the sources file's keys at the field that it is about, without the key."""
+        found = re.fullmatch(r"key (\w+)(?:\.(.+?))?: (.*)", problem)
+        if not found or found[1] not in self.fields:
+            return self.add_error(None, problem)
+        key, label, words = found.groups()
+        words = words.replace(", in quotes", "")
+        return self.add_error(key, f"“{label}”: {words}." if label else f"{capfirst(words)}.")
 
 
 @require_POST
@@ -115,14 +130,23 @@ def _settings_page(request: HttpRequest, repo: str, keys: dict[str, Any], contex
     form.fields["project"].widget.attrs["list"] = "projects"
     if form.is_valid():
         try:
+            if "added" in context:
+                require_version(
+                    request.POST, keys, "Another admin has changed these settings since your page was loaded."
+                )
             save_source(repo, form.applied_to(keys), maintainer(request))
+        except NeedsConsent as question:
+            return ask(request, question)
         except SourcesError as error:
             for problem in str(error).splitlines():
-                form.add_error(None, problem)
+                form.add_problem(problem)
         else:
-            messages.success(request, f"Saved. {repo} is read in a moment.")
+            tell_saved(
+                request, f"Saved. {repo} is read in a moment.", "proposal" in context or form.applied_to(keys) != keys
+            )
             return redirect("sources")
     context |= {"repo": repo, "form": form, "projects": all_sources().projects}
+    context["version"] = request.POST.get("version", version_of(keys))
     return render(request, "sources/settings.html", context, status=400 if form.errors else 200)
 
 

@@ -24,13 +24,15 @@ from triage.queries.workload import CATEGORIES
 from triage.services.people import subscriptions
 from triage.services.people.subscriptions import SubscriptionError, SubscriptionRequest
 from triage.web.auth.guards import maintainer, maintainer_required
+from triage.web.forms.answers import tell_saved
+from triage.web.forms.faults import PlainWords, fault_in_words
 from triage.web.pages.digest import digest_page
 
 page_or_form = require_http_methods(["GET", "HEAD", "POST"])
 
 
-class SubscriptionForm(forms.Form):
-    address = forms.EmailField()
+class SubscriptionForm(PlainWords, forms.Form):
+    address = forms.EmailField(error_messages={"invalid": subscriptions.ONE_ADDRESS})
     projects = forms.MultipleChoiceField(
         choices=lambda: {project: project for project in all_sources().projects},
         widget=forms.CheckboxSelectMultiple,
@@ -58,7 +60,7 @@ class SubscriptionForm(forms.Form):
             return subscriptions.subscribe(user, SubscriptionRequest.model_validate(given))
         except ValidationError as error:
             for fault in error.errors():
-                self.add_error(str(fault["loc"][0]), fault["msg"].removeprefix("Value error, "))
+                self.add_error(str(fault["loc"][0]), fault_in_words(fault))
         except SubscriptionError as error:
             self.add_error("address", str(error))
         return None
@@ -70,13 +72,13 @@ def mine(request: HttpRequest) -> HttpResponse:
     user = maintainer(request)
     own = Subscription.objects.filter(user=user)
     if "end" in request.POST:
+        tell_saved(request, "You are unsubscribed.", changed=own.filter(ended_at=None).exists())
         subscriptions.end(own)
-        messages.success(request, "You are unsubscribed.")
         return redirect("subscription")
     subscription = own.first()
     form = _form(request, subscription or Subscription(address=user.email))
     if saved := form.save_for(user):
-        _say_saved(request, saved)
+        _say_saved(request, saved, subscription)
         return redirect("subscription")
     return _form_page(request, "subscription", form, subscription)
 
@@ -94,7 +96,7 @@ def lists(request: HttpRequest, key: int | None = None) -> HttpResponse:
     form = _form(request, subscription or Subscription())
     form.fields["address"].disabled = subscription is not None
     if saved := form.save_for(None):
-        _say_saved(request, saved)
+        _say_saved(request, saved, subscription)
         return redirect("mailing-lists")
     rows = [] if subscription else [(each, subscriptions.warnings(each)) for each in Subscription.objects.lists()]
     return _form_page(request, "lists", form, subscription, lists=rows)
@@ -137,11 +139,11 @@ def _form_page(
     return digest_page(request, template, status, **context, **more)
 
 
-def _say_saved(request: HttpRequest, subscription: Subscription) -> None:
-    waiting = subscription.state == "unconfirmed"
-    messages.success(
-        request, f"Saved. Confirm it by the link mailed to {subscription.address}." if waiting else "Saved."
-    )
+def _say_saved(request: HttpRequest, saved: Subscription, before: Subscription | None) -> None:
+    if saved.state == "unconfirmed":
+        messages.success(request, f"Saved. Confirm it by the link mailed to {saved.address}.")
+    else:
+        tell_saved(request, "Saved.", changed=not before or model_to_dict(before) != model_to_dict(saved))
 
 
 def _link_page(request: HttpRequest, template: str, subscription: Subscription | None) -> HttpResponse:

@@ -17,19 +17,27 @@ from triage.services.people import accounts
 from triage.web.auth.guards import maintainer, maintainer_required, refuse
 from triage.web.auth.password_limits import remember_browser
 from triage.web.auth.resubmission import is_resubmission
+from triage.web.forms.answers import tell_saved
+from triage.web.forms.faults import PlainWords, use_plain_words
 
 
-class ProfileForm(forms.Form):
+class ProfileForm(PlainWords, forms.Form):
     github_login = forms.RegexField(
         r"^@?[A-Za-z0-9][A-Za-z0-9_-]{0,38}$",
         required=False,
         label="GitHub login",
         help_text="What GitHub assigns to this login counts as yours.",
+        error_messages={"invalid": "A GitHub login has up to 39 letters, digits and hyphens."},
     )
 
 
-class NewAccountForm(forms.Form):
-    username = forms.CharField(label="Name", max_length=accounts.MAX_NAME_LENGTH, validators=[User.username_validator])
+class NewAccountForm(PlainWords, forms.Form):
+    username = forms.CharField(
+        label="Name",
+        max_length=accounts.MAX_NAME_LENGTH,
+        validators=[User.username_validator],
+        error_messages={"invalid": "A name may have only letters, digits and @ . + - _"},
+    )
 
     def clean_username(self) -> str:
         name: str = self.cleaned_data["username"]
@@ -45,16 +53,19 @@ def account(request: HttpRequest) -> HttpResponse:
     profile = ProfileForm(sent["profile"], initial={"github_login": user.github_login})
     profile.fields["github_login"].disabled = bool(user.github_id)
     password = (PasswordChangeForm if user.has_usable_password() else SetPasswordForm)(user, sent["password"])
+    use_plain_words(password)
     for field in password.fields.values():
         field.help_text = ""
         field.widget.attrs.pop("autofocus", None)
     if profile.is_valid():
-        accounts.set_github_login(user, profile.cleaned_data["github_login"].removeprefix("@"))
+        login = profile.cleaned_data["github_login"].removeprefix("@")
+        tell_saved(request, "Saved.", changed=login != user.github_login)
+        accounts.set_github_login(user, login)
     elif not user.github_id and password.is_valid():
         update_session_auth_hash(request, password.save())
+        messages.success(request, "Saved.")
     else:
         return render(request, "access/account.html", {"profile": profile, "password": password})
-    messages.success(request, "Saved.")
     return remember_browser(request, redirect("account"))
 
 

@@ -12,9 +12,10 @@ from triage.models import User
 from triage.models.tokens import Token, TokenQuerySet
 from triage.web.auth.guards import maintainer, maintainer_required
 from triage.web.auth.resubmission import is_resubmission
+from triage.web.forms.faults import PlainWords
 
 
-class TokenForm(forms.Form):
+class TokenForm(PlainWords, forms.Form):
     name = forms.CharField(max_length=100, label="What is it for?", label_suffix="")
     access = forms.ChoiceField(choices={"read": "Read only", "write": "Read and decide"}, label_suffix="")
 

@@ -14,19 +14,24 @@ from django.urls import path, re_path
 from django.views.decorators.http import require_POST
 from pydantic import TypeAdapter, ValidationError
 
-from triage.input_text import explain, storable
+from triage.input_text import storable
 from triage.models import Item
 from triage.models.topics import CallOutcome, Topic
 from triage.queries.agenda import agenda
 from triage.queries.named_items import named_items
 from triage.services.calls import outcomes, topics
-from triage.services.calls.topic_log import MAX_ITEMS_IN_TOPIC, Title
+from triage.services.calls.topic_log import MAX_ITEMS_IN_TOPIC, TopicChanges
+from triage.services.database.locks import writing
 from triage.services.items.decide import DecisionError
 from triage.web.auth.guards import View, from_htmx, maintainer, maintainer_required, refuse, return_url
 from triage.web.display.template_tags import short_ref
+from triage.web.forms.answers import NeedsConsent, ask
+from triage.web.forms.colleagues import require_version
+from triage.web.forms.faults import in_words
 from triage.web.pages.agenda import plan_context, project_or_404
 
-NUMBER, TITLE, BATCH = TypeAdapter(int), TypeAdapter(Title), TypeAdapter(UUID)
+NUMBER, BATCH = TypeAdapter(int), TypeAdapter(UUID)
+WORDING = ("title", "items")
 
 
 def changing(view: Callable[..., HttpResponse]) -> View:
@@ -38,8 +43,10 @@ def changing(view: Callable[..., HttpResponse]) -> View:
     def guarded(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         try:
             return view(request, *args, **kwargs)
+        except NeedsConsent as question:
+            return ask(request, question)
         except ValidationError as error:
-            return refuse(request, explain(error))
+            return refuse(request, in_words(error))
         except DecisionError as error:
             return refuse(request, str(error), 409 if isinstance(error, outcomes.AlreadySettled) else 400)
 
@@ -49,7 +56,7 @@ def changing(view: Callable[..., HttpResponse]) -> View:
 @changing
 def add(request: HttpRequest) -> HttpResponse:
     form = request.POST
-    project, title = project_or_404(form.get("project", "")), TITLE.validate_python(form.get("title", ""))
+    project, title = project_or_404(form.get("project", "")), TopicChanges(title=form.get("title", "")).title
     items = items_named_in(project, form.get("items", ""))
     topics.add_topic(maintainer(request), project, items, title, listed="drop" not in form)
     messages.success(request, "It is no longer proposed." if "drop" in form else "It is the agenda’s last topic.")
@@ -66,11 +73,7 @@ def edit(request: HttpRequest, key: str) -> HttpResponse:
     elif "listed" in form:
         topics.edit_topic(user, topic, listed=form["listed"] == "true")
     else:
-        title, items = (
-            TITLE.validate_python(form.get("title", "")),
-            items_named_in(topic.project, form.get("items", "")),
-        )
-        topics.edit_topic(user, topic, title, items)
+        _reword(request, topic)
     return _done(request, topic.project)
 
 
@@ -84,17 +87,40 @@ def undo(request: HttpRequest) -> HttpResponse:
 @changing
 def finish_action(request: HttpRequest, key: str) -> HttpResponse:
     outcome = get_object_or_404(CallOutcome.objects.visible(), id=key)
-    outcomes.set_done(outcome, request.POST.get("done") == "true")
-    messages.success(
-        request, "The action is done. Its minutes can reopen it." if outcome.done_at else "It is open again."
-    )
+    is_done = request.POST.get("done") == "true"
+    if is_done == bool(outcome.done_at):
+        messages.info(request, f"Nothing changed: the action was {'done' if is_done else 'open'} already.")
+    else:
+        outcomes.set_done(outcome, is_done)
+        messages.success(request, "The action is done. Its minutes can reopen it." if is_done else "It is open again.")
     return _done(request, outcome.project)
 
 
+def _reword(request: HttpRequest, topic: Topic) -> None:
+    """Set a topic's title and items, unless they are no longer those that the form began with."""
+    form = request.POST
+    title, items = TopicChanges(title=form.get("title", "")).title, items_named_in(topic.project, form.get("items", ""))
+    with writing():
+        topic.refresh_from_db()
+        last = topic.edits.filter(Q(field__in=WORDING) | Q(undoes__field__in=WORDING)).last()
+        now = ", ".join([f"“{topic.title}”"] * bool(topic.title) + [short_ref(item) for item in topics.items_of(topic)])
+        words = (
+            f"{last.user if last else 'Somebody'} has changed this topic since your page was loaded. It is now {now}."
+        )
+        require_version(form, topic.wording, words)
+        topics.edit_topic(maintainer(request), topic, title, items)
+
+
 def undo_and_tell(request: HttpRequest) -> None:
-    if gone := outcomes.undo_batch(maintainer(request), BATCH.validate_python(request.POST.get("batch"))):
+    batch = BATCH.validate_python(request.POST.get("batch"))
+    edited = Topic.objects.filter(edits__batch=batch, edits__note="").order_by("id")
+    shown = edited.values_list("title", "order", "listed", "position", "settled_at")
+    before = list(shown.all())
+    if gone := outcomes.undo_batch(maintainer(request), batch):
         where = ", ".join(dict.fromkeys(short_ref(reply.item) for reply in gone))
         messages.warning(request, f"Undone here, but a reply has reached {where}. Correct it on GitHub.")
+    elif before and before == list(shown.all()):
+        messages.warning(request, "Nothing changed: a later change to the same topic stands.")
     else:
         messages.success(request, "Undone.")
 

@@ -1,0 +1,1 @@
+"""What the pages' forms share: how they are answered, and the words for what is wrong with them."""

@@ -70,22 +70,23 @@ class SlowServer:
     """Keeps the page's requests waiting, from now until `answer`."""
 
     def __init__(self, page):
-        self.waiting, self.is_slow = [], True
+        self.waiting, self.is_slow, self.failure = [], True, None
         page.route(lambda url: "/static/" not in url, self._receive)
 
     def _receive(self, route):
-        self.waiting.append(route) if self.is_slow else route.continue_()
+        if self.is_slow:
+            self.waiting.append(route)
+        elif self.failure and route.request.method == "POST":
+            status, self.failure = self.failure, None
+            route.fulfill(status=status)
+        else:
+            route.continue_()
 
     def answer(self, first_with=None):
         """`first_with` is a status, with which the first save fails."""
-        self.is_slow = False
+        self.is_slow, self.failure = False, first_with
         while self.waiting:
-            route = self.waiting.pop(0)
-            if first_with and route.request.method == "POST":
-                route.fulfill(status=first_with)
-                first_with = None
-            else:
-                route.continue_()
+            self._receive(self.waiting.pop(0))
 
 
 def serious_findings(page):

@@ -42,7 +42,7 @@ def jonas(db):
 
 
 @pytest.fixture
-def queue_page(signed_in_page, items):
+def queue_page(signed_in_page, items):  # noqa: F811
     """The queue, once it has fetched all that it wants."""
     signed_in_page.goto("/queue", wait_until="networkidle")
     return signed_in_page

@@ -143,7 +143,7 @@ PLACE = '{"repo": "ROCm/hip", "path": "%s"}'
     ],
 )
 def test_an_unseen_decision_is_overruled_only_after_a_warning(signed_in, colleague, theirs, mine, warned):
-    item = [make_item(number) for number in (1, 2, 3)][0]
+    item, *_ = [make_item(number) for number in (1, 2, 3)]
     press(colleague, [item], theirs)
     response = press(signed_in, [item], mine, last_decision=0)
     assert response.status_code == (409 if warned else 200)

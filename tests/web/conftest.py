@@ -43,6 +43,8 @@ def jonas(db):
 
 @pytest.fixture
 def queue_page(signed_in_page, items):  # noqa: F811
-    """The queue, once it has fetched all that it wants."""
-    signed_in_page.goto("/queue", wait_until="networkidle")
+    """The queue, once it has fetched all of the items."""
+    signed_in_page.goto("/queue")
+    fetched = "() => performance.getEntriesByType('resource').filter(({name}) => name.includes('/items/')).length"
+    signed_in_page.wait_for_function(f"() => ({fetched})() >= {len(items)}")
     return signed_in_page

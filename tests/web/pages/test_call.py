@@ -42,7 +42,7 @@ def test_a_call_can_be_run_with_plain_forms(signed_in):
         ({"items": "#9"}, "not among the collected"),
         ({"items": "soon"}, "is not OWNER/NAME#NUMBER"),
         ({"items": "#1"}, "Give the whole name"),
-        ({"title": "x" * 201}, "at most 200"),
+        ({"title": "x" * 201}, "The title may have 200 characters at most."),
     ],
 )
 def test_a_topic_that_cannot_be_made_says_why(signed_in, form, words):

@@ -65,19 +65,16 @@ def fault_in_words(fault: ErrorDetails) -> str:
         return f"The {name} may have {limit} at most."
     if fault["input"] == "":
         return f"Choose the {name}."
-    return f"{_quoted(fault)} is not {'an' if name[0] in 'aeiou' else 'a'} {name} that can be chosen."
+    return f"“{_given(fault)}” is not {'an' if name[0] in 'aeiou' else 'a'} {name} that can be chosen."
 
 
 def filter_in_words(error: ValidationError) -> str:
-    """Return why the queue's address cannot be used. It quotes the value, which is there for the reader to find."""
+    """Return why the queue's address cannot be used, and quote the part of it that is at fault."""
     fault = error.errors()[0]
+    words = f"The address has a filter that cannot be used: “{fault['loc'][0]}={_given(fault)}”."
     if fault["type"] == "value_error":
-        why = str(fault["ctx"]["error"])
-    elif limit := _limit(fault):
-        why = f"It may have {limit} at most."
-    else:
-        why = f"Take {_quoted(fault)} out of it."
-    return f"The address has a filter that cannot be used. {why}"
+        return f"{words} {fault['ctx']['error']}"
+    return f"{words} It may have {limit} at most." if (limit := _limit(fault)) else words
 
 
 def _limit(fault: ErrorDetails) -> str:
@@ -86,5 +83,6 @@ def _limit(fault: ErrorDetails) -> str:
     return f"{fault['ctx']['max_length']:,} {'characters' if isinstance(fault['input'], str) else 'entries'}"
 
 
-def _quoted(fault: ErrorDetails) -> str:
-    return f"“{one_line(str(fault['input']))[:MAX_QUOTED_LENGTH]}”"
+def _given(fault: ErrorDetails) -> str:
+    given = fault["input"]
+    return "…" if isinstance(given, list) else one_line(str(given))[:MAX_QUOTED_LENGTH]

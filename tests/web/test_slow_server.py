@@ -68,7 +68,7 @@ def test_keys_and_clicks_wait_in_order_for_a_list_that_has_not_come(queue_page):
     keys.type("/#3\nnAb")
     for key in ("Backspace", "c", "ArrowLeft", "x", "Control+Enter"):
         keys.press(key)
-    page.click("summary[data-key=p]")
+    page.click("#decide summary[data-key=p]")
     keys.press("ArrowDown")
     keys.press("Enter")
     server.answer()

@@ -66,7 +66,10 @@ document.addEventListener("htmx:afterSettle", ({ detail }) => detail.target.id =
 function showedItem() {
   const box = $("#reply [data-reply]");
   const draft = box && `${box.dataset.reply} ${composer.textOf(box).value}`;
-  if (draft !== shown.draft) shown = { draft, at: performance.now() };
+  if (draft !== shown.draft) {
+    const fresh = (shown = { draft, at: Infinity });
+    requestAnimationFrame(() => (fresh.at = performance.now()));
+  }
   if (!box) return;
   composer.fitText(box);
   if (!edits.has(box.dataset.reply)) return;

@@ -1,5 +1,5 @@
 // Which item is open, and where a decision leads. The page goes on at once, and the server's answer corrects it.
-import { complain } from "./base.js";
+import { complain, isField } from "./base.js";
 import * as list from "./list.js";
 import * as menus from "./menus.js";
 import * as pane from "./pane.js";
@@ -106,6 +106,7 @@ function putBack({ rows, order, address }) {
 
 document.addEventListener("save:queued", ({ detail: save }) => {
   if (!save.again) menus.close();
+  if (save.form?.contains(document.activeElement) && isField(document.activeElement)) document.activeElement.blur(); // or the item would not be redrawn
   const batches = save.fields.get("batches");
   save.undoes ??= undoable.find((made) => batches && made.decided?.undo === batches);
   save.touches ??= save.undoes?.items ?? (save.items.length ? save.items : [pane.openItem()].filter(Boolean));

@@ -183,7 +183,9 @@ def test_a_formula_stays_text_in_the_export(client, title):
 
 def test_a_view_is_saved_for_its_owner_alone(signed_in, maintainer):
     signed_in.post("/views", {"name": "Typos", "query": "kind=pull"})
-    response = signed_in.post("/views", {"name": " Typos ", "query": "page=3&category=syntax_error"}, follow=True)
+    again = {"name": " Typos ", "query": "page=3&category=syntax_error"}
+    assert "You have a view called “Typos” already." in signed_in.post("/views", again).text
+    response = signed_in.post("/views", again | {"replace": "yes"}, follow=True)
     [view] = maintainer.views.all()
     assert (view.name, view.query, response.context["view"]) == ("Typos", "category=syntax_error", view)
 

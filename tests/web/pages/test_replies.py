@@ -96,7 +96,8 @@ def test_closing_editing_and_undoing_by_keyboard(opt_in, signed_in_page):
     page.goto("/queue?step=to_close")
     opened(page, 1)
     assert serious_findings(page) == []
-    keys.type("RR")  # the second would be for a reply that nobody has seen
+    press = "document.body.dispatchEvent(new KeyboardEvent('keydown', {key: 'R', bubbles: true}))"
+    page.evaluate(f"() => [{press}, {press}]")  # the second would be for a reply that nobody has seen
     opened(page, 2)
     saved(page)
     assert sent() == [(1, "waiting")]
@@ -164,6 +165,7 @@ def test_many_are_posted_together_but_none_unseen(opt_in, signed_in_page):
     assert sent() == [] and serious_findings(page) == []
     keys.type("R")
     expect(page.locator("#sent")).to_contain_text("On their way · 8")
+    page.wait_for_load_state()
     keys.type("z")
     expect(page.locator("#toasts")).to_contain_text("Cancelled 8 replies")
     assert sent() == [(number, "cancelled") for number in range(2, 10)]

@@ -68,7 +68,7 @@ def test_undo_leaves_what_a_colleague_decided_since(choose, maintainer):
 
 
 def test_a_bulk_decision_is_made_on_all_or_none(choose):
-    with pytest.raises(DecisionError, match="but not needs_info"):
+    with pytest.raises(DecisionError, match="but not “Needs info”"):
         choose(make_item(1), make_item(2, kind="pull"), status="needs_info")
     assert not Decision.objects.exists()
 
@@ -128,7 +128,7 @@ def test_mine_is_what_i_took_and_what_github_assigned_to_me(choose, maintainer):
         ({"duplicate_of": "#404"}, "not among the collected"),
         ({"duplicate_of": "that one"}, "is not OWNER/NAME#NUMBER"),
         ({"snooze": "2020-01-01"}, "after today"),
-        ({"status": "fixed"}, "but not fixed"),
+        ({"status": "fixed"}, "but not “Fixed”"),
         ({"add_place": {"repo": "acme/docs", "path": "a"}}, "not a source"),
         ({"add_place": {"repo": HIP, "path": "a", "start_line": 9, "end_line": 2}}, "in that order"),
     ],

@@ -38,7 +38,7 @@ def test_a_place_can_be_sent_back_as_it_was_read(writer):
         ({"categry": "clarification"}, "categry: Extra inputs"),
         ({"snooze": "soon"}, "snooze: Input should be a valid date"),
         ({"add_place": {"repo": HIP}}, "add_place.path: Field required"),
-        ({"priority": "high", "status": "merged"}, "but not merged"),
+        ({"priority": "high", "status": "merged"}, "but not “Merged”"),
         ({"note": "x" * 10_001}, "note: "),
         ({}, "nothing to decide"),
         ([], "body: "),

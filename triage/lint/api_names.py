@@ -61,7 +61,7 @@ class ApiNames:
 
     def _is_pattern(self, name: str) -> bool:
         """Return whether a letter stands for each of several, as in `blas_Xgemm` and `floatn`."""
-        if re.search("[a-z]_X[a-z]", name):
+        if re.search("[a-z]_X[a-z]|XXX|Xxx", name):
             return True
         for letter in _PLACEHOLDER.finditer(name):
             head, tail = name[: letter.start()], name[letter.end() :]
@@ -111,6 +111,7 @@ class ApiNames:
         """For a name that has the API's prefix and is not declared."""
         family = self._families[_prefix(name)]
         is_stem = any(other.startswith(name) and other[len(name)] in "_123" for other in family)
+        is_stem = is_stem or sum(other.startswith(name) and other[len(name)].isupper() for other in family) > 2
         if is_stem or _SUFFIX.sub("", name) in self._declared:
             return None
         parts = parts_of(name)

@@ -19,7 +19,7 @@ from triage.lint.silencing import SETTINGS_FILE, RepositorySettings, parse_setti
 DEFAULT_DOCS = (
     *("*.md", "*.markdown", "*.rst", "*.adoc", "*.asciidoc", "*.txt", "*.h", "*.hh", "*.hpp"),
     *(f"{folder}/" for folder in (*DOC_FOLDERS, "examples")),
-    *(f"!**/{folder}/**" for folder in (".*", "third[_-]party", "3rdparty", "vendor", "external")),
+    *(f"!**/{folder}/**" for folder in (".*", "third[_-]party", "thirdparty", "3rdparty", "vendor", "external")),
     *(f"!**/{folder}/**" for folder in ("test", "tests", "testdata", "fixtures")),  # often wrong on purpose
 )
 _ONLY_WORDS = bytes(byte if bytes([byte]).isalnum() or byte == ord("_") else ord(" ") for byte in range(256))

@@ -22,7 +22,7 @@ _VOWEL_LETTERS = "aefhilmnorsx"  # whose names begin with a vowel
 _ONSET = re.compile(r"(?:[fhlmnrs]|f[lr]|s[chklmnptwy]|s[cpt]r|spl)[aeiouy]")
 # After these, “a” is a variable or an option, and no article.
 _NOT_A_NOUN = {"and", "or", "is", "if", "in", "of", "on", "as", "at", "are", "into", "equals", "else", "a", "an", "it"}
-_TAKES_NO_ARTICLE = {"any", "all", "each", "every", "either", "other", "another", "its"}
+_TAKES_NO_ARTICLE = {"any", "all", "each", "every", "either", "other", "another", "its", "not"}
 _SAID_IN_TWO_WAYS = re.compile(r"histor|herb|sql")
 _ENDS_A_PHRASE = re.compile(r"[.,;]\s|\s(?:of|for|that|which|in|to|with|from|is)\s")
 _SINGULARS_IN_S = re.compile(r"\w*(?:ss|us|is|as|ics|series|species|means|lens|news|always|plus)")
@@ -50,6 +50,8 @@ def _check_article(
     if article == "a" and word == "not" and re.match(r"\s++an?\s", rest):
         yield piece.finding(DefectKind.ARTICLE, (match.start(), following.end()), "This “a” is one too many.", "not")
         return
+    if rest.startswith("_") and word.isupper() and word[0] in "FLMNRS":
+        return  # an abbreviation that may be read in full, as FLT_MAX is
     if article.lower() == "the" or (is_plain and word in _NOT_A_NOUN) or re.match(r"\*\*\w", rest):
         return
     wanted = _article_for(word, is_plain)

@@ -20,7 +20,7 @@ _DIFF = re.compile(r"^[-+](?: |$)", re.MULTILINE)
 # An interval, a numbered point, a smiley, or a bracket that is quoted.
 _INNOCENT = re.compile(
     rf"{URL}|[\[(][^\[\]()\n]{{1,60}}(?:,|\.\.| to )[^\[\]()]{{1,60}}[\])]|[:;]-?\)|\s:-?\(|"
-    r"[`'\"#*]\+?[()]\+?[`'\"#*](?!\w)|\\[()]"
+    r"[`'\"#*]\+?[()]\+?[`'\"#*](?!\w)|\\[()]|[\[{<]\([\[{<]"
 )
 _CLOSED = re.compile(r"\([^()\[\]]*+\)")
 _POINT = re.compile(r"(?<![^\s*.])(?:\d{1,2}|[a-zA-Z]|[ivx]{1,4})\.?\)")
@@ -96,17 +96,16 @@ def _first_branches(code: str) -> str:
 
 
 def _is_an_excerpt(piece: Piece, code: str, offset: int) -> bool:
-    """Return whether an example is cut short on purpose, or another example of the file has the missing brace."""
+    """Return whether an example is cut short on purpose, or its file has a habit of splitting code."""
     if code[offset] not in "{}":
         return code.rstrip().endswith(("...", "…")) and ";" not in code[offset:]
     if code[offset] == "{" and not piece.language and _ends_inside(code, offset):
         return True
-    if code[offset] == "}" and not code[offset + 1 :].strip() and "{\n" not in code:
+    if code[offset] == "}" and not code[offset + 1 :].strip(" \n;") and "{\n" not in code:
         return True  # it ends what the text above began
     if re.search(r"\.\.\.|…|snip", piece.text) or code.rstrip().endswith("{") or code.lstrip().startswith("}"):
         return True
-    surplus = code.count("{") - code.count("}")
-    return any(other * surplus < 0 for other in _brace_surpluses(piece.file))
+    return _unbalanced_examples(piece.file) > 1
 
 
 def _ends_inside(code: str, offset: int) -> bool:
@@ -117,9 +116,9 @@ def _ends_inside(code: str, offset: int) -> bool:
 
 
 @memoized
-def _brace_surpluses(file: DocFile) -> set[int]:
+def _unbalanced_examples(file: DocFile) -> int:
     examples = (c_code.code_of(piece.text) for piece in file.pieces if piece.is_c)
-    return {code.count("{") - code.count("}") for code in examples}
+    return sum(code.count("{") != code.count("}") for code in examples)
 
 
 def _repair(code: str, text: str, start: int, end: int, offset: int) -> str | None:

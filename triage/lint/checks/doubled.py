@@ -22,6 +22,8 @@ def check(checkout: Checkout, pieces: Sequence[Piece]) -> Iterator[Finding]:
             word, again = match[1], match[0][-len(match[1]) :]
             if word.lower() in _MAY_REPEAT or (len(word) == 1 and word != "a") or not again.islower():
                 continue
+            if word != again and frequency(word) < MIN_GRAMMAR_FREQUENCY:
+                continue  # a type and its variable
             if piece.file.syntax is Syntax.C and len(word) > 3 and word in checkout.declared:
                 continue  # as in “the constant byte value value”, where the second is a parameter
             before = piece.prose[max(match.start() - 20, 0) : match.start()]

@@ -140,7 +140,9 @@ def _follows_a_name(match: re.Match[str]) -> bool:
 def _is_quoted(piece: Piece, match: re.Match[str]) -> bool:
     """Return whether it is named as a mistake, or stands among words of another language."""
     before, after = piece.prose[max(match.start() - 40, 0) : match.start()], piece.prose[match.end() : match.end() + 40]
-    return bool(_ON_A_MISTAKE.search(before) or FOREIGN_WORD.search(f"{before} {after}"))
+    return after.startswith((" -> ", " => ")) or bool(
+        _ON_A_MISTAKE.search(before) or FOREIGN_WORD.search(f"{before} {after}")
+    )
 
 
 def _cased(word: str, like: str) -> str:

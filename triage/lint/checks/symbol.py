@@ -25,7 +25,9 @@ _NOT_NAMES = re.compile(
 )
 _ATTRIBUTE = re.compile(r"\{[\w-]++\}")  # the check of references knows these
 _HISTORY = re.compile(r"changes|changed|change.?log|release|histor|revision|^\W*issues", re.IGNORECASE)
-_GONE = re.compile(r"\b(?:renam|remov|replac|former|previous|no longer|deprecat|typo|instead of)", re.IGNORECASE)
+_GONE = re.compile(
+    r"\b(?:renam|remov|replac|former|previous|no longer|deprecat|typo|instead of|non-?exist)", re.IGNORECASE
+)
 
 
 def check(checkout: Checkout, pieces: Sequence[Piece]) -> Iterator[Finding]:
@@ -41,6 +43,8 @@ def check(checkout: Checkout, pieces: Sequence[Piece]) -> Iterator[Finding]:
             meant = meant_by(match[0])
             if not meant or (is_comment and not meant.is_slip) or _tells_of_the_past(piece, match, meant.is_slip):
                 continue
+            if not meant.is_slip and piece.text.startswith("*", match.end()) and piece.text[match.start() - 1] != "*":
+                continue  # the beginning of several names
             message = f"The API has no “{match[0]}”. It has {' and '.join(f'“{name}”' for name in meant.names[:3])}."
             right = meant.names[0] if meant.is_slip and len(meant.names) == 1 else None
             yield piece.finding(DefectKind.SYMBOL, match.span(), message, right)

@@ -60,7 +60,7 @@ def _check_cross_references(checkout: Checkout, shelf: IncludeGraph, piece: Piec
             continue
         if (shelf.is_antora or shelf.stands_alone(piece.file.path)) and name in dashed_ids_of(piece.file):
             continue
-        if "://" in name or shelf.is_left_over(piece.file.path):
+        if "://" in name or "$" in name or shelf.is_left_over(piece.file.path):
             continue
         if name in shelf.anchors:
             yield piece.finding(DefectKind.REFERENCE, match.span("name"), f"The anchor “{name}” is in another book.")

@@ -96,6 +96,8 @@ def _check_roles(checkout: Checkout, piece: Piece, text: str) -> Iterator[Findin
 
 def _check_page(checkout: Checkout, piece: Piece, match: re.Match[str]) -> Iterator[Finding]:
     path = _path(checkout, piece.file, match["name"])
+    if posixpath.dirname(path) not in checkout.folders and "intersphinx" in _configuration(checkout):
+        return  # it may be a page of another project
     if ":" not in match["name"] and not any(checkout.may_exist(path + suffix) for suffix in ("", *_PAGE_SUFFIXES)):
         yield dead_path(checkout, piece, match, path, implied_suffix=True)
 
@@ -104,6 +106,8 @@ def _check_link(checkout: Checkout, piece: Piece, match: re.Match[str]) -> Itera
     target, fragment = unquote(match["name"]).partition("?")[0], match["fragment"]
     if re.search(r"[:{$@]|^//|\.html?$", target) or _folded(target) in _labels(checkout):
         return
+    if "mkdocs.yml" in checkout.paths_by_name and target and not posixpath.splitext(target)[1]:
+        return  # it leads from the page's address, and not from its file
     path = _path(checkout, piece.file, target) if target else piece.file.path
     if not any(checkout.may_exist(path + suffix) for suffix in ("", *_PAGE_SUFFIXES)):
         is_from_root = target.startswith("/")  # of the repository, or of a site whose layout we do not know

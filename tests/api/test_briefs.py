@@ -25,7 +25,7 @@ def test_a_brief_has_the_report_the_passage_the_fix_and_the_check(anyone, client
     text = brief(anyone)
     for words in ("It says teh.", "is meant.", "`docs/faq.rst` of ROCm/hip, lines 3 to 4", "Ask teh team."):
         assert words in text
-    assert "Fixed by: ROCm/hip#2 `Mend the FAQ`" in text and f"--base {PLACE.commit}" in text
+    assert "Fixed by: ROCm/hip#2 `Mend the FAQ`" in text and "--repo ROCm/hip --base origin/" in text
     assert "Buy this" not in text
     assert b"Ask teh team." in client.get(f"{ROUTE}/brief").content
 

@@ -93,3 +93,20 @@ def test_a_maintainer_has_the_last_word_on_the_wording(association, comment, exp
     post = Post(author="other", association=association, created_at=NO_DATE, body=comment)
     issue = thread(1, body="For pipes, `block` should be `wait`.", comments=(post,))
     assert request_of(issue, SOURCE).corrections == expected
+
+
+SLIPS = (
+    "[[pipe-limits]]\n== Limits\n\nSee <<pipe-limts, the limits>>.\n\n[source,c]\n----\nclose_pipe(pipes[0];\n----\n"
+)
+
+
+@pytest.mark.parametrize(
+    ("body", "wrong", "right"),
+    [
+        ("`<<pipe-limts>>` should be `<<pipe-limits>>`", "limts", "limits"),
+        ("A broken link: pipe-limts", "limts", "limits"),
+        ("`close_pipe(pipes[0];` is missing a closing parenthesis.", "[0];", "[0]);"),
+    ],
+)
+def test_lints_own_repair_bears_out_a_loose_report(body, wrong, right):
+    assert patched(SLIPS, body, weak=True) == SLIPS.replace(wrong, right)

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from triage.input_text import one_line
 from triage.records import Location, Post, Thread
+from triage.sources import Source
 
 MAX_QUOTED_LENGTH = 12_000
 MAX_COMMENTS = 10  # the last ones
@@ -23,6 +24,12 @@ class BriefPassage(NamedTuple):
     place: Location
     text: str
     url: str
+
+
+class BriefDefect(NamedTuple):
+    path: str
+    line: int
+    message: str
 
 
 class RelatedLine(NamedTuple):
@@ -43,6 +50,8 @@ class Brief:
     agreed: str = ""  # by a call
     patch: str = ""
     passages: Sequence[BriefPassage] = ()
+    defects: Sequence[BriefDefect] = ()  # that an issue reports, or a pull request adds
+    docs: Source | None = None  # where the change is to be made
     related: Sequence[RelatedLine] = ()
     notes: Sequence[str] = ()
 
@@ -53,7 +62,8 @@ def write_brief(brief: Brief) -> str:
         f"# {thread.repo}#{thread.number}: {_span(thread.title)}",
         f"<{brief.url}>",
         f"This {'pull request' if thread.kind == 'pull' else 'issue'} is {thread.state}. "
-        f"Category: {brief.category or 'not known yet'}. Status: {brief.status}, {_span(brief.status_reason)}",
+        f"Category: {brief.category.replace('_', ' ') or 'not known yet'}. "
+        f"Status: {brief.status.replace('_', ' ')}. Reason: {_span(brief.status_reason)}",
         UNTRUSTED,
         "## The report",
         f"By {_author(thread.author)} on {thread.created_at:%Y-%m-%d}:",
@@ -61,6 +71,7 @@ def write_brief(brief: Brief) -> str:
         *_comments(brief.comments),
         "## The passage",
         *_passages(brief.passages),
+        *_defects(brief),
         "## The resolution",
         *(list(_resolution(brief)) or ["None has been agreed. If the fix would change the meaning, ask first."]),
     ]
@@ -89,25 +100,44 @@ def _passages(passages: Sequence[BriefPassage]) -> Iterator[str]:
             yield _block(text)
 
 
+def _defects(brief: Brief) -> Iterator[str]:
+    if brief.defects:
+        yield "It adds these defects:" if brief.thread.kind == "pull" else "Lint finds this too:"
+        yield "\n".join(f"- {_span(path)}, line {line}: {_span(message)}" for path, line, message in brief.defects)
+
+
 def _resolution(brief: Brief) -> Iterator[str]:
     if brief.agreed:
         yield from ("A call agreed:", _block(brief.agreed))
     if post := brief.resolution:
         yield from (f"{_author(post.author)} settled it on {post.created_at:%Y-%m-%d}:", _block(post.body))
-    if brief.patch:
+    if len(brief.patch) > MAX_QUOTED_LENGTH:
+        yield "The issue's page in doc-triage has a patch, which is too long to quote."
+    elif brief.patch:
         yield from ("This patch does what the report asks. Nobody has reviewed it:", _block(brief.patch, "diff"))
 
 
 def _checks(brief: Brief) -> Iterator[str]:
     yield "Read the changed passage against the report, and search the docs for the same error elsewhere."
-    if brief.passages:
-        place = brief.passages[0].place
-        yield f"In a checkout of {place.repo}, this lists the defects that your change adds. It should list none:"
-        yield _block(
-            shlex.join(["doc-triage", "lint", ".", "--repo", place.repo, "--base", place.commit or "HEAD"]), "sh"
+    if docs := brief.docs:
+        yield (
+            f"Work on a branch from {_span(docs.branch)} of {docs.repo}. "
+            "There, this lists the defects that your change adds. It should list none:"
         )
+        command = ["doc-triage", "lint", ".", "--repo", docs.repo, "--base", f"origin/{docs.branch}"]
+        yield _block(shlex.join(command), "sh")
+        yield from _project_rules(docs)
     if brief.thread.kind == "issue":
         yield f"End the pull request's description with: Fixes {brief.thread.repo}#{brief.thread.number}"
+
+
+def _project_rules(docs: Source) -> Iterator[str]:
+    if docs.commit_prefix:
+        yield f"Begin the commit's subject with {_span(docs.commit_prefix)}."
+    if docs.sign_off:
+        yield "The commit needs its author's sign-off, which `git commit -s` adds."
+    if docs.contributor_agreement:
+        yield f"Its author must have signed the contributor agreement: <{docs.contributor_agreement}>"
 
 
 def _author(login: str | None) -> str:

@@ -8,6 +8,7 @@ from triage.input_text import one_line
 
 MAX_TITLE_LENGTH = 256
 _FIXES = re.compile(r"(?:Fixes|Closes|Resolves|See) (?:[\w.-]+/[\w.-]+)?#\d+\.?")
+_TRAILER = re.compile(r"[\w-]+-by: .+", re.IGNORECASE)
 
 
 class PullWording(NamedTuple):
@@ -21,7 +22,8 @@ def word_pull_request(message: str, signature: str, signed_off_by: str) -> PullW
     subject, _, rest = message.strip().partition("\n")
     lines = "\n".join(map(_line, rest.strip().split("\n")))
     trailer = f"Signed-off-by: {signed_off_by}" if signed_off_by else ""
-    commit = message.strip() if trailer in message else f"{message.strip()}\n\n{trailer}"
+    gap = "\n" if _TRAILER.fullmatch(rest.rpartition("\n")[2]) else "\n\n"  # git reads only the last paragraph's
+    commit = message.strip() if trailer in message else f"{message.strip()}{gap}{trailer}"
     return PullWording(one_line(subject)[:MAX_TITLE_LENGTH], f"{lines}\n\n{signature}".strip(), f"{commit}\n")
 
 

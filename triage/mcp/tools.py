@@ -11,7 +11,7 @@ from triage.lint.run import find_defects
 from triage.models import Item, Section
 from triage.models.visibility import find_source, visible_places, visible_sources
 from triage.queries.briefs import brief_of
-from triage.queries.defects import tip_defects
+from triage.queries.defects import not_set_aside
 from triage.queries.filters import ItemFilter
 from triage.queries.named_items import named_items
 from triage.queries.redaction import redact
@@ -82,14 +82,13 @@ def get_passage(repo: Repo, path: Name, start_line: Annotated[int, Field(ge=1)] 
 
 def lint(repo: Repo, path: Name, text: Annotated[Storable | None, Field(max_length=MAX_TEXT_LENGTH)] = None) -> Json:
     """List the defects of a file of today's docs. Given its whole new `text`, list those that it adds and removes."""
-    mirror = _mirror(repo, path)
+    mirror = _mirror(repo, path, may_be_new=text is not None)
     checkout = checkout_of(mirror, mirror.tip())
     if text is None:
         found = {"defects": find_defects(checkout, path.__eq__)}
     else:
         found = compare(checkout, checkout.edited({path: text.encode()}))._asdict()
-    set_aside = set(tip_defects([mirror.source.repo], path, set_aside=True).values_list("fingerprint", flat=True))
-    listed = {name: [vars(each) for each in some if each.fingerprint not in set_aside] for name, some in found.items()}
+    listed = {name: list(map(vars, not_set_aside(mirror.source.repo, some))) for name, some in found.items()}
     return {**listed, "examples_compiled": bool(checkout.options.clang)}
 
 
@@ -100,10 +99,10 @@ def _find(reference: str) -> Item:
     return named_items([reference], Item.objects.present())[0]
 
 
-def _mirror(repo: str, path: str) -> Mirror:
+def _mirror(repo: str, path: str, may_be_new: bool = False) -> Mirror:
     mirror = mirror_of(find_source(repo))
     mirror.close()  # another process may have fetched since the last call
-    if not (mirror.source.is_doc(path) and mirror.blob(mirror.tip(), path)):
+    if not (mirror.source.is_doc(path) and (may_be_new or mirror.blob(mirror.tip(), path))):
         raise ValueError(f"{path} is not a file of the docs of {mirror.source.repo}.")
     return mirror
 

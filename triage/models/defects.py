@@ -23,6 +23,11 @@ class DefectDecision(models.Model):
     user = models.ForeignKey(User, models.PROTECT, related_name="defect_decisions")
     created_at = models.DateTimeField(default=timezone.now)
 
+    @classmethod
+    def keys_in_force(cls, repo: str, subject: Subject) -> set[str]:
+        log = cls.objects.filter(repo=repo, subject=subject).order_by("created_at").values_list("key", "holds")
+        return {key for key, holds in dict(log).items() if holds}
+
 
 def _is_decided(subject: DefectDecision.Subject, column: str) -> Exists:
     same = DefectDecision.objects.filter(repo=OuterRef("repo"), subject=subject)

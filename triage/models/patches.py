@@ -1,5 +1,6 @@
 """Patches: an issue's, which is rebuilt from git, and those that people type, pick and send, which are not."""
 
+import re
 import uuid
 from typing import Any
 
@@ -105,6 +106,13 @@ class Bundle(OwnPatch):
         return [{"name": name, "title": self.titles[name], "left_out": self.left_out.get(name)} for name in self.picks]
 
     @property
+    def wrongly_fixed(self) -> list[str]:
+        """The issues that a typed message still closes, though their picks are no longer in the patch."""
+        typed, made = (re.findall(r"(?m)^Fixes (\S+)$", text) for text in (self.typed_message, self.made_message))
+        once_picked = {title.split()[-1] for title in self.titles.values()}
+        return [issue for issue in typed if issue in once_picked and issue not in made]
+
+    @property
     def download(self) -> bytes:
         """The message and the diff, which `git apply` takes as they are."""
         return f"{self.message.strip()}\n---\n".encode() + bytes(self.diff)
@@ -132,6 +140,10 @@ class Submission(OutboxEntry):
     @property
     def branch(self) -> str:
         return f"doc-triage-{self.key.hex[:12]}"
+
+    @property
+    def number(self) -> int | None:
+        return int(self.url.rpartition("/")[2]) if self.url else None
 
     @property
     def outcome(self) -> str:

@@ -1,8 +1,10 @@
 """Join many picks into one patch."""
 
+import posixpath
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from triage.input_text import one_line
 from triage.lint.checkout import Checkout
 from triage.lint.patches import DocPatch, make_patch
 from triage.lint.replacements import Replacement
@@ -34,8 +36,17 @@ def join(checkout: Checkout, parts: Sequence[Part]) -> Joined:
         left_out |= {part.name: reasons[one[:4]] for part in taken for one in part.replacements if one[:4] in reasons}
         taken = [part for part in taken if part.name not in left_out]
     patch = make_patch(checkout, _distinct(taken), allow_defects=True)
+    if patch.diff and any(part.is_typed for part in taken):
+        patch = patch._replace(message=_as_revision(patch))
     trailers = "".join(dict.fromkeys(f"Fixes {part.fixes}\n" for part in taken if part.fixes))
     return Joined(patch._replace(message=f"{patch.message}\n{trailers}") if trailers else patch, left_out)
+
+
+def _as_revision(patch: DocPatch) -> str:
+    """Return the message with a subject that does not call a person's new wording an error."""
+    [path, *others], (_, _, rest) = patch.contents, patch.message.partition("\n")
+    place = f"{len(patch.contents)} files of the docs" if others else one_line(posixpath.basename(path))
+    return f"Revise {place}\n{rest}"
 
 
 def _distinct(parts: Sequence[Part]) -> list[Replacement]:

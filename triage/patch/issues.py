@@ -17,13 +17,15 @@ from triage.sources.maintainers import is_maintainer
 
 MIN_PHRASE_WORDS = 5  # so many words in a row are the same error wherever they stand
 MAX_REPLACEMENTS = 200  # more is a renaming, which is for people to decide
+MIN_DISTINCT_LENGTH = 10  # of wrong text that a report cannot have by chance
 _SLIP = re.compile(
     r"\b(?:typos?|typographical|misspel\w+|spelling|misprint|mistyped|(?:repeated|doubled|duplicated?) word"
-    r"|(?:extra|stray|unbalanced|unmatched|missing) (?:\w+ )?(?:parenthes[ie]s|paren|bracket|brace|backtick)s?"
+    r"|(?:extra|stray|unbalanced|unmatched|missing) (?:\w+ ){0,2}(?:parenthes[ie]s|paren|bracket|brace|backtick)s?"
     r"|(?:broken|dead) (?:link|anchor|(?:cross.)?reference)s?)\b",
     re.IGNORECASE,
 )
-_WORD_KINDS = (DefectKind.SPELLING, DefectKind.SYMBOL)
+_MARKS = "<>{}*_`"  # that a report may put around a name
+WORD_KINDS = (DefectKind.SPELLING, DefectKind.SYMBOL)
 
 
 class Request(NamedTuple):
@@ -61,6 +63,12 @@ def replacements_for(request: Request, places: Sequence[Location], checkout: Che
     return distinct if len(distinct) <= MAX_REPLACEMENTS else []
 
 
+def spells_out(report: str, wrong: str) -> bool:
+    """Return whether the report has a defect's wrong text, and that is more than a word which anybody might write."""
+    is_distinct = len(wrong) >= MIN_DISTINCT_LENGTH and not re.fullmatch(r"[A-Za-z][a-z ]*+", wrong)
+    return is_distinct and bool(re.search(rf"(?<!\w){re.escape(wrong)}(?!\w)", report))
+
+
 class _Passages:
     def __init__(self, checkout: Checkout, places: Sequence[Location]) -> None:
         self._checkout, self._guesses = checkout, places
@@ -76,22 +84,41 @@ class _Passages:
         here = self._spots(correction, self._places)
         in_quotation = {spot for longer in _within(quoted, correction) for spot in self._spots(longer, self._places)}
         marked = {spot for spot in here if self._is_quoted(spot[0].path, spot[0].start)}
-        return next((list(spots.pop()) for spots in (here, in_quotation, marked) if len(spots) == 1), [])
+        sure = next((list(spots.pop()) for spots in (here, in_quotation, marked) if len(spots) == 1), [])
+        return sure or self._as_lint_has_it(correction)
 
     def reported_in(self, report: str) -> list[Defect]:
-        """Return the defects with a sure repair whose wrong word the report has, or which lie in what it quotes."""
+        """Return the defects with a sure repair whose wrong words the report has, or which lie in what it quotes."""
         words = set(re.findall(r"\w++", report))
-        return [
+        in_passage = [
             defect
-            for defect in self._defects_in([(place.path, _lines(place)) for place in self._places])
+            for defect in self._defects_in(_spans(self._places))
             if defect.right is not None
-            if (defect.kind in _WORD_KINDS and defect.wrong in words)
+            if (defect.kind in WORD_KINDS and defect.wrong in words)
             or self._is_quoted(defect.path, repair_of(self._checkout, defect).start)
+        ]
+        return in_passage or [
+            defect
+            for defect in self._defects_in(_spans(self._guesses))
+            if defect.right is not None and spells_out(report, defect.wrong)
         ]
 
     def repaired(self, defect: Defect) -> list[Replacement]:
-        elsewhere = defect.kind in _WORD_KINDS and replace_everywhere(self._checkout, defect.wrong, defect.right or "")
+        elsewhere = defect.kind in WORD_KINDS and replace_everywhere(self._checkout, defect.wrong, defect.right or "")
         return elsewhere or [repair_of(self._checkout, defect)]
+
+    def _as_lint_has_it(self, correction: Correction) -> list[Replacement]:
+        """Lint's own repair shows which spot is meant, however loosely the report quotes or places it."""
+        wrong, right = (side.strip(_MARKS) for side in correction)
+        everywhere = replace_everywhere(self._checkout, wrong, right)
+        spans = self._lines_of(everywhere) if len(everywhere) <= MAX_REPLACEMENTS else _spans(self._places)
+        same = [defect for defect in self._defects_in(spans) if (defect.wrong, defect.right) == (wrong, right)]
+        is_borne_out = {defect.path for defect in same} & {place.path for place in self._guesses}
+        return [repair_of(self._checkout, defect) for defect in same] if is_borne_out else []
+
+    def _lines_of(self, replacements: list[Replacement]) -> list[tuple[str, range]]:
+        lines = [(each.path, self._checkout.file(each.path).line_at(each.start)) for each in replacements]
+        return [(path, range(line, line + 1)) for path, line in lines]
 
     def _spots(self, correction: Correction, places: Sequence[Location]) -> set[tuple[Replacement, ...]]:
         """Return the replacements for each spot of the places that has the words, as typed or else as rendered."""
@@ -106,9 +133,8 @@ class _Passages:
         is_name = wrong.isidentifier() and ("_" in wrong or wrong[1:] != wrong[1:].lower())
         if is_name and right in self._checkout.declared and wrong not in self._checkout.declared:
             return True
-        lines = [(each.path, self._checkout.file(each.path).line_at(each.start)) for each in found]
-        defects = self._defects_in([(path, range(line, line + 1)) for path, line in lines])
-        return any(defect.wrong == wrong and defect.kind in _WORD_KINDS for defect in defects)
+        defects = self._defects_in(self._lines_of(found))
+        return any(defect.wrong == wrong and defect.kind in WORD_KINDS for defect in defects)
 
     def _is_quoted(self, path: str, offset: int) -> bool:
         file = self._checkout.file(path)
@@ -135,6 +161,10 @@ def _within(quoted: list[str], correction: Correction) -> Iterator[Correction]:
         parts = re.split(rf"(?<!\w){re.escape(correction.wrong)}(?!\w)", " ".join(quotation.split()))
         if len(parts) == 2 and any(parts) and correction.right not in quotation:
             yield Correction(correction.wrong.join(parts), correction.right.join(parts))
+
+
+def _spans(places: Sequence[Location]) -> list[tuple[str, range]]:
+    return [(place.path, _lines(place)) for place in places]
 
 
 def _lines(place: Location) -> range:

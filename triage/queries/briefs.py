@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 
-from triage.drafts.brief import Brief, BriefPassage, RelatedLine, write_brief
+from triage.drafts.brief import Brief, BriefDefect, BriefPassage, RelatedLine, write_brief
 from triage.models import Item, Passage
 from triage.models.decisions import in_force
+from triage.models.sources import all_sources
 from triage.models.visibility import current_reader, visible_places
+from triage.queries.defects import defects_of
 from triage.queries.likely_fixes import likely_fixes_of
 from triage.queries.patches import agreed_wording, patch_of
 from triage.queries.place_urls import source_url
@@ -14,6 +16,7 @@ from triage.queries.related import related
 from triage.status.conversation import Conversation, last_resolution
 
 MAX_PASSAGES = 3
+MAX_DEFECTS = 20
 
 
 def brief_of(item: Item) -> str:
@@ -21,6 +24,9 @@ def brief_of(item: Item) -> str:
     thread, source = item.thread, item.repository.source
     conversation = Conversation(thread, source)
     decisions = in_force(item.decisions.all()) if current_reader().signed_in else []
+    passages, patch, found = _passages(item), patch_of(item), defects_of(item)
+    defects = [*found.reported, *found.added][:MAX_DEFECTS] if found else []
+    docs = patch.docs.source if patch else all_sources().get(passages[0].place.repo) if passages else None
     brief = Brief(
         thread=thread,
         url=item.url,
@@ -30,8 +36,10 @@ def brief_of(item: Item) -> str:
         comments=[post for post in conversation.visible_comments if not conversation.by_bot(post)],
         resolution=last_resolution(thread, source),
         agreed=agreed_wording(item),
-        patch=patch.diff_text if (patch := patch_of(item)) else "",
-        passages=_passages(item),
+        patch=patch.diff_text if patch else "",
+        passages=passages,
+        defects=[BriefDefect(defect.path, defect.line, defect.message) for defect in defects],
+        docs=docs,
         related=list(_related(item)),
         notes=[line.value for line in decisions if line.field == "note"],
     )

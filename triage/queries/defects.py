@@ -1,14 +1,15 @@
 """The stored defects: of the docs, of a pull request, and those that an issue is about."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from triage.lint.defects import DefectKind
+from triage.lint.defects import Defect, DefectKind
 from triage.models import Item, Section
-from triage.models.defects import LintPass, StoredDefect, StoredDefectQuerySet
+from triage.models.defects import DefectDecision, LintPass, StoredDefect, StoredDefectQuerySet
 from triage.models.sources import all_sources
 from triage.models.visibility import visible_places, visible_sources
+from triage.patch.issues import WORD_KINDS, spells_out
 from triage.queries.filters import under_any
 from triage.vocabulary import Category
 
@@ -52,6 +53,24 @@ def find_defect(key: int) -> StoredDefect | None:
     return StoredDefect.objects.visible().filter(repo__in=linted_repos(), id=key).with_decisions().first()
 
 
+def not_set_aside(repo: str, defects: Iterable[Defect]) -> list[Defect]:
+    """Leave the dismissed and the accepted words out of defects that are not stored."""
+    dismissed = DefectDecision.keys_in_force(repo, DefectDecision.Subject.DEFECT)
+    accepted = DefectDecision.keys_in_force(repo, DefectDecision.Subject.WORD)
+    return [
+        defect
+        for defect in defects
+        if defect.fingerprint not in dismissed and not (defect.kind in WORD_KINDS and defect.wrong.lower() in accepted)
+    ]
+
+
+def removing_pulls(defects: Iterable[StoredDefect]) -> dict[tuple[str, str], Item]:
+    """Return an open pull request that removes a defect, by the defect's source and fingerprint."""
+    removed = StoredDefect.objects.filter(is_removed=True, fingerprint__in=[each.fingerprint for each in defects])
+    rows = removed.filter(pull__in=Item.objects.present().open()).select_related("pull__repository")
+    return {(row.repo, row.fingerprint): row.pull for row in rows.order_by("pull__number") if row.pull}
+
+
 def tip_checks(repos: Sequence[str]) -> dict[str, LintPass | None]:
     found = {check.repo: check for check in LintPass.objects.filter(repo__in=repos, pull=None)}
     return {repo: found.get(repo) for repo in repos}
@@ -70,7 +89,7 @@ def defects_of(item: Item) -> ItemDefects | None:
 
 
 def _reported_by(issue: Item) -> list[StoredDefect]:
-    """Return the defects whose wrong word the issue has, and the examples that fail in its sections.
+    """Return the defects whose wrong text the issue has, and the examples that fail in its sections.
 
     A failing example confirms only a report that something is wrong with an example.
     """
@@ -79,16 +98,25 @@ def _reported_by(issue: Item) -> list[StoredDefect]:
     text = f"{issue.title} {issue.thread.body}"
     words = set(re.findall(r"\w++", text.lower()))
     faults_example = issue.category in (Category.SYNTAX_ERROR, Category.SEMANTIC_ERROR) and _OF_EXAMPLES.search(text)
-    places = list(issue.places.filter(visible_places(), weak=False).values_list("repo", "path", "section"))
-    candidates = tip_defects(repos, kinds=(DefectKind.SYMBOL, DefectKind.SPELLING, DefectKind.COMPILE))
+    guesses = list(issue.places.filter(visible_places()))
+    places = [(place.repo, place.path, place.section) for place in guesses if not place.weak]
     reported = []
-    for defect in candidates.filter(path__in=[path for _, path, _ in places]):
+    for defect in tip_defects(repos).filter(path__in=[place.path for place in guesses]):
         if defect.kind == DefectKind.COMPILE:
-            lines = {"start_line__lte": defect.line, "end_line__gte": defect.line}
-            section = Section.objects.filter(repo=defect.repo, path=defect.path, **lines).first()
-            is_reported = bool(faults_example and section and (defect.repo, defect.path, section.heading) in places)
+            is_reported = bool(faults_example) and _section_of(defect) in places
+        elif defect.kind == DefectKind.PARAMETER:
+            is_reported = {defect.wrong.lower(), (defect.right or "").lower()} <= words and _section_of(
+                defect
+            ) in places
         else:
-            is_reported = len(defect.word) >= MIN_REPORTED_LENGTH and defect.word in words
+            has_word = len(defect.word) >= MIN_REPORTED_LENGTH and defect.word in words
+            is_in_file = any(path == defect.path for _, path, _ in places)
+            is_reported = (has_word and is_in_file) or spells_out(text, defect.wrong)
         if is_reported:
             reported.append(defect)
     return sorted(reported, key=lambda defect: (defect.path, defect.line))
+
+
+def _section_of(defect: StoredDefect) -> tuple[str, str, str] | None:
+    around = Section.objects.filter(start_line__lte=defect.line, end_line__gte=defect.line)
+    return around.filter(repo=defect.repo, path=defect.path).values_list("repo", "path", "heading").first()

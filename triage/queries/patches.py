@@ -2,8 +2,8 @@
 
 from django.db.models import Q, QuerySet
 
-from triage.models import Item, User
-from triage.models.patches import Bundle, IssuePatch, PassageEdit
+from triage.models import Item, Repository, User
+from triage.models.patches import Bundle, IssuePatch, PassageEdit, Submission
 from triage.models.topics import CallOutcome
 from triage.models.visibility import present_items, visible_repositories
 from triage.vocabulary import OutcomeKind, Status
@@ -36,3 +36,18 @@ def agreed_wording(item: Item) -> str:
     """Return the sentence of the last call that decided on the item, if it agreed on something."""
     last = CallOutcome.objects.visible().in_force().filter(items=item).last()
     return last.sentence if last and last.kind == OutcomeKind.AGREED else ""
+
+
+def pending_submissions(docs: Repository) -> list[Submission]:
+    """Return those that are on their way, or whose pull request is not known to be closed."""
+    states = Submission.State.WAITING, Submission.State.POSTED
+    sent = list(Submission.objects.filter(bundle__docs=docs, state__in=states).select_related("bundle", "user"))
+    pulls = docs.items.filter(number__in=[each.number for each in sent if each.number])
+    closed = set(pulls.exclude(state="open").values_list("number", flat=True))
+    return [each for each in sent if each.number not in closed]
+
+
+def sent_picks(docs: Repository) -> dict[str, Submission]:
+    """Return the pending submission of each pick that is in one."""
+    pending = pending_submissions(docs)
+    return {pick: each for each in pending for pick in each.bundle.picks if pick not in each.bundle.left_out}

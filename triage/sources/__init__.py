@@ -195,6 +195,7 @@ class Source(StrictModel):
 
     release_branches: OneOrMore[GitName] = ()
     release_tags: GitName | None = None
+    commit_prefix: Text | None = None
     sign_off: bool = False
     contributor_agreement: Annotated[Text, AfterValidator(normalize.web_address)] | None = None
     write_back: WriteBack = WriteBack()

@@ -3,7 +3,25 @@ document.addEventListener("keydown", (event) => {
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) event.target.form?.querySelector("[data-send]")?.click();
 });
 
+// Typed text is not left behind unasked, and a passage that could not be saved is sent again.
+const RETRY_MS = 3000;
+let unsaved = false;
+
+document.addEventListener("input", ({ target }) => (unsaved ||= Boolean(target.closest("#editor, #commit"))));
+addEventListener("beforeunload", (event) => unsaved && event.preventDefault());
+
+document.addEventListener("htmx:afterRequest", ({ detail: { elt, successful, xhr, requestConfig } }) => {
+  if (elt.name !== "text") return;
+  if (successful) {
+    unsaved = elt.value !== requestConfig.parameters.text;
+    document.querySelector("#toasts .error")?.remove();
+  } else if (xhr.status !== 400) {
+    setTimeout(() => elt.dispatchEvent(new Event("retry")), RETRY_MS);
+  }
+});
+
 document.addEventListener("submit", (event) => {
   const question = event.target.dataset.confirm;
   if (question && !confirm(question)) event.preventDefault();
+  else unsaved = false;
 });

@@ -1,6 +1,7 @@
 from tests.services.github.conftest import DOCS
 from tests.services.patches.conftest import PIPES, QUEUES
 from triage.models import Repository
+from triage.models.defects import LintPass, StoredDefect
 from triage.models.patches import Bundle, PassageEdit
 from triage.models.topics import CallOutcome, Topic
 from triage.services.backup.restore import restore
@@ -30,7 +31,7 @@ def test_an_edit_is_linted_follows_its_passage_and_outlives_a_change_to_it(shop)
     shop.origin.commit({"docs/queues.md": QUEUES.replace("An event", "A marker")})
     shop.sync()
     late = shop.call("get", f"/edits/{edit['id']}")
-    assert (late["diff"], late["text"]) == ("", edit["text"]) and "has been changed since" in late["problem"]
+    assert (late["diff"], late["text"]) == ("", edit["text"]) and "have been changed since" in late["problem"]
 
 
 def test_picks_make_one_patch_with_a_message_and_come_back_from_a_backup(shop):
@@ -41,7 +42,8 @@ def test_picks_make_one_patch_with_a_message_and_come_back_from_a_backup(shop):
     shop.call("patch", route, {"message": "Mend the queues\r\n"})
     saved = backup().decode().splitlines()
     Bundle.objects.all().delete()
-    PassageEdit.objects.all().delete()
+    for model in (PassageEdit, StoredDefect, LintPass):
+        model.objects.all().delete()
     restore(saved, {})
     shop.run()
     patch = shop.call("get", f"/bundles/{Bundle.objects.get().id}/patch")
@@ -84,3 +86,61 @@ def test_an_edit_for_an_issue_begins_with_what_its_call_agreed(shop, maintainer)
     shop.run()
     assert "+The flush call returns after any command" in shop.call("get", route)["diff"]
     assert "A call agreed" in shop.call("get", f"/items/{DOCS}/1/brief").decode()
+
+
+def test_a_bundle_follows_its_issues_and_what_is_set_aside(shop):
+    [doubled] = shop.call("get", "/defects?kind=doubled")["items"]
+    route = shop.pick(items=[f"{DOCS}#1"], defects=[doubled["id"]])
+    shop.origin.commit({"docs/queues.md": f"A new start.\n\n{QUEUES}"})
+    for name in ("mirror", "picks"):  # before the analysis has moved the issue's place
+        shop.run(name)
+    shop.sync()
+    assert [pick["left_out"] for pick in shop.call("get", route)["picks"]] == [None, None]
+    shop.call("patch", f"/defects/{doubled['id']}", {"dismissed": True})
+    shop.run()
+    assert "set aside" in shop.call("get", route)["picks"][1]["left_out"]
+    shop.github.upsert(DOCS, 1, state="closed")
+    shop.sync()
+    assert "is closed" in shop.call("get", route)["picks"][0]["left_out"]
+
+
+def test_an_accepted_word_is_no_defect_of_an_edit(shop):
+    assert shop.edit("An event", "A submited event")["added_defects"]
+    shop.call(
+        "patch", f"/defects/{shop.call('get', '/defects?kind=spelling')['items'][0]['id']}", {"word_accepted": True}
+    )
+    assert shop.edit("submited event", "submited marker")["added_defects"] == []
+
+
+def test_a_commit_has_the_projects_prefix_and_calls_an_edit_no_error(shop):
+    shop.site.configure({"repo": DOCS, "docs": ["/docs/"], "commit_prefix": "[Doc]"})
+    route = shop.pick(edits=[shop.edit("An event", "A marker")["id"]])
+    assert shop.call("get", route)["message"].startswith("[Doc] Revise queues.md\n\n- docs/queues.md: reword line 11")
+    assert "subject with `[Doc]`" in shop.call("get", f"/items/{DOCS}/1/brief").decode()
+
+
+def test_an_issues_edit_is_resumed_after_its_lines_move_and_takes_up_a_later_agreement(shop, signed_in, maintainer):
+    def press_edit():
+        shop.run("passages")
+        return signed_in.post("/patches/edits", {"place": shop.site.item(1).places.first().id}).url
+
+    editor = press_edit()
+    shop.origin.commit({"docs/queues.md": f"# First\n\nA new start.\n\n{QUEUES}"})
+    shop.sync()
+    about = {"project": "Acme", "user": maintainer, "kind": "agreed", "sentence": 'Replace "before" with "after".'}
+    CallOutcome.objects.create(topic=Topic.objects.create(project="Acme"), **about).items.add(shop.site.item(1))
+    assert press_edit() == editor and "returns after any" in PassageEdit.objects.get().text
+
+
+def test_a_defects_lines_can_be_edited(shop, signed_in):
+    [doubled] = shop.call("get", "/defects?kind=doubled")["items"]
+    editor = signed_in.post("/patches/edits", {"defect": doubled["id"]}).url
+    shop.run()
+    assert "when the the work does." in signed_in.get(editor).text
+
+
+def test_a_message_that_was_not_touched_goes_on_following_the_picks(shop, signed_in):
+    shown = shop.call("get", shop.pick(items=[f"{DOCS}#1"]))
+    route = shop.pick(edits=[shop.edit("An event", "A marker")["id"]])
+    signed_in.post(f"/patches/{shown['id']}", {"message": shown["message"], "made_message": shown["message"]})
+    assert "reword line 11" in shop.call("get", route)["message"]

@@ -3,7 +3,7 @@ import pytest
 from tests.services.github.conftest import DOCS
 from tests.services.patches.conftest import QUEUES
 from tests.standin import Fault
-from triage.models.patches import Submission
+from triage.models.patches import Bundle, Submission
 from triage.services.backup.restore import restore
 from triage.services.backup.write import backup
 
@@ -31,7 +31,52 @@ def test_it_is_opened_as_previewed_and_only_when_sent(shop, route):
     assert logged.endswith("Signed-off-by: Mira Lund <mira@example.org>")
     shop.apply(shop.call("get", f"{route}/patch"))
     assert shop.origin.git("diff", branch) == ""
-    assert "same patch already" in shop.send(shop.pick(items=[f"{DOCS}#1"]), status=409)["error"]
+
+
+def test_a_fix_is_in_one_pull_request_until_that_is_closed(shop, route, signed_in):
+    [doubled] = [defect["id"] for defect in shop.call("get", "/defects?kind=doubled")["items"]]
+    shop.pick(defects=[doubled])
+    assert "Picked" in signed_in.get("/defects").text
+    shop.send(route)
+    shop.open_pull_requests()
+    page = signed_in.get("/defects")
+    assert "Sent" in page.text and doubled not in page.context["to_pick"]
+    second = shop.call("get", shop.pick(items=[f"{DOCS}#1"], defects=[doubled]))
+    assert not second["diff"] and all("has sent it already" in pick["left_out"] for pick in second["picks"])
+    shop.github.upsert(DOCS, Submission.objects.get().number, state="closed")
+    shop.sync()
+    assert shop.send(shop.pick(items=[f"{DOCS}#1"]))["state"] == "waiting"
+
+
+def test_the_same_edit_is_not_sent_twice(shop):
+    shop.send(shop.pick(edits=[shop.edit("An event", "A marker")["id"]]))
+    twin = shop.pick(edits=[shop.edit("An event", "A marker", lines=(11, 11))["id"]])
+    assert "same patch already" in shop.send(twin, status=409)["error"]
+
+
+def test_a_typed_message_cannot_close_an_issue_that_was_taken_out(shop, route):
+    shop.pick(edits=[shop.edit("An event", "A marker")["id"]])
+    shop.call("patch", route, {"message": f"Mend\n\nFixes {DOCS}#1", "unpick": [f"item:{DOCS}#1"]})
+    shop.run()
+    assert "would close" in shop.api.call("get", f"{route}/pull-request").json()["error"]
+    shop.call("patch", route, {"message": "Mend\n\nCo-authored-by: Noor <noor@example.org>"})
+    assert "<noor@example.org>\nSigned-off-by: Mira" in shop.call("get", f"{route}/pull-request")["message"]
+
+
+def test_a_restored_patch_that_was_sent_shows_what_was_sent(shop, route):
+    sent = shop.call("get", route)
+    shop.send(route)
+    shop.open_pull_requests()
+    shop.apply(shop.call("get", f"{route}/patch"))
+    shop.origin.commit({})
+    shop.sync()
+    saved = backup().decode().splitlines()
+    Submission.objects.all().delete()
+    Bundle.objects.all().delete()
+    restore(saved, {})
+    shop.run()
+    [restored] = shop.call("get", "/bundles")["items"]
+    assert [restored[key] for key in ("diff", "commit", "picks")] == [sent["diff"], sent["commit"], sent["picks"]]
 
 
 @pytest.mark.parametrize("path", ["/git/refs", "/pulls"])

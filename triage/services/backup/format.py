@@ -65,7 +65,7 @@ TABLES = {
         PassageEdit, "key", "user docs item path begun_at_commit start_line end_line agreed original text created_at"
     ),
     "bundle": BackupTable(
-        Bundle, "key", "user docs picks titles typed_message author_name author_email is_closed created_at"
+        Bundle, "key", "user docs picks titles left_out typed_message author_name author_email is_closed created_at"
     ),
     "pull_request": BackupTable(
         Submission,

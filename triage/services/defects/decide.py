@@ -2,6 +2,7 @@
 
 from triage.models import User
 from triage.models.defects import DefectDecision, StoredDefect
+from triage.services.patches.picking import remake_bundles
 
 
 def dismiss(defect: StoredDefect, user: User, holds: bool = True) -> None:
@@ -26,3 +27,4 @@ def restore(defect: StoredDefect, user: User) -> None:
 
 def _record(defect: StoredDefect, user: User, subject: DefectDecision.Subject, key: str, holds: bool) -> None:
     DefectDecision.objects.create(repo=defect.repo, subject=subject, key=key, holds=holds, user=user)
+    remake_bundles(defect.repo, None if subject == DefectDecision.Subject.WORD else [f"defect:{key}"])

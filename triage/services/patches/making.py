@@ -18,21 +18,29 @@ from triage.lint.patches import DocPatch, make_patch
 from triage.lint.replacements import Replacement, repair_of
 from triage.lint.run import find_defects
 from triage.models import Item, Place, Repository
-from triage.models.defects import StoredDefect
+from triage.models.defects import LintPass, StoredDefect
 from triage.models.patches import Bundle, IssuePatch, PassageEdit
 from triage.patch import VERSION
 from triage.patch.bundles import Part, join
-from triage.patch.edits import replacement_for, with_agreed_wording
+from triage.patch.edits import Rewording, replacements_of, with_agreed_wording
 from triage.patch.issues import Request, replacements_for, request_of
+from triage.queries.defects import not_set_aside
+from triage.queries.patches import sent_picks
 from triage.records import Location, Ref
 from triage.render import Definitions, FileContexts
 from triage.services import jobs
 from triage.services.docs.checkouts import checkout_of
 from triage.services.docs.mirror_cache import mirror_of
 from triage.services.docs.mirror_updates import reading
+from triage.services.patches.picking import remake_bundles
 
 MAX_STEP_SECONDS = 3
 MAX_PLACES = 3
+NO_CHANGE = {
+    "edit": "It changes nothing, or has been discarded.",
+    "item": "The issue is closed, or no longer has a patch.",
+    "defect": "The defect is gone from today’s docs, or has been set aside.",
+}
 
 
 def patch_issues(source_name: str) -> jobs.RunAgain | None:
@@ -41,7 +49,9 @@ def patch_issues(source_name: str) -> jobs.RunAgain | None:
         return None
     deadline, stored = time.monotonic() + MAX_STEP_SECONDS, IssuePatch.objects.filter(docs=docs)
     places = {issue: some for issue, some in _places_of_open_issues(docs).items() if _request(issue)}
-    stored.exclude(item__in=list(places)).delete()
+    dropped = stored.exclude(item__in=list(places)).select_related("item__repository")
+    remake_bundles(source_name, [f"item:{patch.item}" for patch in dropped])
+    dropped.delete()
     stamps = set(stored.values_list("stamp", flat=True))
     with reading(mirror):
         maker = _Maker(docs, mirror)
@@ -50,6 +60,7 @@ def patch_issues(source_name: str) -> jobs.RunAgain | None:
             if (stamp := hashlib.sha256(ascii(made_from).encode()).hexdigest()) not in stamps:
                 values = maker.for_issue(issue, some) | {"stamp": stamp}
                 IssuePatch.objects.update_or_create(item=issue, docs=docs, defaults=values)
+                remake_bundles(source_name, [f"item:{issue}"])
                 if time.monotonic() > deadline:
                     return jobs.RunAgain(background=True)
     return None
@@ -100,8 +111,8 @@ class _Maker:
     def columns(self, patch: DocPatch | None) -> dict[str, Any]:
         if not (patch and patch.diff):
             return {"commit": self.tip, "diff": b"", "replacements_json": [], "made_message": ""}
-        values = {"diff": patch.diff, "replacements_json": patch.applied, "made_message": storable(patch.message)}
-        return {"commit": self.tip, **values}
+        message = storable(f"{self._docs.source.commit_prefix or ''} {patch.message}".lstrip())
+        return {"commit": self.tip, "diff": patch.diff, "replacements_json": patch.applied, "made_message": message}
 
     def for_issue(self, issue: Item, places: list[Location]) -> dict[str, Any]:
         try:
@@ -115,12 +126,19 @@ class _Maker:
             self._read_passage(edit)
         patch = make_patch(self._checkout, self._typed(edit), allow_defects=True)
         added = compare(self._checkout, self._checkout.edited(patch.contents)).added if patch.diff else []
-        return self.columns(patch) | {"added_defects": [_shown(defect) for defect in added]}
+        shown = [_shown(defect) for defect in not_set_aside(self._docs.source_name, added)]
+        return self.columns(patch) | {"added_defects": shown}
 
     def for_bundle(self, bundle: Bundle) -> dict[str, Any]:
-        parts, left_out, defects = [], {}, self._picked_defects(bundle)
+        if bundle.is_closed and (sent := bundle.submissions.last()):
+            replacements = [Replacement(*row) for row in sent.replacements_json]
+            patch = make_patch(checkout_of(self._mirror, sent.commit), replacements, allow_defects=True)
+            return self.columns(patch) | {"commit": sent.commit}
+        parts, left_out, defects, senders = [], {}, self._picked_defects(bundle), sent_picks(self._docs)
         for pick in bundle.picks:
             try:
+                if sent := senders.get(pick):
+                    raise LintError(f"{sent.user} has sent it already. {sent.url}".strip())
                 parts.append(self._part(pick, defects))
             except LintError as error:
                 left_out[pick] = str(error)
@@ -137,16 +155,19 @@ class _Maker:
         else:
             part = Part(pick, [repair_of(self._checkout, defect) for defect in defects if defect.fingerprint == name])
         if not part.replacements:
-            raise LintError("It changes nothing in today's docs.")
+            raise LintError(NO_CHANGE[kind])
         return part
 
     def _picked_defects(self, bundle: Bundle) -> list[Defect]:
-        """Lint the picked defects' files again, since the stored lines may be of an older commit."""
-        fingerprints = [pick.partition(":")[2] for pick in bundle.picks]
-        stored = StoredDefect.objects.filter(repo=self._docs.source_name, pull=None, fingerprint__in=fingerprints)
-        wanted = set(stored.set_aside(False).values_list("path", "fingerprint"))
-        found = find_defects(self._checkout, {path for path, _ in wanted}.__contains__)
-        return [defect for defect in found if (defect.path, defect.fingerprint) in wanted]
+        """Lint their files again, since the stored lines may be older. After a restore, no file is known yet."""
+        if not (wanted := {pick.removeprefix("defect:") for pick in bundle.picks if pick.startswith("defect:")}):
+            return []
+        repo = self._docs.source_name
+        stored = StoredDefect.objects.filter(repo=repo, pull=None, fingerprint__in=wanted)
+        is_checked = LintPass.objects.filter(repo=repo, pull=None).exists()
+        paths = set(stored.values_list("path", flat=True) if is_checked else self._checkout.docs)
+        found = find_defects(self._checkout, paths.__contains__)
+        return not_set_aside(repo, (defect for defect in found if defect.fingerprint in wanted))
 
     def _asked_for(self, issue: Item, places: list[Location]) -> list[Replacement]:
         """A place's lines hold at the tip only if its file is still the same. If not, the analysis will move it."""
@@ -157,7 +178,9 @@ class _Maker:
     def _typed(self, edit: PassageEdit) -> list[Replacement]:
         if edit.original is None or edit.original == edit.text:
             return []
-        return [replacement_for(self._checkout, edit.path, edit.start_line, edit.original, edit.text)]
+        file_then = self._mirror.text(edit.begun_at_commit, edit.path)
+        rewording = Rewording(edit.path, file_then, edit.start_line, edit.original, edit.text)
+        return replacements_of(rewording, self._checkout)
 
     def _read_passage(self, edit: PassageEdit) -> None:
         """After a restore only the context is missing. What the person may be typing is never written here."""

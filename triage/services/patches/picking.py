@@ -1,6 +1,6 @@
 """What people type and pick. The dashboard and the API both come through here, and a job then makes the patch."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from django.core.exceptions import ValidationError
@@ -9,13 +9,15 @@ from django.db.models import F
 
 from triage.drafts.reply import tidy
 from triage.input_text import one_line, storable
-from triage.models import Item, Repository, Section, User
-from triage.models.defects import StoredDefect
+from triage.models import Item, Passage, Place, Repository, Section, User
+from triage.models.defects import LintPass, StoredDefect
 from triage.models.patches import Bundle, OwnPatch, PassageEdit
-from triage.queries.patches import agreed_wording, own_bundles, patch_of
+from triage.patch.edits import with_agreed_wording
+from triage.queries.patches import agreed_wording, own_bundles, own_edits, patch_of
 from triage.services import jobs
 from triage.services.database.locks import writing
 
+LINES_AROUND = 8  # a defect, in an edit of it
 MAX_LINES = 1000
 MAX_TEXT_LENGTH = 200_000
 MAX_MESSAGE_LENGTH = 20_000
@@ -45,10 +47,27 @@ def begin_edit(user: User, docs: Repository, path: str, lines: range, commit: st
         "begun_at_commit": commit or section.commit,
     }
     with writing():
-        edit, _ = PassageEdit.objects.get_or_create(
-            user=user, docs=docs, item=item, **where, defaults={"agreed": agreed_wording(item) if item else ""}
-        )
+        edit, _ = PassageEdit.objects.get_or_create(user=user, docs=docs, item=item, **where)
+        _take_up_agreement(edit)
         jobs.request("picks", docs.source_name)
+    return edit
+
+
+def edit_around(user: User, defect: StoredDefect) -> PassageEdit:
+    if defect.pull_id:
+        raise PatchError("This defect is in a pull request, and not in today's docs.")
+    docs, check = Repository.objects.get(source_name=defect.repo), LintPass.objects.get(repo=defect.repo, pull=None)
+    lines = range(max(defect.line - LINES_AROUND, 1), defect.line + LINES_AROUND + 1)
+    return begin_edit(user, docs, defect.path, lines, check.commit, None)
+
+
+def resume_edit(user: User, place: Place) -> PassageEdit | None:
+    """Return the person's edit of this very passage, which may have been begun at another commit and line."""
+    passage = Passage.objects.filter(key=place.passage_key).first()
+    same = own_edits(user).filter(item=place.item, docs__source_name=place.repo, path=place.path, problem="")
+    if edit := same.filter(original=passage.text.rstrip("\n")).first() if passage else None:
+        with writing():
+            _take_up_agreement(edit)
     return edit
 
 
@@ -86,6 +105,14 @@ def unpick(bundle: Bundle, name: str) -> None:
         _revise(bundle, picks=[other for other in bundle.picks if other != name])
 
 
+def remake_bundles(source_name: str, picks: Iterable[str] | None = None) -> None:
+    """Have the open bundles with any of these picks, or else all, made again: what they rest on has changed."""
+    names = None if picks is None else set(picks)
+    for bundle in Bundle.objects.filter(docs__source_name=source_name, is_closed=False):
+        if names is None or names.intersection(bundle.picks):
+            _revise(bundle)
+
+
 def describe_commit(bundle: Bundle, message: str, author_name: str, author_email: str) -> None:
     """A message that is empty, or is the one that was made, goes on following the picks."""
     message, name, email = tidy(message), one_line(storable(author_name)), author_email.strip()
@@ -114,10 +141,20 @@ def discard_bundle(bundle: Bundle) -> None:
         bundle.delete()
 
 
+def _take_up_agreement(edit: PassageEdit) -> None:
+    """A call may have agreed since the edit was begun. What the person has typed stays."""
+    edit.refresh_from_db()
+    if edit.item and (agreed := agreed_wording(edit.item)) != edit.agreed:
+        _revise(edit, agreed=agreed)
+        if edit.text == edit.original:
+            save_edit(edit, with_agreed_wording(edit.text, agreed))
+
+
 def _describe(chosen: Pickable) -> tuple[Repository, str, str]:
     """Return its repository, its name among the picks and its title."""
     if isinstance(chosen, PassageEdit):
-        return chosen.docs, f"edit:{chosen.key}", f"Your edit of {chosen.path}, line {chosen.start_line}"
+        purpose = f", for {chosen.item}" if chosen.item else ""
+        return chosen.docs, f"edit:{chosen.key}", f"Your edit of {chosen.path}, line {chosen.start_line}{purpose}"
     if isinstance(chosen, Item):
         if not (patch := patch_of(chosen)):
             raise PatchError(f"{chosen} has no patch. Edit its passage instead.")

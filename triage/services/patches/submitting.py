@@ -4,16 +4,16 @@ import hashlib
 from dataclasses import dataclass
 
 from django.conf import settings
-from django.db.models import F
 from django.utils import timezone
 
 from triage.drafts.pull_request import word_pull_request
 from triage.models import Repository
 from triage.models.patches import Bundle, Submission
 from triage.models.replies import UNDO_TIME
+from triage.queries.patches import pending_submissions
 from triage.services import jobs
 from triage.services.database.locks import writing
-from triage.services.patches.picking import PatchConflict, PatchError
+from triage.services.patches.picking import PatchConflict, PatchError, remake_bundles
 from triage.services.replies.outbox import NotOptedIn, signature_of
 
 State = Submission.State
@@ -56,6 +56,8 @@ def preview(bundle: Bundle) -> PullPreview:
         raise PatchConflict("The patch is still being made. Try again in a moment.")
     if not bundle.diff:
         raise PatchError("The patch changes nothing.")
+    if bundle.wrongly_fixed:
+        raise PatchError(f"The message would close {bundle.wrongly_fixed[0]}, whose fix is not in the patch.")
     if not (bundle.author_name and bundle.author_email):
         raise PatchError("Give the author's name and email address. They will be public in the commit.")
     source, author = bundle.docs.source, f"{bundle.author_name} <{bundle.author_email}>"
@@ -85,7 +87,9 @@ def submit(bundle: Bundle, digest: str) -> Submission:
             state=State.DRY_RUN if is_dry_run(bundle.docs) else State.WAITING,
             due_at=timezone.now() + UNDO_TIME,
         )
-        Bundle.objects.filter(id=bundle.id).update(is_closed=submission.state == State.WAITING)
+        if submission.state == State.WAITING:
+            Bundle.objects.filter(id=bundle.id).update(is_closed=True)
+            remake_bundles(bundle.docs.source_name, bundle.picks)
         jobs.request("pull_requests")
     return submission
 
@@ -96,12 +100,11 @@ def take_back(bundle: Bundle) -> Submission:
         submission = bundle.submissions.filter(state__in=[State.WAITING, State.HELD, State.FAILED]).first()
         if not submission or submission.in_flight or not submission.change(state=State.CANCELLED):
             raise PatchConflict("There is no pull request left to take back. It may have gone to GitHub.")
-        Bundle.objects.filter(id=bundle.id).update(is_closed=False, revision=F("revision") + 1)
-        jobs.request("picks", bundle.docs.source_name)
+        Bundle.objects.filter(id=bundle.id).update(is_closed=False)
+        remake_bundles(bundle.docs.source_name, bundle.picks)
     return submission
 
 
 def _refuse_twin(docs: Repository, diff_digest: str) -> None:
-    sent = Submission.objects.filter(bundle__docs=docs, state__in=[State.WAITING, State.POSTED])
-    if twin := sent.filter(diff_digest=diff_digest).first():
+    if twin := next((each for each in pending_submissions(docs) if each.diff_digest == diff_digest), None):
         raise PatchConflict(f"{twin.user} has sent the same patch already. {twin.url}".strip())

@@ -4,9 +4,9 @@ from typing import Any, NamedTuple
 
 from django.http import HttpRequest
 
-from triage.models import Item
-from triage.models.patches import PassageEdit
-from triage.queries.patches import own_bundles, own_edits, patch_of
+from triage.models import Item, Repository
+from triage.models.patches import Bundle, PassageEdit
+from triage.queries.patches import own_bundles, own_edits, patch_of, sent_picks
 from triage.render import PassageContext
 from triage.web.display.passages import PassageView, compared
 
@@ -37,6 +37,17 @@ def patch_context(request: HttpRequest, item: Item) -> dict[str, Any]:
         bundles = own_bundles(user).filter(docs=patch.docs) if patch else ()
         context["picked_in"] = next((bundle for bundle in bundles if f"item:{item}" in bundle.picks), None)
     return context
+
+
+def picked_defects(request: HttpRequest) -> dict[tuple[str, str], str]:
+    """Return "Sent" or, for the reader's own picks, "Picked", by a defect's source and fingerprint."""
+    if not request.user.is_authenticated:
+        return {}
+    own = own_bundles(request.user).filter(is_closed=False)
+    words = {(bundle.docs, pick): "Picked" for bundle in own for pick in bundle.picks}
+    with_bundles = Repository.objects.filter(id__in=Bundle.objects.filter(is_closed=True).values("docs"))
+    words |= {(docs, pick): "Sent" for docs in with_bundles for pick in sent_picks(docs)}
+    return {(docs.source_name, pick.removeprefix("defect:")): word for (docs, pick), word in words.items()}
 
 
 def edit_view(edit: PassageEdit) -> PassageView:

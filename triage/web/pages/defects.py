@@ -18,6 +18,7 @@ from triage.models.visibility import find_project, find_source, visible_reposito
 from triage.queries import defects as queries
 from triage.services.defects import decide
 from triage.web.auth.guards import maintainer, maintainer_required, refuse, source_required
+from triage.web.display.patches import picked_defects
 from triage.web.forms.answers import NeedsConsent, ask, done
 from triage.web.forms.colleagues import require_version
 
@@ -47,9 +48,17 @@ def show(request: HttpRequest) -> HttpResponse:
     urls = {repository.source_name: repository.url for repository in visible_repositories()}
     page = Paginator(defects.order_by(*queries.IN_READING_ORDER), PAGE_ROWS).get_page(request.GET.get("page"))
     trees = {name: f"{urls[name]}/blob/{check.commit}" for name, check in checks.items() if check and name in urls}
+    picked, pulls = picked_defects(request), queries.removing_pulls(page)
+    rows = [
+        {"file": (row.repo, row.path), "defect": row, "tree": trees.get(row.repo)}
+        | {"picked": picked.get((row.repo, row.fingerprint)), "removed_by": pulls.get((row.repo, row.fingerprint))}
+        for row in page
+    ]
+    taken = picked.keys() | pulls.keys()
     context = {
         "page": page,
-        "rows": [{"file": (row.repo, row.path), "defect": row, "tree": trees.get(row.repo)} for row in page],
+        "rows": rows,
+        "to_pick": [row.id for row in page if row.right is not None and (row.repo, row.fingerprint) not in taken],
         "set_aside": set_aside,
         "repo": repos[0] if repo and repos else "",
         "within": within,

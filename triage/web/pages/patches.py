@@ -11,6 +11,7 @@ from django.urls import path
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
+from triage.drafts.reply import tidy
 from triage.input_text import storable
 from triage.models import Item, Place, Repository, Section
 from triage.models.patches import Bundle, PassageEdit
@@ -64,10 +65,14 @@ def show_all(request: HttpRequest) -> HttpResponse:
 @require_POST
 @for_maintainers
 def begin_edit(request: HttpRequest) -> HttpResponse:
-    """The form names a section, or a place of an item."""
-    places = Place.objects.filter(id__in=_keys(request, "place"), item__in=Item.objects.present())
+    """The form names a section, a place of an item, or a defect."""
+    if defect := next(filter(None, map(find_defect, _keys(request, "defect"))), None):
+        return redirect(picking.edit_around(maintainer(request), defect))
+    place = Place.objects.filter(id__in=_keys(request, "place"), item__in=Item.objects.present()).first()
+    if edit := picking.resume_edit(maintainer(request), place) if place else None:
+        return redirect(edit)
     where = {name: storable(request.POST.get(name, "")) for name in ("repo", "path")}
-    found = places.first() or Section.objects.filter(**where, start_line__in=_keys(request, "line")).first()
+    found = place or Section.objects.filter(**where, start_line__in=_keys(request, "line")).first()
     if not (found and found.commit and found.start_line and found.end_line):
         return refuse(request, "The docs have changed since this page was loaded. Load it again.", 409)
     docs, item = Repository.objects.get(source_name=found.repo), found.item if isinstance(found, Place) else None
@@ -136,7 +141,8 @@ def _change_bundle(request: HttpRequest, bundle: Bundle, typed: dict[str, str]) 
     if "take_back" in request.POST:
         submitting.take_back(bundle)
         return redirect(bundle)
-    picking.describe_commit(bundle, **typed)
+    is_untouched = tidy(typed["message"]) == tidy(request.POST.get("made_message", ""))  # picks may have come since
+    picking.describe_commit(bundle, **typed | ({"message": ""} if is_untouched else {}))
     if "unpick" in request.POST:
         picking.unpick(bundle, request.POST["unpick"])
     if "download" in request.POST:

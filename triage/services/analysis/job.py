@@ -107,7 +107,7 @@ def make_due(items: QuerySet[Item]) -> None:
 def _make_due_if_rules_changed(repository: Repository, classifier: Classifier) -> None:
     """Make all of the repository's items due if the model, locator, status rules or configuration have changed."""
     homes = [
-        home.model_dump_json(exclude={"write_back"})
+        home.model_dump_json(exclude={"write_back", "commit_prefix", "sign_off", "contributor_agreement"})
         for home in (repository.source, *all_sources().docs_for(repository.source))
     ]
     rules = (classifier.version, locate.VERSION, status.VERSION, homes)

@@ -103,7 +103,9 @@ def test_a_description_without_a_name_has_no_sure_repair():
     assert found({"a.h": "/** @param number of values */\nvoid f(int count);\n"}) == [("parameter", "number", None)]
 
 
-@pytest.mark.parametrize("name", ["acme_Xmul", "acme_xmul", "acme_vecn", "ACME_GET_BUFFER_SIZE"])
+@pytest.mark.parametrize(
+    "name", ["acme_Xmul", "acme_xmul", "acme_vecn", "acme_TYPE_mul", "ACME_SET_BUFFER_DIR", "ACME_GET_BUFFER_SIZE"]
+)
 def test_a_pattern_or_a_variable_of_the_environment_is_no_slip(name):
     functions = [f"{letter}{verb}" for letter in "sdcz" for verb in ("mul", "add", "sub", "div", "dot")]
     header = "".join(f"int acme_{own}(void);\n" for own in (*functions, "vec", "vec2", "vec4", "set_buffer_size"))

@@ -81,6 +81,7 @@ def test_a_fingerprint_survives_moved_lines_and_a_moved_file():
         ("a.rst", "By David Markey, and by Sherif <sherif@example.org>."),
         ("a.md", "Profiles are made by profilers. Profiles differ. Quantize it, quantize more, and take a quantile."),
         ("a.md", "Das ist der Prozessor, und er ist nicht neu. Er ist an die Referenz und das Dokument gebunden, ja."),
+        ("a.h", "/// Solves \\f[ A X = B \\f].\n/// \\param a Input.\nvoid f(int a);\n"),
         ("a.md", "Its title is Les langages de programmation."),
         ("a.h", "/// Example:\n///\n/// block_loader bload;\nvoid f();\n"),
     ],

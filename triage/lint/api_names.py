@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple
 
-from rapidfuzz.distance import OSA
+from rapidfuzz.distance import OSA, Hamming
 
 from triage.lint.checkout import Checkout
 from triage.lint.english import frequency
@@ -61,7 +61,7 @@ class ApiNames:
 
     def _is_pattern(self, name: str) -> bool:
         """Return whether a letter stands for each of several, as in `blas_Xgemm` and `floatn`."""
-        if re.search("[a-z]_X[a-z]|XXX|Xxx", name):
+        if re.search("[a-z]_X[a-z]|XXX|Xxx|[a-z]_[A-Z]{3,}_[a-z]", name):
             return True
         for letter in _PLACEHOLDER.finditer(name):
             head, tail = name[: letter.start()], name[letter.end() :]
@@ -89,8 +89,11 @@ class ApiNames:
             return False
         if self._part_uses[right] < MIN_MAJORITY * self._part_uses[odd]:
             return False
-        if odd == name and self._part_uses[right] < MIN_USES_OF_A_WORD:
+        if odd == name and (self._part_uses[right] < MIN_USES_OF_A_WORD or self._uses[name] > 1):
             return False
+        has_another_letter = len(odd) == len(right) and Hamming.distance(odd, right) == 1
+        if has_another_letter and not frequency(right) and other not in self._declared:
+            return False  # one abbreviation beside another
         if odd[1:] == right:
             return False  # a letter in front makes another name, as `ssize` and `ubyte`
         if odd[0] != right[0] or odd.startswith(right) or right.startswith(odd) or _may_be_abbreviation(odd, right):
@@ -125,7 +128,8 @@ class ApiNames:
             for other in names
         ]
         near = [other for other in nearest(name, relatives, len(name) // 4) if digits(other) == digits(name)]
-        # A name in capitals that only looks like a function's is often a variable of the environment.
+        if name.isupper() and not self._checkout.registry.names:
+            return None  # it may be a variable of the environment or of the build, which no header has
         near = [other for other in near if other.isupper() == name.isupper()]
         near = [other for other in near if OSA.distance(parts, parts_of(other)) == 1]
         if not near or len(parts) < 3 or sum(map(bool, self._uses_by_file(name).values())) > 1:

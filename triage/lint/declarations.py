@@ -16,7 +16,7 @@ _PARAMETER = re.compile(r"<param\b.*+")
 _ENUM = re.compile(r"\benum\b[^{};]{0,200}+\{([^}]*+)")
 _ENUMERATOR = re.compile(r"(?:^|,)\s*+(\w++)")
 _DEFINED = re.compile(
-    r"(?:#\s*+define|\b(?:struct|class|enum|union|using)|\})\s*+(\w++)"
+    r"(?:#\s*+define|\busing|\})\s*+(\w++)|\b(?:struct|class|enum|union)\s++(\w++)\s*+[{:]"
     r"|\btypedef\b[^;{(]{0,200}?(\w++);|[\w*&](?<!return)(?<!else)[\s*&]++(\w++) ?\("
 )
 

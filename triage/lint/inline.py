@@ -35,7 +35,8 @@ _NOT_ENGLISH = {
         r"|(?<![\w`])`[^`]{1,1000}+`(?!_)"
     ),
     Syntax.C: (
-        rf"{BACKTICKED}|[@\\](?:param\s*+(?:\[[\w, ]*+\])?|tparam|[pac]|ref|\w*group|file)\s++\S++|[@\\#]\w++"
+        r"\\f\[.{1,1000}?\\f\]|\\f\$.{1,1000}?\\f\$|"  # formulas
+        rf"{BACKTICKED}|[@\\](?:param(?:\s*+\[[\w, ]*+\])?|tparam|[pac]|ref|\w*group|file)\s++\S++|[@\\#]\w++"
         r"|</?[a-z][^<>]{0,500}+>|(?m:^ *+(?:[\w:]*[_:<]\w|[^\n=]*+= )[^\n]*;$)"  # the last is a line of code
     ),
 }

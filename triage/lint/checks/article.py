@@ -50,6 +50,8 @@ def _check_article(
     if article == "a" and word == "not" and re.match(r"\s++an?\s", rest):
         yield piece.finding(DefectKind.ARTICLE, (match.start(), following.end()), "This “a” is one too many.", "not")
         return
+    if article == "A" and len(word) == 1 and re.match(r" ?[=+*]", rest):
+        return  # a product of matrices
     if rest.startswith("_") and word.isupper() and word[0] in "FLMNRS":
         return  # an abbreviation that may be read in full, as FLT_MAX is
     if article.lower() == "the" or (is_plain and word in _NOT_A_NOUN) or re.match(r"\*\*\w", rest):

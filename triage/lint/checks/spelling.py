@@ -91,6 +91,8 @@ def _guess(word: str, checkout: Checkout) -> list[str]:
 def _is_likely_slip(word: str, other: str) -> bool:
     """One letter for another makes a word of its own, unless their keys are neighbours or they sound alike."""
     changed = [{one, two} for one, two in zip(word, other, strict=False) if one != two]
+    if word[1:] == other:
+        return False  # a letter in front makes a name, as `pprint`
     return len(word) != len(other) or len(changed) > 1 or any(changed[0] <= set(group) for group in _CONFUSED)
 
 

@@ -36,6 +36,7 @@ def check(checkout: Checkout, pieces: Sequence[Piece]) -> Iterator[Finding]:
         is_comment = piece.kind is BlockKind.COMMENT and piece.file.syntax is Syntax.C
         if not (piece.is_text or piece.is_c or is_comment):
             continue
+        is_comment = is_comment or (piece.is_c and piece.file.is_program)
         text = _text_with_names(piece)
         if not any(map(meant_by, _NAME.findall(text))):
             continue

@@ -140,6 +140,10 @@ class Addresses:
         def some_defects() -> Values:
             return choice([self.a_project(), self.a_spot(), {"kind": choice(["spelling", "reference", "symbol"])}])
 
+        def a_passage() -> Values:
+            place = choice([place for place in self.places if place.passage_key])
+            return self.an_item([place.item]) | {"passage": place.passage_key}
+
         def a_topic() -> Values:
             topic = choice(topics)
             return {"project": topic.project, "topic": topic.id}
@@ -150,6 +154,7 @@ class Addresses:
             "/queue?q": self.a_search,
             "/queue.csv": self.a_list,
             "/queue/extras": self.a_list,
+            "/items/{owner}/{name}/{number}?passage": a_passage,
             "/items/{owner}/{name}/{number}/changes": lambda: self.an_item(self.pulls),
             "/replies/review": lambda: self.a_project() | {"step": choice([NextStep.TO_CLOSE, NextStep.TO_REMIND])},
             "/patches": lambda: choice([{}, {"q": self.a_word()}]),

@@ -58,7 +58,7 @@ def measure(client: Client, url: str, clock: Clock) -> Timing:
 
     with connection.execute_wrapper(timed):
         began = clock()
-        response = client.get(url)
+        response = client.get(url, headers={"HX-Request": "true"} if "?passage=" in url else {})
         if response.streaming:
             list(islice(response.streaming_content, FIRST_CHUNKS))
         took = 1000 * (clock() - began)

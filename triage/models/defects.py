@@ -1,7 +1,7 @@
 """The defects that lint found, which are rebuilt from git, and what people have decided about them, which is not."""
 
 from django.db import models
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, OuterRef, Q, Value
 from django.utils import timezone
 
 from triage.models.accounts import User
@@ -48,8 +48,11 @@ class StoredDefectQuerySet(models.QuerySet["StoredDefect"]):
 
     def set_aside(self, is_set_aside: bool = True) -> "StoredDefectQuerySet":
         """Keep those that are dismissed or whose word is accepted, or else the others."""
-        decided = Q(dismissed=True) | Q(word_accepted=True)
-        return self.with_decisions().filter(decided if is_set_aside else ~decided)
+        if is_set_aside:
+            return self.with_decisions().filter(Q(dismissed=True) | Q(word_accepted=True))
+        dismissed = _is_decided(DefectDecision.Subject.DEFECT, "fingerprint")
+        others = self.filter(~dismissed, ~_is_decided(DefectDecision.Subject.WORD, "word"))
+        return others.annotate(dismissed=Value(False), word_accepted=Value(False))
 
 
 class StoredDefect(models.Model):

@@ -3,9 +3,12 @@
 from dataclasses import dataclass
 
 from triage.diff.records import Applies, Conflict, WordingToday
-from triage.models import Item
+from triage.models import Item, Repository
 from triage.models.changes import MergeCheck, PullChanges
 from triage.models.docs import MirrorState
+from triage.models.items import with_repositories
+from triage.models.request_memory import once_a_request
+from triage.models.visibility import present_items
 from triage.queries.redaction import may_see_docs
 
 NO_MIRROR = "There is no mirror of this repository to compare it in."
@@ -53,7 +56,7 @@ def merge_outlook(item: Item) -> MergeOutlook | None:
     """None unless the item is an open pull request."""
     if item.kind != "pull" or item.state != "open":
         return None
-    check = MergeCheck.objects.filter(item=item, head_sha=item.thread.head_sha).first()
+    check = _merge_check(item.id, item.thread.head_sha)
     if not check:
         return MergeOutlook(
             Applies.UNKNOWN, why_not_compared(item, changes_of(item)) or "Its merge has not been tried yet."
@@ -61,8 +64,7 @@ def merge_outlook(item: Item) -> MergeOutlook | None:
     conflicts, wordings = check.conflicts, check.wordings
     commits = [conflict.cause.commit for conflict in conflicts if conflict.cause]
     commits += [check.applied_in] if check.applied_in else []
-    merged = Item.objects.present().filter(repository=item.repository, changes__merge_sha__in=commits)
-    pulls = {pull.changes.merge_sha: pull for pull in merged.select_related("repository", "changes")} if commits else {}
+    pulls = _merged_by(commits, item.repository)
     visible = tuple(wording for wording in wordings if may_see_docs(wording.repo))
     return MergeOutlook(
         Applies(check.applies),
@@ -75,3 +77,18 @@ def merge_outlook(item: Item) -> MergeOutlook | None:
         check.applied_in,
         pulls.get(check.applied_in),
     )
+
+
+@once_a_request
+def _merge_check(pull: int, head_sha: str) -> MergeCheck | None:
+    return MergeCheck.objects.filter(item=pull, head_sha=head_sha).first()
+
+
+def _merged_by(commits: list[str], repository: Repository) -> dict[str, Item]:
+    """Return the repository's pull requests by the commits that merged them."""
+    if not commits:
+        return {}
+    found = PullChanges.objects.filter(present_items(), merge_sha__in=commits).select_related("item")
+    rows = [row for row in found.only("merge_sha", "item") if row.item.repository_id == repository.id]
+    with_repositories(row.item for row in rows)
+    return {row.merge_sha: row.item for row in rows}

@@ -18,7 +18,7 @@ def issue_patches() -> QuerySet[IssuePatch]:
 
 def patch_of(item: Item) -> IssuePatch | None:
     """Where the docs are in two repositories, the one that they have moved to comes first."""
-    if item.kind != "issue":
+    if item.kind != "issue" or item.state != "open":
         return None
     return min(issue_patches().filter(item=item), key=lambda patch: bool(patch.docs.source.moved_to), default=None)
 

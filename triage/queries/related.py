@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 from django.db.models import Exists, F, OuterRef, Q, Sum
@@ -57,7 +58,7 @@ class Overlap(NamedTuple):
 
     @property
     def same_text(self) -> bool:
-        ours, theirs = ([f" {plain(quote)} " for quote in place.quotes] for place in self)
+        ours, theirs = (list(map(_padded_words, place.quotes)) for place in self)
         return any(
             (one in other or other in one) and min(len(one), len(other)) > 20 for one in ours for other in theirs
         )
@@ -67,6 +68,12 @@ class Overlap(NamedTuple):
         ours, theirs = (range(place.start_line or 0, (place.end_line or 0) + 1) for place in self)
         common = range(max(ours.start, theirs.start), min(ours.stop, theirs.stop))
         return self.ours.commit == self.theirs.commit and 2 * len(common) > min(len(ours), len(theirs))
+
+
+@lru_cache(4096)
+def _padded_words(quote: str) -> str:
+    """One of our quotes is compared with those of hundreds of other places."""
+    return f" {plain(quote)} "
 
 
 def related(item: Item) -> Related:

@@ -159,6 +159,16 @@ def test_a_long_conversation_shows_its_end_and_offers_the_rest(client, sources):
     assert "Remark 0." in client.get(f"{item.get_absolute_url()}?whole").text
 
 
+def test_a_folded_passage_comes_when_it_is_unfolded(client, placed):
+    item = make_item(2, places=[Location(repo=HIP, path="docs/other.rst"), PLACE])
+    address = f"{item.get_absolute_url()}?passage={item.places.last().passage_key}"
+    assert f'hx-get="{address}"' in shown(client, item)
+    assert "<mark" not in shown(client, item)
+    assert "<mark" in client.get(address, headers={"HX-Request": "true"}).text
+    assert "<mark" in client.get(f"{item.get_absolute_url()}?whole").text
+    assert client.get(f"{address}0", headers={"HX-Request": "true"}).status_code == 409
+
+
 def test_a_sweeping_change_shows_its_first_places_and_offers_the_rest(client, sources):
     item = make_item(1, kind="pull", places=[Location(repo=HIP, path=f"docs/{n}.rst") for n in range(11)])
     assert "Show 3 more places" in shown(client, item)

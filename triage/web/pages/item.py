@@ -10,7 +10,8 @@ from django.urls import path
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
-from triage.models import Decision, Item, Repository
+from triage.input_text import storable
+from triage.models import Decision, Item, Passage, Repository
 from triage.models.blockers import Blocker
 from triage.models.decisions import latest
 from triage.models.items import UNTIL_ACTIVITY
@@ -31,7 +32,7 @@ from triage.web.display.conversation import conversation_context
 from triage.web.display.decision_menus import choices
 from triage.web.display.history import history
 from triage.web.display.likely_fixes import fixes_context
-from triage.web.display.passages import shown_places
+from triage.web.display.passages import place_view, shown_places
 from triage.web.display.patches import patch_context
 
 FIRST_PLACES = 8
@@ -50,6 +51,8 @@ def show(request: HttpRequest, owner: str, name: str, number: int) -> HttpRespon
         return _gone(request, item, reason)
     if request.path != item.get_absolute_url():
         return redirect(item)
+    if "passage" in request.GET and from_htmx(request):
+        return _folded_passage(request, item)
     [item] = redact([item])
     prefetch_related_objects([item], Prefetch("decisions", Decision.objects.select_related("user")), "replies")
     log = list(visible_decisions(item.decisions.all()))
@@ -66,6 +69,7 @@ def show(request: HttpRequest, owner: str, name: str, number: int) -> HttpRespon
         **fixes_context(item),
         **patch_context(request, item),
         "places": shown_places(item, first_places),
+        "whole": whole,
         "more_places": places.count() - FIRST_PLACES if len(first_places) == FIRST_PLACES else 0,
         "files": item.thread.files[:MAX_FILES],
         **changes_context(request, item),
@@ -86,6 +90,14 @@ def show(request: HttpRequest, owner: str, name: str, number: int) -> HttpRespon
     if request.user.is_authenticated:
         context |= choices(item) | signing(request.user) | {"composer": composer_for(item, request.user)}
     return render(request, "item/detail.html" if from_htmx(request) else "item/item.html", context)
+
+
+def _folded_passage(request: HttpRequest, item: Item) -> HttpResponse:
+    """Give the passage of a place that has been unfolded. To render them all would take most of the page's time."""
+    place = item.places.filter(visible_places(), passage_key=storable(request.GET["passage"])).first()
+    if not (place and (passage := Passage.objects.filter(key=place.passage_key).first())):
+        return refuse(request, "This item’s places have changed since you opened it. Open it again.", 409)
+    return render(request, "partials/passage.html", {"view": place_view(place, passage)})
 
 
 def _gone(request: HttpRequest, item: Item, reason: str) -> HttpResponse:

@@ -39,8 +39,10 @@ if "sqlite" in str(DATABASES["default"]["ENGINE"]):
         "init_command": "PRAGMA journal_mode=WAL; PRAGMA cache_size=-8000",
     }
 else:
-    # The default cost, made for spinning disks, passes over our covering indexes; compiling a query never pays here.
-    DATABASES["default"].setdefault("OPTIONS", {}).setdefault("options", "-c random_page_cost=1.1 -c jit=off")
+    # The default cost, made for spinning disks, passes over our covering indexes; compiling a query or starting
+    # workers for it never pays here.
+    _planner = "-c random_page_cost=1.1 -c jit=off -c max_parallel_workers_per_gather=0"
+    DATABASES["default"].setdefault("OPTIONS", {}).setdefault("options", _planner)
 DATABASES["default"] |= {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 

@@ -1,7 +1,7 @@
 """What holds for every route: JSON in and out, known parameters only, and errors in the schema."""
 
 from collections.abc import Callable
-from functools import cached_property, wraps
+from functools import cached_property, lru_cache, wraps
 from typing import Any
 
 from django.conf import settings
@@ -94,7 +94,10 @@ class Api(NinjaAPI):
         return errors.answer(request, exc)
 
     def get_openapi_schema(self, **options: Any) -> OpenAPISchema:
-        return SiteSchema(self, self.get_root_path({}))
+        sources = visible_sources()
+        return _site_schema(
+            self, to_json([sources.projects, list(sources), settings.REQUIRE_SIGN_IN, example_bodies()])
+        )
 
     def get_openapi_operation_id(self, operation: Operation) -> str:
         return operation.view_func.__name__
@@ -123,6 +126,12 @@ class Api(NinjaAPI):
             return view(request, **arguments)
 
         return checked
+
+
+@lru_cache(4)
+def _site_schema(api: Api, all_that_varies: bytes) -> SiteSchema:
+    """Making it takes a third of a second."""
+    return SiteSchema(api, api.get_root_path({}))
 
 
 def _check_query(query: QueryDict, repeatable: dict[str, bool]) -> None:

@@ -41,7 +41,7 @@ class ItemPage(Paged):
 @router.get("/items", response=ItemPage)
 def list_items(request: HttpRequest, filters: Query[ItemFilter], paging: Query[ItemPaging]) -> HttpResponse:
     """List items. Filters combine with AND. Repeat one for OR: `status=fixed&status=merged`."""
-    costly = bool(filters.q or filters.path or filters.paths or filters.doubtful)
+    costly = filters.is_costly
     count = facets(filters).total if has_kept_counts(filters) else None
     items = filters.items(by_facets=(count or 0) <= MAX_SORTED)
     page = paginate(request, items, paging, ITEM_ORDERS[paging.sort], costly, Item.objects.all(), count)

@@ -121,7 +121,7 @@ def get_minutes(request: HttpRequest, call: Path[Key]) -> MinutesOut:
         project=found.project,
         day=minutes.day,
         outcomes=list(map(outcome_out, minutes.outcomes)),
-        unanswered=[str(item) for each in minutes.outcomes for item in queries.unanswered(each)],
+        unanswered=[str(item) for item in queries.unanswered(minutes.outcomes)],
         markdown=minutes.markdown,
     )
 

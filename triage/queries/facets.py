@@ -1,15 +1,16 @@
 """How many items a filter gives, and how many each choice of its menus would."""
 
-from collections import Counter, defaultdict
+from collections import Aggregate, Counter, defaultdict
 from dataclasses import dataclass
 from typing import Any
 
-from django.db.models import Count, Q
+from django.db.models import Aggregate, Count, Q
 
 from triage.models.counts import FacetCount
 from triage.models.items import FACETS, ItemQuerySet
 from triage.models.visibility import visible_repositories
-from triage.queries.filters import ItemFilter
+from triage.queries.filters import MAX_SORTED, ItemFilter
+from triage.queries.subqueries import JoinedKeys
 from triage.vocabulary import Category
 
 _LISTS = ("project", "repo", "kind", "category", "status", "turn", "priority")
@@ -23,6 +24,7 @@ _OTHER_DEFAULTS = {
 class Facets:
     total: int
     counts: dict[str, Counter[Any]]  # by filter and value, with all the other filters applied
+    keys: list[int] | None = None  # of the filter's items, if they were costly to find and are not too many
 
 
 def facets(wanted: ItemFilter) -> Facets:
@@ -34,6 +36,7 @@ def facets(wanted: ItemFilter) -> Facets:
         chosen["doubtful"] = [wanted.doubtful]
     unchosen: dict[str, Any] = {name: [] for name in _LISTS} | {"category": ["all"], "doubtful": None}
     total, counts = 0, defaultdict[str, Counter[Any]](Counter)
+    joined_keys = []
     for group in _groups(wanted.model_copy(update=unchosen)):
         if not (repository := repositories.get(group["repository"])):
             continue
@@ -41,12 +44,16 @@ def facets(wanted: ItemFilter) -> Facets:
         missed = {name for name, allowed in chosen.items() if values[name] not in allowed}
         # Noise shows only to those who ask for a category or for the doubtful.
         hidden = values["category"] == Category.NOT_DOCS and not wanted.category and not wanted.doubtful
-        total += 0 if missed or hidden else group["size"]
+        if not (missed or hidden):
+            total += group["size"]
+            joined_keys.append(group.get("keys", ""))
         if len(missed) > 1:
             continue
         for name in missed or (*_LISTS, "doubtful"):
             if not hidden or name in ("category", "doubtful"):
                 counts[name][values[name]] += group["size"]
+    if wanted.is_costly and total <= MAX_SORTED:
+        return Facets(total, counts, [int(key) for joined in joined_keys for key in joined.split(",")])
     return Facets(total, counts)
 
 
@@ -57,6 +64,8 @@ def has_kept_counts(wanted: ItemFilter) -> bool:
 
 def _groups(wanted: ItemFilter) -> list[Any]:
     """Return the sizes of the groups of items that are alike in FACETS. A group may come more than once."""
+    if wanted.is_costly:
+        return _counted(wanted.items(), keys=JoinedKeys("id"))
     if not has_kept_counts(wanted):
         return _counted(wanted.items())
     once_snoozed = _counted(wanted.items(by_facets=False).filter(snoozed_until__isnull=False))
@@ -67,5 +76,5 @@ def _groups(wanted: ItemFilter) -> list[Any]:
     return [*once_snoozed, *FacetCount.objects.filter(in_state & folded, size__gt=0).values(*FACETS, "size")]
 
 
-def _counted(items: ItemQuerySet) -> list[Any]:
-    return list(items.values(*FACETS).annotate(size=Count("*")))
+def _counted(items: ItemQuerySet, **more: Aggregate) -> list[Any]:
+    return list(items.values(*FACETS).annotate(size=Count("*"), **more))

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 from typing import Annotated, Any, Literal
 
 from django.db import connection
-from django.db.models import BooleanField, Exists, F, Func, OuterRef, Q, Subquery
+from django.db.models import Exists, F, OuterRef, Q, Subquery
 from django.db.models.expressions import RawSQL
 from django.utils import timezone
 from pydantic import (
@@ -27,6 +27,7 @@ from triage.models.repositories import all_repositories, outside_projects
 from triage.models.visibility import current_reader, find_project, find_source, visible_places
 from triage.queries.named_items import answering_to
 from triage.queries.next_steps import waiting_for
+from triage.queries.subqueries import checked, looked_up
 from triage.records import Kind
 from triage.vocabulary import Category, NextStep, Priority, Response, Status, Turn
 
@@ -101,6 +102,11 @@ class ItemFilter(BaseModel):
         )
         return Item.objects.present().outside(self.other_repositories()).filter(conditions)
 
+    @property
+    def is_costly(self) -> bool:
+        """Whether it reads the words or the places, which is worth doing only once for a page."""
+        return bool(self.q or self.path or self.paths or self.section)
+
     def other_repositories(self) -> list[Repository]:
         """Return those that `project` and `repo` leave out."""
         unnamed = [each for each in all_repositories() if each.source_name not in self.repo] if self.repo else []
@@ -110,7 +116,7 @@ class ItemFilter(BaseModel):
         """Naming the states leads SQLite to `item_facets`, the best index unless another filter has its own."""
         if self.state == "open":
             return Q(state="open")
-        if by_facets and not (self._dates() or self.q or self.path or self.paths or self.section):
+        if by_facets and not (self._dates() or self.is_costly):
             return Q(state__in=["open", "closed"] if self.state == "all" else ["closed"])
         return Q() if self.state == "all" else ~Q(state="open")
 
@@ -187,13 +193,7 @@ class ItemFilter(BaseModel):
         return by_name if keys is None else by_name | self._id_in(keys)
 
     def _id_in(self, keys: Subquery | RawSQL) -> Q:
-        """Match items by a subquery of keys.
-
-        PostgreSQL answers IN by reading every item, so it gets an array instead.
-        """
-        if connection.vendor == "sqlite" or self.state == "open":
-            return Q(id__in=keys)
-        return Q(Func("id", keys, template="%(expressions)s)", arg_joiner=" = ANY(ARRAY", output_field=BooleanField()))
+        return checked("id", keys) if self.state == "open" else looked_up("id", keys)
 
 
 def is_assigned_to(name: str) -> Q:

@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 from functools import cached_property
 
 from django.conf import settings
+from django.db.models import Max, Min, QuerySet
 from django.utils import timezone
 
 from triage.models import Job, Repository
@@ -47,18 +48,15 @@ class MirrorCondition(Term):
 class SourceHealth:
     source: Source
     repository: Repository
-    jobs: dict[str, Job]
+    collect: Job
+    mirror: Job
     current_at: datetime | None  # GitHub's changes up to then are stored
     note: str  # what was left undone for want of a token
     token_refusal: str = ""  # why the source is read without the token that is set
 
     @cached_property
-    def collect(self) -> Job:
-        return self.jobs.get("collect") or Job()
-
-    @cached_property
-    def mirror(self) -> Job:
-        return self.jobs.get("mirror") or Job()
+    def jobs(self) -> dict[str, Job]:
+        return {job.name: job for job in _all_jobs(current_reader()) if job.key == self.repository.source_name}
 
     @cached_property
     def set_aside(self) -> list[SetAsideThread]:
@@ -108,7 +106,10 @@ class SourceHealth:
 class Health:
     sources: list[SourceHealth]  # those that the reader may see
     hidden: list[SourceHealth]  # the others, which must not be named
-    jobs: list[Job]
+
+    @cached_property
+    def jobs(self) -> list[Job]:
+        return _all_jobs(current_reader())
 
     @property
     def unconfirmed(self) -> list[SourceHealth]:
@@ -160,15 +161,18 @@ class Health:
 
     @property
     def worker_seen_at(self) -> datetime | None:
-        if any(job.running for job in self.jobs):
-            return timezone.now()
-        return max((job.tried_at for job in self.jobs if job.tried_at), default=None)
+        now, leased_until = timezone.now(), self._job_times["leased_until"]
+        return now if leased_until and leased_until > now else self._job_times["tried_at"]
 
     @property
     def worker_running(self) -> bool:
-        seen_at = self.worker_seen_at or min((job.due_at for job in self.jobs if job.due_at), default=None)
-        neglected = any(_waiting(job, MAX_WAIT) for job in self.jobs)
-        return seen_at is not None and timezone.now() - seen_at < (MAX_WAIT if neglected else MAX_SILENCE)
+        now, due_at = timezone.now(), self._job_times["due_at"]
+        seen_at, neglected = self.worker_seen_at or due_at, due_at and now - due_at >= MAX_WAIT
+        return seen_at is not None and now - seen_at < (MAX_WAIT if neglected else MAX_SILENCE)
+
+    @cached_property
+    def _job_times(self) -> dict[str, datetime | None]:
+        return _site_jobs().aggregate(leased_until=Max("leased_until"), tried_at=Max("tried_at"), due_at=Min("due_at"))
 
     @cached_property
     def with_first_syncs(self) -> list[tuple[SourceHealth, FirstSync | None]]:
@@ -190,15 +194,28 @@ def health() -> Health:
 @once_a_request
 def _health_for(reader: Reader) -> Health:
     repositories = {each.source_name: each for each in Repository.objects.active().select_related("collection")}
-    jobs = list(Job.objects.filter(key__in=["", *all_sources()]).order_by("id"))
-    for job in jobs:
-        job.error = job.error and redact_reason(job.error)
+    jobs = {(job.name, job.key): job for job in _redacted(Job.objects.filter(name__in=["collect", "mirror"]))}
     sources = [_source_health(repositories[name], jobs) for name in all_sources() if name in repositories]
     return Health(
         sources=[source for source in sources if reader.may_see(source.repository)],
         hidden=[source for source in sources if not reader.may_see(source.repository)],
-        jobs=jobs,
     )
+
+
+def _site_jobs() -> QuerySet[Job]:
+    return Job.objects.filter(key__in=["", *all_sources()])
+
+
+@once_a_request
+def _all_jobs(reader: Reader) -> list[Job]:
+    """There are a hundred, so they are read only for the pages that tell of them."""
+    return _redacted(_site_jobs().order_by("id"))
+
+
+def _redacted(jobs: QuerySet[Job]) -> list[Job]:
+    for job in jobs:
+        job.error = job.error and redact_reason(job.error)
+    return list(jobs)
 
 
 def lacks_history() -> bool:
@@ -207,13 +224,13 @@ def lacks_history() -> bool:
     return unfinished.filter(repository__in=visible_repositories()).exists()
 
 
-def _source_health(repository: Repository, jobs: list[Job]) -> SourceHealth:
-    own = {job.name: job for job in jobs if job.key == repository.source_name}
+def _source_health(repository: Repository, jobs: dict[tuple[str, str], Job]) -> SourceHealth:
+    collect, mirror = (jobs.get((name, repository.source_name)) or Job() for name in ("collect", "mirror"))
+    of_source = repository.source, repository, collect, mirror
     if collection := getattr(repository, "collection", None):
         note = collection.note if collection.token_is_refused or not settings.GITHUB_TOKEN else ""
-        return SourceHealth(repository.source, repository, own, collection.current_at, note, collection.token_refusal)
-    sampled_at = own["collect"].succeeded_at if "collect" in own else None  # the demo does not walk GitHub's lists
-    return SourceHealth(repository.source, repository, own, sampled_at, "")
+        return SourceHealth(*of_source, collection.current_at, note, collection.token_refusal)
+    return SourceHealth(*of_source, collect.succeeded_at, "")  # the demo does not walk GitHub's lists
 
 
 def _troubled(job: Job) -> bool:

@@ -10,13 +10,14 @@ from collections import defaultdict
 from dataclasses import dataclass
 from urllib.parse import quote
 
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, Q, QuerySet, Subquery
 
 from triage.models import Place
 from triage.models.sources import all_sources
 from triage.models.visibility import visible_places
 from triage.queries.filters import ItemFilter, at_or_under
 from triage.queries.linked_counts import QUEUE, Tally, narrow
+from triage.queries.subqueries import looked_up
 
 SEPARATOR = " > "
 Address = tuple[str, str, str]  # repository, path and section
@@ -111,5 +112,6 @@ def ranked(issues: dict[Address, set[int]], within: ItemFilter) -> list[Hotspot]
 def places(within: ItemFilter) -> QuerySet[Place]:
     """Return the places of the filter's items within its `docs_repo` and `path`, guesses included."""
     items, path = narrow(within, docs_repo=None, path="", section="").items(), within.path.strip("/")
-    found = Place.objects.filter(at_or_under(path) if path else Q(), visible_places(), item__in=items).order_by()
+    of_items = looked_up("item", Subquery(items.values("id")))
+    found = Place.objects.filter(at_or_under(path) if path else Q(), visible_places(), of_items).order_by()
     return found.filter(repo=within.docs_repo) if within.docs_repo else found

@@ -2,7 +2,10 @@
 
 from triage.models import Analysis, Decision, Item, Repository
 from triage.models.decisions import in_force
+from triage.models.items import with_repositories
 from triage.models.matches import LikelyFix, Review
+from triage.models.request_memory import once_a_request
+from triage.models.visibility import current_reader
 from triage.records import Ref, TextFix
 
 REVIEWS = {"accept_fix": Review.ACCEPTED, "reject_fix": Review.REJECTED}
@@ -59,8 +62,15 @@ def likely_fixes_of(issue: Item) -> list[LikelyFix]:
     """Return the accepted ones and, while the issue is open, those that await a decision, best first."""
     if issue.kind != "issue":
         return []
+    return _likely_fixes(issue, tuple(current_reader().hidden))
+
+
+@once_a_request
+def _likely_fixes(issue: Item, hidden: tuple[Repository, ...]) -> list[LikelyFix]:
+    """A page and its drafted reply both ask, for readers who nearly always see the same."""
     reviews = [Review.ACCEPTED, Review.PENDING] if issue.state == "open" else [Review.ACCEPTED]
-    fixes = issue.likely_fixes.visible().filter(review__in=reviews).select_related("repository", "pull__repository")
+    fixes = list(issue.likely_fixes.visible().filter(review__in=reviews).select_related("repository", "pull"))
+    with_repositories(fix.pull for fix in fixes if fix.pull)
     return sorted(fixes, key=lambda fix: fix.review != Review.ACCEPTED)
 
 

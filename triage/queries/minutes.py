@@ -1,7 +1,7 @@
 """A call's minutes, and searching them. Their Markdown is public, so it holds no notes."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 from functools import cached_property
@@ -29,6 +29,7 @@ class Minutes:
 
     project: str
     call: Call | None
+    known_outcomes: list[ShownOutcome] | None = None
 
     @property
     def url(self) -> str:
@@ -36,6 +37,8 @@ class Minutes:
 
     @cached_property
     def outcomes(self) -> list[ShownOutcome]:
+        if self.known_outcomes is not None:
+            return self.known_outcomes
         return with_items(outcomes().filter(self._in_time, project=self.project))
 
     @property
@@ -84,6 +87,18 @@ class Minutes:
         before = (calls.filter(held_at__lt=self.call.held_at) if self.call else calls).first()
         bounds = {"created_at__gt": before, "created_at__lte": self.call}
         return Q(**{lookup: call.held_at for lookup, call in bounds.items() if call})
+
+
+def minutes_of(project: str, calls: Sequence[Call]) -> list[Minutes]:
+    """Return the minutes of consecutive calls, newest first, with all of their outcomes read at once."""
+    if not calls:
+        return []
+    before = held_calls(project).filter(held_at__lt=calls[-1].held_at).first()
+    found = outcomes().filter(project=project, created_at__lte=calls[0].held_at)
+    by_call = defaultdict(list)
+    for shown in with_items(found.filter(created_at__gt=before.held_at) if before else found):
+        by_call[next(call for call in reversed(calls) if shown.outcome.created_at <= call.held_at)].append(shown)
+    return [Minutes(project, call, by_call[call]) for call in calls]
 
 
 def item_link(item: Item) -> str:

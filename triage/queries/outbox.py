@@ -29,7 +29,8 @@ class OwnReplies:
 
 
 def shown_replies() -> ReplyQuerySet:
-    return Reply.objects.exclude(item__repository__in=absent_repositories())
+    absent = absent_repositories()
+    return Reply.objects.exclude(item__repository__in=absent) if absent else Reply.objects.all()
 
 
 def own_replies(user: User) -> OwnReplies:

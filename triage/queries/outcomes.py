@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import timedelta
 from functools import cached_property
 
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, F, OuterRef, Q, prefetch_related_objects
 from django.utils import timezone
 
 from triage.drafts.outcomes import Ruling
@@ -113,16 +113,16 @@ def decided_in_file(repo: str, path: str) -> list[tuple[str, ShownOutcome]]:
     ]
 
 
-def unanswered(outcome: ShownOutcome) -> list[Item]:
-    """Return the outcome's items whose threads have yet to be told of it."""
-    if outcome.outcome.created_at <= timezone.now() - MAX_REPLY_AGE:
-        return []
-    return [item for item in outcome.items if _untold_outcome(item) == outcome.outcome]
+def unanswered(some: Iterable[ShownOutcome]) -> list[Item]:
+    """Return the outcomes' items whose threads have yet to be told of them."""
+    members = [(item, shown.outcome) for shown in some for item in shown.items]
+    untold = _untold_outcomes([item for item, _ in members])
+    return [item for item, outcome in members if untold.get(item.id) == outcome]
 
 
 def call_reply(item: Item) -> Draft | None:
     """Return the reply that tells the item's thread what a call decided, unless it has been told."""
-    if not (outcome := _untold_outcome(item)):
+    if not (outcome := _untold_outcomes([item]).get(item.id)):
         return None
     [shown] = with_items([outcome])
     pulls = [each for each in shown.items if is_mergeable(each) and each.repository_id == item.repository_id]
@@ -137,16 +137,23 @@ def is_mergeable(item: Item) -> bool:
     return item.kind == "pull" and item.status != Status.CLOSED
 
 
-def _untold_outcome(item: Item) -> CallOutcome | None:
-    if item.status_source != "person":  # the item is closed, or has moved on
-        return None
-    outcome = outcomes().filter(items=item, created_at__gt=timezone.now() - MAX_REPLY_AGE).last()
-    if not (
-        outcome and (status := latest(item.decisions.all()).get("status")) and str(status.batch) in outcome.batches
-    ):
-        return None
+def _untold_outcomes(items: list[Item]) -> dict[int, CallOutcome]:
+    """Return each item's latest outcome by its key, if that is recent and its thread has not been told."""
+    if not (decided := [item for item in items if item.status_source == "person"]):  # others are closed, or moved on
+        return {}
+    recent = outcomes().filter(items__in=decided, created_at__gt=timezone.now() - MAX_REPLY_AGE)
+    last = {outcome.item_id: outcome for outcome in recent.annotate(item_id=F("items"))}
+    decided = [item for item in decided if item.id in last]
+    prefetch_related_objects(decided, "decisions", "replies", "facts")
+    return {item.id: last[item.id] for item in decided if _is_untold(item, last[item.id])}
+
+
+def _is_untold(item: Item, outcome: CallOutcome) -> bool:
+    status = latest(item.decisions.all()).get("status")
+    if not status or str(status.batch) not in outcome.batches:
+        return False
     sent = [reply for reply in item.replies.all() if reply.state in (Reply.State.WAITING, Reply.State.POSTED)]
+    if any(reply.created_at > outcome.created_at for reply in sent):
+        return False
     pasted = last_resolution(item.thread, item.repository.source)
-    is_sent = any(reply.created_at > outcome.created_at for reply in sent)
-    is_told = is_sent or (pasted and pasted.created_at >= outcome.created_at.replace(microsecond=0))
-    return None if is_told else outcome
+    return not (pasted and pasted.created_at >= outcome.created_at.replace(microsecond=0))

@@ -6,12 +6,14 @@ from functools import lru_cache
 from typing import Any, Literal, Self, cast
 from urllib.parse import urlencode
 
+from django.db.models import QuerySet
 from django.http import QueryDict
 from pydantic import Field
 
-from triage.models.items import ItemQuerySet
-from triage.queries.filters import ItemFilter
+from triage.models.items import Item, ItemQuerySet
+from triage.queries.filters import MAX_SORTED, ItemFilter
 from triage.queries.ordering import ITEM_ORDERS, Sort
+from triage.queries.subqueries import listed_keys, looked_up
 
 ANY = "any"  # lifts a default that is true or false
 
@@ -51,6 +53,13 @@ class Queue(ItemFilter):
 
     def ordered(self, by_facets: bool = True) -> ItemQuerySet:
         return cast(ItemQuerySet, ITEM_ORDERS[self.sort].sort(self.items(by_facets)))
+
+    def keys_in_order(self, total: int, known: list[int] | None = None) -> "QuerySet[Item, int]":
+        """Take the quickest way, given how many items the list has and perhaps their keys."""
+        if known is None:
+            return self.ordered(by_facets=total <= MAX_SORTED).values_list("id", flat=True)
+        items = Item.objects.filter(looked_up("id", listed_keys(known)))
+        return ITEM_ORDERS[self.sort].sort(items).values_list("id", flat=True)
 
 
 DEFAULTS = {name: field.default for name, field in Queue.model_fields.items()}

@@ -141,9 +141,10 @@ def _published(place: Place, released: bool) -> Link | None:
     source = all_sources().get(place.repo)
     if not source or (source.release_tags and not released):
         return None
-    today = Section.objects.filter(repo=place.repo, path=place.path, anchor=place.anchor or "")
-    passage = Passage.objects.filter(key=place.passage_key).exclude(published_url="").first()
-    return Link(_title(place), passage.published_url) if passage and today.exists() else None
+    url = Passage.objects.filter(key=place.passage_key).values_list("published_url", flat=True).first()
+    if not url or not Section.objects.filter(repo=place.repo, path=place.path, anchor=place.anchor or "").exists():
+        return None
+    return Link(_title(place), url)
 
 
 def _title(place: Place) -> str:

@@ -5,12 +5,14 @@ from datetime import datetime
 from functools import cache
 
 from django.template import Library
+from django.template.loader import render_to_string
 from django.templatetags.static import static
 from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.safestring import SafeString, mark_safe
 
 from triage.models import Item
+from triage.models.request_memory import once_a_request
 from triage.queries.linked_counts import Tally
 from triage.vocabulary import Category, Status
 from triage.web.display import markdown, queue_urls
@@ -92,6 +94,13 @@ def short_ref(item: Item) -> str:
 def version_of(stored: object) -> str:
     """Return a digest, which a form sends back as `version` to say what it showed."""
     return hashlib.sha256(repr(stored).encode()).hexdigest()[:16]
+
+
+@register.filter
+@once_a_request
+def row_on_map(item: Item) -> str:
+    """A pull request may stand in dozens of a file's sections."""
+    return render_to_string("partials/item_row.html", {"item": item, "with_changes": True})
 
 
 @register.filter

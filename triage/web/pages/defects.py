@@ -22,7 +22,7 @@ from triage.web.display.patches import picked_defects
 from triage.web.forms.answers import NeedsConsent, ask, done
 from triage.web.forms.colleagues import require_version
 
-PAGE_ROWS = 100
+PAGE_ROWS = 50
 DECISIONS: dict[str, tuple[Callable[[StoredDefect, User], None], str]] = {
     "dismiss": (decide.dismiss, "Dismissed. It is listed under Set aside."),
     "accept": (decide.accept_word, "Accepted throughout this source. Its places are listed under Set aside."),

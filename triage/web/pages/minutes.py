@@ -8,7 +8,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from triage.input_text import storable
-from triage.queries.minutes import Minutes, held_calls, minutes_at, search_notes, search_outcomes
+from triage.queries.minutes import Minutes, held_calls, minutes_at, minutes_of, search_notes, search_outcomes
 from triage.queries.outcomes import outcomes, unanswered, with_items
 from triage.web.display.queue_urls import with_query
 from triage.web.pages.agenda import project_or_404
@@ -34,7 +34,7 @@ def all_minutes(request: HttpRequest, project: str) -> HttpResponse:
         return render(request, "minutes/search.html", {"project": project, "query": query} | results)
     page, running = Paginator(held_calls(project), PAGE_CALLS).get_page(request.GET.get("page")), Minutes(project, None)
     listed = [running] * (page.number == 1 and bool(running.outcomes or running.notes))
-    listed += [Minutes(project, call) for call in page]
+    listed += minutes_of(project, list(page))
     return render(request, "minutes/list.html", {"project": project, "page": page, "listed": listed})
 
 
@@ -54,9 +54,7 @@ def of_outcome(request: HttpRequest, key: str) -> HttpResponse:
 def _show(request: HttpRequest, minutes: Minutes) -> HttpResponse:
     if request.GET.get("format") == "md":
         return HttpResponse(minutes.markdown, content_type="text/plain; charset=utf-8")
-    waiting = (
-        [item.id for each in minutes.outcomes for item in unanswered(each)] if request.user.is_authenticated else []
-    )
+    waiting = [item.id for item in unanswered(minutes.outcomes)] if request.user.is_authenticated else []
     context = {
         "minutes": minutes,
         "unanswered": len(waiting),

@@ -19,7 +19,6 @@ from triage.models import Item, User
 from triage.models.items import with_repositories
 from triage.models.matches import LikelyFix
 from triage.queries.facets import facets
-from triage.queries.filters import MAX_SORTED
 from triage.queries.queue import Queue, pairs, parameters
 from triage.services.items.overruling import last_decision_id
 from triage.services.people.saved_views import ViewError, ViewNameTaken, save_view
@@ -64,7 +63,7 @@ def show(request: HttpRequest, queue: Queue) -> HttpResponse:
     found, emptied = facets(queue), WITHIN_FILTERS in request.GET
     listed = _search_everywhere(queue) if not found.total and queue.q.strip() and not emptied else queue
     total = found.total if listed is queue else listed.items().count()
-    context = filter_bar(queue, found) | _page(queue, listed, total)
+    context = filter_bar(queue, found) | _page(queue, listed, total, found.keys if listed is queue else None)
     context |= {
         "queue": queue,
         "widened": listed is not queue and total,
@@ -127,20 +126,18 @@ def _search_everywhere(queue: Queue) -> Queue:
     return Queue(q=queue.q, sort=queue.sort, state="all", category=["all"], snoozed=None, folded=None)
 
 
-def _page(queue: Queue, listed: Queue, total: int) -> dict[str, Any]:
+def _page(queue: Queue, listed: Queue, total: int, known: list[int] | None) -> dict[str, Any]:
     """Return the context of one page. A page past the end is the last, since a list shrinks as it is worked through."""
     last = max(1, ceil(total / PAGE_SIZE))
     number = min(queue.page, last)
     start = (number - 1) * PAGE_SIZE
-    keys = (
-        list(listed.ordered(by_facets=total <= MAX_SORTED).values_list("id", flat=True)[start : start + PAGE_SIZE])
-        if total
-        else []
-    )
+    keys = list(listed.keys_in_order(total, known)[start : start + PAGE_SIZE]) if total else []
     rows = Item.objects.select_related("owner", "changes", "merge_check").only(*IN_A_ROW).in_bulk(keys)
     return {
         "items": with_repositories(rows[key] for key in keys),
-        "with_likely_fix": set(LikelyFix.objects.to_review().filter(issue__in=keys).values_list("issue", flat=True)),
+        "with_likely_fix": set(
+            LikelyFix.objects.to_review().filter(issue__in=keys).order_by().values_list("issue", flat=True)
+        ),
         "total": total,
         "first": start + 1,
         "last": start + len(keys),

@@ -13,7 +13,7 @@ from triage.services.items.overruling import last_decision_id
 from triage.web.auth.guards import refuse, source_required
 from triage.web.display.queue_urls import with_query
 
-PAGE_ROWS = 100
+PAGE_ROWS = 50
 
 
 @require_safe

@@ -5,7 +5,7 @@ from typing import Annotated
 from uuid import UUID
 
 from django.contrib import messages
-from django.db.models import Q
+from django.db.models import Q, prefetch_related_objects
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import render
 from django.urls import path, reverse
@@ -14,6 +14,7 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 from pydantic import AwareDatetime, Field, TypeAdapter, ValidationError
 
 from triage.models import Item
+from triage.models.items import with_repositories
 from triage.models.replies import UNDO_TIME, Reply
 from triage.queries.outbox import shown_replies
 from triage.queries.queue import Queue
@@ -31,7 +32,7 @@ from triage.web.forms.colleagues import last_seen, require_consent
 from triage.web.forms.faults import filter_in_words, in_words
 
 MAX_REVIEWED = 50
-MAX_LISTED = 100
+MAX_LISTED = 50
 DRAFTED_FROM = (*STATUS_FIELDS, "reject_fix", "category", "add_place", "remove_place")
 KEYS, BATCHES = TypeAdapter(list[Annotated[int, Field(ge=1, lt=2**63)]]), TypeAdapter(list[UUID])
 MOMENT: TypeAdapter[datetime] = TypeAdapter(AwareDatetime)
@@ -71,7 +72,8 @@ def review(request: HttpRequest) -> HttpResponse:
     last_decision = last_decision_id()
     items = Item.objects.present().filter(id__in=keys).order_by("-created_at") if keys else queue.ordered()
     unsent = items.exclude(id__in=Reply.objects.waiting().values("item"))
-    user, first = maintainer(request), unsent.select_related("repository", "facts", "analysis")[:MAX_REVIEWED]
+    user, first = maintainer(request), with_repositories(unsent[:MAX_REVIEWED])
+    prefetch_related_objects(first, "facts", "analysis", "decisions", "replies")
     cards = sorted((review_card(composer_for(item, user)) for item in first), key=lambda card: not card.ticked)
     context = {"cards": cards, "more": unsent.count() - len(cards), "last_decision": last_decision, **signing(user)}
     return render(request, "replies/review.html", context | {"can_post": any(not c.composer.why_not for c in cards)})

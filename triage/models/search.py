@@ -35,7 +35,8 @@ def matching(query: str) -> RawSQL | None:
         terms = " ".join(f'"{word}"' for word in wanted) + "*" * unfinished
         return RawSQL("SELECT rowid FROM triage_search WHERE triage_search MATCH %s", [terms])
     terms = " & ".join(f"'{word}'" for word in wanted) + ":*" * unfinished
-    return RawSQL("SELECT rowid FROM triage_search WHERE tokens @@ %s::tsquery", [terms])
+    # The inner SELECT hides the words from the planner, which for a common one would unpack every item's tokens.
+    return RawSQL("SELECT rowid FROM triage_search WHERE tokens @@ (SELECT %s::tsquery)", [terms])
 
 
 def _indexed(text: str) -> str:

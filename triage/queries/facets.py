@@ -1,6 +1,6 @@
 """How many items a filter gives, and how many each choice of its menus would."""
 
-from collections import Aggregate, Counter, defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from typing import Any
 

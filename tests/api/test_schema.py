@@ -1,6 +1,8 @@
 """Schemathesis over every route: no server error, and no answer that the schema does not describe."""
 
 import os
+from collections import defaultdict
+from unittest import mock
 
 import pytest
 import schemathesis
@@ -22,7 +24,8 @@ from triage.records import Location
 from triage.services.items.decide import Changes, decide
 
 EXAMPLES = int(os.environ.get("SCHEMA_EXAMPLES", 12))  # a route; raise it for a long run
-DOCUMENT = from_json(to_json(api.get_openapi_schema()))
+with mock.patch("triage.api.core.example_bodies", lambda: defaultdict(dict)):  # they would need a database
+    DOCUMENT = from_json(to_json(api.get_openapi_schema()))
 ROUTES = [(method.upper(), path) for path, methods in DOCUMENT["paths"].items() for method in methods]
 CHECKS = [
     schemathesis.checks.not_a_server_error,

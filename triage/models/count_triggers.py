@@ -14,7 +14,7 @@ from django.dispatch import receiver
 
 from triage.models.counts import KEPT_COUNTS, KeptCount
 
-_CHANGES = {"insert": {"NEW": 1}, "delete": {"OLD": -1}, "update": {"OLD": -1, "NEW": 1}}
+_ROWS = {"insert": ["NEW"], "delete": ["OLD"], "update": ["OLD", "NEW"]}
 
 
 @receiver(pre_migrate)
@@ -44,7 +44,7 @@ def is_counting() -> bool:
 def stop_counting() -> None:
     drop = {"sqlite": "DROP TRIGGER IF EXISTS {}", "postgresql": "DROP FUNCTION IF EXISTS {} CASCADE"}
     with transaction.atomic(), connection.cursor() as cursor:
-        for event in _CHANGES:
+        for event in _ROWS:
             cursor.execute(drop[connection.vendor].format(f"triage_count_{event}"))
 
 
@@ -52,7 +52,7 @@ def start_counting() -> None:
     """The triggers come first, since making them holds off other writers until the counts are in."""
     with transaction.atomic(), connection.cursor() as cursor:
         stop_counting()
-        for event in _CHANGES:
+        for event in _ROWS:
             cursor.execute(_trigger(event))
         for model in KEPT_COUNTS:
             table, (columns, values, condition) = model._meta.db_table, _parts(model, "item")
@@ -65,7 +65,7 @@ def start_counting() -> None:
 
 def _trigger(event: str) -> str:
     name = f"triage_count_{event}"
-    body = " ".join(_add(model, row, size) for model in KEPT_COUNTS for row, size in _CHANGES[event].items())
+    body = " ".join(_change(model, row) for model in KEPT_COUNTS for row in _ROWS[event])
     head = f"CREATE TRIGGER {name} AFTER {event} ON triage_item FOR EACH ROW"
     if event == "update":
         used = sorted(set(re.findall(r"\bNEW\.(\w+)", body)))
@@ -77,11 +77,14 @@ def _trigger(event: str) -> str:
     return f"{function}; {head} EXECUTE FUNCTION {name}()"
 
 
-def _add(model: type[KeptCount], row: str, size: int) -> str:
+def _change(model: type[KeptCount], row: str) -> str:
+    """Return the statement that takes the OLD row out of its count, or puts the NEW one in."""
     table, (columns, values, condition) = model._meta.db_table, _parts(model, row)
+    if row == "OLD":
+        return f"UPDATE {table} SET size = size - 1 WHERE ({columns}) = ({values}) AND {condition};"
     return (
-        f"INSERT INTO {table} ({columns}, size) SELECT {values}, {size} WHERE {condition} "
-        f"ON CONFLICT ({columns}) DO UPDATE SET size = {table}.size + excluded.size;"
+        f"INSERT INTO {table} ({columns}, size) SELECT {values}, 1 WHERE {condition} "
+        f"ON CONFLICT ({columns}) DO UPDATE SET size = {table}.size + 1;"
     )
 
 

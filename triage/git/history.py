@@ -1,6 +1,7 @@
 """Follow a page or a line of the docs through time."""
 
 import re
+import sys
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -125,9 +126,9 @@ def _follow(mirror: Mirror, path: str, commit: str) -> tuple[str, ...]:
 
 def _heirs(mirror: Mirror, blob: str, commit: str) -> tuple[str, ...]:
     """Return the pages that hold much of a deleted page's text. Plain phrases survive a change of markup."""
-    phrases = set(_phrases(mirror.read(blob)))
+    phrases = set(_phrases(mirror, blob))
     shared = {
-        path: phrases.intersection(_phrases(mirror.read(other)))
+        path: phrases.intersection(_phrases(mirror, other))
         for path, other in mirror.files(commit).items()
         if phrases and mirror.source.is_doc(path)
     }
@@ -138,8 +139,14 @@ def _heirs(mirror: Mirror, blob: str, commit: str) -> tuple[str, ...]:
     return tuple(path for path, count in counts.most_common(MAX_HEIRS) if count >= enough)
 
 
-def _phrases(text: str) -> Iterator[tuple[str, ...]]:
-    words = re.findall(r"[^\W_]+", text.lower())
+@caches.large
+@lru_cache(2048)
+def _words(mirror: Mirror, blob: str) -> tuple[str, ...]:
+    return tuple(map(sys.intern, re.findall(r"[^\W_]+", mirror.read(blob).lower())))
+
+
+def _phrases(mirror: Mirror, blob: str) -> Iterator[tuple[str, ...]]:
+    words = _words(mirror, blob)
     return zip(*(words[start:] for start in range(PHRASE_WORDS)), strict=False)
 
 

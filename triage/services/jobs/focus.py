@@ -23,7 +23,7 @@ class Focus:
 
     @contextmanager
     def on(self, job: Job) -> Iterator[None]:
-        """Run a step in the block. The analysis keeps the caches, since it turns to each source as threads arrive."""
+        """Run a step in the block. The analysis itself takes the sources in turn, and so keeps the caches of all."""
         kind = JOBS[job.name]
         if kind.lane != Lane.ANALYSIS:
             yield
@@ -31,7 +31,7 @@ class Focus:
         if kind.after_analysis and job.id != self.job_id and self._seconds >= MIN_SECONDS_TO_EMPTY:
             _free_memory()
             self._seconds = 0
-        self.job_id, started = job.id, time.thread_time()
+        self.job_id, started = job.id if kind.after_analysis else None, time.thread_time()
         yield
         self._seconds += time.thread_time() - started
 

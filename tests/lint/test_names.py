@@ -104,12 +104,18 @@ def test_a_description_without_a_name_has_no_sure_repair():
 
 
 @pytest.mark.parametrize(
-    "name", ["acme_Xmul", "acme_xmul", "acme_vecn", "acme_TYPE_mul", "ACME_SET_BUFFER_DIR", "ACME_GET_BUFFER_SIZE"]
+    "name",
+    ["acme_Xmul", "acme_xmul", "acme_vecn", "acme_TYPE_mul", "acme_foo", "ACME_SET_BUFFER_DIR", "ACME_GET_BUFFER_SIZE"],
 )
 def test_a_pattern_or_a_variable_of_the_environment_is_no_slip(name):
     functions = [f"{letter}{verb}" for letter in "sdcz" for verb in ("mul", "add", "sub", "div", "dot")]
     header = "".join(f"int acme_{own}(void);\n" for own in (*functions, "vec", "vec2", "vec4", "set_buffer_size"))
     assert found({"include/acme.h": header, "a.md": f"Use `{name}`."}) == []
+
+
+def test_a_name_that_many_pages_agree_on_is_left_alone():
+    pages = dict.fromkeys(("a.md", "b.md", "c.md"), "Call `acmeResetQueued`. " * 3)
+    assert found({"include/acme.h": HEADER, **pages}) == []
 
 
 def test_an_api_that_the_headers_only_use_is_not_judged():

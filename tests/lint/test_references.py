@@ -101,6 +101,7 @@ def test_a_live_reference_in_a_sphinx_project(path, text):
         {"a.md": "There are two\n[kinds of page]: Project pages and others."},
         {"mkdocs.yml": "", "a.md": "[It](../guide/keys)"},
         {"conf.py": "intersphinx_mapping = {}", "a.rst": "See :doc:`library/re`."},
+        {"conf.py": "", "a.rst": "See :doc:`doxygen/html/files`."},
         {"a.adoc": "See xref:attachment$model.obj[it]."},
         {"templates/a.md": "[It](#known-issues)"},
         {"a.adoc": "= A\n\n== Build Options\n\nSee <<build-options>>."},

@@ -96,3 +96,7 @@ def test_the_article_before_a_link_goes_by_its_text():
 
 def test_an_article_that_should_go_has_no_sure_repair():
     assert found({"a.md": "It runs without a any flags."}) == [("article", "a", None)]
+
+
+def test_a_doubled_word_that_may_stand_for_it_is_has_no_sure_repair():
+    assert [(kind, right) for kind, _, right in found({"a.md": "It it an error."})] == [("doubled", None)]

@@ -19,6 +19,7 @@ MIN_OWN_SHARE = 0.5  # of those, that the headers define
 MAX_BRAND_FREQUENCY = 5000  # in the dictionary. A commoner word, such as “draw”, is no prefix of an API
 MIN_USES_OF_A_WORD = 10  # a name of one part is easily another, so the right one must be common
 MAX_USES = 6  # what the docs have more often is taken to be meant
+MAX_FILES = 2  # and so is what more files have
 MIN_MAJORITY = 3  # how many times as often the docs must have the right form
 
 _PART = re.compile(r"[A-Z]++(?![a-z])|[A-Z]?[a-z]++|\d++")
@@ -61,7 +62,7 @@ class ApiNames:
 
     def _is_pattern(self, name: str) -> bool:
         """Return whether a letter stands for each of several, as in `blas_Xgemm` and `floatn`."""
-        if re.search("[a-z]_X[a-z]|XXX|Xxx|[a-z]_[A-Z]{3,}_[a-z]", name):
+        if re.search("[a-z]_X[a-z]|XXX|Xxx|_foo|Foo|[a-z]_[A-Z]{3,}_[a-z]", name):
             return True
         for letter in _PLACEHOLDER.finditer(name):
             head, tail = name[: letter.start()], name[letter.end() :]
@@ -120,7 +121,7 @@ class ApiNames:
         parts = parts_of(name)
         near = [other for other in nearest(name, family, 1 if len(name) < 16 else 2) if digits(other) == digits(name)]
         if near and not any(_differs_by_a_word(parts, parts_of(other)) for other in near):
-            return NameSuggestion(near, is_slip=True)
+            return NameSuggestion(near, is_slip=True) if len(self._uses_by_file(name)) <= MAX_FILES else None
         relatives = [
             other
             for prefix, names in self._families.items()

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
-VERSION = 2  # raise it when the checks find something else, so that stored defects are found again
+VERSION = 3  # raise it when the checks find something else, so that stored defects are found again
 
 
 class LintError(Exception):

@@ -36,7 +36,8 @@ def check(checkout: Checkout, pieces: Sequence[Piece]) -> Iterator[Finding]:
             else:  # the line end stays, with the indentation and the comment's gutter after it
                 span = match.start(), min(match.end() + piece.text.startswith(" ", match.end()), len(piece.text))
                 right = piece.text[match.start() : match.end() - len(word)]
-            yield piece.finding(DefectKind.DOUBLED, span, f"“{word}” stands twice.", right)
+            is_sure = word not in ("It", "Is")  # at the start of a sentence, these are slips for “It is”
+            yield piece.finding(DefectKind.DOUBLED, span, f"“{word}” stands twice.", right if is_sure else None)
 
 
 def _is_a_term(checkout: Checkout, word: str) -> bool:

@@ -96,8 +96,10 @@ def _check_roles(checkout: Checkout, piece: Piece, text: str) -> Iterator[Findin
 
 def _check_page(checkout: Checkout, piece: Piece, match: re.Match[str]) -> Iterator[Finding]:
     path = _path(checkout, piece.file, match["name"])
-    if posixpath.dirname(path) not in checkout.folders and "intersphinx" in _configuration(checkout):
-        return  # it may be a page of another project
+    if posixpath.dirname(path) not in checkout.folders and (
+        "doxygen/" in path or "intersphinx" in _configuration(checkout)
+    ):
+        return  # it may be a page that is generated, or one of another project
     if ":" not in match["name"] and not any(checkout.may_exist(path + suffix) for suffix in ("", *_PAGE_SUFFIXES)):
         yield dead_path(checkout, piece, match, path, implied_suffix=True)
 

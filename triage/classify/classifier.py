@@ -1,10 +1,12 @@
 """Thread -> category, confidence and reasons."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
 from triage.classify.features import FEATURES_VERSION, gather
+from triage.classify.follow_up_features import FixLabel
 from triage.classify.model import CATEGORIES, SHIPPED, Model, choose, hashed, to_probabilities
 from triage.classify.reasons import explain
 from triage.classify.scope import outside_scope
@@ -28,10 +30,10 @@ class Classifier:
     def version(self) -> str:
         return f"{FEATURES_VERSION}-{self.model.fingerprint}"
 
-    def classify(self, thread: Thread, source: Source, diff: Diff | None = None) -> Label:
+    def classify(self, thread: Thread, source: Source, diff: Diff | None = None, fixes: Sequence[FixLabel] = ()) -> Label:
         if foreign := outside_scope(thread, source):
             return foreign
-        item = hashed(gather(thread, source, diff))
+        item = hashed(gather(thread, source, diff, fixes))
         votes = self.model.votes(item)
         odds = to_probabilities(votes.sum(axis=0))
         best = choose(odds)
@@ -39,6 +41,6 @@ class Classifier:
         return Label(
             category=category,
             confidence=confidence,
-            reasons=explain(item.says, votes, best),
+            reasons=explain(item, votes, best),
             doubtful=confidence < (DOUBTFUL_NOISE_BELOW if category is Category.NOT_DOCS else DOUBTFUL_BELOW),
         )

@@ -1,17 +1,18 @@
 """Reads labelled examples: a corpus folder's, and the written ones that ship with the classifier."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
-from triage.records import ChangedFile, Diff, Kind, Thread
+from triage.records import ChangedFile, Diff, Kind, Post, Thread
 from triage.sources import AnyCase, Source, Sources
 from triage.vocabulary import Category
 
 DATA = Path(__file__).with_name("data")
+WRITTEN_WEIGHTS = {"issue": 0.35, "pull": 0.7}  # against a real thread's 1
 Row = TypeVar("Row", bound=BaseModel)
 
 
@@ -20,7 +21,7 @@ class CorpusError(ValueError):
 
 
 class _Filed(BaseModel):
-    """A thread without its labels and comments, which come later and would give the answer away."""
+    """A thread without its labels. Its comments are set apart: they come later, and would give the answer away."""
 
     repo: str
     number: int
@@ -30,6 +31,11 @@ class _Filed(BaseModel):
     base_sha: str | None = None
     head_sha: str | None = None
     files: tuple[ChangedFile, ...] = ()
+    comments: tuple[Post, ...] = ()
+
+    @property
+    def thread(self) -> Thread:
+        return Thread(**{key: value for key, value in self if value is not None and key != "comments"})
 
 
 class _Answer(BaseModel):
@@ -37,6 +43,14 @@ class _Answer(BaseModel):
     number: int
     category: AnyCase[Category]
     also: AnyCase[Category] | None = None
+    fixed_by: tuple[int, ...] = ()
+
+
+class FollowUp(NamedTuple):
+    """What came after an issue was filed. It is scored apart, and never learned."""
+
+    comments: tuple[Post, ...] = ()
+    fixes: tuple[tuple[Thread, Diff | None], ...] = ()
 
 
 @dataclass(frozen=True)
@@ -48,6 +62,7 @@ class Example:
     diff: Diff | None = None
     weight: float = 1.0
     overlaps: frozenset[int] = frozenset()  # threads of its repository that hold the same change, or have its title
+    follow_up: FollowUp = field(default_factory=FollowUp)
 
 
 def read_corpus(folder: Path, sources: Sources, diff_of: Callable[[Thread], Diff | None]) -> list[Example]:
@@ -59,8 +74,10 @@ def read_corpus(folder: Path, sources: Sources, diff_of: Callable[[Thread], Diff
             raise CorpusError(f"{folder}: {answer.repo}#{answer.number} has an answer, but is not in threads/")
         if answer.repo not in sources:
             raise CorpusError(f"{folder}: {answer.repo} is not in the sources file")
-        thread = Thread(**{key: value for key, value in filed if value is not None})
-        examples.append(Example(thread, sources[answer.repo], answer.category, answer.also, diff_of(thread)))
+        thread, source = filed.thread, sources[answer.repo]
+        fixes = [fix.thread for number in answer.fixed_by if (fix := threads.get((answer.repo.lower(), number)))]
+        follow_up = FollowUp(filed.comments, tuple((fix, diff_of(fix)) for fix in fixes))
+        examples.append(Example(thread, source, answer.category, answer.also, diff_of(thread), follow_up=follow_up))
     return examples
 
 
@@ -79,7 +96,15 @@ def _rows(path: Path, shape: type[Row]) -> Iterator[Row]:
 
 
 def written_examples() -> list[Example]:
-    return [*_written("written_issues.txt", "issue"), *_written("written_pulls.txt", "pull")]
+    """Return the invented examples that any model may learn."""
+    issue_files = ["written_issues.txt", *sorted(path.name for path in DATA.glob("blind_issues_*.txt"))]
+    issues = [example for name in issue_files for example in _written(name, "issue")]
+    return [*issues, *_written("written_pulls.txt", "pull")]
+
+
+def modelled_examples() -> list[Example]:
+    """Return the invented examples that resemble threads of the corpus, and would flatter any figure."""
+    return list(_written("modelled_issues.txt", "issue"))
 
 
 def check_examples() -> list[Example]:
@@ -90,8 +115,8 @@ def _written(name: str, kind: Kind) -> Iterator[Example]:
     for block in (DATA / name).read_text(encoding="utf-8").split("\n\n[")[1:]:
         heading, *lines = block.strip().splitlines()
         category, setting = heading.rstrip("]").split()
-        source = Source(repo="written/examples", project="Examples", docs_only=setting == "spec")
+        source = Source(repo="example/docs", project="Examples", docs_only=setting == "spec")
         for line in lines:
             title, body, *also = line.split(" | ")
             thread = Thread(repo=source.repo, kind=kind, title=title, body=body)
-            yield Example(thread, source, Category(category), Category(also[0]) if also else None)
+            yield Example(thread, source, Category(category), Category(also[0]) if also else None, weight=WRITTEN_WEIGHTS[kind])

@@ -12,6 +12,7 @@ from sklearn.metrics import confusion_matrix, precision_recall_fscore_support
 
 from triage.classify.classifier import Classifier
 from triage.classify.corpus import Example
+from triage.classify.follow_up_features import FixLabel
 from triage.classify.model import CATEGORIES
 from triage.classify.model_card import Band, Figures, LabelFigures
 from triage.classify.training import TrainingExample, fit
@@ -38,11 +39,16 @@ class Prediction(NamedTuple):
 
 
 def families(examples: Sequence[Example]) -> list[int]:
-    """Return a group number for each example. Cherry-picks, resubmissions and other near-duplicates share one."""
+    """Return a group number for each example. Near-duplicates share one, and so do an issue and its fixes."""
     titles = TfidfVectorizer(analyzer=lambda title: tokens(title) or [title]).fit_transform(
         [example.thread.title for example in examples]
     )
-    return list(connected_components(titles @ titles.T > SAME_TITLE)[1])
+    related = (titles @ titles.T > SAME_TITLE).tolil()
+    position = {example.thread.ref: at for at, example in enumerate(examples)}
+    for at, example in enumerate(examples):
+        for fix, _ in example.follow_up.fixes:
+            related[at, position.get(fix.ref, at)] = True
+    return list(connected_components(related)[1])
 
 
 def cross_validate(examples: Sequence[Example], extra: Sequence[Example], folds: int) -> dict[str, list[Prediction]]:
@@ -56,16 +62,29 @@ def cross_validate(examples: Sequence[Example], extra: Sequence[Example], folds:
     outcomes = defaultdict(list)
     for fold in range(folds):
         held_out = [examples[at].thread for at in np.flatnonzero(fold_of == fold).tolist()]
+        held_out += [fix for at in np.flatnonzero(fold_of == fold).tolist() for fix, _ in examples[at].follow_up.fixes]
         unrelated = [one for one in always if not _overlaps(one.example, held_out)]
         classifier = Classifier(fit([lessons[at] for at in np.flatnonzero(fold_of != fold).tolist()] + unrelated))
         for at in np.flatnonzero(fold_of == fold).tolist():
             for group, seen in _groups(examples[at]).items():
                 outcomes[group].append(Prediction(seen, classifier.classify(seen.thread, seen.source, seen.diff)))
+            if examples[at].thread.kind == "issue":
+                outcomes["issues_followed_up"].append(_followed_up(examples[at], classifier))
     return outcomes
 
 
 def _overlaps(example: Example, threads: Sequence[Thread]) -> bool:
     return any(thread.number in example.overlaps and thread.repo == example.thread.repo for thread in threads)
+
+
+def _followed_up(example: Example, classifier: Classifier) -> Prediction:
+    """Label an issue as the dashboard does, once it has its comments and its fixes."""
+    fixes = []
+    for fix, diff in example.follow_up.fixes:
+        label = classifier.classify(fix, example.source, diff)
+        fixes.append(FixLabel(fix.number, label.category, label.confidence))
+    issue = replace(example.thread, comments=example.follow_up.comments)
+    return Prediction(example, classifier.classify(issue, example.source, fixes=fixes))
 
 
 def _groups(example: Example) -> dict[str, Example]:

@@ -9,6 +9,10 @@ class OnTopic(str):
     """A reason why a thread is about the docs, which tells a reader nothing about the kind of problem."""
 
 
+class Quote(str):
+    """A reason that quotes a title or a sentence. It gets the weight of all the clues in that sentence."""
+
+
 class Feature(NamedTuple):
     name: str
     says: str  # the reason shown if this clue weighs enough; empty for one that would mean nothing to a reader

@@ -1,25 +1,31 @@
 """Gathers every clue of a thread."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from triage.classify.diff_features import edit_clues
 from triage.classify.feature_types import FACTS, MARKS, Clues, Feature, quoted
 from triage.classify.file_features import file_clues
+from triage.classify.follow_up_features import FixLabel, follow_up_clues
+from triage.classify.issue_features import link_clues, sentence_clues
 from triage.classify.text import read
-from triage.classify.text_features import wording_clues
+from triage.classify.text_features import reading_of, wording_clues
 from triage.records import Diff, Thread
 from triage.sources import Source
 
-FEATURES_VERSION = 4  # raise it, and run `train`, when a clue changes
-ISSUE_FACTS = 0.7  # an issue uses many cues in passing, so its plain words should count for more
+FEATURES_VERSION = 5  # raise it, and run `train`, when a clue changes
+ISSUE_FACTS = 0.6  # an issue uses many cues in passing, so its plain words should count for more
 _TELLING = ("form", "truth", "meaning", "absence", "upkeep")  # families of cues
 _SHAPE = ("edit ", "edits band", "added share", "share ")
 
 
-def gather(thread: Thread, source: Source, diff: Diff | None = None) -> Clues:
+def gather(thread: Thread, source: Source, diff: Diff | None = None, fixes: Sequence[FixLabel] = ()) -> Clues:
     prose = read(thread.title, thread.body)
     files = thread.files or [change.file for change in (diff.files if diff else ())]
-    parts = [wording_clues(prose, source, bool(files))]
+    title = reading_of(prose.title, "the title", source)
+    body = [reading_of(utterance, "", source) for utterance in prose.body]
+    parts = [wording_clues(prose, title, body, source, bool(files))]
+    if thread.kind == "issue":
+        parts += [sentence_clues(title, body), link_clues(prose.urls), follow_up_clues(thread, source, fixes)]
     if files:
         parts.append(file_clues(files, source, diff))
     if diff and diff.files:
@@ -27,12 +33,15 @@ def gather(thread: Thread, source: Source, diff: Diff | None = None) -> Clues:
     clues: Clues = {FACTS: [Feature(f"is {thread.kind}", "")], MARKS: list(_marks(thread, prose.tags, source))}
     if source.docs_only:
         clues[FACTS].append(Feature("docs only", "", 2))
+    elif source.scope and source.scope.words:  # what is ours has been picked from a tracker for many components
+        clues[FACTS].append(Feature("shared tracker", "", 2))
     for part in parts:
         for group, some in part.items():
             clues.setdefault(group, []).extend(some)
     setting = f"issue {source.docs_only}" if thread.kind == "issue" else f"pull {bool(diff)}"
     clues[FACTS] += [*_per_tracker_kind(clues[FACTS], setting), *_title_and_change_pairs(clues[FACTS])]
     if thread.kind == "issue":
+        clues[FACTS].append(Feature(f"filed in {source.repo.casefold()}", "", 2))
         clues[FACTS] = [clue._replace(value=clue.value * ISSUE_FACTS) for clue in clues[FACTS]]
     return clues
 

@@ -13,7 +13,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from triage.classify.feature_types import FACTS, MARKS, Clues
+from triage.classify.feature_types import FACTS, MARKS, Clues, Feature
 from triage.classify.features import FEATURES_VERSION
 from triage.classify.model_card import Card
 from triage.vocabulary import Category
@@ -22,7 +22,18 @@ CATEGORIES = tuple(Category)
 NOISE = CATEGORIES.index(Category.NOT_DOCS)  # the last column; those before it are the kinds of problem
 SHIPPED = Path(__file__).with_name("data") / "model.npz"
 MAX_MODEL_BYTES = 50_000_000  # bytes, unpacked
-GROUP_WEIGHTS = {"title": 1.0, "letters": 1.0, "body": 1.5, "paths": 0.7, "edited": 1.1, FACTS: 0.45, MARKS: 1.0}
+GROUP_WEIGHTS = {
+    "title": 1.0,
+    "letters": 1.0,
+    "body": 1.5,
+    "phrasing": 1.8,
+    "mood": 0.8,
+    "links": 0.6,
+    "paths": 0.7,
+    "edited": 1.1,
+    FACTS: 0.45,
+    MARKS: 1.0,
+}
 UNSEEN_RARITY = 8.0
 
 Floats = NDArray[np.floating[Any]]
@@ -39,22 +50,21 @@ class Hashed(NamedTuple):
     keys: Keys
     values: Floats
     groups: NDArray[np.intp]
-    says: Sequence[str] = ()
+    sightings: Sequence[tuple[int, Feature]] = ()  # every occurrence of a clue, with its position in the arrays
 
 
 def hashed(clues: Clues) -> Hashed:
-    values: dict[int, float] = {}
-    says: dict[int, str] = {}
+    positions: dict[int, int] = {}
+    sightings: list[tuple[int, Feature]] = []
     groups: list[int] = []
     for number, group in enumerate(GROUP_WEIGHTS):
         seed = zlib.crc32(group.encode())
         for clue in clues.get(group, ()):
             key = zlib.crc32(clue.name.encode(errors="replace"), seed)
-            values[key] = values.get(key, 0) + clue.value
-            says.setdefault(key, clue.says)
-        groups += [number] * (len(values) - len(groups))
-    keys = np.array(list(values), np.uint32)
-    return Hashed(keys, np.array(list(values.values()), np.float32), np.array(groups, np.intp), list(says.values()))
+            sightings.append((positions.setdefault(key, len(positions)), clue))
+        groups += [number] * (len(positions) - len(groups))
+    values = np.bincount([at for at, _ in sightings], [clue.value for _, clue in sightings]).astype(np.float32)
+    return Hashed(np.array(list(positions), np.uint32), values, np.array(groups, np.intp), sightings)
 
 
 @dataclass(frozen=True, eq=False)

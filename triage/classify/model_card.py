@@ -10,6 +10,7 @@ Share = Annotated[float, AfterValidator(lambda share: round(share, 3))]
 
 GROUPS = {
     "issues": "Issues",
+    "issues_followed_up": "The same, with comments and fixes",
     "pulls": "Pull requests",
     "pulls_diff_hidden": "The same, diff hidden",
     "pulls_files_hidden": "The same, files hidden too",

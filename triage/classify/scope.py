@@ -90,7 +90,7 @@ def _links_here(text: str, source: Source) -> bool:
     words = source.scope.words if source.scope else ()
     return any(
         links_to_docs(url, source)
-        or (words and DOC_URL.search(url) and _scope_word_pattern(words).search(url.partition("#")[0]))
+        or (words and links_to_owners_docs(url, source) and _scope_word_pattern(words).search(url.partition("#")[0]))
         for url in URL.findall(text)
     )
 
@@ -108,3 +108,14 @@ def _other_components(thread: Thread, title: str, body: str, source: Source, sco
 
 def links_to_docs(url: str, source: Source) -> bool:
     return source.published is not None and source.published.page_of(url) is not None
+
+
+def links_to_owners_docs(url: str, source: Source) -> bool:
+    """Return whether a link leads to docs of the source's owner, rather than to another vendor's or to none."""
+    if links_to_docs(url, source):
+        return True
+    host, _, path = url.casefold().partition("://")[2].partition("/")
+    site = path.partition("/")[0] if host == "github.com" else host
+    owners = (name.partition("/")[0].casefold() for name in source.names)
+    hosts = (prefix.partition("/")[0] for prefix in source.published.prefixes) if source.published else ()
+    return bool(DOC_URL.search(url)) and (any(owner in site for owner in owners) or host in hosts)

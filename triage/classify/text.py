@@ -1,14 +1,21 @@
 """Cleans a title and a body down to what their author wrote."""
 
 import re
+import textwrap
 import unicodedata
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from math import ceil
 from typing import NamedTuple
+
+from triage.sentences import sentences
 
 MAX_TITLE_LENGTH = 300
 MAX_BODY_LENGTH = 20_000
+MAX_PROSE_LENGTH = 4_000  # of a body without its code and template
 MAX_WORDS = 250
+MAX_SENTENCE_LENGTH = 240  # a longer one is read, and quoted, in parts
 
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _FENCE = re.compile(r"(?:```|~~~).*?(?:```|~~~|\Z)", re.DOTALL)
@@ -39,11 +46,22 @@ class Word(NamedTuple):
     written: str
 
 
+class Utterance(NamedTuple):
+    """A title or a sentence, in its author's own words."""
+
+    text: str
+    words: list[Word]
+
+    @property
+    def is_question(self) -> bool:
+        return bool(self.words) and self.words[-1].stem == "?"
+
+
 @dataclass(frozen=True)
 class Prose:
     tags: list[str]  # "[Docs]" or "docs:" at the start of the title
-    title: list[Word]
-    body: list[Word]
+    title: Utterance
+    body: list[Utterance]
     code: bool
     quotes: bool
     urls: list[str]
@@ -51,11 +69,35 @@ class Prose:
 
 def read(title: str, body: str) -> Prose:
     tags, title = split_tags(_TICKET.sub("", _plain(title[:MAX_TITLE_LENGTH])))
-    body = without_template(body)
-    prose, blocks = _FENCE.subn(" ", body)
+    prose, blocks = _FENCE.subn(" ", without_template(body))
     urls = URL.findall(f"{title} {prose}")
-    title_words = words(URL.sub(" ", title))
-    return Prose(tags, title_words, words(URL.sub(" ", prose)), bool(blocks), bool(_QUOTE.search(prose)), urls)
+    return Prose(tags, _utterance(title), list(_utterances(prose)), bool(blocks), bool(_QUOTE.search(prose)), urls)
+
+
+def _utterances(prose: str) -> Iterator[Utterance]:
+    """Yield the first sentences. Block quotes are left out, since they are the docs' words and not the author's."""
+    own_lines = "\n".join(line for line in prose.splitlines() if not line.startswith(">"))
+    count = 0
+    for sentence in sentences(own_lines[:MAX_PROSE_LENGTH]):
+        for utterance in map(_utterance, _parts(URL.sub("…", sentence.shown))):
+            if utterance.words:
+                yield utterance
+            count += len(utterance.words)
+            if count >= MAX_WORDS:
+                return
+
+
+def _parts(sentence: str) -> list[str]:
+    """Cut a long sentence into parts of about equal length, and mark the cuts."""
+    if len(sentence) <= MAX_SENTENCE_LENGTH:
+        return [sentence]
+    width = len(sentence) // ceil(len(sentence) / MAX_SENTENCE_LENGTH) + 20  # room for a last word
+    return "…\n…".join(textwrap.wrap(sentence, width, break_on_hyphens=False)).split("\n")
+
+
+def _utterance(text: str) -> Utterance:
+    text = " ".join(URL.sub("…", text).split())
+    return Utterance(text, words(text))
 
 
 def without_template(body: str) -> str:

@@ -1,94 +1,124 @@
-"""Clues from what a thread says."""
+"""Clues from the words of any thread."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 from math import log1p
+from typing import NamedTuple
 
 from triage.classify.cue_phrases import Cue, find_cues
-from triage.classify.feature_types import FACTS, Clues, Feature, OnTopic, count_features, quoted
-from triage.classify.scope import links_to_docs
-from triage.classify.text import DOC_URL, FILLER, Prose, Word, words
+from triage.classify.feature_types import FACTS, Clues, Feature, OnTopic, Quote, count_features, quoted
+from triage.classify.scope import links_to_owners_docs
+from triage.classify.text import DOC_URL, Prose, Utterance, Word, words
 from triage.sources import Source
 
 NEAR = 5  # words
+MAX_VENDOR_DISTANCE = 3  # words between a vendor's name and a word for its docs
 
 
-def wording_clues(prose: Prose, source: Source, has_files: bool) -> Clues:
+class Reading(NamedTuple):
+    """A sentence with its cues, and the reason that quotes it."""
+
+    utterance: Utterance
+    cues: list[Cue]
+    says: Quote
+
+
+def reading_of(utterance: Utterance, speaker: str, source: Source) -> Reading:
+    verb = "asks" if utterance.is_question else "says"
+    cues = _without_others_docs(list(find_cues(utterance.words)), source)
+    return Reading(utterance, cues, Quote(f"{speaker} {verb} “{utterance.text}”".lstrip()))
+
+
+def wording_clues(prose: Prose, title: Reading, body: Sequence[Reading], source: Source, has_files: bool) -> Clues:
     tags = [word for tag in prose.tags for word in words(tag)]
-    title, body = list(find_cues(prose.title)), list(find_cues(prose.body))
-    facts = [*_title_cues(title, list(find_cues(tags))), *_body_cues(body), *_form(prose, source)]
+    facts = [*_title_cues(title), *_tag_cues(tags), *body_cues(body), *_form(prose, title, body, source)]
     if not has_files:  # which say far better whether the docs are the subject
-        facts += [*_complaints(title), *_complaints(body), *(() if source.docs_only else _silence(facts))]
+        facts += [*_complaints([title]), *_complaints(body), *(() if source.docs_only else _silence(facts))]
     return {
-        "title": [*_terms(prose.title, "the title says"), *_opening(prose.title), *_tags(prose.tags)],
-        "letters": list(_letters(prose.title)),
-        "body": list(_terms(prose.title, "the title says")) + list(_terms(prose.body, "says")),
+        "title": [*_terms(title), *_opening(title), *_tags(prose.tags)],
+        "letters": list(_letters(title)),
+        "body": [term for reading in (title, *body) for term in _terms(reading)],
         FACTS: facts,
     }
 
 
-def _terms(text: list[Word], verb: str) -> Iterator[Feature]:
-    for word in text:
-        yield Feature(word.stem, _quote_as_reason(verb, word))
-    for first, second in pairwise(text):
-        yield Feature(f"{first.stem} {second.stem}", _quote_as_reason(verb, first, second))
+def shared_among(name: str, reasons: Sequence[str], value: float) -> Iterator[Feature]:
+    """Yield one clue in equal shares, so that each sentence that gave it gets a part of its weight."""
+    for reason in reasons:
+        yield Feature(name, reason, value / len(reasons))
 
 
-def _quote_as_reason(verb: str, *text: Word) -> str:
-    """Return a reason that quotes the words, or nothing if they are filler, which would tell a reader nothing."""
-    if text[0].stem in FILLER and text[-1].stem in FILLER:
-        return ""
-    return f"{verb} “{' '.join(word.written for word in text).strip()}”"
+def _without_others_docs(cues: list[Cue], source: Source) -> list[Cue]:
+    """Drop the words for the docs that follow another vendor's name, as in "the CUDA programming guide"."""
+    ours = f"{source.repo} {source.project}".casefold()
+    vendors = [cue.start for cue in cues if cue.name == "vendor" and cue.written.casefold() not in ours]
+    return [
+        cue
+        for cue in cues
+        if cue.family != "subject" or not any(0 < cue.start - start <= MAX_VENDOR_DISTANCE for start in vendors)
+    ]
 
 
-def _citing(verb: str, cue: Cue) -> str:
-    return "" if all(word.stem in FILLER for word in words(cue.written)) else f"{verb} {quoted(cue.written)}"
+def _terms(reading: Reading) -> Iterator[Feature]:
+    stems = [word.stem for word in reading.utterance.words]
+    for term in (*stems, *map(" ".join, pairwise(stems))):
+        yield Feature(term, reading.says)
 
 
-def _opening(title: list[Word]) -> Iterator[Feature]:
-    for word in title[:1]:
-        yield Feature(f"^{word.stem}", _quote_as_reason("the title says", word))
+def _opening(title: Reading) -> Iterator[Feature]:
+    for word in title.utterance.words[:1]:
+        yield Feature(f"^{word.stem}", title.says)
 
 
 def _tags(tags: list[str]) -> Iterator[Feature]:
     for tag in tags:
-        yield Feature(f"[{tag.lower()}]", f"the title is tagged “{tag}”")
+        yield Feature(f"[{tag.lower()}]", OnTopic(f"the title is tagged {quoted(tag)}"))
 
 
-def _letters(title: list[Word]) -> Iterator[Feature]:
-    for word in title:
-        says, padded = _quote_as_reason("the title says", word), f" {word.written.lower()[:30]} "
+def _letters(title: Reading) -> Iterator[Feature]:
+    for word in title.utterance.words:
+        padded = f" {word.written.lower()[:30]} "
         for size in (3, 5):
             for start in range(len(padded) - size + 1):
-                yield Feature(padded[start : start + size], says)
+                yield Feature(padded[start : start + size], title.says)
 
 
-def _title_cues(title: list[Cue], tags: list[Cue]) -> Iterator[Feature]:
+def _title_cues(title: Reading) -> Iterator[Feature]:
     """Yield the features of a title's cues. A title leads with its main point, so earlier cues count for more."""
-    for name, (first, *_) in _group_cues(title).items():
-        says = _citing("the title says", first)
-        yield Feature(f"title {name}", says, 0.6 + 0.6 / (1 + first.start))
-        yield Feature(f"cue {name}", says, 0.7)
-    for name, (first, *_) in _group_cues(tags).items():
-        yield Feature(f"tag {name}", f"the title is tagged {quoted(first.written)}")
+    for name, first in _first_cues(title.cues).items():
+        yield Feature(f"title {name}", title.says, 0.6 + 0.6 / (1 + first.start))
+        yield Feature(f"cue {name}", title.says, 0.7)
 
 
-def _body_cues(found: list[Cue]) -> Iterator[Feature]:
-    for name, cues in _group_cues(found).items():
-        strength = sum(1 / (1 + cue.start / 80) for cue in cues)
-        yield Feature(f"cue {name}", _citing("says", cues[0]), log1p(strength) * 2.5 / (8 + len(found)) ** 0.4)
+def _tag_cues(tags: list[Word]) -> Iterator[Feature]:
+    for name, first in _first_cues(find_cues(tags)).items():
+        says = f"the title is tagged {quoted(first.written)}"
+        yield Feature(f"tag {name}", OnTopic(says) if first.family == "subject" else says)
 
 
-def _complaints(cues: list[Cue]) -> Iterator[Feature]:
-    """Yield features for complaints next to a word for the docs, to tell "the guide is wrong" from "the result is
-    wrong".
-    """
-    subjects = [cue for cue in cues if cue.family == "subject"]
+def body_cues(body: Sequence[Reading]) -> Iterator[Feature]:
+    """Yield the features of a body's cues. Each counts for less if it comes late, or is one of many."""
+    reasons, strengths, position = defaultdict(list), defaultdict[str, float](float), 0
+    for reading in body:
+        for cue in reading.cues:
+            for name in _names(cue):
+                reasons[name].append(reading.says)
+                strengths[name] += 1 / (1 + (position + cue.start) / 80)
+        position += len(reading.utterance.words)
+    scale = 2.5 / (8 + sum(len(reading.cues) for reading in body)) ** 0.4
+    for name, strength in strengths.items():
+        yield from shared_among(f"cue {name}", reasons[name], log1p(strength) * scale)
+
+
+def _complaints(readings: Sequence[Reading]) -> Iterator[Feature]:
+    """Yield the complaints next to a word for the docs, to tell "the guide is wrong" from "the result is wrong"."""
     near = {
-        cue.family: f"has {quoted(cue.written)} next to {quoted(subject.written)}"
-        for subject in subjects
-        for cue in cues
+        cue.family: reading.says
+        for reading in readings
+        for subject in reading.cues
+        if subject.family == "subject"
+        for cue in reading.cues
         if cue.family not in ("subject", "general") and abs(cue.start - subject.start) <= NEAR
     }
     for family, says in near.items():
@@ -98,31 +128,36 @@ def _complaints(cues: list[Cue]) -> Iterator[Feature]:
 def _silence(facts: list[Feature]) -> Iterator[Feature]:
     names = {clue.name for clue in facts}
     if not names & {"title family subject", "tag family subject"}:
-        yield Feature("title silent", OnTopic("the title does not mention the docs"))
+        yield Feature("title silent", OnTopic("the title does not mention our docs"))
         if not names & {"cue docs", "cue docs_at_fault", "links to docs"}:
-            yield Feature("silent", OnTopic("never mentions the docs"), 1.5)
+            yield Feature("silent", OnTopic("never mentions our docs"), 1.5)
 
 
-def _group_cues(cues: Iterable[Cue]) -> dict[str, list[Cue]]:
-    """Group the cues by name, and again by family."""
-    groups = defaultdict(list)
+def _names(cue: Cue) -> tuple[str, ...]:
+    """A cue counts under its own name, and again under its family's."""
+    return (cue.name,) if cue.family == "general" else (cue.name, f"family {cue.family}")
+
+
+def _first_cues(cues: Iterable[Cue]) -> dict[str, Cue]:
+    first: dict[str, Cue] = {}
     for cue in cues:
-        groups[cue.name].append(cue)
-        if cue.family != "general":
-            groups[f"family {cue.family}"].append(cue)
-    return groups
+        for name in _names(cue):
+            first.setdefault(name, cue)
+    return first
 
 
-def _form(prose: Prose, source: Source) -> Iterator[Feature]:
-    if any(word.stem == "?" for word in prose.title):
-        yield Feature("title asks", "the title is a question")
-    if questions := sum(word.stem == "?" for word in prose.body):
-        yield Feature("body asks", "asks a question", log1p(questions))
+def _form(prose: Prose, title: Reading, body: Sequence[Reading], source: Source) -> Iterator[Feature]:
+    if any(word.stem == "?" for word in prose.title.words):
+        yield Feature("title asks", title.says)
+    questions = [reading.says for reading in body if reading.utterance.is_question]
+    yield from shared_among("body asks", questions, log1p(len(questions)))
     if prose.code:
-        yield Feature("code", "shows code or output", 0.7)
+        yield Feature("code", "", 0.7)
     if prose.quotes:
-        yield Feature("quotes", "quotes a passage")
-    if any(links_to_docs(url, source) or DOC_URL.search(url) for url in prose.urls):
-        yield Feature("links to docs", OnTopic("links to documentation"), 1.5)
-    for clue in count_features("words", len(prose.body) / 8, ""):
+        yield Feature("quotes", "")
+    if any(links_to_owners_docs(url, source) for url in prose.urls):
+        yield Feature("links to docs", OnTopic("links to our docs"), 1.5)
+    elif any(DOC_URL.search(url) for url in prose.urls):
+        yield Feature("links to others' docs", "")
+    for clue in count_features("words", sum(len(utterance.words) for utterance in prose.body) / 8, ""):
         yield clue._replace(value=clue.value / 2)

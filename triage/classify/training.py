@@ -1,5 +1,6 @@
 """Fits the model to labelled examples: first docs or not, then the kind of problem."""
 
+import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -15,11 +16,13 @@ from triage.classify.model import CATEGORIES, NOISE, Floats, Hashed, Keys, Model
 RUNNER_UP_SHARE = 0.25
 STRENGTH = 1.8  # the inverse of regularisation
 ISSUE_WEIGHT = 2.0  # issues are scarce
-WRITTEN_WEIGHT = 0.7
 VIEW_WEIGHTS = (1, 0.3, 0.3, 0.12)  # an example whole, and with more and more of it hidden
-# The corpus is learned as first filed, before any label, so these are set rather than fitted. They are log odds:
+# A real issue is learned again with one of these before its title, so that one word does not outweigh a whole report.
+DECOYS = ("Misspelled", "Typo", "Incorrect", "Inconsistent", "Clarify", "Unclear", "Proposal", "Add", "Cleanup", "Move")
+MIN_WORDS_FOR_DECOY = 35
+# The corpus is learned as first filed, before any label or fix, so these are set rather than fitted. They are log odds:
 # what a mark adds to the kind that it names, and what it takes from `not_docs`.
-MARK_WEIGHTS = {"label": (2.0, 3.0), "tag": (2.0, 1.0)}
+MARK_WEIGHTS = {"label": (2.0, 3.0), "tag": (2.0, 1.0), "fix": (1.5, 2.0)}
 
 
 @dataclass(frozen=True)
@@ -37,8 +40,11 @@ class TrainingExample:
             views += [(thread, None), (replace(thread, files=()), None), (replace(thread, title="", body=""), diff)]
         elif thread.kind == "issue" and thread.body:
             views += [(replace(thread, title=""), None)]
+            if thread.number and len(thread.body.split()) >= MIN_WORDS_FOR_DECOY:
+                decoy = DECOYS[zlib.crc32(thread.title.encode(errors="replace")) % len(DECOYS)]
+                views += [(replace(thread, title=f"{decoy} {thread.title}"), None)]
         items = (hashed(gather(seen, example.source, known)) for seen, known in views)
-        return cls(replace(example, diff=None), tuple(item._replace(says=()) for item in items))
+        return cls(replace(example, diff=None), tuple(item._replace(sightings=()) for item in items))
 
 
 def fit(lessons: Sequence[TrainingExample]) -> Model:
@@ -52,7 +58,6 @@ def fit(lessons: Sequence[TrainingExample]) -> Model:
     examples = [lesson.example for lesson in lessons for _ in lesson.views]
     is_issue = np.array([example.thread.kind == "issue" for example in examples])
     wanted[is_issue] *= ISSUE_WEIGHT
-    wanted[[not example.thread.number for example in examples]] *= WRITTEN_WEIGHT
     for rows in (is_issue, ~is_issue):
         wanted[rows] = _half_balanced(wanted[rows])
     kinds = _fit_regression(clues, wanted[:, :NOISE])

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.core.management.base import CommandError, CommandParser
 
-from triage.classify.corpus import CorpusError, written_examples
+from triage.classify.corpus import CorpusError, modelled_examples, written_examples
 from triage.classify.evaluation import cross_validate, figures
 from triage.classify.labelled_commits import commit_labels
 from triage.classify.model import SHIPPED
@@ -47,6 +47,7 @@ class Command(TriageCommand):
 
         outcomes = cross_validate(examples, written + commits, folds)
         measured = {group: figures(outcomes[group]) for group in GROUPS if group in outcomes}
+        written += modelled_examples()  # only now, since they would flatter the figures
         card = Card(examples=len(examples), written_examples=len(written), folds=folds, figures=measured)
         model = replace(fit([TrainingExample.of(example) for example in examples + written + commits]), card=card)
         try:

@@ -21,6 +21,7 @@ from triage.models.docs import MirrorState
 from triage.records import Diff, Location
 from triage.services.analysis.pipeline import lacks_git, own_mirror, with_changed_files
 from triage.services.items.derived_columns import analysis_of
+from triage.services.items.fix_labels import stored_fix_labels
 from triage.services.items.places import place_decisions
 
 FIRST_RETRY_PAUSE = timedelta(seconds=1)
@@ -73,7 +74,7 @@ class _Steps:
 
     def classify(self, classifier: Classifier) -> None:
         with self._step("Classifying"):
-            label = classifier.classify(self.thread, self.source, self.diff)
+            label = classifier.classify(self.thread, self.source, self.diff, stored_fix_labels(self.item))
             self.analysis.label_json = LABEL.dump_python(label, mode="json")
 
     def locate(self) -> None:

@@ -18,6 +18,7 @@ from triage.services import jobs
 from triage.services.database.locks import writing
 from triage.services.items import derived_columns, fix_links
 from triage.services.items.duplicates import DuplicateMarks
+from triage.services.items.fix_labels import fix_labels
 from triage.services.items.fix_links import Key, key_of
 from triage.services.items.likely_fixes import request_matching, update_reviews
 from triage.services.items.places import effective_places, needs_following
@@ -38,6 +39,7 @@ def recompute(item_ids: Collection[int]) -> None:
         claims = fix_links.touching(affected)
         known = changed | _load(Item.objects.numbered((affected | fix_links.ends(claims)) - set(changed)))
         linked = _LinkedFixes(claims, known)
+        labels_before = {key: fix_labels(known[key], known) for key in affected & set(known)}
         to_save = []
         for key in sorted(affected & set(known)):
             item, before = known[key], _column_values(known[key])
@@ -48,6 +50,9 @@ def recompute(item_ids: Collection[int]) -> None:
                 item.changed_at = timezone.now()
                 to_save.append(item)
         save_items(to_save)
+        for key, before_labels in labels_before.items():
+            if fix_labels(known[key], known) != before_labels:
+                _analyze_again(known[key])
         _rewrite_places(list(changed.values()))
         _rewrite_assignments(list(changed.values()))
         update_reviews(to_save)
@@ -127,8 +132,12 @@ def _rewrite_places(items: list[Item]) -> None:
     )
     for item in items:
         if not item.analysis_due_at and needs_following(item, repositories):
-            Item.objects.filter(id=item.id).update(analysis_due_at=timezone.now())
-            jobs.request("analyze", item.repository.source_name)
+            _analyze_again(item)
+
+
+def _analyze_again(item: Item) -> None:
+    Item.objects.filter(id=item.id).update(analysis_due_at=timezone.now())
+    jobs.request("analyze", item.repository.source_name)
 
 
 def _rewrite_assignments(items: list[Item]) -> None:

@@ -14,6 +14,8 @@ from triage.vocabulary import Category
 
 MAX_COMMENTS = 3  # the first ones, since later ones turn from the problem to the work on it
 COMMENT_SHARE = 0.5  # of what the same words would weigh in the report
+# Talk of builds, tests and releases is about the work, and says nothing of the problem.
+_VERDICTS = ("family form", "family truth", "family meaning", "family absence", "family subject")
 
 
 class FixLabel(NamedTuple):
@@ -33,7 +35,8 @@ def _comment_clues(issue: Thread, source: Source) -> Iterator[Feature]:
     text = "\n".join(post.body for post in posts[:MAX_COMMENTS])
     readings = [reading_of(utterance, "a maintainer", source) for utterance in read("", text).body]
     for clue in (*body_cues(readings), *statement_clues(readings)):
-        yield clue._replace(value=clue.value * COMMENT_SHARE)
+        if clue.name.endswith(_VERDICTS):
+            yield clue._replace(value=clue.value * COMMENT_SHARE)
 
 
 def _fix_clues(fixes: Sequence[FixLabel]) -> Iterator[Feature]:

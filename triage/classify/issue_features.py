@@ -5,11 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from math import log1p
 
-from triage.classify.feature_types import FACTS, Clues, Feature
+from triage.classify.feature_types import FACTS, MARKS, Clues, Feature
 from triage.classify.statements import find_statements
 from triage.classify.text import FILLER, words
 from triage.classify.text_features import Reading, shared_among
 
+FAULTS_DOCS = "complaint docs"  # a mark for a report that finds fault with our docs in so many words
 MAX_LINKS = 20
 STATEMENT_VALUE = 1.9
 _SITE = re.compile(r"://(?:www\.)?(github\.com/[\w-]+/[\w.-]+/\w+|[\w.-]+)")
@@ -28,6 +29,8 @@ _COMMON = FILLER | {
 
 def sentence_clues(title: Reading, body: Sequence[Reading]) -> Clues:
     readings = [title, *body]
+    statements = list(statement_clues(readings))
+    faulting = [clue.says for clue in statements if clue.name == "states faults_docs"]
     return {
         "phrasing": [clue for reading in readings for clue in _phrasing(reading)],
         "mood": [
@@ -35,7 +38,8 @@ def sentence_clues(title: Reading, body: Sequence[Reading]) -> Clues:
             for reading in readings
             for cue in reading.cues
         ],
-        FACTS: list(statement_clues(readings)),
+        FACTS: statements,
+        MARKS: [Feature(FAULTS_DOCS, reason) for reason in faulting[:1]],
     }
 
 
@@ -48,9 +52,13 @@ def link_clues(urls: Sequence[str]) -> Clues:
 def statement_clues(readings: Sequence[Reading]) -> Iterator[Feature]:
     reasons = defaultdict(list)
     for reading in readings:
+        names_our_docs = any(cue.family == "subject" for cue in reading.cues)
         for family, name in find_statements(reading.utterance.text):
+            if family == "subject" and not names_our_docs:
+                continue
             reasons[f"states {name}"].append(reading.says)
-            reasons[f"states family {family}"].append(reading.says)
+            if family != "general":
+                reasons[f"states family {family}"].append(reading.says)
     for name, some in reasons.items():
         yield from shared_among(name, some, STATEMENT_VALUE * log1p(len(some)))
 

@@ -8,7 +8,7 @@ from triage.classify.model import NOISE, Floats, Hashed, to_probabilities
 MAX_REASONS = 3
 MAX_QUOTES = 2
 MIN_WEIGHT = 0.2  # in log odds
-MIN_SHARE = 0.25  # of the strongest reason's weight
+MIN_SHARE = 0.35  # of the strongest reason's weight
 NO_REASON = "nothing in it points clearly to a category"
 
 

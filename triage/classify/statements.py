@@ -14,6 +14,12 @@ _PLACEHOLDERS = {
     "NAME": re.compile(r"`[^`]*`"),
     "QUOTE": re.compile(r"[\"“][^\"”]+[\"”]"),
 }
+_CONTRACTIONS = {
+    re.compile(r"(?<=\blet)'s\b", re.IGNORECASE): " us",
+    re.compile(r"\b(it|that|there|what)'s\b", re.IGNORECASE): r"\1 is",
+    re.compile(r"'d\b", re.IGNORECASE): " would",
+    re.compile(r"'m\b", re.IGNORECASE): " am",
+}
 
 
 def find_statements(sentence: str) -> list[tuple[str, str]]:
@@ -26,6 +32,8 @@ def _plain_words(sentence: str) -> str:
     """Return the words in lower case, each followed by a space, with placeholders for code and quotations."""
     for placeholder, pattern in _PLACEHOLDERS.items():
         sentence = pattern.sub(f" {placeholder} ", sentence)
+    for short, long in _CONTRACTIONS.items():
+        sentence = short.sub(long, sentence)
     plain = []
     for stem, written in words(sentence):
         if written in _PLACEHOLDERS:

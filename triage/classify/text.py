@@ -16,6 +16,7 @@ MAX_BODY_LENGTH = 20_000
 MAX_PROSE_LENGTH = 4_000  # of a body without its code and template
 MAX_WORDS = 250
 MAX_SENTENCE_LENGTH = 240  # a longer one is read, and quoted, in parts
+LINK = "[link]"  # stands for an address in a quoted sentence
 
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _FENCE = re.compile(r"(?:```|~~~).*?(?:```|~~~|\Z)", re.DOTALL)
@@ -79,7 +80,7 @@ def _utterances(prose: str) -> Iterator[Utterance]:
     own_lines = "\n".join(line for line in prose.splitlines() if not line.startswith(">"))
     count = 0
     for sentence in sentences(own_lines[:MAX_PROSE_LENGTH]):
-        for utterance in map(_utterance, _parts(URL.sub("…", sentence.shown))):
+        for utterance in map(_utterance, _parts(URL.sub(LINK, sentence.shown))):
             if utterance.words:
                 yield utterance
             count += len(utterance.words)
@@ -96,8 +97,8 @@ def _parts(sentence: str) -> list[str]:
 
 
 def _utterance(text: str) -> Utterance:
-    text = " ".join(URL.sub("…", text).split())
-    return Utterance(text, words(text))
+    text = " ".join(URL.sub(LINK, text).split())
+    return Utterance(text, words(text.replace(LINK, "")))
 
 
 def without_template(body: str) -> str:

@@ -11,6 +11,7 @@ from sklearn.linear_model import LogisticRegression
 from triage.classify.corpus import Example
 from triage.classify.feature_types import MARKS, Feature
 from triage.classify.features import gather
+from triage.classify.issue_features import FAULTS_DOCS
 from triage.classify.model import CATEGORIES, NOISE, Floats, Hashed, Keys, Model, hashed
 
 RUNNER_UP_SHARE = 0.25
@@ -23,6 +24,7 @@ MIN_WORDS_FOR_DECOY = 35
 # The corpus is learned as first filed, before any label or fix, so these are set rather than fitted. They are log odds:
 # what a mark adds to the kind that it names, and what it takes from `not_docs`.
 MARK_WEIGHTS = {"label": (2.0, 3.0), "tag": (2.0, 1.0), "fix": (1.5, 2.0)}
+COMPLAINT_WEIGHT = 2.0  # against `not_docs`. Fitted, it would be lost among the words of a failed installation
 
 
 @dataclass(frozen=True)
@@ -107,7 +109,7 @@ def _fit_regression(clues: csr_array, wanted: Floats) -> Floats:
 
 
 def _marks() -> Model:
-    rows = {}
+    rows = {FAULTS_DOCS: -COMPLAINT_WEIGHT * np.eye(len(CATEGORIES))[NOISE]}
     for mark, (for_kind, for_docs) in MARK_WEIGHTS.items():
         rows[f"{mark} docs"] = -for_docs * np.eye(len(CATEGORIES))[NOISE]
         for category, row in zip(CATEGORIES, np.eye(len(CATEGORIES)), strict=True):

@@ -30,7 +30,9 @@ class Classifier:
     def version(self) -> str:
         return f"{FEATURES_VERSION}-{self.model.fingerprint}"
 
-    def classify(self, thread: Thread, source: Source, diff: Diff | None = None, fixes: Sequence[FixLabel] = ()) -> Label:
+    def classify(
+        self, thread: Thread, source: Source, diff: Diff | None = None, fixes: Sequence[FixLabel] = ()
+    ) -> Label:
         if foreign := outside_scope(thread, source):
             return foreign
         item = hashed(gather(thread, source, diff, fixes))

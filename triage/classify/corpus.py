@@ -119,4 +119,6 @@ def _written(name: str, kind: Kind) -> Iterator[Example]:
         for line in lines:
             title, body, *also = line.split(" | ")
             thread = Thread(repo=source.repo, kind=kind, title=title, body=body)
-            yield Example(thread, source, Category(category), Category(also[0]) if also else None, weight=WRITTEN_WEIGHTS[kind])
+            yield Example(
+                thread, source, Category(category), Category(also[0]) if also else None, weight=WRITTEN_WEIGHTS[kind]
+            )

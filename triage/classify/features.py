@@ -21,8 +21,8 @@ _SHAPE = ("edit ", "edits band", "added share", "share ")
 def gather(thread: Thread, source: Source, diff: Diff | None = None, fixes: Sequence[FixLabel] = ()) -> Clues:
     prose = read(thread.title, thread.body)
     files = thread.files or [change.file for change in (diff.files if diff else ())]
-    title = reading_of(prose.title, "the title", source)
-    body = [reading_of(utterance, "", source) for utterance in prose.body]
+    title = reading_of(prose.title, source, is_title=True)
+    body = [reading_of(utterance, source) for utterance in prose.body]
     parts = [wording_clues(prose, title, body, source, bool(files))]
     if thread.kind == "issue":
         parts += [sentence_clues(title, body), link_clues(prose.urls), follow_up_clues(thread, source, fixes)]
@@ -33,17 +33,23 @@ def gather(thread: Thread, source: Source, diff: Diff | None = None, fixes: Sequ
     clues: Clues = {FACTS: [Feature(f"is {thread.kind}", "")], MARKS: list(_marks(thread, prose.tags, source))}
     if source.docs_only:
         clues[FACTS].append(Feature("docs only", "", 2))
-    elif source.scope and source.scope.words:  # what is ours has been picked from a tracker for many components
-        clues[FACTS].append(Feature("shared tracker", "", 2))
     for part in parts:
         for group, some in part.items():
             clues.setdefault(group, []).extend(some)
     setting = f"issue {source.docs_only}" if thread.kind == "issue" else f"pull {bool(diff)}"
     clues[FACTS] += [*_per_tracker_kind(clues[FACTS], setting), *_title_and_change_pairs(clues[FACTS])]
     if thread.kind == "issue":
-        clues[FACTS].append(Feature(f"filed in {source.repo.casefold()}", "", 2))
-        clues[FACTS] = [clue._replace(value=clue.value * ISSUE_FACTS) for clue in clues[FACTS]]
+        facts = [*clues[FACTS], *_tracker(source)]
+        clues[FACTS] = [clue._replace(value=clue.value * ISSUE_FACTS) for clue in facts]
     return clues
+
+
+def _tracker(source: Source) -> Iterator[Feature]:
+    """Trackers that hold software too differ much in their share of noise."""
+    if not source.docs_only:
+        yield Feature(f"filed in {source.repo.casefold()}", "", 2)
+        if source.scope and source.scope.words:  # our threads are picked from those of many components
+            yield Feature("shared tracker", "", 2)
 
 
 def _marks(thread: Thread, tags: list[str], source: Source) -> Iterator[Feature]:

@@ -13,6 +13,7 @@ from triage.classify.training import TrainingExample, design_matrix, shared_keys
 from triage.vocabulary import Category
 
 FOLDS = 4
+REHEARSAL_STEP = 2  # every second written example is learned again, which is enough to keep the model from drifting
 FREEDOM = 0.7  # how far the weights may move from the shipped ones: the inverse of regularisation
 HIDING_COSTS = 3  # wrong labels
 BOLDNESS = (1, 0.75, 0.5, 0.25, 0)  # how much of what was learned in favour of `not_docs` is kept
@@ -33,7 +34,7 @@ def try_learning(shipped: Model, lessons: Sequence[TrainingExample], to_beat: Se
 
     `to_beat` has the labels that the model in use gave the examples before it had learned them.
     """
-    rehearsal = [TrainingExample.of(example) for example in written_examples()]
+    rehearsal = [TrainingExample.of(replace(example, weight=1)) for example in written_examples()[::REHEARSAL_STEP]]
     fold_of = np.array(families([lesson.example for lesson in lessons])) % FOLDS
     without = {
         fold: adapt(shipped, [lessons[at] for at in np.flatnonzero(fold_of != fold).tolist()] + rehearsal)

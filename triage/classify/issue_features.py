@@ -29,7 +29,7 @@ _COMMON = FILLER | {
 
 def sentence_clues(title: Reading, body: Sequence[Reading]) -> Clues:
     readings = [title, *body]
-    statements = list(statement_clues(readings))
+    statements = list(_statement_clues(readings))
     faulting = [clue.says for clue in statements if clue.name == "states faults_docs"]
     return {
         "phrasing": [clue for reading in readings for clue in _phrasing(reading)],
@@ -49,7 +49,7 @@ def link_clues(urls: Sequence[str]) -> Clues:
     return {"links": [Feature(site[1], "") for site in sites if site]}
 
 
-def statement_clues(readings: Sequence[Reading]) -> Iterator[Feature]:
+def _statement_clues(readings: Sequence[Reading]) -> Iterator[Feature]:
     reasons = defaultdict(list)
     for reading in readings:
         names_our_docs = any(cue.family == "subject" for cue in reading.cues)

@@ -6,8 +6,10 @@ from functools import cache
 from pathlib import Path
 
 from triage.classify.text import words
+from triage.vocabulary import Category
 
 STATEMENTS = Path(__file__).with_name("data") / "statements.toml"
+VERDICT = "verdict"  # the family for comments
 
 _PLACEHOLDERS = {
     "MARK": re.compile(r"`[^\w`]{1,2}`"),
@@ -20,12 +22,19 @@ _CONTRACTIONS = {
     re.compile(r"'d\b", re.IGNORECASE): " would",
     re.compile(r"'m\b", re.IGNORECASE): " am",
 }
+_DOUBTED = re.compile(r"\b(?:if|whether|unless|doubt|not (?:think|believe|sure|agree)) .*")
 
 
 def find_statements(sentence: str) -> list[tuple[str, str]]:
     """Return the family and the name of each statement that the sentence makes."""
     plain = _plain_words(sentence)
-    return [statement for statement, pattern in _patterns().items() if pattern.search(plain)]
+    return [key for key, pattern in _patterns().items() if key[0] != VERDICT and pattern.search(plain)]
+
+
+def find_verdicts(sentence: str) -> list[Category]:
+    """Return the kinds of problem that a sentence of a comment names."""
+    plain = _DOUBTED.sub("", _plain_words(sentence))
+    return [Category(key[1]) for key, pattern in _patterns().items() if key[0] == VERDICT and pattern.search(plain)]
 
 
 def _plain_words(sentence: str) -> str:
@@ -46,7 +55,9 @@ def _plain_words(sentence: str) -> str:
 @cache
 def _patterns() -> dict[tuple[str, str], re.Pattern[str]]:
     families = tomllib.loads(STATEMENTS.read_text(encoding="utf-8"))
-    word_lists = {name: re.sub(r",\s+", "|", listed.replace("\n", " ")) for name, listed in families.pop("words").items()}
+    word_lists = {
+        name: re.sub(r",\s+", "|", listed.replace("\n", " ")) for name, listed in families.pop("words").items()
+    }
     return {
         (family, name): _compile(forms, word_lists)
         for family, statements in families.items()

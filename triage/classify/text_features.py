@@ -24,15 +24,15 @@ class Reading(NamedTuple):
     says: Quote
 
 
-def reading_of(utterance: Utterance, speaker: str, source: Source) -> Reading:
+def reading_of(utterance: Utterance, source: Source, is_title: bool = False) -> Reading:
     verb = "asks" if utterance.is_question else "says"
     cues = _without_others_docs(list(find_cues(utterance.words)), source)
-    return Reading(utterance, cues, Quote(f"{speaker} {verb} “{utterance.text}”".lstrip()))
+    return Reading(utterance, cues, Quote(f"{'the title ' if is_title else ''}{verb} “{utterance.text}”"))
 
 
 def wording_clues(prose: Prose, title: Reading, body: Sequence[Reading], source: Source, has_files: bool) -> Clues:
     tags = [word for tag in prose.tags for word in words(tag)]
-    facts = [*_title_cues(title), *_tag_cues(tags), *body_cues(body), *_form(prose, title, body, source)]
+    facts = [*_title_cues(title), *_tag_cues(tags), *_body_cues(body), *_form(prose, title, body, source)]
     if not has_files:  # which say far better whether the docs are the subject
         facts += [*_complaints([title]), *_complaints(body), *(() if source.docs_only else _silence(facts))]
     return {
@@ -97,7 +97,7 @@ def _tag_cues(tags: list[Word]) -> Iterator[Feature]:
         yield Feature(f"tag {name}", OnTopic(says) if first.family == "subject" else says)
 
 
-def body_cues(body: Sequence[Reading]) -> Iterator[Feature]:
+def _body_cues(body: Sequence[Reading]) -> Iterator[Feature]:
     """Yield the features of a body's cues. Each counts for less if it comes late, or is one of many."""
     reasons, strengths, position = defaultdict(list), defaultdict[str, float](float), 0
     for reading in body:

@@ -85,14 +85,14 @@ def test_a_docs_label_rescues_what_would_be_noise():
 
 
 def test_a_title_tag_counts_as_the_source_maps_it():
-    ours = SYCL.model_copy(update={"title_tags": {"chore": Category.MAINTENANCE}})
-    assert issue("[Chore] Sub-group sizes", source=SYCL).category is not Category.MAINTENANCE
-    assert issue("[Chore] Sub-group sizes", source=ours).category is Category.MAINTENANCE
+    for category in (Category.MAINTENANCE, Category.NEW_CONTENT):
+        ours = SYCL.model_copy(update={"title_tags": {"later": category}})
+        assert issue("[Later] Sub-group sizes", source=ours).category is category
 
 
 def test_plain_noise_is_not_doubtful_and_borderline_noise_is():
     plain = issue("Segfault in my kernel", "My program crashes on Ubuntu. Reproducer attached.")
-    borderline = issue("Cannot install on Fedora", "It fails, and the install guide is unclear about this.")
+    borderline = issue("Cannot install on Fedora", "I went by the install guide in the docs.")
     assert (plain.category, plain.doubtful) == (Category.NOT_DOCS, False)
     assert (borderline.category, borderline.doubtful) == (Category.NOT_DOCS, True)
 

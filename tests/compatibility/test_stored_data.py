@@ -39,8 +39,8 @@ def test_a_database_opens_whole(release, database, site, redis):
     site.env["REDIS_URL"] = redis.url  # with no worker, so that no job changes or mends anything
     site.up()
     api = Api(site, expected["tokens"]["writing"])
-    assert trimmed_to(expected["model"], api.get("/model")) == expected["model"]
-    assert api.send("POST", "/analyze", NEW_GLOSSARY_REPORT)["category"] == "maintenance"
+    trainings = expected["model"]["trainings"]
+    assert trimmed_to(trainings, api.get("/model")["trainings"]) == trainings
     assert_everything_is_there(site, expected)
 
 
@@ -65,7 +65,7 @@ def test_pending_jobs_run_and_lose_nothing(release, database, site, hub):
     assert len(hub.writes) == 1  # what the release had written is not written again
     decisions = expected["values"]["decisions"]
     assert trimmed_to(decisions, stored_values(api)["decisions"]) == decisions
-    assert api.send("POST", "/analyze", NEW_GLOSSARY_REPORT)["category"] == "maintenance"
+    until(lambda: api.send("POST", "/analyze", NEW_GLOSSARY_REPORT)["category"] == "maintenance")  # learned again
     assert "Traceback" not in site.log
 
 

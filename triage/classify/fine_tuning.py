@@ -13,7 +13,7 @@ from triage.classify.training import TrainingExample, design_matrix, shared_keys
 from triage.vocabulary import Category
 
 FOLDS = 4
-REHEARSAL_STEP = 2  # every second written example is learned again, which is enough to keep the model from drifting
+REHEARSAL_STEP = 4  # every fourth written example is learned again, which is enough to keep the model from drifting
 FREEDOM = 0.7  # how far the weights may move from the shipped ones: the inverse of regularisation
 HIDING_COSTS = 3  # wrong labels
 BOLDNESS = (1, 0.75, 0.5, 0.25, 0)  # how much of what was learned in favour of `not_docs` is kept

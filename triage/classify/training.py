@@ -21,8 +21,8 @@ VIEW_WEIGHTS = (1, 0.3, 0.3, 0.12)  # an example whole, and with more and more o
 # A real issue is learned again with one of these before its title, so that one word does not outweigh a whole report.
 DECOYS = ("Misspelled", "Typo", "Incorrect", "Inconsistent", "Clarify", "Unclear", "Proposal", "Add", "Cleanup", "Move")
 MIN_WORDS_FOR_DECOY = 35
-# The corpus is learned as first filed, before any label, comment or fix, so these are set rather than fitted. They are log odds:
-# what a mark adds to the kind that it names, and what it takes from `not_docs`.
+# The corpus is learned as first filed, before any label, comment or fix, so these are set rather than fitted.
+# They are log odds: what a mark adds to the kind that it names, and what it takes from `not_docs`.
 MARK_WEIGHTS = {"label": (2.0, 4.5), "tag": (2.0, 1.0), "fix": (1.5, 2.0), "verdict": (1.5, 0.0)}
 COMPLAINT_WEIGHT = 2.0  # against `not_docs`. Fitted, it would be lost among the words of a failed installation
 

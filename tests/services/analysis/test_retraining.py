@@ -234,7 +234,9 @@ def test_an_upgrade_learns_again_on_top_of_the_new_shipped_model(maintainer, han
     correct(maintainer, handbook)
     learn()
     Training.objects.update(base="older", stamp="older")
+    Job.objects.all().delete()
     assert current_classifier().version == SHIPPED
+    assert Job.objects.get(name="learn").due_at
     assert model_report().why_retired == UPGRADED
     learn()
     assert said_of("Lorebook: occupancy") is Category.MAINTENANCE

@@ -17,6 +17,7 @@ from triage.models.sources import all_sources
 from triage.queries.learning import (
     MIN_DECISIONS,
     TAKEN_BACK,
+    UPGRADED,
     CategoryDecision,
     is_outdated,
     learnable,
@@ -38,6 +39,7 @@ MAX_DECISIONS = 2_000  # the newest
 def current_classifier() -> Classifier:
     """Return the learned model if the decisions that it learned from still stand, or else the shipped one."""
     retire_outdated_model()
+    _replace_earlier_releases_model()
     shipped = shipped_classifier()
     learned = Training.objects.in_use(shipped.version)
     return _stored(learned.version) if learned else shipped
@@ -52,6 +54,15 @@ def retire_outdated_model() -> None:
             Training.objects.update(stamp="")  # the same decisions, if they are made again, are learned again
             jobs.request("learn")
             _request_analysis()
+
+
+def _replace_earlier_releases_model() -> None:
+    """After an upgrade, have the decisions learned again at once, rather than at the next daily training."""
+    earlier = Training.objects.filter(weights__isnull=False).exclude(base=shipped_classifier().version)
+    if earlier.exists():
+        with writing():
+            _retire(earlier, UPGRADED)
+            jobs.request("learn")
 
 
 @lru_cache(1)

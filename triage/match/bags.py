@@ -50,7 +50,7 @@ def bag_of(counts: Mapping[int, int] | Iterable[int], limit: int | None = None) 
     terms, times = (np.fromiter(column, np.int64, len(counted)) for column in (counted, counted.values()))
     rarest_first = np.argsort(-times, kind="stable")[:limit][::-1]  # of two terms with one hash, the rarer counts
     kept, positions = np.unique(terms[rarest_first] % VOCABULARY, return_index=True)
-    return (kept << 8 | np.minimum(times[rarest_first][positions], 0xFF)).astype(np.uint32)
+    return np.array(kept << 8 | np.minimum(times[rarest_first][positions], 0xFF), np.uint32)
 
 
 def terms_in(bag: Bag) -> Bag:

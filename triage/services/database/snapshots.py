@@ -41,7 +41,7 @@ def take_snapshot() -> Path | None:
     try:
         path.parent.mkdir(mode=0o700, exist_ok=True)
         try:
-            with draft.open("wb") as file:
+            with draft.open("wb") as file, connection.wrap_database_errors:
                 if on_sqlite:
                     _copy_sqlite(draft)
                 else:
@@ -51,7 +51,7 @@ def take_snapshot() -> Path | None:
             draft.replace(path)
         finally:
             draft.unlink(missing_ok=True)
-    except (OSError, Error, connection.Database.Error) as error:
+    except (OSError, Error) as error:
         raise SnapshotError(f"Nothing was migrated, because the database cannot be copied to {path}: {error}") from None
     return path
 

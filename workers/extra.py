@@ -1,7 +1,6 @@
 """The analysis lane's second process. It takes its jobs' keys as JSON, and ends when its standard input closes."""
 
 import json
-import signal
 import sys
 import threading
 
@@ -10,7 +9,6 @@ from triage.services.jobs.kinds import Lane
 
 
 def main() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent, which then closes our input
     keys, ended = json.loads(sys.argv[1]), threading.Event()
     runner = threading.Thread(
         target=threads.run, args=(lambda: keys, lambda pending: not ended.is_set(), [Lane.ANALYSIS]), daemon=True

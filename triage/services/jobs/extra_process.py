@@ -1,7 +1,9 @@
 """A second process for the analysis lane while it is behind, since the threads of one process share a core."""
 
 import json
+import logging
 import os
+import signal
 import subprocess
 import sys
 import time
@@ -13,6 +15,13 @@ MIN_SECONDS_BEHIND = 2  # it takes about as long to start
 MAX_SECONDS_IDLE = 10
 MAX_SECONDS_TO_END = 5
 PAUSE_AFTER_END_SECONDS = 30  # so that one which cannot start is not started over and over
+log = logging.getLogger(__name__)
+
+
+def has_two_cores() -> bool:
+    """Return whether this process may use more than one core, which may be fewer than the machine has."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return (cores or 1) > 1
 
 
 class ExtraProcess:
@@ -37,11 +46,17 @@ class ExtraProcess:
         if not self.is_running or keys != self._keys or now - self._needed_at > MAX_SECONDS_IDLE:
             self.end()
         if not self._process and now >= max(self._caught_up_at + MIN_SECONDS_BEHIND, self._allowed_at):
-            self._process, self._keys = _start(keys), keys
+            try:
+                self._process, self._keys = _start(keys), keys
+            except OSError as error:
+                log.warning("A second process cannot be started, so the analysis takes longer: %s", error)
+                self._allowed_at = now + PAUSE_AFTER_END_SECONDS
 
     def end(self) -> None:
         if not self._process:
             return
+        if status := self._process.poll():
+            log.warning("The second process has stopped with status %s. This one takes over its work.", status)
         try:
             self._process.communicate(timeout=MAX_SECONDS_TO_END)
         except subprocess.TimeoutExpired:
@@ -53,4 +68,10 @@ class ExtraProcess:
 def _start(keys: Mapping[str, Sequence[str]]) -> subprocess.Popen[bytes]:
     folders = filter(None, [str(settings.PACKAGE_DIR.parent), os.environ.get("PYTHONPATH")])
     command = [sys.executable, "-P", "-m", "workers.extra", json.dumps(keys)]
-    return subprocess.Popen(command, stdin=subprocess.PIPE, env=os.environ | {"PYTHONPATH": os.pathsep.join(folders)})
+    variables = os.environ | {"PYTHONPATH": os.pathsep.join(folders)}
+    # Ctrl-C is for this process, which then ends the other. That inherits the block, so it holds from its first moment.
+    blocked = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        return subprocess.Popen(command, stdin=subprocess.PIPE, env=variables)
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, blocked)

@@ -2,7 +2,6 @@
 
 import gc
 import logging
-import os
 import sys
 import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -12,7 +11,7 @@ from django.db import Error, close_old_connections, connection
 from triage.models import Job
 from triage.services.database.locks import commit_without_waiting
 from triage.services.jobs import scheduler
-from triage.services.jobs.extra_process import ExtraProcess
+from triage.services.jobs.extra_process import ExtraProcess, has_two_cores
 from triage.services.jobs.kinds import JOBS, MAX_RUNNING, Lane
 
 POLL_SECONDS = 0.3
@@ -35,7 +34,7 @@ def run(
     gc.set_threshold(100_000)  # analysis makes many small objects and few cycles
     sys.setswitchinterval(SWITCH_SECONDS)
     stop, stepped = threading.Event(), threading.Event()
-    extra = ExtraProcess() if two_cores and (os.cpu_count() or 1) > 1 else None
+    extra = ExtraProcess() if two_cores and has_two_cores() else None
     workers = [_Worker(lane, keys, stop, stepped) for lane in lanes for _ in range(MAX_RUNNING.get(lane, 1))]
     for worker in workers:
         worker.start()

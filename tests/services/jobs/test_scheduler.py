@@ -138,3 +138,13 @@ def test_the_analysis_lane_finishes_a_job_before_it_turns_to_another(run):
     while run(order.append):
         pass
     assert order == [HIP, OPENCL]
+
+
+def test_a_short_job_does_not_wait_for_the_end_of_a_long_one(run):
+    jobs.request("lint", HIP)
+    run(lambda key: jobs.RunAgain())
+    jobs.request("maintainers", OPENCL)
+    order = []
+    while run(order.append):
+        pass
+    assert order == [OPENCL, HIP]

@@ -97,8 +97,8 @@ def ready(jobs: QuerySet[Job]) -> QuerySet[Job]:
 
 
 def run_next(jobs: QuerySet[Job]) -> bool:
-    """Run a step of the job in focus, or else of the one that has waited longest. False when none is ready."""
-    for job in sorted(ready(jobs), key=lambda job: (job.background, job.id != focus.job_id, job.due_at, job.id)):
+    """Run a step of the most urgent job. False when none is ready."""
+    for job in sorted(ready(jobs), key=_urgency):
         job.lease = uuid.uuid4()
         if ready(Job.objects.filter(id=job.id)).update(lease=job.lease, leased_until=timezone.now() + LEASE):
             with _leased(job) as held, focus.on(job):
@@ -109,6 +109,11 @@ def run_next(jobs: QuerySet[Job]) -> bool:
                 held.filter(due_at=job.due_at).update(due_at=next_due, background=background)
             return True
     return False
+
+
+def _urgency(job: Job) -> tuple[object, ...]:
+    """Short jobs come before the long ones that follow the analysis, of which the one in focus is finished first."""
+    return job.background, JOBS[job.name].after_analysis, job.id != focus.job_id, job.due_at, job.id
 
 
 def load_step(name: str) -> Callable[..., RunAgain | None]:

@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from tests.support import HIP
+from tests.support import HIP, make_item
 from triage.models import Job
 from triage.models.sources import all_sources
 from triage.services.jobs import scheduler
@@ -11,10 +11,20 @@ from triage.services.jobs.sync import ALWAYS, sync
 
 
 @pytest.fixture
-def jobs_of_a_pass(transactional_db, sources, monkeypatch):
-    def run():
+def jobs_of_a_pass(transactional_db, sources, monkeypatch, settings, tmp_path):
+    settings.PACKAGE_DIR = tmp_path / "program"
+    settings.PACKAGE_DIR.mkdir()
+    (settings.PACKAGE_DIR / "old.py").touch()
+
+    def run(collect=lambda: None):
         ran = set()
-        monkeypatch.setattr(scheduler, "load_step", lambda name: lambda key: ran.add(name))
+
+        def step(name):
+            ran.add(name)
+            if name == "collect":
+                collect()
+
+        monkeypatch.setattr(scheduler, "load_step", lambda name: lambda key: step(name))
         sync([all_sources()[HIP]])
         return ran
 
@@ -33,3 +43,27 @@ def test_a_new_setting_makes_every_job_run(jobs_of_a_pass, monkeypatch):
     everything = jobs_of_a_pass()
     monkeypatch.setenv("TRIAGE_LINT_HEADERS", "include")
     assert jobs_of_a_pass() == everything
+
+
+def test_installing_clang_makes_every_job_run(jobs_of_a_pass, monkeypatch):
+    everything = jobs_of_a_pass()
+    monkeypatch.setattr("triage.services.jobs.sync.find_clang", lambda: "/new/clang")
+    assert jobs_of_a_pass() == everything
+
+
+def test_a_changed_source_makes_every_job_run(jobs_of_a_pass, monkeypatch):
+    everything = jobs_of_a_pass()
+    changed = {HIP: all_sources()[HIP].model_copy(update={"release_tags": "v*"})}
+    monkeypatch.setattr("triage.services.jobs.sync.reload_sources", lambda: changed)
+    assert jobs_of_a_pass() == everything
+
+
+def test_an_upgrade_during_a_pass_makes_every_job_run_in_the_next(jobs_of_a_pass, settings):
+    everything = jobs_of_a_pass(collect=(settings.PACKAGE_DIR / "new.py").touch)
+    assert jobs_of_a_pass() == everything
+
+
+def test_news_wakes_the_resting_jobs_in_the_same_pass(jobs_of_a_pass):
+    everything = jobs_of_a_pass()
+    assert jobs_of_a_pass(collect=lambda: make_item(1)) == everything
+    assert jobs_of_a_pass() == set(ALWAYS)

@@ -2,13 +2,14 @@
 
 import hashlib
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import timedelta
 
 from django.conf import settings
 from django.db.models import Max, Q, QuerySet
 from django.utils import timezone
 
+from triage.lint.examples.clang import find_clang
 from triage.models import Analysis, Decision, Item, Job
 from triage.models.learning import Training
 from triage.models.sources import all_sources, reload_sources
@@ -32,15 +33,23 @@ def sync(sources: Sequence[Source], two_cores: bool = False) -> list[Job]:
     wanted = Q(*(Q(name=name, key__in=some) for name, some in keys.items()), _connector=Q.OR)
     ours, stamp_file = Job.objects.filter(wanted), settings.DATA_DIR / STAMP_FILE
     ours.update(failures=0)
-    is_settled = stamp_file.exists() and stamp_file.read_bytes() == _stamp(keys) and not _analysis_is_unfinished()
-    resting = _recently_done(ours) if is_settled else set()
-    for name, some in keys.items():
-        for key in some:
-            if (name, key) not in resting:
-                jobs.request(name, key)
-    threads.run(lambda: keys, lambda pending: any(map(_worth_waiting_for, pending)), two_cores=two_cores)
-    stamp_file.write_bytes(_stamp(keys))
+    setup = _setup(keys)
+    before = _stamp(setup)
+    is_settled = stamp_file.exists() and stamp_file.read_bytes() == before and not _analysis_is_unfinished()
+    every = [(name, key) for name, some in keys.items() for key in some]
+    resting = _done(ours.filter(succeeded_at__gt=timezone.now() - MAX_REST)) if is_settled else []
+    _run([job for job in every if job not in resting], keys, two_cores)
+    after = _stamp(setup)
+    if after != before:  # a job may have rested, or run before the news came, such as a blocker's in another source
+        _run(_done(ours), keys)
+    stamp_file.write_bytes(after)
     return list(ours.exclude(error=""))
+
+
+def _run(requests: Iterable[tuple[str, str]], keys: Mapping[str, Sequence[str]], two_cores: bool = False) -> None:
+    for name, key in requests:
+        jobs.request(name, key)
+    threads.run(lambda: keys, lambda pending: any(map(_worth_waiting_for, pending)), two_cores=two_cores)
 
 
 def _worth_waiting_for(job: Job) -> bool:
@@ -49,9 +58,9 @@ def _worth_waiting_for(job: Job) -> bool:
     )
 
 
-def _recently_done(ours: QuerySet[Job]) -> set[tuple[str, str]]:
-    done = ours.filter(error="", due_at=None, succeeded_at__gt=timezone.now() - MAX_REST).exclude(name__in=ALWAYS)
-    return set(done.values_list("name", "key"))
+def _done(some: QuerySet[Job]) -> list[tuple[str, str]]:
+    """Return the names and keys of the jobs that have nothing left to do, but for those that bring the news."""
+    return list(some.filter(error="", due_at=None).exclude(name__in=ALWAYS).values_list("name", "key"))
 
 
 def _analysis_is_unfinished() -> bool:
@@ -59,13 +68,16 @@ def _analysis_is_unfinished() -> bool:
     return due.exists() or Analysis.objects.filter(retry_at__isnull=False).exists()
 
 
-def _stamp(keys: Mapping[str, Sequence[str]]) -> bytes:
-    """Return a hash of what the jobs work from, besides GitHub and git: the program, its settings and the database."""
+def _setup(keys: Mapping[str, Sequence[str]]) -> tuple[object, ...]:
+    """Return what tells this program and its settings from others. An upgrade during the pass counts for the next."""
+    program = max(path.stat().st_ctime_ns for path in settings.PACKAGE_DIR.rglob("*.*") if path.suffix != ".pyc")
+    return keys, program, bool(settings.GITHUB_TOKEN), os.environ.get("TRIAGE_LINT_HEADERS"), find_clang()
+
+
+def _stamp(setup: tuple[object, ...]) -> bytes:
+    """Return a hash of what the jobs work from, besides GitHub and git."""
     inputs = (
-        keys,
-        max(path.stat().st_ctime_ns for path in settings.PACKAGE_DIR.rglob("*.*") if path.suffix != ".pyc"),
-        bool(settings.GITHUB_TOKEN),
-        os.environ.get("TRIAGE_LINT_HEADERS"),
+        setup,
         [source.model_dump_json() for source in reload_sources().values()],
         Item.objects.aggregate(Max("changed_at")),
         Decision.objects.aggregate(Max("id")),

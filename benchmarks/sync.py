@@ -6,13 +6,15 @@
 STANDIN is the stand-in's `serve` script, and THREADS a corpus folder's threads. Options that this script does not know,
 such as --clone and --default-branch, go to the stand-in. Each first sync is into a new SQLite data folder, mirrors
 and analysis included, and a pass with no change follows it. "located" is the moment of the first sync at which every
-thread is collected, classified and located. Memory is the peak of the largest process, and then the largest sum of
-the resident sizes of all processes, git included, in which what they share counts once for each.
+thread is collected, classified and located. CPU time is that of all processes but the stand-in. Memory is the peak of
+the largest process, and then the largest sum over all of them, git included, in which what they share counts once.
+The script needs Linux.
 """
 
 import argparse
 import json
 import os
+import re
 import sqlite3
 import subprocess
 import sys
@@ -23,11 +25,12 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 from urllib.request import ProxyHandler, build_opener
 
 MANAGE = Path(__file__).resolve().parent.parent / "manage.py"
 TOKEN = "benchmark"
-SAMPLE_SECONDS = 0.5
+SAMPLE_SECONDS = 1
 LOCATING = """SELECT count(*), count(due_at) FROM triage_job
     WHERE name IN ('collect', 'mirror', 'diffs', 'analyze', 'maintainers') AND NOT (name = 'mirror' AND error != '')"""
 
@@ -42,10 +45,8 @@ class Run:
     total_megabytes: float
 
     def __str__(self) -> str:
-        return (
-            f"{self.requests:>6,} requests {self.points:>6,} points {self.seconds:>7.1f} s "
-            f"{self.cpu_seconds:>7.1f} s CPU {self.megabytes:>5.0f} MB {self.total_megabytes:>5.0f} MB in all"
-        )
+        used = cost(self.seconds, self.cpu_seconds, self.megabytes, self.total_megabytes)
+        return f"{self.requests:>6,} requests {self.points:>6,} points {used}"
 
 
 class Sampler(threading.Thread):
@@ -59,20 +60,38 @@ class Sampler(threading.Thread):
     def run(self) -> None:
         started = time.monotonic()
         while not self.ended.wait(SAMPLE_SECONDS):
-            sizes = self._megabytes()
-            self.largest, self.total = max([self.largest, *sizes]), max(self.total, sum(sizes))
+            usages = list(family_usage(self.pid))
+            self.largest = max([self.largest, *(usage.resident for usage in usages)])
+            self.total = max(self.total, sum(usage.proportional for usage in usages))
             if self.is_located and self.is_located():
                 self.is_located = None
-                memory = f"{self.largest:>19.0f} MB {self.total:>5.0f} MB in all"
-                print(f"located    {time.monotonic() - started:>37.1f} s{memory}", flush=True)
+                seconds, cpu_seconds = time.monotonic() - started, sum(usage.cpu_seconds for usage in usages)
+                print(f"located    {'':29} {cost(seconds, cpu_seconds, self.largest, self.total)}", flush=True)
 
-    def _megabytes(self) -> list[float]:
-        listing = subprocess.check_output(["ps", "-A", "-o", "pid=,ppid=,rss="], text=True)
-        rows = [tuple(map(int, line.split())) for line in listing.splitlines()]
-        family = [self.pid]
-        for parent in family:
-            family += [pid for pid, ppid, _ in rows if ppid == parent]
-        return [size / 2**10 for pid, _, size in rows if pid in family]
+
+class Usage(NamedTuple):
+    cpu_seconds: float  # with that of the children that have ended
+    resident: float  # megabytes
+    proportional: float  # megabytes, with only its share of what other processes map too
+
+
+def family_usage(pid: int) -> Iterator[Usage]:
+    """Yield what a process uses, and each of its descendants."""
+    stats = {}
+    for folder in Path("/proc").glob("[0-9]*"):
+        with suppress(OSError):  # it has just ended
+            stats[folder.name] = (folder / "stat").read_text().rpartition(")")[2].split()
+    family = [str(pid)]
+    for member in family:
+        family += [child for child, (_, parent, *_) in stats.items() if parent == member]
+        with suppress(OSError):
+            sizes = re.findall(r"^[RP]ss: +(\d+)", Path("/proc", member, "smaps_rollup").read_text(), re.MULTILINE)
+            ticks = sum(map(int, stats[member][11:15]))
+            yield Usage(ticks / os.sysconf("SC_CLK_TCK"), *(int(size) / 2**10 for size in sizes or (0, 0)))
+
+
+def cost(seconds: float, cpu_seconds: float, largest: float, total: float) -> str:
+    return f"{seconds:>7.1f} s {cpu_seconds:>7.1f} s CPU {largest:>5.0f} MB {total:>5.0f} MB in all"
 
 
 @contextmanager
@@ -109,8 +128,7 @@ def measure(
                 sys.exit(f"{' '.join(command)} failed:\n{log.read()[-2000:]}")
         cpu_seconds, peak = cpu_seconds + usage.ru_utime + usage.ru_stime, max(peak, usage.ru_maxrss)
     seconds, stats = time.monotonic() - started, control(url, "stats")
-    megabytes = peak / (2**20 if sys.platform == "darwin" else 2**10)
-    return Run(stats["requests"], stats["graphql_points"], seconds, cpu_seconds, megabytes, total)
+    return Run(stats["requests"], stats["graphql_points"], seconds, cpu_seconds, peak / 2**10, total)
 
 
 def all_located(database_file: Path) -> bool:
@@ -121,14 +139,34 @@ def all_located(database_file: Path) -> bool:
     return False  # it has no tables yet
 
 
+def sync_command(url: str, repo: str | None, folder: str) -> tuple[list[str], dict[str, str]]:
+    environment = os.environ | {"GITHUB_API_URL": url, "GITHUB_SERVER_URL": url, "GITHUB_TOKEN": TOKEN}
+    environment |= {"TRIAGE_DATA_DIR": folder, "DATABASE_URL": "", "REDIS_URL": "", "TRIAGE_DEMO": ""}
+    environment["PYTHONDONTWRITEBYTECODE"] = ""  # an installed package is compiled
+    return [sys.executable, str(MANAGE), "sync", *(["--repo", repo] if repo else [])], environment
+
+
+def sync_until_located(url: str, repo: str | None, keep: Path | None) -> None:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as temporary:  # its second process ends later
+        folder = str(keep or temporary)
+        command, environment = sync_command(url, repo, folder)
+        with subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as sync:
+            sampler = Sampler(sync.pid, lambda: all_located(Path(folder, "triage.sqlite3")))
+            sampler.start()
+            while sampler.is_located and sync.poll() is None:
+                time.sleep(SAMPLE_SECONDS)
+            sampler.ended.set()
+            sampler.join()
+            sync.terminate()
+        if sampler.is_located:
+            sys.exit("The sync ended first. Run it without --until-located.")
+
+
 def sync_twice(url: str, repo: str | None, keep: Path | None = None) -> Run:
     with tempfile.TemporaryDirectory() as temporary:
         folder = str(keep or temporary)
-        environment = os.environ | {"GITHUB_API_URL": url, "GITHUB_SERVER_URL": url, "GITHUB_TOKEN": TOKEN}
-        environment |= {"TRIAGE_DATA_DIR": folder, "DATABASE_URL": "", "REDIS_URL": "", "TRIAGE_DEMO": ""}
-        environment["PYTHONDONTWRITEBYTECODE"] = ""  # an installed package is compiled
+        command, environment = sync_command(url, repo, folder)
         database_file = Path(folder, "triage.sqlite3")
-        command = [sys.executable, str(MANAGE), "sync", *(["--repo", repo] if repo else [])]
         first = measure(url, [command], environment, lambda: all_located(database_file))
         with closing(sqlite3.connect(database_file)) as database:
             [(threads,)] = database.execute("SELECT count(*) FROM triage_item")
@@ -155,11 +193,15 @@ def main() -> None:
     parser.add_argument("--scale", type=int, metavar="K", help="also sync K copies of every thread, and compare")
     parser.add_argument("--perceval", type=Path, metavar="PROGRAM", help="also run this `perceval`, and compare")
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="sync into this new data folder, and keep it")
+    parser.add_argument("--until-located", action="store_true", help="measure only that, which takes far less time")
     arguments, options = parser.parse_known_args()
     if arguments.perceval and not arguments.repo:
         parser.error("--perceval needs --repo")
     options += ["--threads", str(arguments.threads)]
     with standin(arguments.standin, options) as url:
+        if arguments.until_located:
+            sync_until_located(url, arguments.repo, arguments.keep)
+            return
         ours = sync_twice(url, arguments.repo, arguments.keep)
         if arguments.perceval:
             peer = perceval(url, arguments.perceval, arguments.repo)

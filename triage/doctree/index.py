@@ -72,6 +72,9 @@ class Index:
     def blocks(self, span: Span) -> slice:
         return slice(self.block_at(span.path, span.start), self.block_at(span.path, span.end) + 1)
 
+    def text_of(self, block: int) -> str:
+        return self.documents[self.paths[self.file[block]]].lines(self.start[block], self.end[block])
+
     def whole(self, path: str) -> Span:
         return Span(path, 1, self.documents[path].length)
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from itertools import pairwise
+from typing import NamedTuple
 from zlib import crc32
 
 import numpy as np
@@ -71,6 +72,14 @@ def entries_of(units: Iterable[str]) -> Entries:
     return entries
 
 
+class Scale(NamedTuple):
+    """One size at which text is read, such as a section."""
+
+    groups: Ints  # of each unit; groups are runs of units, numbered in order
+    share: float
+    padding: int  # terms that are added to each group's length, since a short one proves little
+
+
 class Postings:
     def __init__(self, files: Sequence[Entries], sizes: Sequence[int]) -> None:
         """Merge the files' entries. Units are numbered through all the files, and file n has `sizes[n]` of them."""
@@ -81,16 +90,42 @@ class Postings:
         self._entries.sort()
         self.lengths = np.bincount(self._entries & _LOW_HALF, minlength=self.size)
 
-    def bm25(self, query: Mapping[int, float], groups: Ints | None = None) -> Scores:
-        """Return the BM25 score of each unit, or of each group. Groups are runs of units, numbered in order."""
-        lengths = self.lengths if groups is None else np.bincount(groups, self.lengths)
-        terms, found, counts = self._occurrences(list(query), groups)
-        weights = np.array(list(query.values())) * _rarity(terms, len(query), len(lengths))
-        damping = SATURATION * (1 - LENGTH_EFFECT + LENGTH_EFFECT * lengths[found] / max(lengths.mean(), 1))
-        scores = np.bincount(found, weights[terms] * counts / (counts + damping), len(lengths)).astype(
-            float, copy=False
-        )
-        return scores if groups is None else scores[groups]
+    def bm25(self, query: Mapping[int, float]) -> Scores:
+        terms, found, counts = self._occurrences(list(query))
+        weights = np.array(list(query.values())) * _rarity(terms, len(query), self.size)
+        damping = SATURATION * (1 - LENGTH_EFFECT + LENGTH_EFFECT * self.lengths[found] / max(self.lengths.mean(), 1))
+        return np.bincount(found, weights[terms] * counts / (counts + damping), self.size).astype(float, copy=False)
+
+    def likelihood(self, query: Mapping[int, float], scales: Sequence[Scale]) -> list[Scores]:
+        """Return what each scale adds to the log odds that the query was written about each unit.
+
+        Each scale's groups lie within those of the one before. A term is drawn from any scale or from the docs at
+        large, so one that a paragraph has counts only a little more for being in its section too.
+        """
+        terms, units, counts = self._occurrences(list(query))
+        weights = np.array(list(query.values()))
+        at_large = (np.bincount(terms, counts, len(query)) + 0.5) / max(len(self._entries), 1)
+        odds = np.ones(len(terms))
+        gains = []
+        for groups, share, padding in scales:
+            lengths = np.bincount(groups, self.lengths) + padding
+            firsts = np.flatnonzero(np.diff(terms << 32 | groups[units], prepend=-1))
+            term, group = terms[firsts], groups[units[firsts]]
+            added = share * np.add.reduceat(counts, firsts) / lengths[group] / at_large[term]
+            gains.append(np.bincount(group, weights[term] * np.log1p(added / odds[firsts]), len(lengths))[groups])
+            odds += np.repeat(added, np.diff(firsts, append=len(terms)))
+        return [gain.astype(float, copy=False) for gain in gains]
+
+    def nearby(self, query: Iterable[int], positions: Ints, reach: int) -> Scores:
+        """Return how much of the query stands within reach of each unit. Each term counts once, by its rarity."""
+        wanted = list(set(query))
+        terms, found, _ = self._occurrences(wanted)
+        starts = np.searchsorted(positions, positions[found] - reach)
+        stops = np.searchsorted(positions, positions[found] + reach, "right")
+        starts[1:] = np.where(np.diff(terms), starts[1:], np.maximum(starts[1:], stops[:-1]))
+        weights = _rarity(terms, len(wanted), self.size)[terms]
+        steps = np.bincount(starts, weights, self.size + 1) - np.bincount(stops, weights, self.size + 1)
+        return np.cumsum(steps[:-1], dtype=float)
 
     def coverage(self, query: Iterable[int]) -> Scores:
         """Return the share of the query that each unit holds, with rare terms counting for more."""
@@ -103,13 +138,13 @@ class Postings:
         start, end = np.searchsorted(self._entries, (term << 32, (term + 1) << 32))
         return int(end - start)
 
-    def _occurrences(self, query: list[int], groups: Ints | None = None) -> tuple[Ints, Ints, Ints]:
-        """Return three parallel arrays: a position in the query, a group that has this term, and how often."""
+    def _occurrences(self, query: list[int]) -> tuple[Ints, Ints, Ints]:
+        """Return three parallel arrays: a position in the query, a unit that has this term, and how often."""
         hashes = np.array(query, np.int64)
         starts, ends = np.searchsorted(self._entries, (hashes << 32, (hashes + 1) << 32))
         runs = [self._entries[start:end] for start, end in zip(starts, ends, strict=True)]
         units = np.concatenate([np.empty(0, np.int64), *runs]) & _LOW_HALF
-        keys = np.repeat(np.arange(len(query)), ends - starts) << 32 | (units if groups is None else groups[units])
+        keys = np.repeat(np.arange(len(query)), ends - starts) << 32 | units
         firsts = np.flatnonzero(np.diff(keys, prepend=-1))
         return keys[firsts] >> 32, keys[firsts] & _LOW_HALF, np.diff(firsts, append=len(keys))
 

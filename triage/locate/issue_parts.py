@@ -12,6 +12,7 @@ MAX_CHARACTERS = 20_000  # of a body or a comment; what follows is logs
 MAX_COMMENTS = 20
 MAX_LINKS = 40
 MAX_QUOTATIONS = 60
+MIN_BOLD_WORDS = 6
 
 _HIDDEN = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _FORM_LINE = re.compile(r"^(?:#{3} [^\n`]{1,40}|_No response_|[ \t]*+[-*] \[ \] .*)$", re.MULTILINE)
@@ -80,10 +81,16 @@ def quotations(body: str) -> list[Quotation]:
     body = _without_links(_FENCED.sub("", body))
     found += (Quotation(re.sub(r"(?m)^[ >]+", "", quote), "quote") for quote in _BLOCKQUOTE.findall(body))
     body = _BLOCKQUOTE.sub("", body)
-    found += (Quotation(match[1] or match[2], "inline") for match in _IN_QUOTES.finditer(body))
+    inline = (match for match in _IN_QUOTES.finditer(body) if not _only_stressed(match[0]))
+    found += (Quotation(match[1] or match[2], "inline") for match in inline)
     found += (Quotation(span, "code") for span in _IN_BACKTICKS.findall(body) if " " in span)
     stripped = (Quotation(text.strip(), kind) for text, kind in found if text.strip())
     return list(dict.fromkeys(stripped))[:MAX_QUOTATIONS]
+
+
+def _only_stressed(marked: str) -> bool:
+    """A few words in bold are the reporter's own."""
+    return marked.startswith(("**", "__")) and len(marked.split()) < MIN_BOLD_WORDS
 
 
 def _visible(body: str) -> str:

@@ -9,33 +9,18 @@ import numpy as np
 
 from triage.doctree import Docs
 from triage.doctree.inverted_index import Scores, terms_of
-from triage.locate import published_links, quotes, shared_words, source_links, symbols, titles, which_spec
-from triage.locate.clues import Clue, Search, clue_scores, favor_linked
+from triage.locate import quotes, shared_words
+from triage.locate.clues import Clue, Search, clue_scores, favor, favor_linked
 from triage.locate.explain import explain
 from triage.locate.issue_parts import Report, read_comments, read_report
 from triage.locate.passages import CandidatePassage, passages
+from triage.locate.ranker import WEIGHTS, ReportEvidence, evidence_of, pointers, weighted
 from triage.locate.unmirrored import named_locations
 from triage.records import Location, Thread
 
 MAX_PLACES = 3
-# Scores are logarithms of odds. These weights, like those of the other modules, were fitted on a corpus and rounded.
-CLUE_WEIGHTS = (
-    (source_links.link_clues, 1.5),
-    (source_links.name_clues, 1.25),
-    (published_links.page_clues, 1.25),
-    (published_links.anchor_clues, 1.0),
-    (symbols.title_clues, 0.25),
-    (symbols.body_clues, 0.4),
-    (titles.number_clues, 0.25),
-    (titles.title_clues, 0.1),
-)
-QUOTE_WEIGHT = 1.0
 COMMENT_SHARE = 0.5
-
-
-class Weighed(NamedTuple):
-    scores: Scores
-    clues: list[tuple[float, Clue]]
+MIN_DECISIVE_WORDS, MAX_DECISIVE_COPIES = 6, 2  # of a quotation that settles which passage is meant
 
 
 class IssuePlaces(NamedTuple):
@@ -64,30 +49,43 @@ def _docs_with_commit(ref: str | None, docs: Sequence[Docs]) -> list[Docs]:
 def _search(report: Report, comments: Report, search: Search) -> IssuePlaces:
     if not search.tree.documents:
         return IssuePlaces([])
-    own, added = _weigh(report, search), _weigh(comments, search)
-    scores = (
-        own.scores
-        + COMMENT_SHARE * added.scores
-        + shared_words.scores(report, search.index)
-        + which_spec.scores(report, search)
-    )
-    clues = own.clues + [
-        (COMMENT_SHARE * weight, clue._replace(reason=f"a comment {clue.reason}")) for weight, clue in added.clues
+    own, added = evidence_of(report, search), pointers(comments, search)
+    scores = weighted(own.signals) + COMMENT_SHARE * weighted(added.signals)
+    clues = [(WEIGHTS[name], clue) for name, clue in own.clues] + [
+        (COMMENT_SHARE * WEIGHTS[name], clue._replace(reason=f"a comment {clue.reason}")) for name, clue in added.clues
     ]
-    best = _best_passages(report, [clue for _, clue in own.clues if clue.aim], scores, search)
+    best = _best_passages(report, own, scores, search)
     shared = set(terms_of(report.text)).intersection(terms_of(_source(best[0], search))) - shared_words.TALK
     places = [place for passage in best if (place := explain(passage, report, clues, search))]
     return IssuePlaces(places or _guesses(report, clues, scores, search), len(shared))
 
 
-def _best_passages(report: Report, links: list[Clue], scores: Scores, search: Search) -> list[CandidatePassage]:
-    """Return the likeliest passages. What the reporter links to comes first, unless they quote another passage."""
+def _best_passages(report: Report, evidence: ReportEvidence, scores: Scores, search: Search) -> list[CandidatePassage]:
+    """Return the likeliest passages. One that the reporter quotes comes first, or else one that they link to."""
     best = list(islice(passages(search.index, scores), MAX_PLACES))
-    if not links or quotes.quoted_in(_source(best[0], search), report):
+    if quotes.quoted_in(_source(best[0], search), report):
         return best
-    linked = next(passages(search.index, favor_linked(search.index, scores, links)))
-    others = (each._replace(likelihood=0) for each in best if not each.span.meets(linked.span))
-    return [linked, *others][:MAX_PLACES]
+    links = [clue for _, clue in evidence.clues if clue.aim]
+    is_linked = any(best[0].span.meets(span) for clue in links if clue.aim == "part" for span in clue.spans)
+    if (quoted := _decisively_quoted(evidence.quotations)) and not is_linked:
+        favored = favor(scores, np.isin(np.arange(search.index.size), quoted))
+    elif links:
+        favored = favor_linked(search.index, scores, links)
+    else:
+        return best
+    first = next(passages(search.index, favored))
+    others = (each._replace(likelihood=0) for each in best if not each.span.meets(first.span))
+    return [first, *others][:MAX_PLACES]
+
+
+def _decisively_quoted(found: list[quotes.FoundQuotation]) -> list[int]:
+    """Return the blocks that hold a quoted sentence word for word. Code is often the reporter's own."""
+    return [
+        block
+        for quotation, length, blocks, exact in found
+        if exact and quotation.kind != "code" and length >= MIN_DECISIVE_WORDS and len(blocks) <= MAX_DECISIVE_COPIES
+        for block in blocks
+    ]
 
 
 def _guesses(report: Report, clues: list[tuple[float, Clue]], scores: Scores, search: Search) -> list[Location]:
@@ -102,16 +100,6 @@ def _guesses(report: Report, clues: list[tuple[float, Clue]], scores: Scores, se
 def _source(passage: CandidatePassage, search: Search) -> str:
     path, start, end = passage.span
     return search.tree.documents[path].lines(start, end)
-
-
-def _weigh(report: Report, search: Search) -> Weighed:
-    scores = QUOTE_WEIGHT * quotes.scores(report, search.index)
-    weighed = []
-    for evidence, weight in CLUE_WEIGHTS:
-        if clues := list(evidence(report, search)):
-            scores += weight * clue_scores(search.index, clues)
-            weighed += [(weight, clue) for clue in clues]
-    return Weighed(scores, weighed)
 
 
 def _without_copies(places: list[Location]) -> list[Location]:

@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections.abc import Iterator
 
-from triage.doctree.document import ASCIIDOC
+from triage.doctree.document import ASCIIDOC, CODE
 from triage.doctree.index import Index, Span
 from triage.doctree.published_urls import PAGE_SUFFIXES
 from triage.git.history import former_paths
@@ -16,6 +16,7 @@ from triage.sources import Source
 IN_PASSING = 0.02  # a glossary link, or one that came along with pasted text
 FRONT_PAGE = "index.html"  # a link to it means the docs as a whole
 DOXYGEN_PAGE = re.compile(r"(?:struct|class|union|namespace|group__)(\w+)|(\w+_8\w+)")
+_DOXYGEN_GROUP = re.compile(r"\.\. doxygengroup:: *(\w+)")
 
 
 def page_of(link: ReportLink, source: Source) -> str | None:
@@ -31,9 +32,10 @@ def page_clues(report: Report, search: Search) -> Iterator[Clue]:
     source = search.docs.source
     chosen = {page_of(link, source) for link in report.links if not link.quoted} - {FRONT_PAGE}
     for page in dict.fromkeys(filter(None, (page_of(link, source) for link in report.links))):
-        if spans := [search.index.whole(path) for path in _files_of(page, search)]:
+        if spans := [span for path in _files_of(page, search) for span in _shown_by(path, search.index)]:
             aim: Aim = "page" if page in chosen else None
-            yield Clue(f"links to {posixpath.basename(page)}", spans, aim=aim, lines=sum(span.end for span in spans))
+            lines = sum(span.end - span.start + 1 for span in spans)
+            yield Clue(f"links to {posixpath.basename(page)}", spans, aim=aim, lines=lines)
 
 
 def anchor_clues(report: Report, search: Search) -> Iterator[Clue]:
@@ -66,6 +68,13 @@ def _files_of(page: str, search: Search) -> list[str]:
     namesakes = [path for path in known if _key(path) == name]
     meant = [path for path in namesakes if posixpath.splitext(path)[0] == stem] or namesakes
     return list(dict.fromkeys(heir for path in meant for heir in search.today(path)))
+
+
+def _shown_by(path: str, index: Index) -> list[Span]:
+    """Return a file's lines, and those of the headers' groups that it has Sphinx show."""
+    groups = _DOXYGEN_GROUP.findall(index.documents[path].text) if path.endswith(".rst") else []
+    spans = (span for group in groups for span in index.anchors.get(group.lower(), []))
+    return [index.whole(path), *(span for span in spans if index.documents[span.path].parser is CODE)]
 
 
 def _key(path: str) -> str:

@@ -2,7 +2,8 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from functools import lru_cache
+from collections import defaultdict
+from functools import cache, lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -18,7 +19,9 @@ MAX_PIECES = 80
 MAX_PIECE_LENGTH = 500
 MIN_PAIRS = 2  # to be shown as quoted
 ALIKE = 0.9
-TELLING_PAIRS = 6  # a quotation of this many pairs of words counts in full
+TELLING_WORDS = 8  # a quotation of this many counts in full
+MIN_COVERAGE = 0.75  # of a quotation's pairs of words, for a block to come close to it
+MAX_COPIES = 60
 _SENTENCE_END = re.compile(r"(?<=[.:;!?])\s+(?=[^a-z])|\n\s*\n|\n(?=\s*[-*•] )|\[?(?:\.\.\.|…)\]?")
 
 
@@ -34,6 +37,13 @@ class Quoted(NamedTuple):
     exact: bool
 
 
+class FoundQuotation(NamedTuple):
+    quotation: Quotation
+    length: int  # in words
+    blocks: list[int]
+    exact: bool
+
+
 @lru_cache(4)
 def pieces(report: Report) -> tuple[Quotation, ...]:
     """Split the quotations into sentences and lines of code, since a longer one rarely stands in one block."""
@@ -46,15 +56,27 @@ def pieces(report: Report) -> tuple[Quotation, ...]:
     return tuple(sorted(telling, key=lambda piece: piece.kind == "code")[:MAX_PIECES])
 
 
-def scores(report: Report, index: Index) -> Scores:
-    """Return how much of the quotations each block holds. Text that stands in many places says less about each."""
-    total = np.zeros(index.size)
+def found_in(report: Report, index: Index) -> list[FoundQuotation]:
+    """Return where each quotation stands word for word or, if nowhere, nearly so."""
+    words_of = cache(lambda block: f" {plain(index.text_of(block))} ")
+    found = []
     for piece in pieces(report):
-        pairs = pairs_of(without_markup(piece.text))
-        held = index.text.coverage(pairs) ** 2
-        copies = max(int(np.count_nonzero(held > 0.8 * held.max())), 1)
-        total += held * min(len(pairs) / TELLING_PAIRS, 1) / (1 + np.log(copies) / 2)
-    return np.minimum(total, 1.5)
+        held = index.text.coverage(pairs_of(without_markup(piece.text)))
+        close = sorted(np.flatnonzero(held > MIN_COVERAGE).tolist(), key=lambda block: -held[block])[:MAX_COPIES]
+        words = plain(piece.text)
+        exact = [block for block in close if f" {words} " in words_of(block)]
+        if close:
+            found.append(FoundQuotation(piece, len(words.split()), exact or close, bool(exact)))
+    return found
+
+
+def signals(found: list[FoundQuotation], index: Index) -> dict[str, Scores]:
+    """Score each block by its most telling quotation. Text that is short, or stands in many places, says less."""
+    scores: dict[str, Scores] = defaultdict(lambda: np.zeros(index.size))
+    for _, length, blocks, exact in found:
+        best = scores["exact_quotation" if exact else "close_quotation"]
+        best[blocks] = np.maximum(best[blocks], min(length / TELLING_WORDS, 1) / len(blocks) ** 0.5)
+    return dict(scores)
 
 
 def align(quote: str, source: str) -> Match | None:

@@ -1,19 +1,18 @@
-"""Evidence: the words that a report shares with the docs, by BM25 at several scales."""
+"""Evidence: the words that a report shares with the docs, at several scales."""
 
-import re
 from collections import Counter
 from math import log
 
 import numpy as np
 
 from triage.doctree.index import Index
-from triage.doctree.inverted_index import Scores, pairs_of, terms_of, whole_terms_of
+from triage.doctree.inverted_index import Scale, Scores, pairs_of, terms_of, whole_terms_of
 from triage.locate.issue_parts import Report
+from triage.locate.symbols import names_in
 from triage.plain_text import WORD, without_markup
 
 MAX_TERMS = 300
-MAX_SENTENCES = 30
-TELLING_SENTENCE = 8  # pairs of words
+NEARBY = 15  # lines
 PART_SHARE, TALK_SHARE = 0.5, 0.2  # what part of an identifier counts for, and a word of TALK
 # How people talk about docs, whatever the subject. These words are rare in the docs, which would make them telling.
 TALK = frozenset(
@@ -25,24 +24,30 @@ TALK = frozenset(
         specification states still table text thanks though typo unclear way wording wrong yet"""
     )
 )
-_SENTENCE_END = re.compile(r"(?<=[.:?!])\s+|\n")
 
 
-def scores(report: Report, index: Index) -> Scores:
+def signals(report: Report, index: Index) -> dict[str, Scores]:
     words = _query(f"{report.title}\n{report.text}")
-    pairs = dict.fromkeys(pairs_of(report.text)[: 2 * MAX_TERMS], 1.0)
-    rankings = (
-        (2.5, index.headings.bm25(_query(report.title))[index.section]),
-        (3.5, index.text.bm25(words)),
-        (4.5, index.text.bm25(words, index.stretch)),
-        (2.5, index.text.bm25(words, index.file)),
-        (2.0, index.text.bm25(pairs)),
-        (2.0, index.text.bm25(_query(report.code), index.stretch)),
+    scales = (
+        Scale(index.file, 0.3, 500),
+        Scale(index.section, 0.6, 100),
+        Scale(index.stretch, 1.0, 100),
+        Scale(np.arange(index.size), 1.0, 40),
     )
-    total = 3 * _paraphrase_scores(report, index) - 0.4 * np.log1p(
-        index.text.lengths
-    )  # a long block matches much by chance
-    return sum((weight * found / max(found.max(), 1) for weight, found in rankings), total)
+    file, section, stretch, block = index.text.likelihood(words, scales)
+    best = max((file + section + stretch + block).max(), 1)
+    names = whole_terms_of(" ".join(names_in(report.text, report)))[:MAX_TERMS]
+    pairs = dict.fromkeys(pairs_of(report.text)[: 2 * MAX_TERMS], 1.0)
+    return {
+        "words_in_file_and_section": (file + section) / best,
+        "words_in_stretch": stretch / best,
+        "words_in_block": block / best,
+        "words_bm25": np.sqrt(index.text.bm25(words)),  # not a share of the best, so a faint match stays faint
+        "words_in_heading": _share_of_best(index.headings.bm25(words))[index.section],
+        "pairs_of_words": _share_of_best(index.text.bm25(pairs)) ** 2,
+        "words_of_code": _share_of_best(index.text.bm25(_query(report.code))),
+        "symbols_nearby": _share_of_best(index.text.nearby(names, index.file << 32 | index.start, NEARBY)),
+    }
 
 
 def shared_words(report: Report, source: str, index: Index) -> list[str]:
@@ -61,11 +66,5 @@ def _query(text: str) -> dict[int, float]:
     }
 
 
-def _paraphrase_scores(report: Report, index: Index) -> Scores:
-    """Return how fully each block holds any one of the report's sentences. People often retell instead of quoting."""
-    best = np.zeros(index.size)
-    sentences = [(text, pairs) for text in _SENTENCE_END.split(report.text) if len(pairs := pairs_of(text)) > 2]
-    for text, pairs in sentences[:MAX_SENTENCES]:
-        held = index.text.coverage([*(set(whole_terms_of(text)) - TALK), *pairs][:MAX_TERMS])
-        np.maximum(best, held * min(len(pairs) / TELLING_SENTENCE, 1), out=best)
-    return best
+def _share_of_best(scores: Scores) -> Scores:
+    return scores / max(float(scores.max()), 1)

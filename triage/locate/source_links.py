@@ -2,12 +2,13 @@
 
 import posixpath
 import re
+from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from triage.doctree.document import PARSERS
 from triage.doctree.index import Span
-from triage.git.history import carry, former_paths
+from triage.git.history import MIN_DISTINCT_LENGTH, carry, former_paths
 from triage.locate.anchors import anchor_spans
 from triage.locate.clues import Aim, Clue, Search
 from triage.locate.issue_parts import Report, ReportLink
@@ -15,6 +16,7 @@ from triage.sources import Source
 
 MAX_NAMES = 20
 MAX_NAMESAKES = 5
+LANDMARK_REACH = 10  # lines
 _FILE_LINK = re.compile(r"[^/]+/([^/]+/[^/]+)/(?:blob|blame|edit|tree|raw)/(.+)")
 _RAW_LINK = re.compile(r"raw\.githubusercontent\.com/([^/]+/[^/]+)/(?:refs/heads/)?(.+)")
 _LINES = re.compile(r"L(\d{1,7})(?:C\d+)?(?:-L(\d{1,7}))?")
@@ -81,11 +83,23 @@ def _lines_today(path: str, first: int, last: int, pinned: str | None, search: S
     """Return where the linked lines are now. A link to a branch means its lines when the issue was filed."""
     mirror = search.docs.mirror
     assert mirror
-    found = carry(mirror, path, first, pinned or search.commit_when_filed(), search.tree.commit)
+    commit = pinned or search.commit_when_filed()
+    landmark = _landmark(mirror.text(commit, path).split("\n"), first, last)
+    found = carry(mirror, path, landmark, commit, search.tree.commit)
     if not found or found[0] not in search.tree.documents:
         return None
-    path, line = found
-    return Span(path, line, min(line + last - first, search.tree.documents[path].length))
+    path, shift, length = found[0], found[1] - landmark, search.tree.documents[found[0]].length
+    return Span(path, min(max(first + shift, 1), length), min(max(last + shift, 1), length))
+
+
+def _landmark(lines: list[str], first: int, last: int) -> int:
+    """Return the first line of a range, or just after it, that its file has only once.
+
+    A diff pairs a line such as `/**` with any other like it, so that one cannot be followed.
+    """
+    counts = Counter(map(str.strip, lines))
+    onwards = enumerate(map(str.strip, lines[first - 1 : last + LANDMARK_REACH]), first)
+    return next((number for number, line in onwards if counts[line] == 1 and len(line) >= MIN_DISTINCT_LENGTH), first)
 
 
 def _ending_in(name: str, paths: list[str]) -> list[str]:

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import islice
 
 from triage.doctree.parsers.outline import IDENTIFIER, looks_like_code
 from triage.locate.anchors import symbol_spans
@@ -11,16 +12,20 @@ from triage.locate.issue_parts import Report
 MAX_SYMBOLS = 60
 
 
-def title_clues(report: Report, search: Search) -> Iterator[Clue]:
+def names_in(text: str, report: Report) -> list[str]:
+    """Return the words of a text that look like code, or that the report marks as code."""
     marked = {name for span in report.code_spans for name in IDENTIFIER.findall(span)}
-    names = [name for name in IDENTIFIER.findall(report.title) if looks_like_code(name) or name in marked]
-    return _clues(Counter(names), search)
+    return [name for name in IDENTIFIER.findall(text) if looks_like_code(name) or name in marked]
 
 
-def body_clues(report: Report, search: Search) -> Iterator[Clue]:
-    marked = {name for span in report.code_spans for name in IDENTIFIER.findall(span)}
-    names = [name for name in IDENTIFIER.findall(report.prose) if looks_like_code(name) or name in marked]
-    return _clues(Counter(names), search)
+def subject_clues(report: Report, search: Search) -> Iterator[Clue]:
+    """Yield the first symbol of the title, which is mostly what the report is about."""
+    clues = _clues(Counter(dict.fromkeys(names_in(report.title, report), 1)), search)
+    return (clue._replace(trust=1) for clue in islice(clues, 1))
+
+
+def symbol_clues(report: Report, search: Search) -> Iterator[Clue]:
+    return _clues(Counter(names_in(report.text, report)), search)
 
 
 def _clues(names: Counter[str], search: Search) -> Iterator[Clue]:

@@ -1,6 +1,7 @@
 """Plain records that pass between collection, analysis and storage."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Literal, NamedTuple
@@ -159,6 +160,11 @@ class Location:
     end_line: int | None = None
     quotes: tuple[str, ...] = ()  # stretches of the passage's source that the report quotes
     weak: bool = False  # a guess, to be shown as one
+
+
+def places_note(weak: Iterable[bool]) -> str | None:
+    """Return what to say in place of an answer, given whether each place is a guess."""
+    return "No passage found." if all(weak) else None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -11,8 +11,14 @@ def test_text_is_analysed_without_a_token_a_mirror_or_a_trace(anyone, data_dir):
     verdict = anyone.call("post", "/analyze", REPORT).json()
     assert verdict["category"] == "syntax_error"
     assert verdict["reasons"]
+    assert verdict["places_note"] is None
     assert not Item.objects.exists()
     assert not list(data_dir.glob("mirrors/**/HEAD"))
+
+
+def test_a_report_that_points_nowhere_is_told_so(anyone):
+    verdict = anyone.call("post", "/analyze", REPORT | {"body": "Somewhere."}).json()
+    assert (verdict["places"], verdict["places_note"]) == ([], "No passage found.")
 
 
 @pytest.mark.parametrize("fault", [{"repo": "no/such"}, {"kind": "discussion"}, {"body": "x" * 262_145}])

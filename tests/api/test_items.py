@@ -54,6 +54,7 @@ def test_an_item_has_the_promised_fields_in_the_list_and_alone(anyone):
         "category": "syntax_error",
         "category_source": "model",
         "confidence": 0.9,
+        "places_note": None,
         "reasons": ["says 'typo'"],
         "status": "fixed",
         "waiting_since": None,

@@ -13,7 +13,7 @@ from triage.models import Analysis, Item, Place
 from triage.models.items import UNTIL_ACTIVITY, with_repositories
 from triage.models.visibility import visible_places
 from triage.queries.redaction import redact
-from triage.records import Kind
+from triage.records import Kind, places_note
 from triage.vocabulary import Category, Priority, Status, Turn
 
 
@@ -62,6 +62,7 @@ class ItemOut(BaseModel):
     backport_of: str | None
     snooze: str | None = Field(description="A date or `activity`, while it is snoozed")
     places: SkipValidation[list[PlaceOut]] = Field(description="Best first")  # a pull request can have thousands
+    places_note: str | None = Field(description="Says that no passage was found, when every place is a guess")
     fixes: list[str]
     fixed_by: list[str] = Field(description="Open and merged pull requests")
     created_at: datetime
@@ -100,6 +101,7 @@ def _fields(item: Item, label: dict[str, Any], places: list[PlaceOut]) -> dict[s
         "backport_of": item.original and str(item.original),
         "snooze": _snooze(item),
         "places": places,
+        "places_note": places_note(place.weak for place in places) if item.category else None,
     }
 
 

@@ -88,6 +88,17 @@ def test_a_guess_and_an_unread_passage_say_so(client, sources):
     assert "have not been read from git yet" in html
 
 
+@pytest.mark.parametrize(("weak", "found"), [([], False), ([True], False), ([False, True], True)])
+def test_without_a_firm_place_no_passage_is_found_and_no_key_reaches_a_guess(client, maintainer, sources, weak, found):
+    client.force_login(maintainer)
+    places = [Location(**vars(PLACE) | {"weak": each, "path": f"docs/{n}.rst"}) for n, each in enumerate(weak)]
+    html = shown(client, item := make_item(1, places=places))
+    assert ("No passage found." in html, 'data-key="v"' in html) == (not found, found)
+    assert ('<details class="guesses">' in html) == (weak == [True])
+    note = client.get(f"/api/v1/items/{HIP}/{item.number}").json()["places_note"]
+    assert note == (None if found else "No passage found.")
+
+
 def test_a_fix_in_the_docs_shows_its_commit_and_what_changed(client, placed):
     fix = TextFix(
         repo=HIP,

@@ -8,7 +8,7 @@ from pydantic import BaseModel, BeforeValidator, Field
 from triage.input_text import Storable
 from triage.models.visibility import find_source
 from triage.queries.redaction import may_see_docs
-from triage.records import ChangedFile, Kind, Location, Thread
+from triage.records import ChangedFile, Kind, Location, Thread, places_note
 from triage.services.analysis.pipeline import classify_and_locate, diff_of
 from triage.services.analysis.retraining import current_classifier
 from triage.services.docs import mirror_cache
@@ -55,6 +55,7 @@ class TextAnalysis(BaseModel):
     confidence: float
     reasons: list[str]
     places: list[Location]
+    places_note: str | None = Field(description="Says that no passage was found, when every place is a guess")
 
 
 def analyze_text_input(unfiled: TextInput) -> TextAnalysis:
@@ -81,5 +82,9 @@ def analyze_text_input(unfiled: TextInput) -> TextAnalysis:
         )
     label = findings.label
     return TextAnalysis(
-        category=label.category, confidence=label.confidence, reasons=list(label.reasons), places=findings.locations
+        category=label.category,
+        confidence=label.confidence,
+        reasons=list(label.reasons),
+        places=findings.locations,
+        places_note=places_note(place.weak for place in findings.locations),
     )

@@ -22,7 +22,7 @@ from triage.queries.redaction import redact, redact_reason, visible_decisions
 from triage.queries.related import related
 from triage.queries.releases import delivery_of
 from triage.queries.removed_items import new_home, why_gone
-from triage.records import Ref
+from triage.records import Ref, places_note
 from triage.services.items.derived_columns import analysis_of
 from triage.services.items.overruling import last_decision_id
 from triage.web.auth.guards import from_htmx, refuse
@@ -69,6 +69,7 @@ def show(request: HttpRequest, owner: str, name: str, number: int) -> HttpRespon
         **fixes_context(item),
         **patch_context(request, item),
         "places": shown_places(item, first_places),
+        "places_note": places_note(place.weak for place in first_places),
         "whole": whole,
         "more_places": places.count() - FIRST_PLACES if len(first_places) == FIRST_PLACES else 0,
         "files": item.thread.files[:MAX_FILES],

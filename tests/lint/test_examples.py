@@ -112,3 +112,9 @@ def test_a_link_among_the_headers_does_not_lead_out_of_them(program, tmp_path, n
     (source := folder / "unit").write_text(f"#include <own.h>\n#include <{name}>\n")
     [error] = clang.Clang(program, folder, [headers]).run([source], [*OPENCL_C.flags, "-fsyntax-only"])
     assert error.message == f"'{name}' file not found"
+
+
+@pytest.mark.slow
+def test_a_library_that_only_uses_hip_may_call_any_of_its_functions(program):
+    files = {"src/heap.h": "void grow() { hipMalloc(&p, 4); }\n", "a.md": "```cpp\nhipSetDevice(0);\n```\n"}
+    assert lint(files, clang=program) == []

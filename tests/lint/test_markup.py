@@ -114,6 +114,7 @@ def test_any_text_can_be_checked_and_each_defect_is_where_it_says(text, suffix):
         ("a.md", "```\nerror: here\n4 | int f() {\n  |     ^\n```"),
         ("a.md", "```c\nvoid f() {\n  go();\n```\n\n```c\nvoid g() {\n  go();\n```"),
         ("a.md", "It may begin with any of [{(< as well."),
+        ("a.adoc", "It is given ``as is'', and *ptr is then null."),
         ("a.md", "It is given ``as is''."),
         ("a.rst", "It is :version-ref:`latest`."),
         ("a.adoc", "It suits the users`' needs on *nix systems."),

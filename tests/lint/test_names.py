@@ -148,3 +148,24 @@ def test_attributes_and_template_arguments_are_no_part_of_a_signature():
 def test_a_call_has_as_many_arguments_as_the_registry_says(call, is_wrong):
     defects = found({"api.xml": REGISTRY, "a.md": f"```c\n{call}\n```\n"})
     assert defects == ([("parameter", "acmeCopyQueue", None)] if is_wrong else [])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "We propose `acmeCreateTensor`.",
+        "```c\nacme_int acmeCreateSubBuffer(int handle);\n```",
+        "```c\ntypedef long acmeCreateSubBuffer;\n```",
+    ],
+)
+def test_a_name_that_an_extension_adds_is_left_alone(text):
+    assert found({"include/acme.h": HEADER, "a.md": text}) == []
+
+
+def test_the_docs_may_follow_a_header_that_misspells_a_name():
+    header = HEADER + "int acmeCreateBufefr(int handle);\n"
+    assert found({"include/acme.h": header, "a.md": "Call `acmeCreateBufefr`. " + "It makes a buffer. " * 9}) == []
+
+
+def test_the_first_part_of_a_hyphenated_description_is_not_replaced():
+    assert found({"a.h": "/** @param GPU-side handle. */\nvoid f(int ctx);\n"}) == [("parameter", "GPU", None)]

@@ -102,6 +102,9 @@ def test_a_live_reference_in_a_sphinx_project(path, text):
         {"mkdocs.yml": "", "a.md": "[It](../guide/keys)"},
         {"conf.py": "intersphinx_mapping = {}", "a.rst": "See :doc:`library/re`."},
         {"conf.py": "", "a.rst": "See :doc:`doxygen/html/files`."},
+        {"conf.py": "", "includes/a.rst": "See :doc:`b`.", "b.rst": "Text."},
+        {"conf.py": "", "a.md": "See {numref}`grid`.\n\n:::{figure-md} grid\nA grid.\n:::\n"},
+        {"a.adoc": ":first-token   : 7\n\nIt is {first-token}, in the set {_d_}."},
         {"a.adoc": "See xref:attachment$model.obj[it]."},
         {"templates/a.md": "[It](#known-issues)"},
         {"a.adoc": "= A\n\n== Build Options\n\nSee <<build-options>>."},
@@ -117,3 +120,8 @@ def test_what_a_site_generator_resolves_is_left_alone(files):
 def test_an_anchor_that_differs_by_a_short_word_is_no_sure_repair():
     text = "[[sync-with-egl-fences]]\nSee <<sync-with-gl-fences>>."
     assert found({"a.adoc": text}) == [("reference", "sync-with-gl-fences", None)]
+
+
+def test_an_anchor_made_from_an_attribute_is_no_repair():
+    text = ":op_load: Fetch\n\n[[{op_load}]]\nSee <<OpLoad>>."
+    assert found({"a.adoc": text}) == [("reference", "OpLoad", None)]

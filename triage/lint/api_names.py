@@ -9,6 +9,7 @@ from typing import NamedTuple
 from rapidfuzz.distance import OSA, Hamming
 
 from triage.lint.checkout import Checkout
+from triage.lint.declarations import HEADER_SUFFIXES, declarations_of
 from triage.lint.english import frequency
 from triage.lint.nearest_name import digits, nearest
 from triage.lint.pieces import DocFile
@@ -50,7 +51,12 @@ class ApiNames:
         if len(name) < MIN_LENGTH or _INCLUDE_GUARD.search(name):
             return None
         meant = self._suggestion(name)
-        return None if meant and self._is_pattern(name) else meant
+        return None if meant and (self._is_pattern(name) or self._is_built(name)) else meant
+
+    def _is_built(self, name: str) -> bool:
+        """Return whether the project's own code has the name. The docs must then follow it, misspelt or not."""
+        headers = (file for file in self._checkout.files_named(*HEADER_SUFFIXES) if file.is_program)
+        return name in self._declared and any(name in declarations_of(file).names for file in headers)
 
     def _suggestion(self, name: str) -> NameSuggestion | None:
         if self._uses[name] <= MAX_USES and (near := self._misspelt(name) or self._joined_otherwise(name)):
@@ -132,15 +138,17 @@ class ApiNames:
         if name.isupper() and not self._checkout.registry.names:
             return None  # it may be a variable of the environment or of the build, which no header has
         near = [other for other in near if other.isupper() == name.isupper()]
-        near = [other for other in near if OSA.distance(parts, parts_of(other)) == 1]
+        near = [other for other in near if _is_longer_or_shorter(parts, parts_of(other))]
         if not near or len(parts) < 3 or sum(map(bool, self._uses_by_file(name).values())) > 1:
             return None  # where several pages agree on a name, it may be declared in a header that we lack
         return NameSuggestion(near, is_slip=False)
 
     def _is_defined_by_docs(self, name: str) -> bool:
         """Return whether an example declares the name, or the docs give it an anchor, an attribute or a heading."""
-        before = r"#define |\bstruct |\benum |\[\[|\n:|\n=+ |\(\*|\b(?:void|int|bool|auto|\w+_t)[ *&]++"
-        definition = re.compile(rf"(?:{before}){name}\b|\b{name} ?=[^=]")
+        before = (
+            r"#define |\bstruct _?|\benum |\[\[|\n:|\n=+ |\(\*|\b(?:void|bool|auto|\w*int|\w+_t|typedef \w+)[ *&]++"
+        )
+        definition = re.compile(rf"(?:{before}){name}\b|\b{name} ?=[^=]|\}} {name};")
         return any(
             definition.search(file.text, max(use.start() - 30, 0), use.end() + 3)
             for file, uses in self._uses_by_file(name).items()
@@ -222,6 +230,13 @@ def _may_be_abbreviation(odd: str, right: str) -> bool:
 def _changed_part(parts: tuple[str, ...], other: tuple[str, ...]) -> tuple[str, str] | None:
     changed = [pair for pair in zip(parts, other, strict=False) if pair[0] != pair[1]]
     return changed[0] if len(parts) == len(other) and len(changed) == 1 else None
+
+
+def _is_longer_or_shorter(parts: tuple[str, ...], other: tuple[str, ...]) -> bool:
+    """Return whether a name has a word more or less. One word for another mostly makes a new name, on the old pattern."""
+    if changed := _changed_part(parts, other):
+        return changed[0] in changed[1] or changed[1] in changed[0]  # as “malloc” and “alloc”
+    return OSA.distance(parts, other) == 1
 
 
 def _differs_by_a_word(parts: tuple[str, ...], other: tuple[str, ...]) -> bool:

@@ -19,7 +19,7 @@ _ANCHORS = (
     re.compile(r"anchor:([^\s\[]++)\["),
 )
 _REFPAGE = re.compile(r"refpage=[\"']([^\"'\n]*+)(?:.*?alias=[\"']([^\"'\n]*+))?")
-_ATTRIBUTE = re.compile(r"\n(?:ifn?def::[^\[\n]*+\[)?:!?(\w[\w-]*+)!?:")
+_ATTRIBUTE = re.compile(r"\n(?:ifn?def::[^\[\n]*+\[)?:!?(\w[\w-]*+)!? *+:")
 _SET_INLINE = re.compile(r"\{(?:set|counter2?):([\w-]++)")
 _SET_BY_BUILD = re.compile(r"(?:-a|--attribute)[ =]+[\"']?([\w-]++)")
 _INCLUDE = re.compile(r"\ninclude::([^\[\n]++)\[")

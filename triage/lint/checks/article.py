@@ -22,7 +22,7 @@ _VOWEL_LETTERS = "aefhilmnorsx"  # whose names begin with a vowel
 _ONSET = re.compile(r"(?:[fhlmnrs]|f[lr]|s[chklmnptwy]|s[cpt]r|spl)[aeiouy]")
 # After these, “a” is a variable or an option, and no article.
 _NOT_A_NOUN = {"and", "or", "is", "if", "in", "of", "on", "as", "at", "are", "into", "equals", "else", "a", "an", "it"}
-_TAKES_NO_ARTICLE = {"any", "all", "each", "every", "either", "other", "another", "its", "not"}
+_TAKES_NO_ARTICLE = {"any", "all", "each", "every", "either", "other", "another", "its", "not", "the"}
 _SAID_IN_TWO_WAYS = re.compile(r"histor|herb|sql")
 _ENDS_A_PHRASE = re.compile(r"[.,;]\s|\s(?:of|for|that|which|in|to|with|from|is)\s")
 _SINGULARS_IN_S = re.compile(r"\w*(?:ss|us|is|as|ics|series|species|means|lens|news|always|plus)")
@@ -90,7 +90,8 @@ def _article_for(word: str, is_plain: bool) -> str | None:
     if not re.search("[aeiouy]", part):
         return by_letter if word[:2].isupper() else None
     is_word = (len(part) > 3 and frequency(part)) or (not word[:2].isupper() and len(part) > 2 and frequency(part))
-    if is_word or (len(part) > 4 and _ONSET.match(part)):
+    has_a_letter_in_front = frequency(part[1:]) > 0  # as “marray”
+    if is_word or (len(part) > 4 and _ONSET.match(part) and not has_a_letter_in_front):
         return by_sound
     return None
 

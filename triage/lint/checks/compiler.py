@@ -114,7 +114,8 @@ def _ends_a_statement(code: list[str], number: int) -> bool:
 def _is_unknown_to_hip(checkout: Checkout, piece: Piece, error: Diagnostic) -> bool:
     """Return whether the example calls a function, or names a type, that has HIP's prefix and is not HIP's."""
     match = _UNKNOWN_HIP_NAME.fullmatch(error.message)
-    if not match or "hipMalloc" not in checkout.declared or match[1] in checkout.declared or _IN_CLR.search(match[1]):
+    has_the_api = "hip_runtime_api.h" in checkout.paths_by_name  # a library that only uses HIP does not
+    if not match or not has_the_api or match[1] in checkout.declared or _IN_CLR.search(match[1]):
         return False
     is_defined = re.search(rf"(?:\w[ *&]++|\(\*)(?<!return ){match[1]}\s*+[();={{]", c_code.code_of(piece.text))
     is_defined = is_defined or re.search(rf"(?:void|int|_t|#define|struct)[ *&]++{match[1]}\b", piece.file.text)

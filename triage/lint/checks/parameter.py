@@ -64,6 +64,7 @@ def _check_doc_comments(file: DocFile) -> Iterator[Finding]:
                 finding = _lacking(file, match, function, near)
                 # In “@param number of values” the name is missing, and “number” must stay.
                 is_description = frequency(match["name"]) and match["name"].lower() not in "".join(near).lower()
+                is_description = is_description or re.match(r"-\w", file.text[match.end() : match.end() + 2])
                 is_replaced = len(undocumented) > 1 and not _near(match["name"], near)  # so its text may be stale too
                 yield finding._replace(right=None) if is_description or is_replaced else finding
 

@@ -11,7 +11,7 @@ from triage.lint.pieces import Finding, Piece
 
 _OPAQUE = re.compile(
     rf"\\\+\+?|{ASCIIDOC_PASSTHROUGH}|{URL}|(?<!\w)\\[*`]|\\[_#{{}}<]|\[\[[^\]]{{1,200}}+\]\]"
-    r"|(?<![^\s])[A-Za-z]++`'|\(`\)|\*nix\b",  # an apostrophe, the mark itself, and Unix
+    r"|(?<![^\s])[A-Za-z]++`'|``[^`']{1,100}+''|\(`\)",  # an apostrophe, old quotes, and the mark itself
     re.DOTALL,
 )
 _BULLET = re.compile(r"^[ \t]*+(?:\*++|\.++|-)(?=[ \t])", re.MULTILINE)
@@ -130,10 +130,12 @@ def _check_paragraph(piece: Piece, text: str, offset: int) -> Iterator[Finding]:
 
 
 def _is_meant(finding: Finding) -> bool:
-    """Return whether an underscore is meant as a mark. In a suffix such as `_sat` it is not."""
+    """Return whether a mark is meant as one. In a suffix such as `_sat`, or a pointer such as `*ptr`, it is not."""
     word = finding.file.text[finding.start : finding.end]
     if re.match(r"\s++(?:suffix|modifier|postfix)", finding.file.text[finding.end : finding.end + 20]):
         return False
+    if re.fullmatch(r"\*[a-z]+", word):
+        return f"{word}*" in finding.file.text
     is_one_word = re.fullmatch(r"_[a-z]+|[a-zA-Z]+_|[A-Z_]+", word)
     return not is_one_word or f"_{word.strip('_')}_" in finding.file.text
 

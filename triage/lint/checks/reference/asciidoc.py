@@ -17,7 +17,7 @@ _PASSTHROUGH = re.compile(ASCIIDOC_PASSTHROUGH, re.DOTALL)
 _CROSS_REFERENCE = re.compile(
     r"(?<![\\<])(?:<<(?=[^<>]{1,400}+>>)|\bxref:)(?P<name>[\w:][^,<>\[\]{}#\x01]*?)(?:,|>>|\[)"
 )
-_ATTRIBUTE = re.compile(r"(?<![\\$])\{(?P<name>[A-Za-z_][\w-]++)\}")
+_ATTRIBUTE = re.compile(r"(?<![\\$])\{(?!_\w+_\})(?P<name>[A-Za-z_][\w-]++)\}")
 _INCLUDE = re.compile(r"^include::(?P<name>[^\[\n]++)\[(?!.*optional)", re.MULTILINE)
 _OPEN_CODE = re.compile(r"(?:\]#|(?<!\S)`)[^#`]++$")
 _VARIANT = re.compile(r"_(?:anchor|label|type|ext)$")  # of an attribute that is made from a name in the registry
@@ -65,7 +65,8 @@ def _check_cross_references(checkout: Checkout, shelf: IncludeGraph, piece: Piec
         if name in shelf.anchors:
             yield piece.finding(DefectKind.REFERENCE, match.span("name"), f"The anchor “{name}” is in another book.")
         else:
-            yield dead_name(piece, match, "anchor", {name for file in scope for name in definitions_of(file).anchors})
+            known = {other for file in scope for other in definitions_of(file).anchors if "{" not in other}
+            yield dead_name(piece, match, "anchor", known)
 
 
 def _check_attributes(checkout: Checkout, shelf: IncludeGraph, piece: Piece, text: str) -> Iterator[Finding]:
@@ -85,5 +86,5 @@ def _check_attributes(checkout: Checkout, shelf: IncludeGraph, piece: Piece, tex
         is_in_code = _OPEN_CODE.search(text, max(match.start() - 80, 0), match.start())  # where braces may be meant
         # Without a registry, the attributes that stand for the API's names come from where we cannot see.
         may_be_unseen = not checkout.registry.names and (shelf.has_generated_parts or not match["name"].islower())
-        if not (is_in_code or may_be_unseen or shelf.is_antora) or nearest(name, known, 1):
+        if not (is_in_code or may_be_unseen or shelf.is_antora) or (len(name) > 4 and nearest(name, known, 1)):
             yield dead_name(piece, match, "attribute", known)

@@ -30,7 +30,8 @@ _LINK = re.compile(
     re.MULTILINE,
 )
 _LABEL = re.compile(
-    r"\.\. _`?([^`:\n]++)`?:|^\(([^()\n]++)\)=|:(?:name|label): ++(.++)|\{:? *+#([\w-]++)[ }]", re.MULTILINE
+    r"\.\. _`?([^`:\n]++)`?:|^\(([^()\n]++)\)=|(?::name:|:label:|\{figure-md\}) ++(.++)|\{:? *+#([\w-]++)[ }]",
+    re.MULTILINE,
 )
 # What puts text into a Markdown page when it is built: in MkDocs, mdBook, MyST, Jekyll and Hugo.
 _GENERATES = re.compile(r"--8<--|^::: |\{\{ ?[#<%]|\{%|\{(?:include|eval-rst|doxygen\w++)\}", re.MULTILINE)
@@ -95,6 +96,8 @@ def _check_roles(checkout: Checkout, piece: Piece, text: str) -> Iterator[Findin
 
 
 def _check_page(checkout: Checkout, piece: Piece, match: re.Match[str]) -> Iterator[Finding]:
+    if _PART_OF_A_PAGE.search(piece.file.path):
+        return
     path = _path(checkout, piece.file, match["name"])
     if posixpath.dirname(path) not in checkout.folders and (
         "doxygen/" in path or "intersphinx" in _configuration(checkout)

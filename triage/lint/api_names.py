@@ -145,9 +145,8 @@ class ApiNames:
 
     def _is_defined_by_docs(self, name: str) -> bool:
         """Return whether an example declares the name, or the docs give it an anchor, an attribute or a heading."""
-        before = (
-            r"#define |\bstruct _?|\benum |\[\[|\n:|\n=+ |\(\*|\b(?:void|bool|auto|\w*int|\w+_t|typedef \w+)[ *&]++"
-        )
+        a_type = r"\b(?:void|bool|auto|\w*int|\w+_t|typedef \w+)[ *&]++"
+        before = rf"#define |\bstruct _?|\benum |\[\[|\n:|\n=+ |\(\*|{a_type}"
         definition = re.compile(rf"(?:{before}){name}\b|\b{name} ?=[^=]|\}} {name};")
         return any(
             definition.search(file.text, max(use.start() - 30, 0), use.end() + 3)
@@ -233,9 +232,13 @@ def _changed_part(parts: tuple[str, ...], other: tuple[str, ...]) -> tuple[str, 
 
 
 def _is_longer_or_shorter(parts: tuple[str, ...], other: tuple[str, ...]) -> bool:
-    """Return whether a name has a word more or less. One word for another mostly makes a new name, on the old pattern."""
+    """Return whether a name has a word more or less, or a longer form of one, as “malloc” or “shareable”.
+
+    One word for another mostly makes a new name on an old pattern, as an extension does.
+    """
     if changed := _changed_part(parts, other):
-        return changed[0] in changed[1] or changed[1] in changed[0]  # as “malloc” and “alloc”
+        short, long = sorted(changed, key=len)
+        return short[:4] in long
     return OSA.distance(parts, other) == 1
 
 

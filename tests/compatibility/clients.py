@@ -1,5 +1,6 @@
 """Talk to a running site as its users do, and read back what they have stored."""
 
+import json
 import re
 from urllib.parse import urlsplit
 
@@ -11,10 +12,12 @@ from tests.system.product import GUIDE
 ITEMS = f"/items/{GUIDE}"
 DELETED = 8
 ITEM_FIELDS = ["title", "body", "comments", "priority", "owner", "duplicate_of", "snooze", "notes", "write_back"]
+MADE_FIELDS = ["id", "ready", "commit", "diff", "problem", "added_defects"]
 
 
 class Api:
     def __init__(self, site, token):
+        self.site = site
         self.url, self.headers = f"{site.url}/api/v1", {"Authorization": f"Bearer {token}"}
 
     def request(self, method, path, body=None):
@@ -56,6 +59,9 @@ def stored_values(api):
         "deleted item": api.request("GET", f"{ITEMS}/{DELETED}").status_code,
         "decisions": [_without(decision, "id", "undoes") for decision in decisions],
         "calls": [_without(call, "id") for call in calls],
+        "edits": [_without(edit, *MADE_FIELDS) for edit in api.get("/edits")["items"]],
+        "bundles": [_without(bundle, *MADE_FIELDS) for bundle in api.get("/bundles")["items"]],
+        "defect decisions": _defect_decisions(api.site),
         "views": [_without(view, "id") for view in api.get("/views")["items"]],
         "subscriptions": [_without(each, "next_at") for each in api.get("/subscriptions")["items"]],
         "digests": [
@@ -63,6 +69,12 @@ def stored_values(api):
             for digest in api.get("/digests")["items"]
         ],
     }
+
+
+def _defect_decisions(site):
+    """The API shows them only beside their defects, which a job has to find again after a restore."""
+    rows = map(json.loads, site.run("backup").stdout.splitlines())
+    return [_without(row, "id", "user") for row in rows if row.get("table") == "defect_decision"]
 
 
 def _decided(item):

@@ -70,6 +70,7 @@ def use(site, github, redis):
     until(lambda: api.request("GET", f"{ITEMS}/{DELETED}").status_code == 410)
     until(lambda: [write["outcome"] for write in api.get(f"{ITEMS}/1")["write_back"]] == ["done", "done"])
     store_the_rest(site, api)
+    store_patches(api)
     shipped = api.send("POST", "/analyze", sample.NEW_GLOSSARY_REPORT)["category"]
     api.send("POST", "/model/retrain")
     assert until(lambda: api.get("/model")["trainings"])[0]["adopted"]
@@ -123,6 +124,27 @@ def store_the_rest(site, api):
     api.send("PUT", "/subscriptions/lists/editors@example.org", {})
     for address in ("mira@example.org", "editors@example.org"):
         site.run("digest", "--to", address)
+
+
+def store_patches(api):
+    """Make an edit, a bundle whose pull request was taken back, a dismissal and an accepted word."""
+    lines = {key: PLACE[key] for key in ("repo", "path", "start_line", "end_line")}
+    edit = made(api, f"/edits/{api.send('POST', '/edits', lines | {'item': f'{GUIDE}#4'})['id']}")
+    api.send("PUT", f"/edits/{edit['id']}", {"text": edit["text"].replace("5000", "“5001”")})
+    [defect] = until(lambda: api.get("/defects")["items"])
+    [bundle] = api.send("POST", "/bundles", {"edits": [edit["id"]], "defects": [defect["id"]]})["items"]
+    route = f"/bundles/{bundle['id']}"
+    api.send("PATCH", route, {"message": "Mend Zoë’s port", "author_name": "Mira", "author_email": "mira@example.org"})
+    api.send("PATCH", f"/defects/{defect['id']}", {"dismissed": True, "word_accepted": True})
+    made(api, route)
+    api.send("POST", f"{route}/pull-request", {"digest": api.get(f"{route}/pull-request")["digest"]})
+    api.send("DELETE", f"{route}/pull-request")
+    made(api, route)
+
+
+def made(api, route):
+    until(lambda: api.get(route)["ready"])
+    return api.get(route)
 
 
 def deliver_webhook(site, number):

@@ -12,12 +12,8 @@ addEventListener("beforeunload", (event) => unsaved && event.preventDefault());
 
 document.addEventListener("htmx:afterRequest", ({ detail: { elt, successful, xhr, requestConfig } }) => {
   if (elt.name !== "text") return;
-  if (successful) {
-    unsaved = elt.value !== requestConfig.parameters.text;
-    document.querySelector("#toasts .error")?.remove();
-  } else if (xhr.status !== 400) {
-    setTimeout(() => elt.dispatchEvent(new Event("retry")), RETRY_MS);
-  }
+  if (successful) unsaved = elt.value !== requestConfig.parameters.text;
+  else if (!xhr.status || xhr.status >= 500) setTimeout(() => elt.dispatchEvent(new Event("retry")), RETRY_MS);
 });
 
 document.addEventListener("submit", (event) => {

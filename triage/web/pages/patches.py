@@ -23,7 +23,7 @@ from triage.services.patches import picking, submitting
 from triage.services.replies.outbox import NotOptedIn, token_owner
 from triage.web.auth.guards import from_htmx, maintainer, maintainer_required, refuse
 from triage.web.display.patches import diff_lines, edit_view
-from triage.web.forms.answers import done
+from triage.web.forms.answers import done, go_to
 
 MAX_SHOWN = 100
 MAX_SECTIONS = 12
@@ -67,7 +67,7 @@ def show_all(request: HttpRequest) -> HttpResponse:
 def begin_edit(request: HttpRequest) -> HttpResponse:
     """The form names a section, a place of an item, or a defect."""
     if defect := next(filter(None, map(find_defect, _keys(request, "defect"))), None):
-        return redirect(picking.edit_around(maintainer(request), defect))
+        return go_to(request, picking.edit_around(maintainer(request), defect).get_absolute_url())
     place = Place.objects.filter(id__in=_keys(request, "place"), item__in=Item.objects.present()).first()
     if edit := picking.resume_edit(maintainer(request), place) if place else None:
         return redirect(edit)

@@ -9,6 +9,7 @@ from django.utils import timezone
 
 from tests.mirrored import PAGE, REPO, Manual
 from tests.support import days_ago, fresh, store, thread
+from triage.git.command import Git
 from triage.models import Analysis, Job
 from triage.services import jobs
 from triage.services.analysis import job
@@ -135,3 +136,16 @@ def test_what_the_first_release_left_as_failed_is_retried(manual):
     import_module("triage.migrations.0004_analysis_retries").retry_failed_analyses(apps, None)
     job.analyze_due(REPO)
     assert fresh(issue).analysis.label and fresh(issue).analysis.error == ""
+
+
+def test_no_git_is_left_running_after_a_batch(items, manual, monkeypatch):
+    mirror_of(fresh(items[0]).repository.source).update()
+    started, start = [], Git.start
+
+    def recorded(*arguments, **streams):
+        started.append(start(*arguments, **streams))
+        return started[-1]
+
+    monkeypatch.setattr(Git, "start", recorded)
+    job.analyze_due(REPO)
+    assert started and all(git.poll() is not None for git in started)

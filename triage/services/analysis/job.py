@@ -153,6 +153,7 @@ def _analyze_batch(batch: list[Item], source: Source, classifier: Classifier) ->
         done.append(analyze_item(item, get_diff, docs, classifier))
         if time.monotonic() > deadline:
             break
+    mirror_cache.close_mirrors()  # the next batch may be another source's
     return done
 
 

@@ -15,14 +15,14 @@ _mirrors: dict[tuple[Path, str, str], Mirror] = {}
 _docs: dict[tuple[Mirror, bool], Docs] = {}
 
 
-def _release() -> None:
-    """Drop the parsed docs, and end the gits, whose own caches are as large."""
-    _docs.clear()
+def close_mirrors() -> None:
+    """End the gits that serve reads, whose caches grow to about 80 MB for a mirror. The next read starts them again."""
     for mirror in list(_mirrors.values()):
         mirror.close()
 
 
-caches.on_empty(_release)
+caches.on_empty(_docs.clear)
+caches.on_empty(close_mirrors)
 
 
 def mirror_of(source: Source) -> Mirror:

@@ -1,6 +1,6 @@
 // The queue's list: loading it, keeping it true after a decision, and having its next page at hand.
 import { announce, complain, withProgress } from "./base.js";
-import { discard, release } from "./held_input.js";
+import { discard, held, release } from "./held_input.js";
 import * as menus from "./menus.js";
 import { fetchPart, fill, parse, refill, when } from "./parts.js";
 import * as saves from "./saves.js";
@@ -39,7 +39,7 @@ async function go(url, record) {
   const content = atHand || (await withProgress(fetchPart(url)).then(parse, (error) => mine === round && complain(error.message)));
   if (mine !== round) return;
   wanted = undefined;
-  if (!content) return discard();
+  if (!content) return announce("list:refreshed", rows()), discard();
   if (atHand) for (const row of rows()) content.getElementById(row.id)?.remove();
   const [menu, before] = [results.querySelector(".menu[open]")?.id, address()];
   if (record) history[record](null, "", url);
@@ -55,7 +55,7 @@ export async function refresh() {
   if (wanted) return go(...wanted);
   const mine = ++round;
   const html = await fetchPart(address()).catch((error) => mine === round && complain(`The list may be out of date. ${error.message}`));
-  await when(() => !results.querySelector(".menu[open]"));
+  await when(() => held.length || !results.querySelector(".menu[open]"));
   if (mine !== round || saves.pending()) return;
   const [before, scroll] = [rows(), $("#list").scrollTop];
   if (html) {

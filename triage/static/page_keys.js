@@ -5,6 +5,7 @@ import { hasQuestions } from "./unsaved.js";
 
 export const $ = (selector, root = document) => root.querySelector(selector);
 const CARRIED = "held-input";
+const MAX_LOADING_MS = 20000;
 let saving = 0;
 let destination = ""; // of a link that a key has followed
 
@@ -14,10 +15,15 @@ export function use(control) {
     control.closest("details")?.setAttribute("open", "");
     control.focus();
   } else {
-    if (control.matches("a:not([target])") && !hasQuestions()) destination = control.href;
+    if (control.matches("a:not([target])") && !hasQuestions()) leaveFor(control.href);
     control.click();
   }
   return true;
+}
+
+function leaveFor(url) {
+  destination = url;
+  setTimeout(() => ((destination = ""), discard()), MAX_LOADING_MS); // the person may have stopped it
 }
 
 /** `press` gets each plain key that is not typed into a field, and says whether it acted. */
@@ -43,6 +49,8 @@ document.addEventListener("htmx:beforeSend", ({ detail }) => {
     else discard();
   });
 });
+
+addEventListener("beforeunload", (event) => saving > 0 && event.preventDefault());
 
 // What is typed while the next topic loads is for that topic.
 addEventListener("pagehide", () => {

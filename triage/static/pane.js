@@ -19,7 +19,7 @@ const fetching = { own: 0, ahead: 0 };
 let open; // a copy
 let ahead = [];
 let drawn = ""; // the open copy's HTML, as the pane has it
-let checking;
+let checking, noticing;
 
 export const openItem = () => open?.id;
 export const isLoading = () => Boolean(open) && !drawn && !open.failed;
@@ -42,7 +42,7 @@ export function show(item, neighbours = []) {
   ahead = neighbours.map(copyOf);
   open = item && copyOf(item);
   if (!open) pane.replaceChildren();
-  else if (open !== previous || open.failed) begin(item);
+  else if (open !== previous || (open.failed && !drawn)) begin(item);
   fetchWhatIsDue();
 }
 
@@ -109,18 +109,24 @@ function fail(why) {
 }
 
 const withoutStamps = (html) => html.replace(/name="(csrfmiddlewaretoken|last_decision)" value="\w*"/g, "");
-const stamps = () => [...pane.querySelectorAll("[name=last_decision]")];
+const stampsIn = (root) => [...root.querySelectorAll("[name=last_decision], [name^=seen-]")];
+const readStamps = (root) => new Map(stampsIn(root).map(({ name, value }) => [name, value]));
+
+function setStamps(values) {
+  for (const stamp of stampsIn(pane)) stamp.value = values.get(stamp.name) ?? stamp.value;
+}
 
 function draw() {
-  const [copy, content, known] = [open, parse(open.html), drawn && stamps()[0]?.value];
-  const latest = content.querySelector("[name=last_decision]")?.value;
+  const [copy, content] = [open, parse(open.html)];
+  const latest = readStamps(content);
+  // Keys that were typed ahead have seen only the list.
+  const known = drawn ? readStamps(pane) : held.length ? readStamps($("#results")) : latest;
   const differs = withoutStamps(drawn) !== withoutStamps(copy.html);
   if (differs) (drawn ? refill : fill)(pane, content);
   drawn = copy.html;
-  if (known) {
-    for (const stamp of stamps()) stamp.value = known;
-    setTimeout(() => drawn === copy.html && stamps().forEach((stamp) => (stamp.value = latest)), NOTICING_MS);
-  }
+  setStamps(known);
+  clearTimeout(noticing);
+  noticing = setTimeout(() => open === copy && setStamps(latest), NOTICING_MS);
   for (const spent of pane.querySelectorAll(".spent")) spent.classList.remove("spent");
   markState();
   if (differs) showed();

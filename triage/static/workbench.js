@@ -50,8 +50,13 @@ export function move(step) {
   const rows = list.rows();
   const row = rows[rows.indexOf(current()) + step] ?? (step > 0 && list.pullUp());
   if (row) open(row);
-  else if (step > 0 && list.lacksRows()) afterRefresh = () => move(step); // turning the page now would skip some
+  else if (step > 0 && list.lacksRows()) moveOnceRefreshed(); // turning the page now would skip some
   else if (step > 0) $("a[rel=next]")?.click();
+}
+
+function moveOnceRefreshed() {
+  afterRefresh = () => list.lacksRows() || move(1);
+  if (!saves.pending()) list.refresh();
 }
 
 /** Opens the first listed row that came after the current one in `order`, or else the last. */

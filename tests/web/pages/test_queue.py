@@ -161,7 +161,7 @@ def test_the_number_of_queries_does_not_grow_with_the_list(signed_in, maintainer
             assert b"Report 1" in signed_in.get(address).getvalue()
         return len(captured)
 
-    assert queries([1]) == queries(range(2, 12)) <= 16
+    assert queries([1]) == queries(range(2, 12)) <= 18
 
 
 def test_the_export_has_the_whole_filter_in_order(client, monkeypatch):

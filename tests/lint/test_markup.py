@@ -122,3 +122,9 @@ def test_any_text_can_be_checked_and_each_defect_is_where_it_says(text, suffix):
 )
 def test_intervals_excerpts_and_quotations_are_left_alone(path, text):
     assert found({path: text}) == []
+
+
+def test_docs_for_the_older_asciidoc_are_not_held_to_asciidoctors_rules():
+    page = {"a.adoc": "The `flat' mode is in <<flat mode>>."}
+    assert [kind for kind, _, _ in found(page)] == ["markup", "reference"]
+    assert found({**page, "Makefile": "html:\n\ta2x -f xhtml a.adoc\n"}) == []

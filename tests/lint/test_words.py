@@ -74,6 +74,7 @@ def test_a_fingerprint_survives_moved_lines_and_a_moved_file():
     ("path", "text"),
     [
         ("a.adoc", "It has a link:https://example.org[page] and an xref:b.adoc[index]."),
+        ("a.md", "It computes (A x B) on a HW queue."),
         ("a.md", "It takes an marray or a marray."),
         ("a.md", "Open a SQL or an SQL file, with a NCCL queue."),
         ("a.md", "Search a **r**egular pattern in a **S**hader header."),

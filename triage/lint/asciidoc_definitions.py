@@ -181,5 +181,12 @@ class IncludeGraph:
 
 
 @memoized
+def unknown_syntaxes(checkout: Checkout) -> set[Syntax]:
+    """Return AsciiDoc if it is built by the older AsciiDoc.py, whose rules for marks and ids are not Asciidoctor's."""
+    builds = "".join(file.text for file in checkout.files_named("makefile"))
+    return {Syntax.ASCIIDOC} if "a2x " in builds and "asciidoctor" not in builds.lower() else set()
+
+
+@memoized
 def bookshelf_of(checkout: Checkout) -> IncludeGraph:
     return IncludeGraph(checkout)

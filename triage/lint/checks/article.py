@@ -23,7 +23,7 @@ _ONSET = re.compile(r"(?:[fhlmnrs]|f[lr]|s[chklmnptwy]|s[cpt]r|spl)[aeiouy]")
 # After these, “a” is a variable or an option, and no article.
 _NOT_A_NOUN = {"and", "or", "is", "if", "in", "of", "on", "as", "at", "are", "into", "equals", "else", "a", "an", "it"}
 _TAKES_NO_ARTICLE = {"any", "all", "each", "every", "either", "other", "another", "its", "not", "the"}
-_SAID_IN_TWO_WAYS = re.compile(r"histor|herb|sql")
+_SAID_IN_TWO_WAYS = re.compile(r"histor|herb|sql|[hs]w$")
 _ENDS_A_PHRASE = re.compile(r"[.,;]\s|\s(?:of|for|that|which|in|to|with|from|is)\s")
 _SINGULARS_IN_S = re.compile(r"\w*(?:ss|us|is|as|ics|series|species|means|lens|news|always|plus)")
 
@@ -50,7 +50,7 @@ def _check_article(
     if article == "a" and word == "not" and re.match(r"\s++an?\s", rest):
         yield piece.finding(DefectKind.ARTICLE, (match.start(), following.end()), "This “a” is one too many.", "not")
         return
-    if article == "A" and len(word) == 1 and re.match(r" ?[=+*]", rest):
+    if article == "A" and len(word) == 1 and re.match(r" ?[=+*]| [A-Z]\b", rest):
         return  # a product of matrices
     if rest.startswith("_") and word.isupper() and word[0] in "FLMNRS":
         return  # an abbreviation that may be read in full, as FLT_MAX is

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from triage.lint.asciidoc_definitions import unknown_syntaxes
 from triage.lint.checkout import Checkout
 from triage.lint.checks.markup import asciidoc, markdown, rst
 from triage.lint.inline import Syntax
@@ -12,5 +13,5 @@ _CHECKS = {Syntax.ASCIIDOC: asciidoc.check, Syntax.RST: rst.check, Syntax.MARKDO
 
 def check(checkout: Checkout, pieces: Sequence[Piece]) -> Iterator[Finding]:
     for piece in pieces:
-        if piece.file.syntax in _CHECKS:
+        if piece.file.syntax in _CHECKS and piece.file.syntax not in unknown_syntaxes(checkout):
             yield from _CHECKS[piece.file.syntax](piece)

@@ -81,3 +81,32 @@ def test_every_signal_has_a_weight_and_only_the_priors_count_against_a_block(doc
     assert set(ranker.evidence_of(report, Search(docs, docs.tree())).signals) <= set(ranker.WEIGHTS)
     assert set(ranker.CLUE_FINDERS) <= set(ranker.WEIGHTS)
     assert {name for name, weight in ranker.WEIGHTS.items() if weight <= 0} == {"change_log", "short_section"}
+
+
+def test_a_linked_line_that_was_rewritten_stays_in_its_section(origin):
+    def header(*entries):
+        return "".join(f"/**\n * Copies data.\n */\nint {name}({arguments});\n\n" for name, arguments in entries)
+
+    wanted = ("acmeCopyRows", "belt* to, belt* from")
+    commit = origin.commit({"docs/api.h": header(("acmeCopy", "void"), wanted)})
+    others = [(f"acmeOther{n}", "void") for n in range(60)]
+    moved = header(("acmeCopy", "void"), ("acmeCopyRow", wanted[1]), *others, ("acmeCopyRows", "handle_t a, int n"))
+    origin.commit({"docs/api.h": moved})
+    first = find(docs_of(origin), f"https://github.com/acme/manual/blob/{commit}/docs/api.h#L7")[0]
+    assert first.section.endswith("acmeCopyRows")
+
+
+def test_a_linked_line_that_moved_unchanged_is_followed_out_of_its_section(origin):
+    commit = origin.commit({"docs/a.md": f"# Belts\n\n{SENTENCE}.\n\n# Gears\n\n{FILLER}# Drums\n\nThey turn.\n"})
+    origin.commit({"docs/a.md": f"# Belts\n\nSee below.\n\n# Gears\n\n{FILLER}# Drums\n\nThey turn.\n\n{SENTENCE}.\n"})
+    assert find(docs_of(origin), f"https://github.com/acme/manual/blob/{commit}/docs/a.md#L3")[0].section == "Drums"
+
+
+@pytest.mark.parametrize("copies", [1, 12])
+def test_a_quoted_sentence_outranks_a_definition_that_nearly_has_it_however_often_it_stands(origin, copies):
+    notes = {f"docs/notes{n}.adoc": f"= Notes\n\n{FILLER}== Sharing\n\n{SENTENCE}.\n" for n in range(copies)}
+    near = BELTS.replace("A drum may hold belts,", f"{SENTENCE.replace('may', 'can')},")
+    origin.commit(notes | {"docs/belts.adoc": near})
+    body = f'`acmeCreateBelt` returns an error code when it is full, so "{SENTENCE}" leaves acmeCreateBelt out.'
+    first = find(docs_of(origin), body, title="acmeCreateBelt and its error code")[0]
+    assert (first.section, first.weak) == ("Notes > Sharing", copies > 1)

@@ -17,7 +17,7 @@ from triage.records import NO_DATE
 BROAD = 5_000  # lines; a clue that is spread over more says next to nothing
 NARROW = 20  # and fewer than these make it no stronger
 MAX_FOLLOWED = 5  # pages that are gone; looking for one may mean reading all the docs
-FAVORED_ODDS = 2  # the least that a link or a quoted sentence has against all the rest of the docs
+LINKED_ODDS = 2  # the least that a link has against all the rest of the docs
 Aim = Literal["page", "part"] | None  # what a link leads to, if the reporter chose it
 
 
@@ -80,17 +80,17 @@ def clue_scores(index: Index, clues: list[Clue]) -> Scores:
 def favor_linked(index: Index, scores: Scores, clues: list[Clue]) -> Scores:
     """Raise linked blocks until they are the likeliest, since a few shared words would outweigh a link."""
     for aim in ("page", "part"):
-        scores = favor(scores, clue_scores(index, [clue for clue in clues if clue.aim == aim]) > 0)
+        scores = _favor(scores, clue_scores(index, [clue for clue in clues if clue.aim == aim]) > 0)
     return scores
 
 
-def favor(scores: Scores, chosen: NDArray[np.bool]) -> Scores:
+def _favor(scores: Scores, chosen: NDArray[np.bool]) -> Scores:
     """Raise the chosen blocks until they are likelier than all the others together."""
     if chosen.all() or not chosen.any():
         return scores
     likelihood = np.exp(scores - scores.max())
     odds = likelihood[chosen].sum() / likelihood[~chosen].sum()
-    raised: Scores = scores + chosen * np.log(max(FAVORED_ODDS / odds, 1))
+    raised: Scores = scores + chosen * np.log(max(LINKED_ODDS / odds, 1))
     return raised
 
 

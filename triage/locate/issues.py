@@ -10,7 +10,7 @@ import numpy as np
 from triage.doctree import Docs
 from triage.doctree.inverted_index import Scores, terms_of
 from triage.locate import quotes, shared_words
-from triage.locate.clues import Clue, Search, clue_scores, favor, favor_linked
+from triage.locate.clues import Clue, Search, clue_scores, favor_linked
 from triage.locate.explain import explain
 from triage.locate.issue_parts import Report, read_comments, read_report
 from triage.locate.passages import CandidatePassage, passages
@@ -20,7 +20,7 @@ from triage.records import Location, Thread
 
 MAX_PLACES = 3
 COMMENT_SHARE = 0.5
-MIN_DECISIVE_WORDS, MAX_DECISIVE_COPIES = 6, 2  # of a quotation that settles which passage is meant
+MIN_DECISIVE_WORDS = 6  # of a quotation that settles which passage is meant
 
 
 class IssuePlaces(NamedTuple):
@@ -63,12 +63,15 @@ def _search(report: Report, comments: Report, search: Search) -> IssuePlaces:
 def _best_passages(report: Report, evidence: ReportEvidence, scores: Scores, search: Search) -> list[CandidatePassage]:
     """Return the likeliest passages. One that the reporter quotes comes first, or else one that they link to."""
     best = list(islice(passages(search.index, scores), MAX_PLACES))
-    if quotes.quoted_in(_source(best[0], search), report):
+    decisive = [found for found in evidence.quotations if _is_decisive(found)]
+    verbatim = {found.quotation.text for found in decisive}
+    if any(quote.exact or quote.text not in verbatim for quote in quotes.quoted_in(_source(best[0], search), report)):
         return best
     links = [clue for _, clue in evidence.clues if clue.aim]
     is_linked = any(best[0].span.meets(span) for clue in links if clue.aim == "part" for span in clue.spans)
-    if (quoted := _decisively_quoted(evidence.quotations)) and not is_linked:
-        favored = favor(scores, np.isin(np.arange(search.index.size), quoted))
+    if decisive and not is_linked:
+        quoted = [block for found in decisive for block in found.blocks]
+        favored = np.where(np.isin(np.arange(search.index.size), quoted), scores, -np.inf)
     elif links:
         favored = favor_linked(search.index, scores, links)
     else:
@@ -78,14 +81,9 @@ def _best_passages(report: Report, evidence: ReportEvidence, scores: Scores, sea
     return [first, *others][:MAX_PLACES]
 
 
-def _decisively_quoted(found: list[quotes.FoundQuotation]) -> list[int]:
-    """Return the blocks that hold a quoted sentence word for word. Code is often the reporter's own."""
-    return [
-        block
-        for quotation, length, blocks, exact in found
-        if exact and quotation.kind != "code" and length >= MIN_DECISIVE_WORDS and len(blocks) <= MAX_DECISIVE_COPIES
-        for block in blocks
-    ]
+def _is_decisive(found: quotes.FoundQuotation) -> bool:
+    """Tell whether it is a sentence that the docs have word for word. Code is often the reporter's own."""
+    return found.exact and found.quotation.kind != "code" and found.length >= MIN_DECISIVE_WORDS
 
 
 def _guesses(report: Report, clues: list[tuple[float, Clue]], scores: Scores, search: Search) -> list[Location]:

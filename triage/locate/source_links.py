@@ -2,21 +2,20 @@
 
 import posixpath
 import re
-from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from triage.doctree.document import PARSERS
 from triage.doctree.index import Span
-from triage.git.history import MIN_DISTINCT_LENGTH, carry, former_paths
+from triage.git.history import former_paths
 from triage.locate.anchors import anchor_spans
 from triage.locate.clues import Aim, Clue, Search
 from triage.locate.issue_parts import Report, ReportLink
+from triage.locate.linked_lines import lines_today
 from triage.sources import Source
 
 MAX_NAMES = 20
 MAX_NAMESAKES = 5
-LANDMARK_REACH = 10  # lines
 _FILE_LINK = re.compile(r"[^/]+/([^/]+/[^/]+)/(?:blob|blame|edit|tree|raw)/(.+)")
 _RAW_LINK = re.compile(r"raw\.githubusercontent\.com/([^/]+/[^/]+)/(?:refs/heads/)?(.+)")
 _LINES = re.compile(r"L(\d{1,7})(?:C\d+)?(?:-L(\d{1,7}))?")
@@ -67,7 +66,8 @@ def _link_clues(link: ReportLink, file: FileLink, paths: list[str], search: Sear
     if lines := _LINES.match(link.fragment):
         first, last = int(lines[1]), int(lines[2] or lines[1])
         pinned = _pinned_commit(file.ref, search)
-        if span := _lines_today(file.path, first, max(first, last), pinned, search):
+        commit = pinned or search.commit_when_filed()  # a link to a branch means its lines on that day
+        if span := lines_today(Span(file.path, first, max(first, last)), commit, search):
             yield Clue(f"links to line {first} of {name}", [span], 10 if pinned else 1, part)
     elif link.fragment and (spans := anchor_spans(link.fragment, paths, search)):
         yield Clue(f"links to #{link.fragment}", spans, aim=part)
@@ -77,29 +77,6 @@ def _pinned_commit(ref: str, search: Search) -> str | None:
     """Return the commit that a hash or a tag stands for, if the mirror has it."""
     assert search.docs.mirror
     return search.docs.mirror.resolve(ref if re.fullmatch(r"[0-9a-f]{7,40}", ref) else f"refs/tags/{ref}")
-
-
-def _lines_today(path: str, first: int, last: int, pinned: str | None, search: Search) -> Span | None:
-    """Return where the linked lines are now. A link to a branch means its lines when the issue was filed."""
-    mirror = search.docs.mirror
-    assert mirror
-    commit = pinned or search.commit_when_filed()
-    landmark = _landmark(mirror.text(commit, path).split("\n"), first, last)
-    found = carry(mirror, path, landmark, commit, search.tree.commit)
-    if not found or found[0] not in search.tree.documents:
-        return None
-    path, shift, length = found[0], found[1] - landmark, search.tree.documents[found[0]].length
-    return Span(path, min(max(first + shift, 1), length), min(max(last + shift, 1), length))
-
-
-def _landmark(lines: list[str], first: int, last: int) -> int:
-    """Return the first line of a range, or just after it, that its file has only once.
-
-    A diff pairs a line such as `/**` with any other like it, so that one cannot be followed.
-    """
-    counts = Counter(map(str.strip, lines))
-    onwards = enumerate(map(str.strip, lines[first - 1 : last + LANDMARK_REACH]), first)
-    return next((number for number, line in onwards if counts[line] == 1 and len(line) >= MIN_DISTINCT_LENGTH), first)
 
 
 def _ending_in(name: str, paths: list[str]) -> list[str]:

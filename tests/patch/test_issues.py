@@ -3,7 +3,7 @@ import pytest
 from tests.support import thread
 from triage.lint.checkout import Checkout, LintOptions
 from triage.lint.patches import make_patch
-from triage.patch.issues import replacements_for, request_of
+from triage.patch.issues import left_undone, replacements_for, request_of
 from triage.records import NO_DATE, Location, Post
 from triage.sources import Source
 
@@ -34,6 +34,20 @@ def test_only_an_error_that_is_one_anywhere_is_mended_elsewhere(body, quotes, ex
     place = Location(repo="acme/docs", path="a.md", start_line=1, end_line=4, quotes=quotes)
     found = replacements_for(request_of(thread(1, body=body), SOURCE), [place], Checkout(FILES, LintOptions()))
     assert sorted((each.path, each.text) for each in found) == expected
+
+
+@pytest.mark.parametrize(
+    ("body", "undone"),
+    [
+        ("`block` should be `wait`. `queue` should be `list`.", [("queue", "list")]),
+        ("`block` should be `wait`. `recieve` should be `receive`.", []),
+        ("`recieve` should be `receive`. `Writers recieve it` should be `Writers receive it`.", []),
+        ("`queue` should be `list`. `stack` should be `heap`.", []),
+    ],
+)
+def test_a_correction_that_a_patch_lacks_is_named(body, undone):
+    place = Location(repo="acme/docs", path="a.md", start_line=1, end_line=4)
+    assert left_undone(request_of(thread(1, body=body), SOURCE), [place], Checkout(FILES, LintOptions())) == undone
 
 
 def patched(source, body, path="a.adoc", weak=False):

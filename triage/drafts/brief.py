@@ -49,6 +49,7 @@ class Brief:
     resolution: Post | None = None
     agreed: str = ""  # by a call
     patch: str = ""
+    is_patch_partial: bool = False
     passages: Sequence[BriefPassage] = ()
     defects: Sequence[BriefDefect] = ()  # that an issue reports, or a pull request adds
     docs: Source | None = None  # where the change is to be made
@@ -114,7 +115,8 @@ def _resolution(brief: Brief) -> Iterator[str]:
     if len(brief.patch) > MAX_QUOTED_LENGTH:
         yield "The issue's page in doc-triage has a patch, which is too long to quote."
     elif brief.patch:
-        yield from ("This patch does what the report asks. Nobody has reviewed it:", _block(brief.patch, "diff"))
+        share = "only part of what" if brief.is_patch_partial else "what"
+        yield from (f"This patch does {share} the report asks. Nobody has reviewed it:", _block(brief.patch, "diff"))
 
 
 def _checks(brief: Brief) -> Iterator[str]:

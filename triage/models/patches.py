@@ -41,6 +41,7 @@ class IssuePatch(MadePatch):
 
     item = models.ForeignKey(Item, models.CASCADE, related_name="patches")
     stamp = models.CharField(max_length=64)  # stands for all that it was made from
+    left_undone = models.JSONField(default=list)  # the wrong and the right words of each correction that it lacks
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["item", "docs"], name="issue_patch_key")]

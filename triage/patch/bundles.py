@@ -15,6 +15,11 @@ class Part(NamedTuple):
     replacements: Sequence[Replacement]
     fixes: str = ""  # the issue that it answers
     is_typed: bool = False  # a person's wording stands, whatever lint says of it
+    is_partial: bool = False  # the issue asks for more, and must stay open
+
+    @property
+    def trailer(self) -> str:
+        return f"{'See' if self.is_partial else 'Fixes'} {self.fixes}\n" if self.fixes else ""
 
 
 class Joined(NamedTuple):
@@ -38,7 +43,7 @@ def join(checkout: Checkout, parts: Sequence[Part]) -> Joined:
     patch = make_patch(checkout, _distinct(taken), allow_defects=True)
     if patch.diff and any(part.is_typed for part in taken):
         patch = patch._replace(message=_as_revision(patch))
-    trailers = "".join(dict.fromkeys(f"Fixes {part.fixes}\n" for part in taken if part.fixes))
+    trailers = "".join(dict.fromkeys(part.trailer for part in taken))
     return Joined(patch._replace(message=f"{patch.message}\n{trailers}") if trailers else patch, left_out)
 
 

@@ -55,12 +55,21 @@ def request_of(issue: Thread, source: Source) -> Request:
 
 def replacements_for(request: Request, places: Sequence[Location], checkout: Checkout) -> list[Replacement]:
     """`places` are the issue's at the checkout's commit. Where there is doubt, there is no replacement."""
-    passages = _Passages(checkout, [place for place in places if place.start_line and place.path in checkout.docs])
+    passages = _Passages(checkout, places)
     found = [each for correction in request.corrections for each in passages.corrected(correction, request.quotations)]
     if not found and request.slip_report:
         found = [each for defect in passages.reported_in(request.slip_report) for each in passages.repaired(defect)]
     distinct = list({replacement[:4]: replacement for replacement in found}.values())
     return distinct if len(distinct) <= MAX_REPLACEMENTS else []
+
+
+def left_undone(request: Request, places: Sequence[Location], checkout: Checkout) -> list[Correction]:
+    """Return the corrections that `replacements_for` does not make, if it makes others of the request."""
+    if len(request.corrections) < 2:
+        return []
+    passages = _Passages(checkout, places)
+    made = [correction for correction in request.corrections if passages.corrected(correction, request.quotations)]
+    return [one for one in request.corrections if made and not any(_is_the_same(one, other) for other in made)]
 
 
 def spells_out(report: str, wrong: str) -> bool:
@@ -71,8 +80,9 @@ def spells_out(report: str, wrong: str) -> bool:
 
 class _Passages:
     def __init__(self, checkout: Checkout, places: Sequence[Location]) -> None:
-        self._checkout, self._guesses = checkout, places
-        self._places = [place for place in places if not place.weak]
+        self._checkout = checkout
+        self._guesses = [place for place in places if place.start_line and place.path in checkout.docs]
+        self._places = [place for place in self._guesses if not place.weak]
 
     def corrected(self, correction: Correction, quoted: list[str]) -> list[Replacement]:
         """Words that are right elsewhere are replaced only where the passage leaves one choice."""
@@ -153,6 +163,12 @@ class _Passages:
             if piece.file.line_at(piece.start) < lines.stop and piece.file.line_at(piece.end) >= lines.start
         }
         return check_pieces(self._checkout, list(pieces))
+
+
+def _is_the_same(one: Correction, other: Correction) -> bool:
+    """A title often gives the word, and the report the whole sentence."""
+    shorter, longer = sorted((one, other), key=lambda correction: len(correction.wrong))
+    return longer.wrong.replace(*shorter) == longer.right
 
 
 def _within(quoted: list[str], correction: Correction) -> Iterator[Correction]:

@@ -37,6 +37,7 @@ def brief_of(item: Item) -> str:
         resolution=last_resolution(thread, source),
         agreed=agreed_wording(item),
         patch=patch.diff_text if patch else "",
+        is_patch_partial=bool(patch and patch.left_undone),
         passages=passages,
         defects=[BriefDefect(defect.path, defect.line, defect.message) for defect in defects],
         docs=docs,

@@ -22,6 +22,15 @@ def test_an_issues_patch_mends_every_place_and_goes_when_the_docs_are_mended(sho
     shop.call("get", PATCH, status=404)
 
 
+def test_a_patch_that_does_only_part_says_so_and_does_not_close_its_issue(shop, anyone):
+    body = f"{shop.site.item(1).thread.body} Also, `<b>flushed` should be `drained`."
+    shop.github.upsert(DOCS, 1, body=body)
+    shop.sync()
+    assert "<del>&lt;b&gt;flushed</del>" in anyone.get(f"/items/{DOCS}/1").text
+    assert "only part of what the report asks" in shop.call("get", f"/items/{DOCS}/1/brief").decode()
+    assert shop.call("get", shop.pick(items=[f"{DOCS}#1"]))["message"].endswith(f"\n\nSee {DOCS}#1\n")
+
+
 def test_an_edit_is_linted_follows_its_passage_and_outlives_a_change_to_it(shop):
     edit = shop.edit("ends when", "ends and and is freed when")
     assert [defect["kind"] for defect in edit["added_defects"]] == ["doubled"]

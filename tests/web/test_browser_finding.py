@@ -85,3 +85,13 @@ def test_an_example_on_the_apis_page_works_as_it_stands(page):
     expect(route.locator("textarea")).to_contain_text(HIP)
     route.get_by_role("button", name="Execute").click()
     expect(route.locator(".live-responses-table tbody .response-col_status")).to_have_text("200")
+
+
+def test_signing_in_keeps_the_filters_that_were_chosen_on_the_page(page, maintainer, live_server):
+    page.goto("/queue")
+    page.click("#state-closed")
+    expect(page.locator("#state-closed")).to_have_attribute("aria-current", "true")
+    page.get_by_role("link", name="Sign in").click()
+    expect(page.locator("[name=password]")).to_be_visible()
+    page.goto(sign_in_path(maintainer))
+    expect(page).to_have_url(f"{live_server.url}/queue?state=closed")

@@ -8,7 +8,8 @@ from tests.support import HIP, fresh
 from triage.drafts.reply import Draft, ReplyAction
 from triage.models import Decision
 from triage.queries.drafts import wordings
-from triage.services.calls.topics import add_topic, edit_topic
+from triage.queries.topics import on_agenda
+from triage.services.calls.topics import add_topic, edit_topic, merge_topics
 from triage.services.items.decide import Changes, decide
 from triage.services.replies.templates import save_template
 
@@ -101,6 +102,35 @@ def test_a_topics_wording_and_an_outcome_overrule_only_knowingly(signed_in_page,
     assert fresh(items[0]).owner == jonas
     page.get_by_role("button", name="Overrule").click()
     expect(page.locator("#state")).to_contain_text("mira will write")
+
+
+def test_a_topic_is_not_dropped_or_reworded_behind_a_colleagues_back(signed_in_page, items, maintainer, jonas):
+    page = signed_in_page
+    first, second = (add_topic(maintainer, "HIP", [item], title)[0] for item, title in zip(items, "AB", strict=False))
+    page.goto("/agenda/HIP")
+    merge_topics(jonas, first, second)
+    page.get_by_label("Drop: A").click()
+    says(page, "jonas has changed this topic since your page was loaded. It is now “A”, hip#1, hip#2.")
+    page.keyboard.type("NjeOur \n")
+    says(page, "jonas has dropped this topic, or merged it into another.")
+    assert list(on_agenda("HIP")) == [first]
+    page.errors.clear()  # the 400
+
+
+def test_keys_typed_ahead_of_an_item_overrule_nothing_in_it(queue_page, items, jonas):
+    page = queue_page
+    page.route("**/items/**", lambda route: route.abort())
+    page.reload()
+    expect(page.locator("#pane")).to_contain_text("This item did not load")
+    page.unroute("**/items/**")
+    decide(jonas, items[:1], Changes(priority="low"))
+    server = SlowServer(page)
+    page.click("[data-retry]")
+    page.keyboard.type("p1")
+    server.answer()
+    says(page, "jonas set the priority to Low")
+    assert fresh(items[0]).priority == "low"
+    page.errors.clear()  # the failed fetches
 
 
 def test_a_reply_template_is_not_overwritten_unawares(signed_in_page):

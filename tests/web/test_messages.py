@@ -67,6 +67,7 @@ def test_the_queue_refuses_in_plain_words(queue_page):
         ("/topics/undo", {"project": "HIP", "batch": "x"}, "Reload it"),
         ("/replies/cancel", {"batches": "x"}, "Reload it"),
         ("/undo", {"line": "x"}, "Reload it"),
+        ("/replies/review", {"item": "odd"}, "cannot be used: “odd”"),
         ("/views", {"name": "Odd", "query": "state=odd"}, "“state=odd”"),
     ],
 )

@@ -110,11 +110,36 @@ def test_an_item_that_cannot_be_fetched_says_so(signed_in_page, items):
     page.errors.clear()
 
 
+def test_a_failed_search_for_a_place_chooses_no_earlier_match(queue_page):
+    page = queue_page
+    page.keyboard.type("wMemory")
+    expect(page.locator("#item-sections .option")).to_have_count(3)
+    server = SlowServer(page)
+    page.keyboard.type(" Flags\n\n")
+    server.answer(first_with=502)
+    says(page, "was not carried out: [Enter]")
+    assert log() == []
+    page.errors.clear()  # the 502
+
+
+def test_keys_do_not_wait_for_ever_for_a_page_that_fails(small_pages, signed_in_page, items):
+    page = signed_in_page
+    page.goto("/queue?page=2")
+    opened(page, 4)
+    page.route("**/queue*", lambda route: route.abort())
+    page.keyboard.type("[")
+    says(page, "The server did not answer")
+    page.keyboard.type("j")
+    opened(page, 5)
+    page.errors.clear()
+
+
 def test_an_emptied_search_stays_empty(queue_page):
     page = queue_page
     make_item(6, state="closed")
     page.keyboard.type("/report\nXc6")
     expect(page.locator("#list")).to_contain_text("Nothing is left in this list")
+    expect(page.locator("#pane")).to_have_attribute("aria-busy", "false")
     page.reload()
     page.click("text=Search all items")
     expect(page.locator("#list .row")).to_have_count(6)

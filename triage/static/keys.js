@@ -1,7 +1,7 @@
 // The keyboard. A decision's key presses the button that carries it, in `data-key`.
 import { complain, isField } from "./base.js";
 import { commentOnChange, goToChange } from "./changes.js";
-import { holdWhile, release } from "./held_input.js";
+import { holdWhile } from "./held_input.js";
 import * as list from "./list.js";
 import * as menus from "./menus.js";
 import "./notes.js";
@@ -90,7 +90,6 @@ function mustWait({ key }) {
 }
 
 holdWhile(mustWait);
-document.addEventListener("menu:searched", release);
 
 document.addEventListener("keydown", (event) => {
   const shortcut = (event.ctrlKey || event.metaKey || event.altKey) && !event.getModifierState("AltGraph");

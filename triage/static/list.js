@@ -82,6 +82,7 @@ function markNavigation() {
   const link = (url) => $(`#navigation [href="${CSS.escape(url)}"]`);
   $("#navigation [aria-current]")?.removeAttribute("aria-current");
   (link(here()) ?? link("/queue")).ariaCurrent = "page";
+  if ($("#sign-in")) $("#sign-in").search = new URLSearchParams({ next: here() });
 }
 
 /** Returns the next page's rows. The first call starts to fetch them, and `list:grown` tells when they have come. */

@@ -1,5 +1,5 @@
 // Menus are <details>, which work without scripts. This adds focus, arrows, digits and closing.
-import { announce } from "./base.js";
+import { discard, release } from "./held_input.js";
 
 const MARGIN = 8;
 const STICKY_HEIGHT = 90; // of the bars that stay at the top
@@ -48,10 +48,12 @@ export function isSearching() {
   return name === "words" && value !== (dataset.searched ?? "");
 }
 
-document.addEventListener("htmx:afterRequest", ({ detail: { elt, requestConfig } }) => {
+document.addEventListener("htmx:afterRequest", ({ detail: { elt, target, requestConfig, successful } }) => {
   if (elt.name !== "words") return;
   elt.dataset.searched = requestConfig.formData.get("words");
-  announce("menu:searched");
+  if (successful) return release();
+  target.replaceChildren(); // they are the matches of other words
+  discard();
 });
 
 /** Keeps the menu inside the part of the window that shows it, and clear of the messages. */

@@ -41,7 +41,7 @@ export function show(item, neighbours = []) {
   const previous = open;
   ahead = neighbours.map(copyOf);
   open = item && copyOf(item);
-  if (!open) pane.replaceChildren();
+  if (!open) pane.replaceChildren(), markState();
   else if (open !== previous || (open.failed && !drawn)) begin(item);
   fetchWhatIsDue();
 }

@@ -71,7 +71,9 @@ def fault_in_words(fault: ErrorDetails) -> str:
 def filter_in_words(error: ValidationError) -> str:
     """Return why the queue's address cannot be used, and quote the part of it that is at fault."""
     fault = error.errors()[0]
-    words = f"The address has a filter that cannot be used: “{fault['loc'][0]}={_given(fault)}”."
+    name = fault["loc"][0]
+    part = f"{name}={_given(fault)}" if isinstance(name, str) else _given(fault)  # a bare list has only positions
+    words = f"The address has a filter that cannot be used: “{part}”."
     if fault["type"] == "value_error":
         return f"{words} {fault['ctx']['error']}"
     return f"{words} It may have {limit} at most." if (limit := _limit(fault)) else words

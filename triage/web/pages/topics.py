@@ -1,14 +1,14 @@
 """The chair's changes to an agenda. Each answers with the agenda's upper half, or returns to the page."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import wraps
 from typing import Any
 from uuid import UUID
 
 from django.contrib import messages
 from django.db.models import Q
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path, re_path
 from django.views.decorators.http import require_POST
@@ -71,7 +71,9 @@ def edit(request: HttpRequest, key: str) -> HttpResponse:
     elif "position" in form:
         topics.edit_topic(user, topic, position=NUMBER.validate_python(form["position"]))
     elif "listed" in form:
-        topics.edit_topic(user, topic, listed=form["listed"] == "true")
+        with writing():
+            _require_wording_as_shown(form, topic)
+            topics.edit_topic(user, topic, listed=form["listed"] == "true")
     else:
         _reword(request, topic)
     return _done(request, topic.project)
@@ -97,18 +99,26 @@ def finish_action(request: HttpRequest, key: str) -> HttpResponse:
 
 
 def _reword(request: HttpRequest, topic: Topic) -> None:
-    """Set a topic's title and items, unless they are no longer those that the form began with."""
     form = request.POST
     title, items = TopicChanges(title=form.get("title", "")).title, items_named_in(topic.project, form.get("items", ""))
     with writing():
-        topic.refresh_from_db()
-        last = topic.edits.filter(Q(field__in=WORDING) | Q(undoes__field__in=WORDING)).last()
-        now = ", ".join([f"“{topic.title}”"] * bool(topic.title) + [short_ref(item) for item in topics.items_of(topic)])
-        words = (
-            f"{last.user if last else 'Somebody'} has changed this topic since your page was loaded. It is now {now}."
-        )
-        require_version(form, topic.wording, words)
+        _require_wording_as_shown(form, topic)
+        if not topic.listed:
+            raise DecisionError(f"{_last_editor(topic, ['listed'])} has dropped this topic, or merged it into another.")
         topics.edit_topic(maintainer(request), topic, title, items)
+
+
+def _require_wording_as_shown(form: QueryDict, topic: Topic) -> None:
+    """Raise NeedsConsent if a topic's title and items are no longer those that the form began with."""
+    topic.refresh_from_db()
+    now = ", ".join([f"“{topic.title}”"] * bool(topic.title) + [short_ref(item) for item in topics.items_of(topic)])
+    words = f"{_last_editor(topic, WORDING)} has changed this topic since your page was loaded. It is now {now}."
+    require_version(form, topic.wording, words)
+
+
+def _last_editor(topic: Topic, fields: Collection[str]) -> str:
+    last = topic.edits.filter(Q(field__in=fields) | Q(undoes__field__in=fields)).last()
+    return str(last.user) if last else "Somebody"
 
 
 def undo_and_tell(request: HttpRequest) -> None:

@@ -1,14 +1,14 @@
 """How far lint can be trusted, beside `typos` and `codespell`, and how fast it is.
 
-    python -m benchmarks.lint ROCm/hip=GIT_DIR KhronosGroup/OpenCL-Docs=GIT_DIR ... [--only history|tips|speed]
+    python -m benchmarks.lint ROCm/hip=GIT_DIR KhronosGroup/OpenCL-Docs=GIT_DIR ... [--only PART]
 
 `lint_fixes.csv` has errors that later commits fixed, and `lint_verdicts.csv` says which reports at the tips are real.
-Both are model-labelled. docs/guide/lint.md has the method.
+`lint_samples.csv` has random samples of reports that nothing had been tuned on, as they were judged.
+All are model-labelled. docs/guide/lint.md has the method.
 """
 
 import argparse
 import csv
-import hashlib
 import os
 import re
 import subprocess
@@ -47,10 +47,6 @@ def table(name):
 def checkout_at(clones, repo, commit, clang=None):
     options = LintOptions(is_doc=load_sources()[repo].is_doc, clang=clang)
     return Checkout(CommitFiles(Git(clones[repo]), commit), options)
-
-
-def is_held_out(path):
-    return hashlib.sha256(path.encode()).digest()[0] % 2 == 1
 
 
 def speller_reports(program, texts):
@@ -118,10 +114,7 @@ def tips(clones):
         checkout = checkout_at(clones, repo, TIPS[repo], find_clang())
         for defect in find_defects(checkout):
             reported[defect.kind] += 1
-            if (
-                is_held_out(defect.path)
-                and (verdict := verdicts.get((repo, defect.path, defect.fingerprint))) is not None
-            ):
+            if (verdict := verdicts.get((repo, defect.path, defect.fingerprint))) is not None:
                 judged[defect.kind] += 1
                 real[defect.kind] += verdict
         for program in SPELLERS:
@@ -130,6 +123,19 @@ def tips(clones):
     for kind, count in reported.most_common():
         print(f"  {kind:10} {count:4} reported, {real[kind]} of {judged[kind]} real")
     print("  " + ", ".join(f"{program} has {count} reports" for program, count in others.items()))
+
+
+def real_by(column, rows):
+    totals, real = Counter(row[column] for row in rows), Counter(row[column] for row in rows if row["real"] == "yes")
+    return ", ".join(f"{name} {real[name]}/{total}" for name, total in sorted(totals.items()))
+
+
+def samples(_clones):
+    """Reports beyond the random draw fill up the rare kinds, so they count only by kind."""
+    for number, group in groupby(table("lint_samples.csv"), key=lambda row: row["sample"]):
+        rows = list(group)
+        print(f"Real in sample {number}:", real_by("part", [row for row in rows if row["draw"] == "random"]))
+        print("  by kind:", real_by("kind", rows))
 
 
 def timed(*arguments):
@@ -152,7 +158,7 @@ def speed(clones):
 
 
 if __name__ == "__main__":
-    parts = {"history": history, "tips": tips, "speed": speed}
+    parts = {"history": history, "tips": tips, "samples": samples, "speed": speed}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("clones", nargs="+", metavar="OWNER/NAME=GIT_DIR")
     parser.add_argument("--only", choices=parts)

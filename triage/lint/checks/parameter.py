@@ -63,8 +63,8 @@ def _check_doc_comments(file: DocFile) -> Iterator[Finding]:
                 near = [parameters[index]] if in_its_place else _near(match["name"], undocumented)
                 finding = _lacking(file, match, function, near)
                 # In “@param number of values” the name is missing, and “number” must stay.
-                is_description = frequency(match["name"]) and match["name"].lower() not in "".join(near).lower()
-                is_description = is_description or re.match(r"-\w", file.text[match.end() : match.end() + 2])
+                is_a_word = frequency(match["name"]) and match["name"].lower() not in "".join(near).lower()
+                is_description = is_a_word or re.match(r"-\w", file.text[match.end() : match.end() + 2])
                 is_replaced = len(undocumented) > 1 and not _near(match["name"], near)  # so its text may be stale too
                 yield finding._replace(right=None) if is_description or is_replaced else finding
 

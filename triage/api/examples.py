@@ -27,7 +27,7 @@ def example_bodies() -> dict[str, Json]:
         "send_reply": thanks,
         "send_replies": {"replies": [{"item": silent_item, **thanks}]},
         "put_reply_template": thanks,
-        "begin_edit": passage.first() or {"repo": repo, "path": "README.md", "start_line": 1, "end_line": 1},
+        "begin_edit": dict(passage.first() or {"repo": repo, "path": "README.md", "start_line": 1, "end_line": 1}),
         "save_edit": {"text": "The passage as it should read."},
         "pick": {"items": [], "edits": [], "defects": []},
         "change_bundle": {"author_name": "Your Name", "author_email": "you@example.org"},

@@ -50,7 +50,7 @@ def commit_authors(mirror: Mirror, tip: str) -> dict[Signature, CommitAuthor]:
         mapped[signature] = Signature(proper_name, proper_email)
         last_used[signature] = max(last_used.get(signature, 0), int(seconds or 0))
     latest = max(last_used.values(), default=0)
-    authors = {}
+    authors: dict[Signature, CommitAuthor] = {}
     for group in _same_people(mapped):
         group.sort(key=last_used.__getitem__, reverse=True)
         names = [mapped[signature].name for signature in group]

@@ -52,7 +52,7 @@ class StoredDefectQuerySet(models.QuerySet["StoredDefect"]):
             return self.with_decisions().filter(Q(dismissed=True) | Q(word_accepted=True))
         dismissed = _is_decided(DefectDecision.Subject.DEFECT, "fingerprint")
         others = self.filter(~dismissed, ~_is_decided(DefectDecision.Subject.WORD, "word"))
-        return others.annotate(dismissed=Value(False), word_accepted=Value(False))
+        return others.annotate(**dict.fromkeys(("dismissed", "word_accepted"), Value(False)))
 
 
 class StoredDefect(models.Model):

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from functools import cached_property
+from typing import Any
 
 from django.db.models import Exists, F, OuterRef, Q, prefetch_related_objects
 from django.utils import timezone
@@ -142,7 +143,8 @@ def _untold_outcomes(items: list[Item]) -> dict[int, CallOutcome]:
     if not (decided := [item for item in items if item.status_source == "person"]):  # others are closed, or moved on
         return {}
     recent = outcomes().filter(items__in=decided, created_at__gt=timezone.now() - MAX_REPLY_AGE)
-    last = {outcome.item_id: outcome for outcome in recent.annotate(item_id=F("items"))}
+    with_items: Iterable[Any] = recent.annotate(item_id=F("items"))
+    last: dict[int, CallOutcome] = {outcome.item_id: outcome for outcome in with_items}
     decided = [item for item in decided if item.id in last]
     prefetch_related_objects(decided, "decisions", "replies", "facts")
     return {item.id: last[item.id] for item in decided if _is_untold(item, last[item.id])}

@@ -31,8 +31,12 @@ def removed_since(filters: ItemFilter) -> list[Item]:
     """Return the items that have left the lists since `changed_since`. Only the filters that never change apply."""
     if not filters.changed_since:
         return []
-    wanted = {"repository__project__in": filters.project, "repository__source_name__in": filters.repo}
-    wanted = {column: values for column, values in (wanted | {"kind__in": filters.kind}).items() if values}
+    columns = {
+        "repository__project__in": filters.project,
+        "repository__source_name__in": filters.repo,
+        "kind__in": filters.kind,
+    }
+    wanted = {column: values for column, values in columns.items() if values}
     removed = ~Q(gone="") | Q(repository__in=Repository.objects.filter(active=False))
     found = Item.objects.filter(removed, changed_at__gte=filters.changed_since, **wanted)
     return list(found.select_related("repository", "sighting").order_by("changed_at", "id"))

@@ -40,14 +40,16 @@ def begin_edit(user: User, docs: Repository, path: str, lines: range, commit: st
         raise PatchError(f"{path} is not a file of today's docs in {docs}.")
     if not (lines.start > 0 and 0 < len(lines) <= MAX_LINES):
         raise PatchError(f"Choose at least one line, and {MAX_LINES:,} at most.")
-    where = {
-        "path": path,
-        "start_line": lines.start,
-        "end_line": lines[-1],
-        "begun_at_commit": commit or section.commit,
-    }
     with writing():
-        edit, _ = PassageEdit.objects.get_or_create(user=user, docs=docs, item=item, **where)
+        edit, _ = PassageEdit.objects.get_or_create(
+            user=user,
+            docs=docs,
+            item=item,
+            path=path,
+            start_line=lines.start,
+            end_line=lines[-1],
+            begun_at_commit=commit or section.commit,
+        )
         _take_up_agreement(edit)
         jobs.request("picks", docs.source_name)
     return edit

@@ -73,8 +73,8 @@ class SignInView(views.LoginView):
             return landing.land(request)
         return landing.remember(request, super().get(request, *args, **kwargs))
 
-    def get_redirect_url(self) -> str:
-        return landing.wanted_page(self.request)
+    def get_redirect_url(self, request: HttpRequest | None = None) -> str:
+        return landing.wanted_page(request or self.request)
 
     def get_context_data(self, **context: Any) -> dict[str, Any]:
         return super().get_context_data(with_github=bool(settings.GITHUB_CLIENT_ID), **context)

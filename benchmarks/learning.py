@@ -19,7 +19,7 @@ import django
 import numpy as np
 
 from triage.classify.bulk_mistakes import find_bulk_mistakes
-from triage.classify.corpus import Example, written_examples
+from triage.classify.corpus import written_examples
 from triage.classify.evaluation import Prediction, families, figures
 from triage.classify.fine_tuning import predict, try_learning
 from triage.classify.model import Model
@@ -47,9 +47,9 @@ def teach(base: Model, decisions: list[TrainingExample], test: list[TrainingExam
     return [*score(base if trial.objection else trial.model, test), corrections, len(slips), not trial.objection]
 
 
-def measure(examples: list[Example], project: str, draws: int) -> None:
-    base = fit([TrainingExample.of(one) for one in examples + written_examples() if one.source.project != project])
-    ours = [TrainingExample.of(one) for one in examples if one.source.project == project]
+def measure(threads: list[TrainingExample], extra: list[TrainingExample], project: str, draws: int) -> None:
+    base = fit([one for one in threads + extra if one.example.source.project != project])
+    ours = [one for one in threads if one.example.source.project == project]
     family = np.array(families([one.example for one in ours]))
     results = defaultdict(list)
     for draw in range(draws):
@@ -83,13 +83,14 @@ def main() -> None:
     args = parser.parse_args()
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "triage.settings")
     django.setup()
-    from triage.services.analysis.training_data import load_examples
+    from triage.services.analysis.training_data import load_commits, load_examples
 
-    examples = load_examples(args.corpus, args.clone)
+    threads = [TrainingExample.of(one) for one in load_examples(args.corpus, args.clone)]
+    extra = [TrainingExample.of(one) for one in written_examples() + load_commits(args.clone)]
     print("| project | taught by | corrections | left out | adopted | right | macro-F1 | docs kept |")
     print("| --- " * 8 + "|")
-    for project in sorted({example.source.project for example in examples}):
-        measure(examples, project, args.draws)
+    for project in sorted({one.example.source.project for one in threads}):
+        measure(threads, extra, project, args.draws)
 
 
 if __name__ == "__main__":

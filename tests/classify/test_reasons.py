@@ -23,6 +23,11 @@ def test_the_sentence_that_decided_is_quoted_whole_wherever_it_stands():
         assert reasons(" ".join([*chatter[:at], DECIDING, *chatter[at:]]))[0] == f"says “{DECIDING}”"
 
 
+def test_a_sentence_that_says_nothing_is_no_reason():
+    title = "CL_MEM_SHARED is referenced yet never defined"
+    assert reasons("See title.", title) == (f"the title says “{title}”",)
+
+
 def test_a_pull_requests_sentence_is_quoted_too():
     body = "Second try. This fixes a typo and a broken link in the glossary."
     assert reasons(body, "Glossary", "pull")[0] == "says “This fixes a typo and a broken link in the glossary.”"

@@ -16,6 +16,7 @@ from triage.vocabulary import Category
 
 DOUBTFUL_BELOW = 0.5
 DOUBTFUL_NOISE_BELOW = 0.9  # a hidden report does more harm than a wrong kind
+SHARPNESS = {"issue": 1.0, "pull": 1.2}  # without it, a pull request's label is right more often than it claims
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ class Classifier:
             return foreign
         item = hashed(gather(thread, source, diff, fixes))
         votes = self.model.votes(item)
-        odds = to_probabilities(votes.sum(axis=0))
+        odds = to_probabilities(votes.sum(axis=0) * SHARPNESS[thread.kind])
         best = choose(odds)
         category, confidence = CATEGORIES[best], min(round(float(odds[best]), 2), 0.99)
         return Label(

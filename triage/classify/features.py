@@ -14,6 +14,7 @@ from triage.sources import Source
 
 FEATURES_VERSION = 5  # raise it, and run `train`, when a clue changes
 ISSUE_FACTS = 0.6  # an issue uses many cues in passing, so its plain words should count for more
+NO_DIFF = "no diff"  # a mark for a pull request beside code whose change cannot be read
 _TELLING = ("form", "truth", "meaning", "absence", "upkeep")  # families of cues
 _SHAPE = ("edit ", "edits band", "added share", "share ")
 
@@ -33,6 +34,8 @@ def gather(thread: Thread, source: Source, diff: Diff | None = None, fixes: Sequ
     clues: Clues = {FACTS: [Feature(f"is {thread.kind}", "")], MARKS: list(_marks(thread, prose.tags, source))}
     if source.docs_only:
         clues[FACTS].append(Feature("docs only", "", 2))
+    elif thread.kind == "pull" and not diff:
+        clues[MARKS].append(Feature(NO_DIFF, ""))
     for part in parts:
         for group, some in part.items():
             clues.setdefault(group, []).extend(some)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 from scipy.optimize import minimize
@@ -34,7 +35,7 @@ def try_learning(shipped: Model, lessons: Sequence[TrainingExample], to_beat: Se
 
     `to_beat` has the labels that the model in use gave the examples before it had learned them.
     """
-    rehearsal = [TrainingExample.of(replace(example, weight=1)) for example in written_examples()[::REHEARSAL_STEP]]
+    rehearsal = _rehearsal()
     fold_of = np.array(families([lesson.example for lesson in lessons])) % FOLDS
     without = {
         fold: adapt(shipped, [lessons[at] for at in np.flatnonzero(fold_of != fold).tolist()] + rehearsal)
@@ -59,6 +60,11 @@ def try_learning(shipped: Model, lessons: Sequence[TrainingExample], to_beat: Se
     if after > before + CHECK_SLACK * len(checks):
         return Trial(model, labels, "It did worse on the standard examples.")
     return Trial(model, labels, "")
+
+
+@cache
+def _rehearsal() -> list[TrainingExample]:
+    return [TrainingExample.of(replace(example, weight=1)) for example in written_examples()[::REHEARSAL_STEP]]
 
 
 def _check_examples() -> list[TrainingExample]:

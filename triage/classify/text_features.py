@@ -14,6 +14,7 @@ from triage.sources import Source
 
 NEAR = 5  # words
 MAX_VENDOR_DISTANCE = 3  # words between a vendor's name and a word for its docs
+MIN_QUOTED_WORDS = 4  # a shorter sentence without a cue, such as "See title.", would convince nobody
 
 
 class Reading(NamedTuple):
@@ -21,12 +22,14 @@ class Reading(NamedTuple):
 
     utterance: Utterance
     cues: list[Cue]
-    says: Quote
+    says: str
 
 
 def reading_of(utterance: Utterance, source: Source, is_title: bool = False) -> Reading:
     verb = "asks" if utterance.is_question else "says"
     cues = _without_others_docs(list(find_cues(utterance.words)), source)
+    if not (is_title or cues or len(utterance.words) >= MIN_QUOTED_WORDS):
+        return Reading(utterance, cues, "")
     return Reading(utterance, cues, Quote(f"{'the title ' if is_title else ''}{verb} “{utterance.text}”"))
 
 

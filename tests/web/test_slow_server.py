@@ -122,16 +122,28 @@ def test_a_failed_search_for_a_place_chooses_no_earlier_match(queue_page):
     page.errors.clear()  # the 502
 
 
-def test_keys_do_not_wait_for_ever_for_a_page_that_fails(small_pages, signed_in_page, items):
+def test_the_end_of_a_list_that_could_not_be_refreshed_fetches_it_again(small_pages, signed_in_page, items):
     page = signed_in_page
-    page.goto("/queue?page=2")
+    page.route("**/queue*", lambda route: route.continue_() if route.request.is_navigation_request() else route.abort())
+    page.goto("/queue")
+    page.keyboard.type("c6")
+    says(page, "The list may be out of date")
+    page.unroute("**/queue*")
+    page.keyboard.type("jj")
     opened(page, 4)
-    page.route("**/queue*", lambda route: route.abort())
-    page.keyboard.type("[")
-    says(page, "The server did not answer")
-    page.keyboard.type("j")
-    opened(page, 5)
-    page.errors.clear()
+    page.errors.clear()  # the failed fetches
+
+
+def test_the_browser_asks_before_the_agenda_is_left_during_a_save(signed_in_page, items, maintainer):
+    page, asks = signed_in_page, "() => !dispatchEvent(new Event('beforeunload', {cancelable: true}))"
+    add_topic(maintainer, "HIP", items[:1])
+    page.goto("/agenda/HIP")
+    server = SlowServer(page)
+    page.keyboard.type("jx")
+    assert page.evaluate(asks)
+    server.answer()
+    saved(page)
+    assert not page.evaluate(asks)
 
 
 def test_an_emptied_search_stays_empty(queue_page):

@@ -28,9 +28,10 @@ class Ref(NamedTuple):
     @classmethod
     def parse(cls, text: str, home: str = "") -> "Ref":
         """Read `OWNER/NAME#12`, `NAME#12`, an item's URL, or `#12` in the home repository."""
-        found = _REFERENCE.fullmatch(text.strip().strip("<>()[]`.,;:"))
+        target = text.rpartition("](")[2]  # agendas and minutes print items as Markdown links
+        found = _REFERENCE.fullmatch(target.strip().strip("<>()[]`.,;:"))
         if not found:
-            raise ValueError(f"{text} is not OWNER/NAME#NUMBER, NAME#NUMBER, #NUMBER or an item's URL.")
+            raise ValueError(f"“{text}” does not name an item. Give #123, name#123, owner/name#123 or its link.")
         return cls(found["linked"] or found["named"] or home, int(found["number"]))
 
 

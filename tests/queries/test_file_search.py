@@ -54,6 +54,7 @@ def test_the_map_never_opens_a_namesake_in_another_repository(docs, text):
 
 def test_the_specification_comes_before_the_registry(docs):
     assert [each.path for each in search_sections("clFinish", [OPENCL])] == ["api/queues.asciidoc", "xml/cl.xml"]
+    assert list(search_sections("`clFinish()`", [OPENCL])) == list(search_sections("clFinish", [OPENCL]))
 
 
 def test_a_line_finds_its_section(docs):

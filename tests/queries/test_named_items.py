@@ -14,6 +14,7 @@ FORMS = [
     "https://github.com/KhronosGroup/OpenCL-Docs/issues/7#issuecomment-1",
     "github.com/KhronosGroup/OpenCL-Docs/pull/7/files",
     "<https://triage.example.org/items/KhronosGroup/OpenCL-Docs/7>",
+    "[KhronosGroup/OpenCL-Docs#7](https://github.com/KhronosGroup/OpenCL-Docs/issues/7)",
     "/items/KhronosGroup/OpenCL-Docs/7",
 ]
 
@@ -42,7 +43,7 @@ def test_a_bare_number_is_searched_for_as_a_name_and_as_a_word(twins):
         ("#7", None, "#7 needs its OWNER/NAME"),
         ("#7", Q(active=True), f"#7 could be .*{HIP}#7.* Give the whole name"),
         ("other#7", Q(active=True), "other#7 is not among the collected items"),
-        ("seven", None, "seven is not OWNER/NAME#NUMBER"),
+        ("seven", None, "“seven” does not name an item"),
     ],
 )
 def test_a_name_that_means_none_or_several_says_so(twins, name, home, words):

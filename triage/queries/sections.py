@@ -26,7 +26,8 @@ def search_sections(query: str, repos: Collection[str]) -> QuerySet[Section]:
 
     Prose comes before a registry, then those whose own heading ends as the query does, and then the outermost.
     """
-    words, typed = query.split()[:MAX_WORDS], TypedFile.parse(query)
+    words = query.replace("`", " ").replace("()", " ").split()[:MAX_WORDS]  # as a report writes a function's name
+    typed = TypedFile.parse(query)
     sections = Section.objects.filter(repo__in=repos)
     if not words:
         return sections.none()

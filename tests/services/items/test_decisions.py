@@ -126,7 +126,7 @@ def test_mine_is_what_i_took_and_what_github_assigned_to_me(choose, maintainer):
         ({"note": " \n"}, "needs some text"),
         ({"owner": "nobody"}, "No maintainer is called nobody"),
         ({"duplicate_of": "#404"}, "not among the collected"),
-        ({"duplicate_of": "that one"}, "is not OWNER/NAME#NUMBER"),
+        ({"duplicate_of": "that one"}, "does not name an item"),
         ({"snooze": "2020-01-01"}, "after today"),
         ({"status": "fixed"}, "but not “Fixed”"),
         ({"add_place": {"repo": "acme/docs", "path": "a"}}, "not a source"),

@@ -40,7 +40,7 @@ def test_a_call_can_be_run_with_plain_forms(signed_in):
     ("form", "words"),
     [
         ({"items": "#9"}, "not among the collected"),
-        ({"items": "soon"}, "is not OWNER/NAME#NUMBER"),
+        ({"items": "soon"}, "does not name an item"),
         ({"items": "#1"}, "Give the whole name"),
         ({"title": "x" * 201}, "The title may have 200 characters at most."),
     ],

@@ -36,7 +36,7 @@ def index(docs, commit):
 
 
 def held_out(answer):
-    """The quarter of the answers that no signal or rule was chosen on."""
+    """The quarter of the answers that is set aside when signals and rules are chosen."""
     return zlib.crc32(f"{answer['repo']}#{answer['number']}".encode()) % 4 == 0
 
 

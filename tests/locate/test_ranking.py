@@ -110,3 +110,24 @@ def test_a_quoted_sentence_outranks_a_definition_that_nearly_has_it_however_ofte
     body = f'`acmeCreateBelt` returns an error code when it is full, so "{SENTENCE}" leaves acmeCreateBelt out.'
     first = find(docs_of(origin), body, title="acmeCreateBelt and its error code")[0]
     assert (first.section, first.weak) == ("Notes > Sharing", copies > 1)
+
+
+@pytest.mark.parametrize(("title", "path"), [("In Acme Belt", "docs/b.adoc"), ("In Acme Drum", "docs/d.adoc")])
+def test_a_title_needs_no_word_spec_to_name_a_specification(origin, title, path):
+    books = {
+        f"docs/{name}.adoc": f"= The Acme(TM) {name} Specification\n\ninclude::{name[0]}.adoc[]\n"
+        for name in ("belt", "drum")
+    }
+    origin.commit(books | {f"docs/{name}.adoc": "== Rounding\n\nTies round to even.\n" for name in "bd"})
+    assert find(docs_of(origin), "Why do ties round to even, and is that rounding wise?", title=title)[0].path == path
+
+
+@pytest.mark.parametrize(
+    ("title", "section"), [("acmeCreateBelt", "Belts > acmeCreateBelt"), ("Odd", "Notes > Sharing")]
+)
+def test_a_link_yields_to_the_likelier_definition_of_the_symbol_in_the_title(docs, title, section):
+    body = (
+        "It makes a belt for a drum, returns an error code and fails when it is full. Can belts share one drum? "
+        f"Compare {SITE}notes.html#_sharing"
+    )
+    assert find(docs, body, title=title)[0].section == section

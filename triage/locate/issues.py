@@ -72,13 +72,19 @@ def _best_passages(report: Report, evidence: ReportEvidence, scores: Scores, sea
     if decisive and not is_linked:
         quoted = [block for found in decisive for block in found.blocks]
         favored = np.where(np.isin(np.arange(search.index.size), quoted), scores, -np.inf)
-    elif links:
+    elif links and not _defines_subject(best[0], evidence):
         favored = favor_linked(search.index, scores, links)
     else:
         return best
     first = next(passages(search.index, favored))
     others = (each._replace(likelihood=0) for each in best if not each.span.meets(first.span))
     return [first, *others][:MAX_PLACES]
+
+
+def _defines_subject(passage: CandidatePassage, evidence: ReportEvidence) -> bool:
+    """Tell whether it defines the symbol in the title. If it is the likeliest too, the links are background."""
+    spans = (span for name, clue in evidence.clues if name == "subject_defined" for span in clue.spans)
+    return any(map(passage.span.meets, spans))
 
 
 def _is_decisive(found: quotes.FoundQuotation) -> bool:

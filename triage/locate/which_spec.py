@@ -1,6 +1,7 @@
 """Evidence: which of several specifications a report is about."""
 
 import re
+from itertools import pairwise
 
 import numpy as np
 
@@ -19,7 +20,7 @@ def signals(report: Report, search: Search) -> dict[str, Scores]:
     books = {
         "published_spec": [book for book in search.tree.books if book.root in roots],
         "spec_named": _named_in(report.text, search),
-        "spec_named_in_title": _named_in(report.title, search),
+        "spec_named_in_title": _named_in(report.title, search) + _mentioned_in(report.title, search),
     }
     return {name: _within(some, search) for name, some in books.items() if some}
 
@@ -31,6 +32,21 @@ def _named_in(text: str, search: Search) -> list[Book]:
         fitting = [book for book in books if word in _words(book)]
         named += fitting if len(fitting) <= MAX_NAMESAKES else []
     return named
+
+
+def _mentioned_in(title: str, search: Search) -> list[Book]:
+    """Return the books whose title has two neighbouring words of this one, as "OpenCL C" needs no "spec" after it."""
+    books = [(book, _pairs(book.title)) for book in search.tree.books if len(book.paths) > 1]
+    mentioned = []
+    for pair in _pairs(title):
+        fitting = [book for book, pairs in books if pair in pairs]
+        mentioned += fitting if len(fitting) <= MAX_NAMESAKES else []
+    return mentioned
+
+
+def _pairs(title: str) -> set[tuple[str, str]]:
+    words = re.findall(r"[a-z+]+", title.lower().replace("(tm)", ""))
+    return {pair for pair in pairwise(words) if "the" not in pair}
 
 
 def _words(book: Book) -> set[str]:

@@ -112,14 +112,15 @@ def test_a_quoted_sentence_outranks_a_definition_that_nearly_has_it_however_ofte
     assert (first.section, first.weak) == ("Notes > Sharing", copies > 1)
 
 
-@pytest.mark.parametrize(("title", "path"), [("In Acme Belt", "docs/b.adoc"), ("In Acme Drum", "docs/d.adoc")])
-def test_a_title_needs_no_word_spec_to_name_a_specification(origin, title, path):
+@pytest.mark.parametrize("named", ["belt", "drum"])
+def test_a_title_needs_no_word_spec_to_name_a_specification(origin, named):
     books = {
         f"docs/{name}.adoc": f"= The Acme(TM) {name} Specification\n\ninclude::{name[0]}.adoc[]\n"
         for name in ("belt", "drum")
     }
     origin.commit(books | {f"docs/{name}.adoc": "== Rounding\n\nTies round to even.\n" for name in "bd"})
-    assert find(docs_of(origin), "Why do ties round to even, and is that rounding wise?", title=title)[0].path == path
+    first = find(docs_of(origin), "Why do ties round to even, and is that wise?", title=f"Ties in Acme {named}")[0]
+    assert first.path == f"docs/{named[0]}.adoc"
 
 
 @pytest.mark.parametrize(

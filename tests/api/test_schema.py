@@ -79,7 +79,7 @@ def test_a_route_keeps_to_the_schema(schema, secret, method, path):
     check()
 
 
-def test_no_two_schemas_or_routes_share_a_name(monkeypatch):
+def test_no_two_schemas_or_routes_share_a_name(monkeypatch, sources):
     """Ninja would let the later one replace the earlier without a word."""
     seen, add = {}, SiteSchema.add_schema_definitions
 
@@ -90,7 +90,7 @@ def test_no_two_schemas_or_routes_share_a_name(monkeypatch):
         add(self, definitions)
 
     monkeypatch.setattr(SiteSchema, "add_schema_definitions", add_checked)
-    assert len(api.get_openapi_schema().all_operation_ids) == len(ROUTES)
+    assert len(SiteSchema(api, api.get_root_path({})).all_operation_ids) == len(ROUTES)
 
 
 def test_the_schema_offers_the_sites_projects():

@@ -56,6 +56,7 @@ class Project(Manual):
     def run_jobs(self):
         update_mirror(REPO)
         analyze_due(REPO)
+        analyze_due(REPO)  # the issues whose fix has just been classified
         while match_fixes(REPO):
             pass
         track_releases(REPO)

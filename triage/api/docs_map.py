@@ -64,15 +64,15 @@ def get_map(request: HttpRequest, address: Query[MapAddress]) -> MapOut:
     entries = found.entries if isinstance(found, docs_map.Folder) else []
     parts = found.parts if isinstance(found, docs_map.File) else []
     return MapOut(
-        **dict(_spot(request, found.spot)),
+        **vars(_spot(request, found.spot)),
         folder=isinstance(found, docs_map.Folder),
         mirrored=found.mirrored,
         items=figure(request, found.spot.items),
         entries=[
-            EntryOut(**dict(_spot(request, each.spot)), folder=each.is_folder, files=each.files, lines=each.lines)
+            EntryOut(**vars(_spot(request, each.spot)), folder=each.is_folder, files=each.files, lines=each.lines)
             for each in entries
         ],
-        sections=[PartOut(**dict(_spot(request, part.spot)), lines=part.spans) for part in parts],
+        sections=[PartOut(**vars(_spot(request, part.spot)), lines=part.spans) for part in parts],
     )
 
 
@@ -84,5 +84,5 @@ def get_hottest_sections(request: HttpRequest, filters: Query[HottestFilter]) ->
 
 
 def _spot(request: HttpRequest, spot: Hotspot) -> SpotOut:
-    issues, pulls = figure(request, spot.issues), spot.pulls and figure(request, spot.pulls)
+    issues, pulls = figure(request, spot.issues), figure(request, tally) if (tally := spot.pulls) else None
     return SpotOut(repo=spot.repo, path=spot.path, section=spot.section or None, issues=issues, pulls=pulls)

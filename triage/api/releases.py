@@ -135,13 +135,7 @@ def get_change_log(request: HttpRequest, address: Path[ReleasedRepo], between: Q
         log = queries.change_log(line, between.since, between.until)
     except queries.NoSuchRange as error:
         raise Invalid({error.parameter: str(error)}) from None
-    changes = [
-        ChangeOut.model_validate(
-            vars(item) | {"url": item.url, "merged_at": item.closed_at, "tag": item.shipment.tag or None}
-        )
-        for items in log.groups.values()
-        for item in items
-    ]
+    changes = [ChangeOut.model_validate(vars(change)) for group in log.groups.values() for change in group]
     return ChangeLogOut(
         repo=log.repository.name,
         since=log.since.name if log.since else None,

@@ -1,11 +1,12 @@
 """One function for each chapter of a digest, which yields the chapter's lists."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 from typing import Any
 from urllib.parse import quote, urlencode
 
-from django.db.models import Case, F, When
+from django.db.models import Case, F, QuerySet, When
 
 from triage.digest import lines
 from triage.digest.contents import MAX_LINES, DigestLine, DigestList
@@ -24,6 +25,7 @@ from triage.queries.next_steps import ADVICE
 from triage.queries.outcomes import actions_of, with_items
 from triage.queries.queue import Queue
 from triage.queries.releases import missing_backports
+from triage.queries.subqueries import listed_keys
 from triage.vocabulary import Category, NextStep, Priority, Status
 
 MAX_WAIT_FOR_ANSWER = timedelta(days=14)
@@ -67,6 +69,7 @@ def needs_you(scope: DigestScope) -> Iterator[DigestList]:
 def _actions(scope: DigestScope, user: User) -> DigestList:
     """List what the reader took on in calls, oldest first, whatever the subscription is narrowed to."""
     actions = actions_of(user)
+    first = with_items(actions[:MAX_LINES])
     shown = [
         DigestLine(
             title=lines.clipped(action.title, 140),
@@ -74,10 +77,10 @@ def _actions(scope: DigestScope, user: User) -> DigestList:
             facts=[f"{lines.clipped(action.outcome.project, 60)} call of {long_date(action.ruling.day)}"],
             note=lines.clipped(f"{action.ruling.verdict} {action.ruling.sentence}", 200),
         )
-        for action in with_items(actions[:MAX_LINES])
+        for action in first
     ]
-    url = f"/agenda/{quote(actions[0].project)}#actions" if shown else "/agenda"
-    return DigestList(title=ACTIONS, total=actions.count(), url=url, lines=shown, tone="blue")
+    url = f"/agenda/{quote(first[0].outcome.project)}#actions" if shown else "/agenda"
+    return DigestList(title=ACTIONS, total=_total(actions, shown), url=url, lines=shown, tone="blue")
 
 
 def _next_step(scope: DigestScope, step: NextStep, tone: str, button: str, page: str = "/queue") -> DigestList:
@@ -121,10 +124,14 @@ def backports(scope: DigestScope) -> Iterator[DigestList]:
         merged = f"merged {lines.duration(item.closed_at, scope.until)} ago" if item.closed_at else ""
         return line(item, Category(item.category).label if item.category else "", merged)
 
+    missing: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
+    rows = missing_backports(*scope.projects).order_by("branch")
+    for project, branch, key in rows.values_list("item__repository__project", "branch", "item"):
+        missing[project][branch].append(key)
     for project in scope.projects:
-        missing, url = missing_backports(project), f"/backports?{urlencode({'project': project})}"
-        for branch in missing.order_by("branch").values_list("branch", flat=True).distinct():
-            items = scope.among(Item.objects.filter(id__in=missing.filter(branch=branch).values("item")))
+        url = f"/backports?{urlencode({'project': project})}"
+        for branch, keys in missing[project].items():
+            items = scope.among(Item.objects.filter(id__in=listed_keys(keys)))
             title = f"Not yet on {lines.clipped(branch, 60)}"
             yield listing(scope, title, items.order_by("-closed_at"), url, describe, "amber")
 
@@ -160,7 +167,7 @@ def defects(scope: DigestScope) -> Iterator[DigestList]:
         )
         for defect in found.order_by(*IN_READING_ORDER)[:MAX_LINES]
     ]
-    yield DigestList(title="", total=found.count(), url="/defects", lines=shown)
+    yield DigestList(title="", total=_total(found, shown), url="/defects", lines=shown)
 
 
 def fixed(scope: DigestScope, news: News) -> Iterator[DigestList]:
@@ -194,6 +201,10 @@ def hottest(scope: DigestScope) -> Iterator[DigestList]:
         for spot in sorted(found.values(), key=lambda spot: -spot.issue_count)[:MAX_LINES]
     ]
     yield DigestList(title="", total=len(shown), url="/map", lines=shown)
+
+
+def _total(rows: QuerySet[Any], shown: list[DigestLine]) -> int:
+    return rows.count() if len(shown) == MAX_LINES else len(shown)
 
 
 def _items_of(events: list[ItemEvent]) -> ItemQuerySet:

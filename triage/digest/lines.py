@@ -36,14 +36,15 @@ def listing(
     tone: str = "",
     with_places: bool = False,
 ) -> DigestList:
-    first = redact(with_repositories(items[:MAX_LINES]))
+    keys = list(items.values_list("id", flat=True))  # an index has them, and they give the total too
+    by_key = Item.objects.in_bulk(keys[:MAX_LINES])
+    first = redact(with_repositories(by_key[key] for key in keys[:MAX_LINES] if key in by_key))
     lines = [describe(item) for item in first]
     if with_places and first:
         found = Place.objects.filter(scope.places or Q(rank=0), item__in=first)
         best = {place.item_id: place for place in found.reverse()}
         lines = [_with_place(shown, item, best.get(item.id)) for shown, item in zip(lines, first, strict=True)]
-    total = items.count() if len(lines) == MAX_LINES else len(lines)
-    return DigestList(title=title, total=total, url=url, lines=lines, tone=tone)
+    return DigestList(title=title, total=len(keys), url=url, lines=lines, tone=tone)
 
 
 def line(item: Item, *facts: str, note: str = "") -> DigestLine:

@@ -8,7 +8,7 @@ from triage.lint.defects import Defect, DefectKind
 from triage.models import Item, Section
 from triage.models.defects import DefectDecision, LintPass, StoredDefect, StoredDefectQuerySet
 from triage.models.sources import all_sources
-from triage.models.visibility import visible_places, visible_sources
+from triage.models.visibility import present_items, visible_places, visible_sources
 from triage.patch.issues import WORD_KINDS, spells_out
 from triage.queries.filters import under_any
 from triage.vocabulary import Category
@@ -64,10 +64,13 @@ def not_set_aside(repo: str, defects: Iterable[Defect]) -> list[Defect]:
     ]
 
 
-def removing_pulls(defects: Iterable[StoredDefect]) -> dict[tuple[str, str], Item]:
+def removing_pulls(defects: Sequence[StoredDefect]) -> dict[tuple[str, str], Item]:
     """Return an open pull request that removes a defect, by the defect's source and fingerprint."""
-    removed = StoredDefect.objects.filter(is_removed=True, fingerprint__in=[each.fingerprint for each in defects])
-    rows = removed.filter(pull__in=Item.objects.present().open()).select_related("pull__repository")
+    repos, fingerprints = {each.repo for each in defects}, [each.fingerprint for each in defects]
+    removed = StoredDefect.objects.filter(
+        repo__in=repos, pull__isnull=False, is_removed=True, fingerprint__in=fingerprints
+    )
+    rows = removed.filter(present_items("pull", only_open=True)).select_related("pull__repository")
     return {(row.repo, row.fingerprint): row.pull for row in rows.order_by("pull__number") if row.pull}
 
 

@@ -44,15 +44,18 @@ class Hotspot:
 
     @property
     def where(self) -> ItemFilter:
-        return narrow(self.within, docs_repo=self.repo, path=self.path, section=self.section, guesses=False)
+        return self._where()
+
+    def _where(self, **more: list[str]) -> ItemFilter:
+        return narrow(self.within, docs_repo=self.repo, path=self.path, section=self.section, guesses=False, **more)
 
     @property
     def issues(self) -> Tally:
-        return Tally(self.issue_count, narrow(self.where, kind=["issue"]))
+        return Tally(self.issue_count, self._where(kind=["issue"]))
 
     @property
     def pulls(self) -> Tally | None:
-        return None if self.pull_count is None else Tally(self.pull_count, narrow(self.where, kind=["pull"]))
+        return None if self.pull_count is None else Tally(self.pull_count, self._where(kind=["pull"]))
 
     @property
     def items(self) -> Tally:

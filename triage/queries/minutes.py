@@ -1,7 +1,7 @@
 """A call's minutes, and searching them. Their Markdown is public, so it holds no notes."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 from functools import cached_property
@@ -113,6 +113,15 @@ def held_calls(project: str | None = None) -> QuerySet[Call]:
 
 def minutes_at(project: str, moment: datetime) -> Minutes:
     return Minutes(project, held_calls(project).filter(held_at__gte=moment).last())
+
+
+def with_minutes(project: str, notes: Iterable[TopicEdit]) -> list[tuple[TopicEdit, Minutes]]:
+    """Pair each note with its `minutes_at`, reading the calls once."""
+    calls = list(held_calls(project).reverse())
+    return [
+        (note, Minutes(project, next((call for call in calls if call.held_at >= note.created_at), None)))
+        for note in notes
+    ]
 
 
 def search_outcomes(project: str, query: str) -> CallOutcomeQuerySet:

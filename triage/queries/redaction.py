@@ -10,7 +10,6 @@ from triage.models.visibility import current_reader
 from triage.queries.likely_fixes import REVIEWS, fixing_commit
 from triage.records import Ref, TextFix
 
-REDACTED_FIELDS = ("fixes", "fixed_by", "duplicate_of", "original", "status_reason")
 WITHHELD_REASON = "Sign in to see why."
 
 
@@ -53,11 +52,11 @@ def visible_text_fix(item: Item) -> TextFix | None:
     return text_fix if text_fix and may_see_docs(text_fix.repo) else None
 
 
-def _drop_absent_fixes(items: list[Item]) -> None:
+def visible_references(names: Iterable[str]) -> set[str]:
     """Keep a reference to an item that has not been collected, if its source is one that the reader may see."""
-    refs = {name: Ref.parse(name) for item in items for name in (*item.fixes, *item.fixed_by)}
+    refs = {name: Ref.parse(name) for name in names}
     if not refs:
-        return
+        return set()
     reader, repositories = current_reader(), Repository.objects.by_name()
     keys = {
         name: (repository.id, ref.number)
@@ -65,7 +64,11 @@ def _drop_absent_fixes(items: list[Item]) -> None:
         if (repository := repositories.get(ref.repo.lower())) and repository.active and reader.may_see(repository)
     }
     gone = set(Item.objects.numbered(keys.values()).exclude(gone="").values_list("repository", "number"))
-    shown = {name for name, key in keys.items() if key not in gone}
+    return {name for name, key in keys.items() if key not in gone}
+
+
+def _drop_absent_fixes(items: list[Item]) -> None:
+    shown = visible_references(name for item in items for name in (*item.fixes, *item.fixed_by))
     for item in items:
         item.fixes = [name for name in item.fixes if name in shown]
         item.fixed_by = [name for name in item.fixed_by if name in shown]

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Literal
 from urllib.parse import quote
 
@@ -9,6 +10,7 @@ from django.db.models import Q
 
 from triage.drafts.markdown import literal
 from triage.models import FixLink, Item, Repository
+from triage.models.items import ItemQuerySet
 from triage.models.releases import (
     DirectCommit,
     MissingBackport,
@@ -20,7 +22,7 @@ from triage.models.releases import (
 from triage.models.repositories import all_repositories, outside_projects
 from triage.models.visibility import visible_repositories
 from triage.queries.missing_data import release_gaps
-from triage.queries.redaction import REDACTED_FIELDS, redact
+from triage.queries.redaction import visible_references
 from triage.vocabulary import Category, Status
 
 MAX_CHANGES = 1000
@@ -109,11 +111,24 @@ def release_lines() -> list[ReleaseLine]:
 
 
 @dataclass(frozen=True)
+class Change:
+    """A merged pull request. A log has up to a thousand, which would be slow to load as items."""
+
+    number: int
+    title: str
+    url: str
+    category: str
+    merged_at: datetime | None
+    fixes: list[str]
+    tag: str | None  # of the first release that held it
+
+
+@dataclass(frozen=True)
 class ChangeLog:
     repository: Repository
     since: Release | None  # None is the beginning
     until: Release | None  # None is today
-    groups: dict[Category, list[Item]]
+    groups: dict[Category, list[Change]]
     total: int
     untraced: int  # fixes and commits of this time, of which git cannot tell whether they are released
     commits: list[DirectCommit]
@@ -161,12 +176,12 @@ class ChangeLog:
             lines += ["", literal(" ".join(["This may be incomplete.", *self.gaps]))]
         return "\n".join(lines) + "\n"
 
-    def fixed_by(self, pull: Item) -> str:
+    def fixed_by(self, pull: Change) -> str:
         """Name the issues that the pull request fixes, those of this repository by number alone."""
         own = f"{self.repository.name}#"
         return ", ".join(f"#{ref.removeprefix(own)}" if ref.startswith(own) else ref for ref in pull.fixes)
 
-    def _line(self, item: Item) -> str:
+    def _line(self, item: Change) -> str:
         fixed = self.fixed_by(item)
         return f"- {literal(item.title)} ([#{item.number}]({item.url}){f', fixes {fixed}' if fixed else ''})"
 
@@ -195,23 +210,31 @@ def change_log(line: ReleaseLine, since: str = "", until: str = "") -> ChangeLog
         _between("closed_at", first, last), state="closed", repository=line.repository, shipment=None
     )
     untraced_commits = line.repository.direct_commits.filter(_between("committed_at", first, last), tag=None)
-    columns = ("number", "kind", "title", "category", "closed_at", "repository", "shipment__tag", *REDACTED_FIELDS)
-    items = redact(listed.select_related("shipment").only(*columns).order_by("-closed_at", "-id")[:MAX_CHANGES])
+    changes = _latest_changes(line.repository, listed)
     by_category = defaultdict(list)
-    for item in reversed(items):
-        item.repository = line.repository
-        by_category[item.category].append(item)
+    for change in reversed(changes):
+        by_category[change.category].append(change)
     return ChangeLog(
         line.repository,
         first,
         last,
         groups={category: by_category[category] for category in HEADINGS if category in by_category},
-        total=listed.count() if len(items) == MAX_CHANGES else len(items),
+        total=listed.count() if len(changes) == MAX_CHANGES else len(changes),
         untraced=untraced.count() + untraced_commits.count(),
         commits=list(direct.order_by("-committed_at", "id")[:MAX_CHANGES])[::-1],
         commit_total=direct.count(),
         gaps=release_gaps([line.repository.source_name]),
     )
+
+
+def _latest_changes(repository: Repository, pulls: ItemQuerySet) -> list[Change]:
+    latest = pulls.order_by("-closed_at", "-id")[:MAX_CHANGES]
+    rows = list(latest.values_list("number", "title", "category", "closed_at", "fixes", "shipment__tag"))
+    shown, url = visible_references(name for *_, fixes, _ in rows for name in fixes), f"{repository.url}/pull"
+    return [
+        Change(number, title, f"{url}/{number}", category, at, [name for name in fixes if name in shown], tag or None)
+        for number, title, category, at, fixes, tag in rows
+    ]
 
 
 def _between(column: str, first: Release | None, last: Release | None) -> Q:

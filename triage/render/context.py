@@ -29,8 +29,10 @@ class PassageContext:
 
     def within(self, path: str, text: str, skipped_lines: int) -> "PassageContext":
         """The context of what is left of this passage after some of its lines."""
+        if not skipped_lines:
+            return self
         lead = FileContexts(path, self.lead + text).lead(self.lead.count("\n") + skipped_lines + 1)
-        return PassageContext(lead, self.definitions) if skipped_lines else self
+        return PassageContext(lead, self.definitions)
 
 
 @dataclass(frozen=True)

@@ -58,7 +58,12 @@ def render_passage(path: str, text: str, context: PassageContext, marks: Sequenc
     It is empty where the source should be shown: for code, for text past a limit, and if a word would be lost.
     A mark on something that documentation doesn't show, such as an anchor, brings its line of source along.
     """
-    html = _checked_html(path, text, context) if len(text) <= MAX_PASSAGE_LENGTH else ""
+    return _marked_html(path, text, context, tuple(marks)) if len(text) <= MAX_PASSAGE_LENGTH else ""
+
+
+@lru_cache(PASSAGES_KEPT)
+def _marked_html(path: str, text: str, context: PassageContext, marks: tuple[Mark, ...]) -> str:
+    html = _checked_html(path, text, context)
     if html and marks:
         html, unseen = apply_marks(html, text, marks)
         html += _source_lines(text, unseen)
@@ -82,7 +87,6 @@ def lost_words(language: MarkupLanguage, text: str, html: str) -> list[str]:
     return list(written - Counter(_WORD.findall(shown)))
 
 
-@lru_cache(PASSAGES_KEPT)
 def _checked_html(path: str, text: str, context: PassageContext) -> str:
     if not (language := language_of(path)):
         return ""

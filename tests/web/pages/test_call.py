@@ -1,8 +1,11 @@
+import re
 from uuid import uuid4
 
 import pytest
 from django.conf import settings
+from django.db import connection
 from django.test import Client
+from django.test.utils import CaptureQueriesContext
 from markdown_it import MarkdownIt
 from playwright.sync_api import expect
 
@@ -10,6 +13,7 @@ from tests.browser import serious_findings
 from tests.calls import question, settle, topic_of
 from tests.support import SYCL, fresh
 from triage.models import User
+from triage.models.calls import Call
 from triage.models.topics import TopicEdit
 from triage.queries.planning import CallPlan
 from triage.services.calls.proposals import propose_topics
@@ -66,6 +70,20 @@ def test_typed_text_stays_text(signed_in, maintainer):
         assert "&lt;img src=x" in (page := signed_in.get(url).text) and "<img src=x" not in page
     html = MarkdownIt().render(signed_in.get("/minutes/SYCL?running&format=md").text)
     assert [html.count(tag) for tag in ("<img", "<h1", "<a ", "@all")] == [0, 1, 1, 0]
+
+
+def test_found_notes_link_to_their_calls_and_cost_no_query_each(signed_in, maintainer):
+    def search():
+        with CaptureQueriesContext(connection) as captured:
+            page = signed_in.get("/minutes/SYCL?q=between").text
+        return re.findall(r'href="([^"]*)#notes"', page), len(captured)
+
+    topic = topic_of(maintainer, question(1))
+    add_note(maintainer, topic, "Between us")
+    call = Call.objects.create(project="SYCL", user=maintainer)
+    _, few = search()
+    add_note(maintainer, topic, "Between calls")
+    assert search() == (["/minutes/SYCL?running", f"/calls/{call.id}/minutes"], few)
 
 
 @pytest.mark.slow

@@ -46,7 +46,10 @@ def show(request: HttpRequest) -> HttpResponse:
     defects = of_any_kind.filter(kind=kind) if kind else of_any_kind
     checks = queries.tip_checks(repos)
     urls = {repository.source_name: repository.url for repository in visible_repositories()}
-    page = Paginator(defects.order_by(*queries.IN_READING_ORDER), PAGE_ROWS).get_page(request.GET.get("page"))
+    kinds = list(of_any_kind.values_list("kind").annotate(count=Count("id")).order_by("-count", "kind"))
+    pages = Paginator(defects.order_by(*queries.IN_READING_ORDER), PAGE_ROWS)
+    pages.count = sum(count for name, count in kinds if kind in ("", name))  # which saves counting them again
+    page = pages.get_page(request.GET.get("page"))
     trees = {name: f"{urls[name]}/blob/{check.commit}" for name, check in checks.items() if check and name in urls}
     picked, pulls = picked_defects(request), queries.removing_pulls(page)
     rows = [
@@ -63,7 +66,7 @@ def show(request: HttpRequest) -> HttpResponse:
         "repo": repos[0] if repo and repos else "",
         "within": within,
         "kind": kind,
-        "kinds": of_any_kind.values_list("kind").annotate(count=Count("id")).order_by("-count", "kind"),
+        "kinds": kinds,
         "repos": queries.linted_repos(),
         "unchecked": [name for name, check in checks.items() if not check],
         "failed": [check for check in checks.values() if check and check.error],

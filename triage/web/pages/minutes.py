@@ -8,7 +8,15 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from triage.input_text import storable
-from triage.queries.minutes import Minutes, held_calls, minutes_at, minutes_of, search_notes, search_outcomes
+from triage.queries.minutes import (
+    Minutes,
+    held_calls,
+    minutes_at,
+    minutes_of,
+    search_notes,
+    search_outcomes,
+    with_minutes,
+)
 from triage.queries.outcomes import outcomes, unanswered, with_items
 from triage.web.display.queue_urls import with_query
 from triage.web.pages.agenda import project_or_404
@@ -29,7 +37,7 @@ def all_minutes(request: HttpRequest, project: str) -> HttpResponse:
         results = {
             "found": with_items(found.reverse()[:MAX_FOUND]),
             "total": found.count(),
-            "notes": [(note, minutes_at(project, note.created_at)) for note in notes],
+            "notes": with_minutes(project, notes),
         }
         return render(request, "minutes/search.html", {"project": project, "query": query} | results)
     page, running = Paginator(held_calls(project), PAGE_CALLS).get_page(request.GET.get("page")), Minutes(project, None)

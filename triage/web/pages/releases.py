@@ -68,11 +68,22 @@ def releases(request: HttpRequest) -> HttpResponse:
         "log": log,
         "tags": lines[0].tags[::-1],
         "groups": [
-            (category, queries.HEADINGS[category], [(item, log.fixed_by(item)) for item in items])
-            for category, items in log.groups.items()
+            (category, queries.HEADINGS[category], [_row(log, change) for change in changes])
+            for category, changes in log.groups.items()
         ],
     }
     return render(request, "releases/releases.html", context | more)
+
+
+def _row(log: queries.ChangeLog, change: queries.Change) -> dict[str, str]:
+    """Spell a row's values here, since a template takes several times as long over a thousand numbers and dates."""
+    return {
+        "number": str(change.number),
+        "title": change.title,
+        "tag": change.tag or "Not released yet",
+        "fixed": log.fixed_by(change),
+        "day": f"{change.merged_at.day} {change.merged_at:%b %Y}" if change.merged_at else "",
+    }
 
 
 urlpatterns = [path("backports", backports, name="backports"), path("releases", releases, name="releases")]

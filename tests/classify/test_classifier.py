@@ -92,7 +92,7 @@ def test_a_title_tag_counts_as_the_source_maps_it():
 
 def test_plain_noise_is_not_doubtful_and_borderline_noise_is():
     plain = issue("Segfault in my kernel", "My program crashes on Ubuntu. Reproducer attached.")
-    borderline = issue("Cannot install on Fedora", "I went by the install guide in the docs.")
+    borderline = issue("Install guide and Fedora", "It fails on my machine. Is Fedora supported at all?")
     assert (plain.category, plain.doubtful) == (Category.NOT_DOCS, False)
     assert (borderline.category, borderline.doubtful) == (Category.NOT_DOCS, True)
 

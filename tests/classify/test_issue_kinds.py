@@ -81,6 +81,19 @@ def test_one_word_of_the_title_does_not_outweigh_the_body(title, body, category)
     assert issue(OPENCL, title, body).category is category
 
 
+@pytest.mark.parametrize("source", [HIP, SYCL])
+@pytest.mark.parametrize(
+    ("title", "category"),
+    [
+        ("Docs unclear: streams", Category.CLARIFICATION),
+        ("Wrong default in the docs", Category.SEMANTIC_ERROR),
+        ("Docs typo", Category.SYNTAX_ERROR),
+    ],
+)
+def test_without_a_body_one_word_of_the_title_decides(source, title, category):
+    assert issue(source, title).category is category
+
+
 @pytest.mark.parametrize(
     "body",
     [

@@ -7,13 +7,14 @@ from triage.classify.feature_types import FACTS, MARKS, Clues, Feature, quoted
 from triage.classify.file_features import file_clues
 from triage.classify.follow_up_features import FixLabel, follow_up_clues
 from triage.classify.issue_features import link_clues, sentence_clues
-from triage.classify.text import read
+from triage.classify.text import Prose, read
 from triage.classify.text_features import reading_of, wording_clues
 from triage.records import Diff, Thread
 from triage.sources import Source
 
-FEATURES_VERSION = 5  # raise it, and run `train`, when a clue changes
+FEATURES_VERSION = 6  # raise it, and run `train`, when a clue changes
 ISSUE_FACTS = 0.6  # an issue uses many cues in passing, so its plain words should count for more
+MIN_BODY_WORDS = 8
 NO_DIFF = "no diff"  # a mark for a pull request beside code whose change cannot be read
 _TELLING = ("form", "truth", "meaning", "absence", "upkeep")  # families of cues
 _SHAPE = ("edit ", "edits band", "added share", "share ")
@@ -42,9 +43,16 @@ def gather(thread: Thread, source: Source, diff: Diff | None = None, fixes: Sequ
     setting = f"issue {source.docs_only}" if thread.kind == "issue" else f"pull {bool(diff)}"
     clues[FACTS] += [*_per_tracker_kind(clues[FACTS], setting), *_title_and_change_pairs(clues[FACTS])]
     if thread.kind == "issue":
-        facts = [*clues[FACTS], *_tracker(source)]
+        facts = [*clues[FACTS], *_tracker(source), *_title_alone(clues[FACTS], prose)]
         clues[FACTS] = [clue._replace(value=clue.value * ISSUE_FACTS) for clue in facts]
     return clues
+
+
+def _title_alone(facts: list[Feature], prose: Prose) -> list[Feature]:
+    """Copy the title's features if the body says next to nothing, since its cues then count for far more."""
+    if sum(len(sentence.words) for sentence in prose.body) >= MIN_BODY_WORDS:
+        return []
+    return [Feature(f"alone {name}", says, 2 * value) for name, says, value in facts if name.startswith("title ")]
 
 
 def _tracker(source: Source) -> Iterator[Feature]:

@@ -33,7 +33,7 @@ NO_DIFF_WEIGHT = 0.3  # for `not_docs`, since the pull requests that are learned
 
 @dataclass(frozen=True)
 class TrainingExample:
-    """An example's clues: whole, and as they would be without a mirror, a token or a telling title."""
+    """An example's clues: whole, and as they would be without a mirror, a token, a telling title or a body."""
 
     example: Example
     views: tuple[Hashed, ...]
@@ -49,6 +49,7 @@ class TrainingExample:
             if thread.number and len(thread.body.split()) >= MIN_WORDS_FOR_DECOY:
                 decoy = DECOYS[zlib.crc32(thread.title.encode(errors="replace")) % len(DECOYS)]
                 views += [(replace(thread, title=f"{decoy} {thread.title}"), None)]
+            views += [(replace(thread, body=""), None)]
         items = (hashed(gather(seen, example.source, known)) for seen, known in views)
         return cls(replace(example, diff=None), tuple(item._replace(sightings=()) for item in items))
 

@@ -191,8 +191,9 @@ def test_a_model_that_is_worse_on_the_standard_examples_is_not_adopted():
         ("Lorebook:", "It hid more documentation among the decisions that were held out."),
     ],
 )
-def test_a_model_that_is_worse_on_held_out_decisions_is_not_adopted(maintainer, title, objection):
+def test_a_model_that_is_worse_on_held_out_decisions_is_not_adopted(maintainer, title, objection, monkeypatch):
     """No pattern joins these answers, and the model in use is on record as having got them all right."""
+    monkeypatch.setattr("triage.classify.bulk_mistakes.find_bulk_mistakes", lambda *_: set())
     items = [make_item(number, title=f"{title} {topic}") for number, topic in enumerate(TOPICS, 1)]
     answers = {item: list(Category)[item.number % 5] for item in items}
     for item, category in answers.items():

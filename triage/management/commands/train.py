@@ -41,7 +41,7 @@ class Command(TriageCommand):
             raise CommandError(f"{corpus / 'answers.jsonl'} has no answers.")
         diffs = sum(example.diff is not None for example in examples)
         self.stdout.write(
-            f"Learning from {len(examples):,} threads, {diffs:,} with a diff, and {len(written)} written ones."
+            f"Learning from {len(examples):,} threads, {diffs:,} with a diff, and {len(written):,} written ones."
         )
         self.stdout.write(f"The mirrors have {len(commits):,} of the {len(commit_labels()):,} labelled commits.")
 

@@ -58,7 +58,7 @@ class Hottest(BaseModel):
 @router.get("/map", response=MapOut)
 def get_map(request: HttpRequest, address: Query[MapAddress]) -> MapOut:
     """A folder or file of the docs, with what is in it. Counts leave out snoozed items and weak guesses."""
-    found = docs_map.look_up(address.repo, address.path.strip("/"))
+    found = docs_map.look_up(address.repo, address.path.strip("/"), only_counts=True)
     if not found:
         raise HttpError(404, "The docs have no such file or folder, and no item points at one.")
     entries = found.entries if isinstance(found, docs_map.Folder) else []

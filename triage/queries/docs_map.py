@@ -99,16 +99,19 @@ def trees(spots: list[Hotspot]) -> list[Tree]:
     ]
 
 
-def look_up(repo: str, path: str) -> Folder | File | None:
-    """Return the folder or file at a path, or None if neither the tip nor any item has it."""
+def look_up(repo: str, path: str, only_counts: bool = False) -> Folder | File | None:
+    """Return the folder or file at a path, or None if neither the tip nor any item has it.
+
+    With `only_counts`, a file's lists of items stay empty.
+    """
     here = Q(repo=repo) & (at_or_under(path) if path else Q())
     at_tip = Section.objects.filter(here)
     named = Place.objects.filter(here, Exists(Item.objects.present().filter(id=OuterRef("item")))).order_by()
     example = next(iter(at_tip.values_list("path", flat=True)[:1] or named.values_list("path", flat=True)[:1]), None)
     if path and example is None:
         return None
-    read = _file if example == path else _folder
-    return read(Hotspot(repo, path), Section.objects.filter(repo=repo).exists(), at_tip)
+    spot, mirrored = Hotspot(repo, path), Section.objects.filter(repo=repo).exists()
+    return _file(spot, mirrored, at_tip, only_counts) if example == path else _folder(spot, mirrored, at_tip)
 
 
 def _folder(folder: Hotspot, mirrored: bool, at_tip: QuerySet[Section]) -> Folder:
@@ -145,7 +148,7 @@ def _folder(folder: Hotspot, mirrored: bool, at_tip: QuerySet[Section]) -> Folde
     return Folder(_counted(folder, set[Key]().union(*items.values())), mirrored, entries, hottest)
 
 
-def _file(file: Hotspot, mirrored: bool, at_tip: QuerySet[Section]) -> File:
+def _file(file: Hotspot, mirrored: bool, at_tip: QuerySet[Section], only_counts: bool) -> File:
     rows = list(at_tip.order_by("start_line").values_list("heading", "start_line", "end_line", "commit"))
     spans: dict[str, list[tuple[int, int]]] = defaultdict(list)
     for heading, start, end, _ in rows:
@@ -159,7 +162,7 @@ def _file(file: Hotspot, mirrored: bool, at_tip: QuerySet[Section]) -> File:
                 sections[section or ""].add((kind, key))
     unplaced = sections.pop("", set())
     placed = set[Key]().union(*sections.values())
-    issues, pulls = (_items_to_show(placed | unplaced, kind) for kind in ("issue", "pull"))
+    issues, pulls = ([] if only_counts else _items_to_show(placed | unplaced, kind) for kind in ("issue", "pull"))
     parts = [
         FileSection(
             _counted(Hotspot(file.repo, file.path, heading), sections[heading]),

@@ -54,3 +54,10 @@ def test_correcting_one_mistake_again_and_again_is_no_slip():
     habit = [Example(thread, load_sources()[HIP], Category.NEW_CONTENT) for thread in threads]
     assert slips_in(habit[:4])
     assert not slips_in(habit)
+
+
+def test_a_rule_for_one_topic_is_no_slip_whatever_the_model_had_said():
+    reports = [one for one in RIGHT if one.category is not Category.MAINTENANCE][::5]
+    on_topic = [replace(one, thread=replace(one.thread, title=f"{one.thread.title} (lorebook)")) for one in reports]
+    assert slips_in(all_as(Category.MAINTENANCE, reports))
+    assert not slips_in(all_as(Category.MAINTENANCE, on_topic))

@@ -21,6 +21,7 @@ SLIP_SURPRISE = 4.0  # a run that adds up to more is a slip
 MAX_PAUSE = timedelta(hours=1)  # within a slip
 MIN_HABIT_SIZE = 5
 MIN_HABIT_SHARE = 0.8
+MIN_TOPIC_SIZE = 8
 
 
 class _Decision(NamedTuple):
@@ -38,7 +39,7 @@ def find_bulk_mistakes(model: Model, lessons: Sequence[TrainingExample], times: 
         by_category[lesson.example.category].append(_rate(model, lesson, position, made_at))
     slips: set[int] = set()
     for decisions in by_category.values():
-        for sitting in _sittings(_without_habits(decisions)):
+        for sitting in _sittings(_without_habits(_without_topics(decisions))):
             for run in _surprising_runs(_without_habits(sitting)):
                 slips.update(decision.position for decision in run)
     return slips
@@ -51,6 +52,15 @@ def _rate(model: Model, lesson: TrainingExample, position: int, made_at: datetim
     surprise = 0 if predicted == decided else min(log(EVEN_PROBABILITY / probability), MAX_SURPRISE)
     title_stems = {word.stem for word in words(lesson.example.thread.title)} - FILLER
     return _Decision(position, made_at, surprise, predicted, title_stems)
+
+
+def _without_topics(decisions: list[_Decision]) -> list[_Decision]:
+    """Leave out a site's rule for one topic, whatever the model had said: many corrections in a row with one word."""
+    titles = [one.title_stems for one in decisions if one.surprise != 0]
+    topics: set[str] = set()
+    for end in range(MIN_TOPIC_SIZE, len(titles) + 1):
+        topics |= set.intersection(*titles[end - MIN_TOPIC_SIZE : end])
+    return [one for one in decisions if topics.isdisjoint(one.title_stems)]
 
 
 def _without_habits(decisions: list[_Decision]) -> list[_Decision]:

@@ -185,16 +185,20 @@ def test_a_model_that_is_worse_on_the_standard_examples_is_not_adopted():
 
 
 @pytest.mark.parametrize(
-    ("title", "objection"),
+    ("last_title", "objection"),
     [
-        ("The guide is unclear on", "It did worse on the decisions that were held out."),
-        ("Lorebook:", "It hid more documentation among the decisions that were held out."),
+        ("The guide is unclear on queues", "It did worse on the decisions that were held out."),
+        (
+            "My program segfaults and crashes on Ubuntu",
+            "It hid more documentation among the decisions that were held out.",
+        ),
     ],
 )
-def test_a_model_that_is_worse_on_held_out_decisions_is_not_adopted(maintainer, title, objection, monkeypatch):
+def test_a_model_that_is_worse_on_held_out_decisions_is_not_adopted(maintainer, last_title, objection, monkeypatch):
     """No pattern joins these answers, and the model in use is on record as having got them all right."""
     monkeypatch.setattr("triage.classify.bulk_mistakes.find_bulk_mistakes", lambda *_: set())
-    items = [make_item(number, title=f"{title} {topic}") for number, topic in enumerate(TOPICS, 1)]
+    titles = [*(f"The guide is unclear on {topic}" for topic in TOPICS), last_title]
+    items = [make_item(number, title=title) for number, title in enumerate(titles, 1)]
     answers = {item: list(Category)[item.number % 5] for item in items}
     for item, category in answers.items():
         correct(maintainer, [item], category)

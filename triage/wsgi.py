@@ -19,7 +19,8 @@ application = get_wsgi_application()
 # Load the views now, and exempt all that is loaded from garbage collection, whose full pass would stall a request.
 import_module(settings.ROOT_URLCONF)
 gc.freeze()
-gc.set_threshold(50_000)  # a page makes thousands of objects, and by default each 700 start a collection
+# A page makes thousands of objects. By default each 700 start a collection, and one of 50,000 would stall a request.
+gc.set_threshold(5_000)
 
 
 @receiver(connection_created)

@@ -1,3 +1,5 @@
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
@@ -28,6 +30,18 @@ def test_a_brief_has_the_report_the_passage_the_fix_and_the_check(anyone, client
     assert "Fixed by: ROCm/hip#2 `Mend the FAQ`" in text and "--repo ROCm/hip --base origin/" in text
     assert "Buy this" not in text
     assert b"Ask teh team." in client.get(f"{ROUTE}/brief").content
+
+
+def test_more_linked_pull_requests_take_no_more_queries(anyone):
+    def queries(pulls):
+        for number in pulls:
+            make_item(number, kind="pull", body="Fixes #1")
+        with CaptureQueriesContext(connection) as captured:
+            assert brief(anyone).count("Fixed by: ") == pulls[-1] - 1
+        return len(captured)
+
+    make_item(1)
+    assert queries([2]) == queries([3, 4, 5])
 
 
 def test_notes_and_private_docs_take_a_token(anyone, writer):

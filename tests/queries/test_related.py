@@ -112,6 +112,6 @@ def test_guesses_noise_and_sweeping_changes_are_not_discussions():
 
 def test_many_relations_take_few_queries(django_assert_max_num_queries):
     items = [make_item(n, places=[QUOTING], kind="pull") for n in range(1, 15)]
-    with django_assert_max_num_queries(7), only_reading():
+    with django_assert_max_num_queries(8), only_reading():
         found = related(items[0])
         assert len({str(relation.item) for relation in (*found.overlaps, *found.discussions)}) == 10

@@ -20,10 +20,13 @@ class Review(models.TextChoices):
 
 
 class LikelyFixQuerySet(models.QuerySet["LikelyFix"]):
+    def standing(self) -> "LikelyFixQuerySet":
+        """All but the pull requests that are gone or were closed without merging."""
+        return self.filter(models.Q(pull=None) | models.Q(pull__gone="") & ~models.Q(pull__status="closed"))
+
     def visible(self) -> "LikelyFixQuerySet":
-        """Those that the reader may see, but for pull requests that are gone or were closed without merging."""
-        alive = models.Q(pull=None) | models.Q(pull__gone="") & ~models.Q(pull__status="closed")
-        return self.filter(alive, repository__in=visible_repositories())
+        """The standing ones that the reader may see."""
+        return self.standing().filter(repository__in=visible_repositories())
 
     def to_review(self) -> "LikelyFixQuerySet":
         """The confident ones on which nobody has decided."""

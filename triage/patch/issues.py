@@ -74,6 +74,8 @@ def left_undone(request: Request, places: Sequence[Location], checkout: Checkout
 
 def spells_out(report: str, wrong: str) -> bool:
     """Return whether the report has a defect's wrong text, and that is more than a word which anybody might write."""
+    if wrong not in report:  # spares compiling a pattern for each of a file's defects
+        return False
     is_distinct = len(wrong) >= MIN_DISTINCT_LENGTH and not re.fullmatch(r"[A-Za-z][a-z ]*+", wrong)
     return is_distinct and bool(re.search(rf"(?<!\w){re.escape(wrong)}(?!\w)", report))
 

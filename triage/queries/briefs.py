@@ -9,6 +9,7 @@ from triage.models.sources import all_sources
 from triage.models.visibility import current_reader, visible_places
 from triage.queries.defects import defects_of
 from triage.queries.likely_fixes import likely_fixes_of
+from triage.queries.named_items import collected
 from triage.queries.patches import agreed_wording, patch_of
 from triage.queries.place_urls import source_url
 from triage.queries.redaction import redact
@@ -56,11 +57,10 @@ def _passages(item: Item) -> list[BriefPassage]:
 
 
 def _related(item: Item) -> Iterator[RelatedLine]:
+    linked = collected([*item.fixed_by, *item.fixes], Item.objects.present())
     for tie, names in (("Fixed by", item.fixed_by), ("Fixes", item.fixes)):
         for name in names:
-            repo, _, number = name.partition("#")
-            other = Item.objects.present().find(repo, int(number))
-            yield RelatedLine(tie, name, other.title if other else "not collected")
+            yield RelatedLine(tie, name, linked[name].title if name in linked else "not collected")
     if item.duplicate_of:
         yield RelatedLine("Duplicate of", str(item.duplicate_of), item.duplicate_of.title)
     for fix in likely_fixes_of(item):

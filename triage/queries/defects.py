@@ -3,9 +3,12 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache, partial
+
+from django.db.models import Q
 
 from triage.lint.defects import Defect, DefectKind
-from triage.models import Item, Section
+from triage.models import Item, Place, Section
 from triage.models.defects import DefectDecision, LintPass, StoredDefect, StoredDefectQuerySet
 from triage.models.sources import all_sources
 from triage.models.visibility import present_items, visible_places, visible_sources
@@ -102,24 +105,29 @@ def _reported_by(issue: Item) -> list[StoredDefect]:
     words = set(re.findall(r"\w++", text.lower()))
     faults_example = issue.category in (Category.SYNTAX_ERROR, Category.SEMANTIC_ERROR) and _OF_EXAMPLES.search(text)
     guesses = list(issue.places.filter(visible_places()))
-    places = [(place.repo, place.path, place.section) for place in guesses if not place.weak]
+    places = [place for place in guesses if not place.weak]
+    sections = cache(partial(_sections_of, places))  # most issues never ask
     reported = []
-    for defect in tip_defects(repos).filter(path__in=[place.path for place in guesses]):
+    for defect in tip_defects(repos).filter(path__in={place.path for place in guesses}):
         if defect.kind == DefectKind.COMPILE:
-            is_reported = bool(faults_example) and _section_of(defect) in places
+            is_reported = bool(faults_example) and _is_within(defect, sections())
         elif defect.kind == DefectKind.PARAMETER:
-            is_reported = {defect.wrong.lower(), (defect.right or "").lower()} <= words and _section_of(
-                defect
-            ) in places
+            has_both = {defect.wrong.lower(), (defect.right or "").lower()} <= words
+            is_reported = has_both and _is_within(defect, sections())
         else:
             has_word = len(defect.word) >= MIN_REPORTED_LENGTH and defect.word in words
-            is_in_file = any(path == defect.path for _, path, _ in places)
+            is_in_file = any(place.path == defect.path for place in places)
             is_reported = (has_word and is_in_file) or spells_out(text, defect.wrong)
         if is_reported:
             reported.append(defect)
     return sorted(reported, key=lambda defect: (defect.path, defect.line))
 
 
-def _section_of(defect: StoredDefect) -> tuple[str, str, str] | None:
-    around = Section.objects.filter(start_line__lte=defect.line, end_line__gte=defect.line)
-    return around.filter(repo=defect.repo, path=defect.path).values_list("repo", "path", "heading").first()
+def _sections_of(places: list[Place]) -> list[Section]:
+    each = [Q(repo=place.repo, path=place.path, heading=place.section) for place in places if place.section is not None]
+    return list(Section.objects.filter(Q(*each, _connector=Q.OR))) if each else []
+
+
+def _is_within(defect: StoredDefect, sections: list[Section]) -> bool:
+    in_file = (section for section in sections if (section.repo, section.path) == (defect.repo, defect.path))
+    return any(section.start_line <= defect.line <= section.end_line for section in in_file)

@@ -57,6 +57,21 @@ def facets(wanted: ItemFilter) -> Facets:
     return Facets(total, counts)
 
 
+def totals_with(wanted: ItemFilter, changes: list[dict[str, Any]]) -> list[int]:
+    """Return the filter's total with each of these changes. Those that only narrow it are counted in one pass."""
+    everything = ItemFilter(category=["all"])
+    narrowed = {
+        f"total{index}": Count("id", filter=everything.model_copy(update=change).conditions(by_facets=False))
+        for index, change in enumerate(changes)
+        if all(getattr(wanted, name) == getattr(everything, name) for name in change)
+    }
+    found = wanted.items().aggregate(**narrowed)
+    return [
+        found[key] if (key := f"total{index}") in found else wanted.model_copy(update=change).items().count()
+        for index, change in enumerate(changes)
+    ]
+
+
 def has_kept_counts(wanted: ItemFilter) -> bool:
     """Return whether `facets` answers without reading the items, and so at the same cost however many they are."""
     return all(getattr(wanted, name) == default for name, default in _OTHER_DEFAULTS.items())

@@ -97,10 +97,11 @@ class ItemFilter(BaseModel):
 
     def items(self, by_facets: bool = True) -> ItemQuerySet:
         """Pass `by_facets=False` if another index will serve better, as that of the order does for a long list."""
-        conditions = (
-            self._state(by_facets) & self._choices() & self._flags() & self._dates() & self._place() & self._text()
-        )
-        return Item.objects.present().outside(self.other_repositories()).filter(conditions)
+        return Item.objects.present().outside(self.other_repositories()).filter(self.conditions(by_facets))
+
+    def conditions(self, by_facets: bool) -> Q:
+        """Return all of the filter but `project` and `repo`."""
+        return self._state(by_facets) & self._choices() & self._flags() & self._dates() & self._place() & self._text()
 
     @property
     def is_costly(self) -> bool:

@@ -1,11 +1,15 @@
 """An issue's likely fixes, and what maintainers have decided on them."""
 
+from typing import Any
+
+from django.db.models import Prefetch, QuerySet
+
 from triage.models import Analysis, Decision, Item, Repository
 from triage.models.decisions import in_force
 from triage.models.items import with_repositories
 from triage.models.matches import LikelyFix, Review
 from triage.models.request_memory import once_a_request
-from triage.models.visibility import current_reader
+from triage.models.visibility import visible_repositories
 from triage.records import Ref, TextFix
 
 REVIEWS = {"accept_fix": Review.ACCEPTED, "reject_fix": Review.REJECTED}
@@ -62,16 +66,27 @@ def likely_fixes_of(issue: Item) -> list[LikelyFix]:
     """Return the accepted ones and, while the issue is open, those that await a decision, best first."""
     if issue.kind != "issue":
         return []
-    return _likely_fixes(issue, tuple(current_reader().hidden))
+    reviews = [Review.ACCEPTED, Review.PENDING] if issue.state == "open" else [Review.ACCEPTED]
+    visible = visible_repositories()
+    standing = issue.standing_fixes if hasattr(issue, "standing_fixes") else _standing_fixes_of(issue)
+    fixes = [fix for fix in standing if fix.review in reviews and fix.repository in visible]
+    with_repositories(fix.pull for fix in fixes if fix.pull)
+    return sorted(fixes, key=lambda fix: fix.review != Review.ACCEPTED)
+
+
+def likely_fixes_prefetch() -> "Prefetch[Any]":
+    """Return what to prefetch so that `likely_fixes_of` needs no query for each of many issues."""
+    return Prefetch("likely_fixes", _standing_fixes(), to_attr="standing_fixes")
 
 
 @once_a_request
-def _likely_fixes(issue: Item, hidden: tuple[Repository, ...]) -> list[LikelyFix]:
-    """A page and its drafted reply both ask, for readers who nearly always see the same."""
-    reviews = [Review.ACCEPTED, Review.PENDING] if issue.state == "open" else [Review.ACCEPTED]
-    fixes = list(issue.likely_fixes.visible().filter(review__in=reviews).select_related("repository", "pull"))
-    with_repositories(fix.pull for fix in fixes if fix.pull)
-    return sorted(fixes, key=lambda fix: fix.review != Review.ACCEPTED)
+def _standing_fixes_of(issue: Item) -> list[LikelyFix]:
+    """A page and its drafted reply both ask, each for a reader of its own."""
+    return list(_standing_fixes().filter(issue=issue))
+
+
+def _standing_fixes() -> QuerySet[LikelyFix]:
+    return LikelyFix.objects.standing().select_related("repository", "pull")
 
 
 def fixing_commit(issue: Item) -> TextFix | None:

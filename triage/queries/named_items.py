@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from django.db.models import Q
 
 from triage.models import Item, Repository
-from triage.models.items import ItemQuerySet
+from triage.models.items import ItemQuerySet, with_repositories
 from triage.records import Ref
 
 
@@ -24,6 +24,16 @@ def named_items(names: Sequence[str], among: ItemQuerySet, home: Q | None = None
     found = among.numbered(key for some in keys for key in some).select_related("repository")
     by_key = {(item.repository_id, item.number): item for item in found}
     return [_only(name, [by_key[key] for key in some if key in by_key]) for name, some in zip(names, keys, strict=True)]
+
+
+def collected(names: Sequence[str], among: ItemQuerySet) -> dict[str, Item]:
+    """Return the items by their whole names, as `fixes` has them, in one query. A name without an item is left out."""
+    if not names:
+        return {}
+    repositories, refs = Repository.objects.by_name(), {name: Ref.parse(name) for name in names}
+    keys = {name: (home.id, ref.number) for name, ref in refs.items() if (home := repositories.get(ref.repo.lower()))}
+    found = {(item.repository_id, item.number): item for item in with_repositories(among.numbered(keys.values()))}
+    return {name: found[key] for name, key in keys.items() if key in found}
 
 
 def answering_to(name: str) -> ItemQuerySet | None:

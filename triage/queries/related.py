@@ -1,8 +1,9 @@
 """Items related to one: likely duplicates, others about the same passage, and pull requests that collide with it."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from django.db.models import Exists, F, OuterRef, Q, Sum
@@ -20,6 +21,7 @@ from triage.models import Item, Place, Section, search
 from triage.models.items import with_repositories
 from triage.models.visibility import present_items, visible_places
 from triage.plain_text import plain
+from triage.queries.named_items import collected
 from triage.tokenizer import words
 
 MAX_SHOWN = 5
@@ -28,7 +30,7 @@ MAX_PLACES = 40
 SWEEPING = 5  # places; a pull request with more is not about any one of them
 SEARCHED_WORDS = 3
 _IN_A_ROW = ("repository", "number", "kind", "title", "category", "status", "updated_at")
-_OF_A_PLACE = ("repo", "path", "commit", "section", "start_line", "end_line", "quotes")
+Reasons = dict[int, str]  # why items are related, by their keys
 
 
 class Relation(NamedTuple):
@@ -46,26 +48,51 @@ class Related:
         return bool(self.duplicates or self.overlaps or self.discussions)
 
 
-class Overlap(NamedTuple):
+class OtherPlace(NamedTuple):
+    """Another item's place. Hundreds are compared and a few are shown, so they are not loaded as models."""
+
+    repo: str
+    path: str
+    section: str
+    commit: str | None
+    start_line: int | None
+    end_line: int | None
+    quotes: list[str]
+    item_id: int
+    kind: str
+    title: str
+    status: str
+
+
+_OF_OTHER_PLACE = (
+    *("repo", "path", "section", "commit", "start_line", "end_line", "quotes"),
+    *("item", "item__kind", "item__title", "item__status"),
+)
+
+
+@dataclass(frozen=True)
+class Overlap:
     """Another item's place in the same section as one of ours."""
 
     ours: Place
-    theirs: Place
+    theirs: OtherPlace
 
     @property
     def title(self) -> str:
         return (self.ours.section or "").rpartition(" > ")[2]
 
-    @property
+    @cached_property
     def same_text(self) -> bool:
-        ours, theirs = (list(map(_padded_words, place.quotes)) for place in self)
+        if not (self.ours.quotes and self.theirs.quotes):
+            return False
+        ours, theirs = (list(map(_padded_words, place.quotes)) for place in (self.ours, self.theirs))
         return any(
             (one in other or other in one) and min(len(one), len(other)) > 20 for one in ours for other in theirs
         )
 
     @property
     def same_lines(self) -> bool:
-        ours, theirs = (range(place.start_line or 0, (place.end_line or 0) + 1) for place in self)
+        ours, theirs = (range(place.start_line or 0, (place.end_line or 0) + 1) for place in (self.ours, self.theirs))
         common = range(max(ours.start, theirs.start), min(ours.stop, theirs.stop))
         return self.ours.commit == self.theirs.commit and 2 * len(common) > min(len(ours), len(theirs))
 
@@ -78,50 +105,56 @@ def _padded_words(quote: str) -> str:
 
 def related(item: Item) -> Related:
     places = list(item.places.filter(visible_places(), section__isnull=False, weak=False)[:MAX_PLACES])
-    overlaps = _overlaps(item, places) if item.kind == "pull" and item.state == "open" else []
+    overlaps = _overlaps(item, places) if item.kind == "pull" and item.state == "open" else {}
     meetings = _same_passage(item, places) if len(places) <= SWEEPING else []
-    duplicates = _duplicates(item, places, meetings) if item.kind == "issue" else []
-    shown = {str(relation.item) for relation in (*overlaps, *duplicates)} | {*item.fixes, *item.fixed_by}
-    discussions = (
-        Relation(meeting.theirs.item, _discussion_reason(meeting))
+    duplicates = _duplicates(item, places, meetings) if item.kind == "issue" else {}
+    linked = collected([*item.fixes, *item.fixed_by] if meetings else [], Item.objects.all()).values()
+    shown = {*overlaps, *duplicates, *(other.id for other in linked)}
+    discussions = _first(
+        (meeting.theirs.item_id, _discussion_reason(meeting))
         for meeting in meetings
-        if str(meeting.theirs.item) not in shown
+        if meeting.theirs.item_id not in shown
     )
-    return Related(duplicates, overlaps, _first(discussions))
+    groups = duplicates, overlaps, discussions
+    others = Item.objects.only(*_IN_A_ROW).in_bulk([key for group in groups for key in group])
+    with_repositories(others.values())
+    return Related(*([Relation(others[key], reason) for key, reason in group.items()] for group in groups))
 
 
 def _meetings(item: Item, places: list[Place], condition: Q) -> list[Overlap]:
     if not places:
         return []
+    by_section = defaultdict(list)
+    for place in places:
+        by_section[place.repo, place.path, place.section].append(place)
     sections = Q()
-    for place in {(place.repo, place.path, place.section): place for place in places}.values():
+    for repo, path, section in by_section:
         # A range, since SQLite would put an equal section's text in place of the column, and miss the index.
-        same_section = Q(size=len(place.section or ""), section__range=(place.section, place.section))
-        sections |= Q(same_section, path=place.path, repo=place.repo)
+        sections |= Q(size=len(section or ""), section__range=(section, section), path=path, repo=repo)
     others = Place.objects.alias(size=Length("section")).filter(sections, condition, present_items(), weak=False)
-    others = others.exclude(item=item).select_related("item").only(*_OF_A_PLACE, *(f"item__{x}" for x in _IN_A_ROW))
-    newest = list(others.order_by("item__kind", "-item__created_at")[:MAX_CANDIDATES])
-    with_repositories(place.item for place in newest)
+    newest = others.exclude(item=item).order_by("item__kind", "-item__created_at", "item", "rank")
     return [
         Overlap(ours, theirs)
-        for theirs in newest
-        for ours in places
-        if (ours.repo, ours.path, ours.section) == (theirs.repo, theirs.path, theirs.section)
+        for theirs in map(OtherPlace._make, newest.values_list(*_OF_OTHER_PLACE)[:MAX_CANDIDATES])
+        for ours in by_section[theirs.repo, theirs.path, theirs.section]
     ]
 
 
-def _overlaps(item: Item, places: list[Place]) -> list[Relation]:
+def _overlaps(item: Item, places: list[Place]) -> Reasons:
     """Line numbers differ from one base commit to another, so lines are known by their section and their text."""
-    shared: dict[Item, list[tuple[Overlap, int]]] = {}
-    for meeting in _meetings(item, places, Q(item__kind="pull", item__state="open")):
+    shared: dict[int, list[tuple[Overlap, int]]] = {}
+    # Both conditions are answered from an index, so that the rows of few places are read.
+    open_pulls = Item.objects.open().filter(kind="pull").values("id")
+    in_open_pull = Q(item__in=open_pulls, path__in={place.path for place in places})
+    for meeting in _meetings(item, places, in_open_pull):
         if count := len({*meeting.ours.quotes} & {*meeting.theirs.quotes}):
-            shared.setdefault(meeting.theirs.item, []).append((meeting, count))
+            shared.setdefault(meeting.theirs.item_id, []).append((meeting, count))
     most_first = sorted(shared, key=lambda other: -sum(count for _, count in shared[other]))[: 4 * MAX_SHOWN]
-    rivals = Item.objects.select_related("facts", "repository").in_bulk([other.id for other in most_first])
+    rivals = Item.objects.select_related("facts", "repository").in_bulk(most_first)
     return _first(
-        Relation(other, _overlap_reason(shared[other]))
+        (other, _overlap_reason(shared[other]))
         for other in most_first
-        if rivals[other.id].thread.base_ref == item.thread.base_ref
+        if rivals[other].thread.base_ref == item.thread.base_ref
     )
 
 
@@ -141,19 +174,19 @@ def _same_passage(item: Item, places: list[Place]) -> list[Overlap]:
     close = [
         each for each in meetings if (each.ours.path, each.ours.section) in short or each.same_lines or each.same_text
     ]
-    return sorted(close, key=lambda each: (each.theirs.item.kind, not each.same_text))
+    return sorted(close, key=lambda each: (each.theirs.kind, not each.same_text))
 
 
-def _duplicates(item: Item, places: list[Place], meetings: list[Overlap]) -> list[Relation]:
+def _duplicates(item: Item, places: list[Place], meetings: list[Overlap]) -> Reasons:
     namesakes = [other for other in _namesakes(item) if title_likeness(item.title, other.title) >= MIN_LIKENESS]
-    found = [Relation(other, "has nearly the same title") for other in _not_elsewhere(namesakes, places)]
+    found = [(other.id, "has nearly the same title") for other in _not_elsewhere(namesakes, places)]
     for meeting in meetings:
-        other = meeting.theirs.item
+        other = meeting.theirs
         likeness = title_likeness(item.title, other.title, meeting.ours.section or "") if other.kind == "issue" else 0
         if meeting.same_text and likeness >= MIN_LIKENESS_IN_QUOTE:
-            found.insert(0, Relation(other, "quotes the same text, under a similar title"))
+            found.insert(0, (other.item_id, "quotes the same text, under a similar title"))
         elif likeness >= MIN_LIKENESS_IN_PLACE:
-            found.append(Relation(other, f"has a similar title, and is also about “{meeting.title}”"))
+            found.append((other.item_id, f"has a similar title, and is also about “{meeting.title}”"))
     return _first(found)
 
 
@@ -173,7 +206,7 @@ def _namesakes(item: Item) -> list[Item]:
     if found is None or len(telling) < SEARCHED_WORDS:
         return []
     others = Item.objects.present().filter(id__in=found, kind="issue").exclude(id=item.id)
-    newest = with_repositories(others.only(*_IN_A_ROW).order_by("-id")[:MAX_CANDIDATES])
+    newest = with_repositories(others.only("repository", "title").order_by("-id")[:MAX_CANDIDATES])
     return [other for other in newest if other.repository.source.project == item.repository.source.project]
 
 
@@ -184,15 +217,17 @@ def _overlap_reason(shared: list[tuple[Overlap, int]]) -> str:
 
 
 def _discussion_reason(meeting: Overlap) -> str:
-    other = meeting.theirs.item
+    other = meeting.theirs
     if other.kind == "issue":
         return f"{'is about the same text in' if meeting.same_text else 'is also about'} “{meeting.title}”"
     verb = {"merged": "changed", "closed": "proposed to change"}.get(other.status, "changes")
     return f"{verb} {'this text in ' * meeting.same_text}“{meeting.title}”"
 
 
-def _first(relations: Iterable[Relation]) -> list[Relation]:
-    by_item: dict[Item, Relation] = {}
-    for relation in relations:
-        by_item.setdefault(relation.item, relation)
-    return list(by_item.values())[:MAX_SHOWN]
+def _first(found: Iterable[tuple[int, str]]) -> Reasons:
+    reasons: Reasons = {}
+    for key, reason in found:
+        reasons.setdefault(key, reason)
+        if len(reasons) == MAX_SHOWN:
+            break
+    return reasons

@@ -14,11 +14,11 @@ from triage.models.sources import all_sources
 from triage.models.visibility import Reader, reading_as, visible_places
 from triage.queries.changes import MergeOutlook, merge_outlook
 from triage.queries.likely_fixes import fixing_commit, likely_fixes_of
+from triage.queries.named_items import collected
 from triage.queries.place_urls import source_url
 from triage.queries.redaction import may_see_docs
 from triage.queries.related import SWEEPING
 from triage.queries.releases import delivery_of
-from triage.records import Ref
 from triage.vocabulary import Status
 
 
@@ -87,9 +87,7 @@ def _linked_pulls(issue: Item) -> list[Item]:
     """A backport is the same fix again, so it is named only when its original is not."""
     if not issue.fixed_by:
         return []
-    repositories, refs = Repository.objects.by_name(), map(Ref.parse, issue.fixed_by)
-    keys = [(repositories[ref.repo.lower()].id, ref.number) for ref in refs if ref.repo.lower() in repositories]
-    pulls = list(Item.objects.present().numbered(keys).select_related("repository").order_by("created_at"))
+    pulls = sorted(collected(issue.fixed_by, Item.objects.present()).values(), key=lambda pull: pull.created_at)
     return [pull for pull in pulls if not pull.original_id] or pulls
 
 
@@ -110,11 +108,10 @@ def _named(pull: Item, certain: bool) -> NamedFix:
 def _delivery(item: Item, pulls: list[Item], places: list[Place]) -> dict[str, Any]:
     """Return the release, and the published page if it shows the fix."""
     progress = delivery_of(pulls[0] if len(pulls) == 1 else item)
-    links = (_published(place, progress.state == "released") for place in _fixed_places(item, pulls, places))
     return {
         "release": f"{progress.tag} or earlier" if progress.or_earlier else progress.tag or "",
         "unreleased": progress.state == "unreleased",
-        "published": next(filter(None, links), None),
+        "published": _published(_fixed_places(item, pulls, places), progress.state == "released"),
     }
 
 
@@ -136,15 +133,17 @@ def _fixed_places(issue: Item, pulls: list[Item], reported: list[Place]) -> list
     ]
 
 
-def _published(place: Place, released: bool) -> Link | None:
+def _published(places: list[Place], released: bool) -> Link | None:
     """Docs without releases are published at once. A section that has since been renamed would make a dead link."""
-    source = all_sources().get(place.repo)
-    if not source or (source.release_tags and not released):
+    current = {source.repo for source in all_sources().values() if released or not source.release_tags}
+    if not (places := [place for place in places if place.repo in current]):
         return None
-    url = Passage.objects.filter(key=place.passage_key).values_list("published_url", flat=True).first()
-    if not url or not Section.objects.filter(repo=place.repo, path=place.path, anchor=place.anchor or "").exists():
-        return None
-    return Link(_title(place), url)
+    urls = dict(Passage.objects.filter(key__in=[p.passage_key for p in places]).values_list("key", "published_url"))
+    for place in places:
+        url = urls.get(place.passage_key)
+        if url and Section.objects.filter(repo=place.repo, path=place.path, anchor=place.anchor or "").exists():
+            return Link(_title(place), url)
+    return None
 
 
 def _title(place: Place) -> str:

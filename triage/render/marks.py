@@ -33,6 +33,8 @@ class _ShownToken(NamedTuple):
 
 def marked_text(text: str, kinds: Sequence[str]) -> str:
     """Text as HTML, given the kind of mark on each character, or "" for none."""
+    if not any(kinds):
+        return escape(text, quote=False)
     html, at = [], 0
     for kind, run in groupby(kinds):
         end = at + len(list(run))
@@ -57,7 +59,7 @@ def apply_marks(html: str, source: str, marks: Sequence[Mark]) -> tuple[str, lis
     texts = [unescape(piece["source"] or ("" if piece["tag"] else piece[0])) for piece in pieces]
     wanted, seen = kinds_by_character(source, marks), bytearray(len(source))
     kinds = [[""] * len(text) for text in texts]
-    for (start, end), token in _aligned(source, texts):
+    for (start, end), token in _aligned(source, texts, wanted):
         kinds[token.piece][token.start : token.start + end - start] = wanted[start:end]
         _mark_spaces_beside(
             token, texts[token.piece], kinds[token.piece], wanted[start - 1 : start], wanted[end : end + 1]
@@ -67,13 +69,17 @@ def apply_marks(html: str, source: str, marks: Sequence[Mark]) -> tuple[str, lis
     return "".join(map(_marked_piece, pieces, texts, kinds)), unseen
 
 
-def _aligned(source: str, texts: list[str]) -> Iterator[tuple[tuple[int, int], _ShownToken]]:
+def _aligned(source: str, texts: list[str], wanted: list[str]) -> Iterator[tuple[tuple[int, int], _ShownToken]]:
+    """Yield the source's tokens that have or touch a mark, each with the one that shows it."""
     written = list(_TOKEN.finditer(source))
-    shown = [_ShownToken(m[0], index, m.start()) for index, text in enumerate(texts) for m in _TOKEN.finditer(text)]
-    steps = Indel.opcodes([match[0] for match in written], [token.text for token in shown])
+    shown = [(index, match) for index, text in enumerate(texts) for match in _TOKEN.finditer(text)]
+    steps = Indel.opcodes([match[0] for match in written], [match[0] for _, match in shown])
     for block in steps.as_matching_blocks():
         for offset in range(block.size):
-            yield written[block.a + offset].span(), shown[block.b + offset]
+            start, end = written[block.a + offset].span()
+            if any(wanted[max(start - 1, 0) : end + 1]):
+                piece, match = shown[block.b + offset]
+                yield (start, end), _ShownToken(match[0], piece, match.start())
 
 
 def _mark_spaces_beside(token: _ShownToken, text: str, kinds: list[str], before: list[str], after: list[str]) -> None:

@@ -108,6 +108,19 @@ def test_the_rarer_filters_are_counted_on_demand(signed_in):
     assert (counts["Mine"], counts["Unassigned"], counts["Stale for 90 days"], counts["Snoozed"]) == (1, 2, 1, 0)
 
 
+@pytest.mark.parametrize("query", ["", "state=all", "kind=issue&stale=true", "assignee=none&snoozed=any"])
+def test_each_rarer_filter_counts_the_list_that_it_leads_to(signed_in, query):
+    make_item(1, assignees=("Mira-GH",))
+    make_item(2, None, updated_at=days_ago(200))
+    make_item(3, kind="pull")
+    make_item(4, "not_docs")
+    with CaptureQueriesContext(connection) as captured:
+        options = signed_in.get(f"/queue/extras?{query}").context["options"]
+    assert sum("COUNT(" in each["sql"] for each in captured) <= 5
+    for option in options:
+        assert option.chosen or option.count == signed_in.get(option.url).context["total"], option.label
+
+
 @pytest.mark.parametrize("query", ["category=typo", "sort=best", "page=0", "project=CUDA", "opened_since=soon"])
 @pytest.mark.parametrize("address", ["/queue", "/queue.csv"])
 def test_a_bad_value_is_refused_by_name(client, address, query):

@@ -8,7 +8,7 @@ from itertools import islice
 from typing import Any
 
 from triage.models import Item, Place
-from triage.models.items import ItemQuerySet
+from triage.models.items import ItemQuerySet, with_repositories
 from triage.models.visibility import visible_places
 from triage.queries.redaction import redact
 
@@ -19,6 +19,7 @@ FIELDS = (
     *("created_at", "updated_at", "closed_at", "fixes", "fixed_by"),
 )
 PLACE_FIELDS = ("repo", "path", "section", "start_line", "end_line", "weak")
+FORMULA_STARTS = tuple("=+-@＝＋－＠")
 
 
 def lines(items: ItemQuerySet) -> Iterator[str]:
@@ -27,17 +28,19 @@ def lines(items: ItemQuerySet) -> Iterator[str]:
     yield _written([["repo", "project", *FIELDS, *(f"place_{name}" for name in PLACE_FIELDS)]])
     keys = iter(items.values_list("id", flat=True))
     while chunk := list(islice(keys, CHUNK)):
-        rows = Item.objects.select_related("repository", "owner").in_bulk(chunk)
-        places = {place.item_id: place for place in Place.objects.filter(visible_places(), item__in=chunk, rank=0)}
+        rows = Item.objects.select_related("owner").in_bulk(chunk)
+        with_repositories(rows.values())
+        best = Place.objects.filter(visible_places(), item__in=chunk, rank=0)
+        places = {key: cells for key, *cells in best.values_list("item", *PLACE_FIELDS)}
         yield _written(_row(item, places.get(item.id)) for item in redact(rows[key] for key in chunk))
 
 
-def _row(item: Item, place: Place | None) -> list[Any]:
+def _row(item: Item, place: list[Any] | None) -> list[Any]:
     return [
         item.repository.name,
         item.repository.project,
         *(getattr(item, name) for name in FIELDS),
-        *(getattr(place, name, None) for name in PLACE_FIELDS),
+        *(place or [None] * len(PLACE_FIELDS)),
     ]
 
 
@@ -50,7 +53,7 @@ def _written(rows: Iterable[list[Any]]) -> str:
 def cell(value: Any) -> str:
     """Format a value as a cell. An apostrophe keeps a spreadsheet from running the text as a formula."""
     if isinstance(value, datetime):
-        return f"{value:%Y-%m-%d %H:%M:%S}"
+        return value.isoformat(" ")[:19]
     text = " ".join(value) if isinstance(value, list) else "" if value is None else str(value)
-    risky = text.startswith(("\t", "\r", "\n")) or text.lstrip().startswith(tuple("=+-@＝＋－＠"))
+    risky = text.startswith(("\t", "\r", "\n")) or text.lstrip().startswith(FORMULA_STARTS)
     return f"'{text}" if risky else text

@@ -8,7 +8,7 @@ from typing import Any
 from triage.models import User
 from triage.models.items import STALE_AFTER
 from triage.models.visibility import visible_sources
-from triage.queries.facets import Facets
+from triage.queries.facets import Facets, totals_with
 from triage.queries.filters import NEW_FOR
 from triage.queries.ordering import ITEM_ORDERS
 from triage.queries.queue import DEFAULTS, Queue
@@ -84,16 +84,14 @@ def filter_bar(queue: Queue, facets: Facets) -> dict[str, Any]:
 
 
 def extras(queue: Queue, user: User | None, counted: bool) -> list[Option]:
-    """Return the rarer filters. Each count is a query, so they are counted only when their menu is opened."""
+    """Return the rarer filters. Their counts read the items, so they wait until their menu is opened."""
     mine = {("assignee", user.handle): "Mine", ("unseen_by", user.username): "New since my last look"} if user else {}
+    choices = mine | EXTRAS
+    changes = [{name: [value] if DEFAULTS[name] == [] else value} for name, value in choices]
+    totals = totals_with(queue, changes) if counted else [None] * len(choices)
     return [
-        Option(
-            words,
-            filter_url(_toggled(queue, name, value)),
-            _has(queue, name, value),
-            queue.but(**{name: [value] if DEFAULTS[name] == [] else value}).items().count() if counted else None,
-        )
-        for (name, value), words in (mine | EXTRAS).items()
+        Option(words, filter_url(_toggled(queue, name, value)), _has(queue, name, value), total)
+        for ((name, value), words), total in zip(choices.items(), totals, strict=True)
     ]
 
 

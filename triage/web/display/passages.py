@@ -16,7 +16,6 @@ from functools import cached_property
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
-from django.utils.html import format_html_join
 from django.utils.safestring import SafeString, mark_safe
 from rapidfuzz.distance import Indel
 
@@ -133,14 +132,13 @@ class PassageView:
 
     def _source(self, start: int, end: int) -> SafeString:
         kinds = kinds_by_character(self.text, self.marks)
-        rows = (
-            (
-                self.first_line + index if self.first_line else "",
-                mark_safe(marked_text(line, kinds[at : at + len(line)])),
-            )
-            for index, line, at in zip(range(start, end), self._lines[start:end], self._offsets[start:end], strict=True)
-        )
-        return format_html_join("", '<span class="line" data-n="{}"><span>{}</span></span>', rows)
+        rows = []
+        for index in range(start, end):
+            line, at = self._lines[index], self._offsets[index]
+            number = self.first_line + index if self.first_line else ""
+            escaped = marked_text(line, kinds[at : at + len(line)])
+            rows.append(f'<span class="line" data-n="{number}"><span>{escaped}</span></span>')
+        return mark_safe("".join(rows))
 
 
 @dataclass(frozen=True)

@@ -11,18 +11,19 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from triage.input_text import storable
-from triage.models import Decision, Item, Passage, Repository
+from triage.models import Decision, Item, Passage
 from triage.models.blockers import Blocker
 from triage.models.decisions import latest
 from triage.models.items import UNTIL_ACTIVITY
 from triage.models.visibility import visible_places
 from triage.queries.defects import defects_of
+from triage.queries.named_items import collected
 from triage.queries.outcomes import decided_about
 from triage.queries.redaction import redact, redact_reason, visible_decisions
 from triage.queries.related import related
 from triage.queries.releases import delivery_of
 from triage.queries.removed_items import new_home, why_gone
-from triage.records import Ref, places_note
+from triage.records import places_note
 from triage.services.items.derived_columns import analysis_of
 from triage.services.items.overruling import last_decision_id
 from triage.web.auth.guards import from_htmx, refuse
@@ -124,12 +125,8 @@ def _linked(item: Item) -> list[tuple[str, list[Item | str]]]:
 
 
 def _found(names: list[str]) -> list[Item | str]:
-    if not names:
-        return []
-    repositories, refs = Repository.objects.by_name(), [Ref.parse(name) for name in names[:MAX_LINKED]]
-    keys = [(repositories[ref.repo.lower()].id, ref.number) for ref in refs if ref.repo.lower() in repositories]
-    stored = {item.ref: item for item in Item.objects.numbered(keys).select_related("repository")}
-    return [stored.get(ref, str(ref)) for ref in refs]
+    stored = collected(names[:MAX_LINKED], Item.objects.all())
+    return [stored.get(name, name) for name in names[:MAX_LINKED]]
 
 
 urlpatterns = [path("items/<owner>/<name>/<int:number>", show, name="item")]

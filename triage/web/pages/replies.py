@@ -16,6 +16,7 @@ from pydantic import AwareDatetime, Field, TypeAdapter, ValidationError
 from triage.models import Item
 from triage.models.items import with_repositories
 from triage.models.replies import UNDO_TIME, Reply
+from triage.queries.likely_fixes import likely_fixes_prefetch
 from triage.queries.outbox import shown_replies
 from triage.queries.queue import Queue
 from triage.services.database.locks import writing
@@ -73,7 +74,7 @@ def review(request: HttpRequest) -> HttpResponse:
     items = Item.objects.present().filter(id__in=keys).order_by("-created_at") if keys else queue.ordered()
     unsent = items.exclude(id__in=Reply.objects.waiting().values("item"))
     user, first = maintainer(request), with_repositories(unsent[:MAX_REVIEWED])
-    prefetch_related_objects(first, "facts", "analysis", "decisions", "replies")
+    prefetch_related_objects(first, "facts", "analysis", "decisions", "replies", likely_fixes_prefetch())
     cards = sorted((review_card(composer_for(item, user)) for item in first), key=lambda card: not card.ticked)
     context = {"cards": cards, "more": unsent.count() - len(cards), "last_decision": last_decision, **signing(user)}
     return render(request, "replies/review.html", context | {"can_post": any(not c.composer.why_not for c in cards)})

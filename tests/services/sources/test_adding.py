@@ -88,7 +88,7 @@ def test_a_mistake_in_the_form_is_named_and_nothing_is_lost(work, admin, page):
     address = f"/sources/settings/{NAME}"
     refused = page.post(address, {"project": "W", "docs": "/guide/", "status_labels": "a=b = nonsense"})
     assert refused.status_code == 400
-    assert "status_labels.a=b: it must be one of" in refused.text and "/guide/" in refused.text
+    assert "“a=b”: it must be one of" in refused.text and "/guide/" in refused.text
     page.post(address, {"project": "W", "docs": "/guide/\r\n\r\n*.md "})
     assert find_added(NAME).keys == {"project": "W", "docs": ["/guide/", "*.md"], "bots": ["ci"]}
 

@@ -3,10 +3,13 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from tests.support import missing
 from triage.demo.script import FOLDER
+from triage.lint.examples.clang import find_clang
 from triage.models import Item, Job
 from triage.models.changes import MergeCheck, PullChanges
 from triage.models.matches import LikelyFix
+from triage.queries.defects import defects_of, tip_defects
 from triage.queries.planning import CallPlan
 from triage.queries.related import related
 from triage.services.database.setup import register_sources
@@ -60,6 +63,18 @@ def test_the_sample_shows_everything_through_the_real_pipeline(demo):
     plan = CallPlan("SYCL")
     assert all([plan.topics, plan.proposals, plan.actions, plan.blocked])
     assert not Item.objects.filter(updated_at__gt=timezone.now())
+
+
+def test_the_samples_defects_are_those_that_it_was_given(demo):
+    if not find_clang():
+        missing("clang")
+    run_pipeline([HIP])
+    while scheduler.run_next(Job.objects.filter(name__in=["sections", "lint"], key=HIP)):
+        pass
+    found = {(defect.path.rpartition("/")[2], defect.kind) for defect in tip_defects([HIP])}
+    in_faq = {("faq.md", kind) for kind in ("symbol", "doubled", "article", "reference", "compile")}
+    assert found == in_faq | {("memory.rst", "compile"), ("saxpy.rst", "spelling")}
+    assert [defect.kind for defect in defects_of(hip(239)).reported] == ["compile"]
 
 
 def test_another_day_moves_the_dates_and_keeps_the_decisions(demo, maintainer, monkeypatch):

@@ -1,4 +1,5 @@
 #pragma once
+#include <hip/hip_types.h>
 
 /**
  * @brief Copies data between host and device, and returns when the copy is complete.
@@ -27,3 +28,16 @@ hipError_t hipSetDevice(int deviceId);
  * @returns The error code of an earlier runtime call
  */
 hipError_t hipGetLastError(void);
+
+hipError_t hipMalloc(float** ptr, size_t size);
+hipError_t hipMallocManaged(void** ptr, size_t size);
+hipError_t hipHostMalloc(void** ptr, size_t size);
+hipError_t hipFree(void* ptr);
+hipError_t hipMemset(void* dst, int value, size_t size);
+hipError_t hipMemcpyAsync(void* dst, const void* src, size_t size, hipMemcpyKind kind, hipStream_t stream);
+hipError_t hipMemPrefetchAsync(const void* ptr, size_t size, int device, hipStream_t stream);
+hipError_t hipStreamCreate(hipStream_t* stream);
+hipError_t hipStreamDestroy(hipStream_t stream);
+hipError_t hipStreamSynchronize(hipStream_t stream);
+hipError_t hipEventElapsedTime(float* time, hipEvent_t start, hipEvent_t stop);
+hipError_t hipGetDeviceCount(int* count);

@@ -6,7 +6,7 @@ from triage.digest import chapters
 from triage.digest.scope import DigestScope
 from triage.lint.examples.clang import find_clang
 from triage.models import Place, Repository
-from triage.models.defects import DefectDecision
+from triage.models.defects import DefectDecision, StoredDefect
 from triage.models.digests import Subscription
 from triage.services.backup.restore import restore
 from triage.services.backup.write import backup
@@ -133,3 +133,12 @@ def test_the_page_and_the_map_show_them_as_text(spec, client):
     store_sections(REPO)
     assert "&lt;script&gt; <del>seperate</del><ins>separate</ins>" in client.get("/defects?kind=spelling").text
     assert "3 defects" in client.get(f"/map/{REPO}/docs").text
+
+
+def test_a_long_line_is_cut_between_words(spec):
+    filler = "Commands finish in order. " * 5
+    spec.origin.commit({PAGE: f"{filler}An error has occured here. {filler}\n"})
+    check()
+    defect = StoredDefect.objects.get(wrong="occured")
+    assert defect.before == "…in order. Commands finish in order. Commands finish in order. An error has "
+    assert defect.after == " here. Commands finish in order. Commands finish in order. Commands finish in…"

@@ -149,9 +149,20 @@ class _Linter:
             is_word = defect.kind in (DefectKind.SPELLING, DefectKind.SYMBOL) and len(defect.wrong) <= MAX_WORD_LENGTH
             values = vars(defect) | {
                 "word": defect.wrong.lower() if is_word else "",
-                "before": file.text[max(start - MAX_CONTEXT, 0) : start].rpartition("\n")[2].lstrip(),
-                "after": file.text[end : end + MAX_CONTEXT].partition("\n")[0],
+                "before": _before(file.text, start),
+                "after": _after(file.text, end),
             }
             values = {key: storable(value) if isinstance(value, str) else value for key, value in values.items()}
             rows.append(StoredDefect(repo=self._repo, pull=pull, is_removed=is_removed, found_at=now, **values))
         return rows
+
+
+def _before(text: str, start: int) -> str:
+    """Return the line up to the offset. If that is too long, its first words give way to an ellipsis."""
+    line = text[max(start - MAX_CONTEXT, 0) : start].rpartition("\n")[2]
+    return line.lstrip() if len(line) < MAX_CONTEXT else f"…{line.split(' ', 1)[-1]}"
+
+
+def _after(text: str, end: int) -> str:
+    line = text[end : end + MAX_CONTEXT].partition("\n")[0]
+    return line if len(line) < MAX_CONTEXT else f"{line.rsplit(' ', 1)[0]}…"

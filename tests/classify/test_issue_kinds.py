@@ -151,3 +151,16 @@ def test_a_fix_tips_a_vague_report_but_not_a_plain_one():
 def test_a_fix_to_the_code_hides_nothing():
     label = issue(HIP, "The guide's default is wrong", fixes=[FixLabel(7, Category.NOT_DOCS, 0.99)])
     assert label == issue(HIP, "The guide's default is wrong")
+
+
+@pytest.mark.parametrize(
+    ("title", "body"),
+    [("Typo", ""), ("Spelling", "> memory is alocated lazily"), ("Grammar", "> these flag are ignored")],
+)
+def test_a_terse_report_of_a_slip_is_not_hidden_in_a_repository_of_code(title, body):
+    assert issue(HIP, title, body).category is Category.SYNTAX_ERROR
+
+
+@pytest.mark.parametrize(("title", "body"), [("Deadlock", ""), ("Linker failure", "> cannot find -lamdhip64")])
+def test_a_terse_report_of_a_bug_is_still_noise(title, body):
+    assert issue(HIP, title, body).category is Category.NOT_DOCS

@@ -116,7 +116,7 @@ VAGUE = ("Lifetime of a sampler", "Have a look at the second paragraph.")
 def test_a_maintainers_verdict_counts_and_is_quoted():
     verdict = post("ana", "Thanks. That sentence is plainly wrong. I'll see to it.")
     label = issue(SYCL, *VAGUE, comments=(verdict,))
-    assert issue(SYCL, *VAGUE).category is not Category.SEMANTIC_ERROR
+    assert issue(SYCL, *VAGUE).doubtful and not label.doubtful
     assert (label.category, label.reasons[0]) == (
         Category.SEMANTIC_ERROR,
         "a maintainer says “That sentence is plainly wrong.”",

@@ -91,6 +91,7 @@ class SlowServer:
 
 def serious_findings(page):
     """What axe-core finds, as one line for each rule that is broken."""
+    expect(page.locator("[aria-busy=true]")).to_have_count(0)  # an item is dimmed while it is brought up to date
     violations = Axe().run(page).response["violations"]
     return [
         f"{page.url}: {found['id']} at {[node['target'] for node in found['nodes'][:3]]}"

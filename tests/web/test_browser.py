@@ -174,8 +174,6 @@ def test_every_page_is_accessible(page, signed_in_page, items, maintainer):
     opened(page, 1)
     page.keyboard.type("jyxs")
     expect(page.locator("#bulk .menu[open]")).to_be_visible()
-    saved(page)
-    expect(page.locator("#pane")).to_have_attribute("aria-busy", "false")  # until then it is dimmed
     findings = serious_findings(page)
     addresses = [link.get_attribute("href") for link in page.locator("#navigation a").all()]
     for address in [*addresses, items[0].get_absolute_url()]:

@@ -87,7 +87,7 @@ def test_a_docs_label_rescues_what_would_be_noise():
 def test_a_title_tag_counts_as_the_source_maps_it():
     for category in (Category.MAINTENANCE, Category.NEW_CONTENT):
         ours = SYCL.model_copy(update={"title_tags": {"later": category}})
-        assert issue("[Later] Sub-group sizes", source=ours).category is category
+        assert issue("[Later] The appendix", source=ours).category is category
 
 
 def test_plain_noise_is_not_doubtful_and_borderline_noise_is():

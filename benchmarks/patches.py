@@ -26,7 +26,7 @@ from triage.lint.checkout import Checkout, LintOptions
 from triage.lint.files import mirror_files
 from triage.locate import locate
 from triage.patch.bundles import Part, join
-from triage.patch.issues import replacements_for, request_of
+from triage.patch.issues import mend, request_of
 from triage.records import Post, Thread
 from triage.sources import DEFAULT_SOURCES, load_sources
 
@@ -78,7 +78,7 @@ def outcomes(mirror, rows):
             continue
         checkout = Checkout(mirror_files(mirror, commit), options)
         patch = join(
-            checkout, [Part("", replacements_for(request, locate(thread, [docs], ref=commit), checkout))]
+            checkout, [Part("", mend(request, locate(thread, [docs], ref=commit), checkout).replacements)]
         ).patch
         verdicts = {verdict(mirror, commit, checkout, replacement) for replacement in patch.applied}
         outcome = next(

@@ -3,7 +3,7 @@ import pytest
 from tests.support import thread
 from triage.lint.checkout import Checkout, LintOptions
 from triage.lint.patches import make_patch
-from triage.patch.issues import left_undone, replacements_for, request_of
+from triage.patch.issues import mend, request_of
 from triage.records import NO_DATE, Location, Post
 from triage.sources import Source
 
@@ -32,7 +32,7 @@ FILES = {
 )
 def test_only_an_error_that_is_one_anywhere_is_mended_elsewhere(body, quotes, expected):
     place = Location(repo="acme/docs", path="a.md", start_line=1, end_line=4, quotes=quotes)
-    found = replacements_for(request_of(thread(1, body=body), SOURCE), [place], Checkout(FILES, LintOptions()))
+    found = mend(request_of(thread(1, body=body), SOURCE), [place], Checkout(FILES, LintOptions())).replacements
     assert sorted((each.path, each.text) for each in found) == expected
 
 
@@ -47,13 +47,14 @@ def test_only_an_error_that_is_one_anywhere_is_mended_elsewhere(body, quotes, ex
 )
 def test_a_correction_that_a_patch_lacks_is_named(body, undone):
     place = Location(repo="acme/docs", path="a.md", start_line=1, end_line=4)
-    assert left_undone(request_of(thread(1, body=body), SOURCE), [place], Checkout(FILES, LintOptions())) == undone
+    mending = mend(request_of(thread(1, body=body), SOURCE), [place], Checkout(FILES, LintOptions()))
+    assert mending.left_undone == undone
 
 
 def patched(source, body, path="a.adoc", weak=False):
     checkout = Checkout({path: source.encode()}, LintOptions())
     place = Location(repo="acme/docs", path=path, start_line=1, end_line=source.count("\n"), weak=weak)
-    found = replacements_for(request_of(thread(1, body=body), SOURCE), [place], checkout)
+    found = mend(request_of(thread(1, body=body), SOURCE), [place], checkout).replacements
     return make_patch(checkout, found).contents.get(path, b"").decode()
 
 

@@ -8,6 +8,7 @@ from triage.input_text import one_line
 from triage.lint.checkout import Checkout
 from triage.lint.patches import DocPatch, make_patch
 from triage.lint.replacements import Replacement
+from triage.patch.corrections import Correction
 
 
 class Part(NamedTuple):
@@ -15,11 +16,11 @@ class Part(NamedTuple):
     replacements: Sequence[Replacement]
     fixes: str = ""  # the issue that it answers
     is_typed: bool = False  # a person's wording stands, whatever lint says of it
-    is_partial: bool = False  # the issue asks for more, and must stay open
+    left_undone: Sequence[Correction] = ()  # with any, the issue must stay open
 
     @property
     def trailer(self) -> str:
-        return f"{'See' if self.is_partial else 'Fixes'} {self.fixes}\n" if self.fixes else ""
+        return f"{'See' if self.left_undone else 'Fixes'} {self.fixes}\n" if self.fixes else ""
 
 
 class Joined(NamedTuple):

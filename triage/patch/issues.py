@@ -39,6 +39,11 @@ class Request(NamedTuple):
         return bool(self.corrections or self.slip_report)
 
 
+class Mending(NamedTuple):
+    replacements: list[Replacement]
+    left_undone: list[Correction]  # those that the replacements lack, if they make others of the request
+
+
 def request_of(issue: Thread, source: Source) -> Request:
     """A maintainer or the reporter may reword a correction in a comment, or mend a slip in the report's words."""
     report = f"{issue.title}\n\n{issue.body[:MAX_CHARACTERS]}"
@@ -53,23 +58,16 @@ def request_of(issue: Thread, source: Source) -> Request:
     return Request([Correction(*pair) for pair in wordings.items()], quoted, report if _SLIP.search(report) else "")
 
 
-def replacements_for(request: Request, places: Sequence[Location], checkout: Checkout) -> list[Replacement]:
+def mend(request: Request, places: Sequence[Location], checkout: Checkout) -> Mending:
     """`places` are the issue's at the checkout's commit. Where there is doubt, there is no replacement."""
     passages = _Passages(checkout, places)
-    found = [each for correction in request.corrections for each in passages.corrected(correction, request.quotations)]
+    made = {one: some for one in request.corrections if (some := passages.corrected(one, request.quotations))}
+    found = [each for some in made.values() for each in some]
     if not found and request.slip_report:
         found = [each for defect in passages.reported_in(request.slip_report) for each in passages.repaired(defect)]
     distinct = list({replacement[:4]: replacement for replacement in found}.values())
-    return distinct if len(distinct) <= MAX_REPLACEMENTS else []
-
-
-def left_undone(request: Request, places: Sequence[Location], checkout: Checkout) -> list[Correction]:
-    """Return the corrections that `replacements_for` does not make, if it makes others of the request."""
-    if len(request.corrections) < 2:
-        return []
-    passages = _Passages(checkout, places)
-    made = [correction for correction in request.corrections if passages.corrected(correction, request.quotations)]
-    return [one for one in request.corrections if made and not any(_is_the_same(one, other) for other in made)]
+    undone = [one for one in request.corrections if made and not any(_is_the_same(one, other) for other in made)]
+    return Mending(distinct if len(distinct) <= MAX_REPLACEMENTS else [], undone)
 
 
 def spells_out(report: str, wrong: str) -> bool:

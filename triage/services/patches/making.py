@@ -22,9 +22,8 @@ from triage.models.defects import LintPass, StoredDefect
 from triage.models.patches import Bundle, IssuePatch, PassageEdit
 from triage.patch import VERSION
 from triage.patch.bundles import Part, join
-from triage.patch.corrections import Correction
 from triage.patch.edits import Rewording, replacements_of, with_agreed_wording
-from triage.patch.issues import Request, left_undone, replacements_for, request_of
+from triage.patch.issues import Request, mend, request_of
 from triage.queries.defects import not_set_aside
 from triage.queries.patches import sent_picks
 from triage.records import Location, Ref
@@ -117,8 +116,8 @@ class _Maker:
 
     def for_issue(self, issue: Item, places: list[Location]) -> dict[str, Any]:
         try:
-            part, undone = self._asked_for(issue, places)
-            return self.columns(join(self._checkout, [part]).patch) | {"left_undone": undone}
+            part = self._asked_for(issue, places)
+            return self.columns(join(self._checkout, [part]).patch) | {"left_undone": part.left_undone}
         except LintError:
             return self.columns(None)
 
@@ -152,7 +151,7 @@ class _Maker:
             part = Part(pick, self._typed(edit), self._reference(edit.item), is_typed=True)
         elif kind == "item" and (issue := Item.objects.present().open().find(*Ref.parse(name))):
             places = issue.places.filter(repo=self._docs.source_name, rank__lt=MAX_PLACES)
-            part = self._asked_for(issue, [place.location for place in places])[0]._replace(name=pick)
+            part = self._asked_for(issue, [place.location for place in places], pick)
         else:
             part = Part(pick, [repair_of(self._checkout, defect) for defect in defects if defect.fingerprint == name])
         if not part.replacements:
@@ -170,14 +169,12 @@ class _Maker:
         found = find_defects(self._checkout, paths.__contains__)
         return not_set_aside(repo, (defect for defect in found if defect.fingerprint in wanted))
 
-    def _asked_for(self, issue: Item, places: list[Location]) -> tuple[Part, list[Correction]]:
-        """Return the issue's part of a patch, and the corrections that it leaves undone."""
-        blob, request = self._mirror.blob, _request(issue)
-        # A place's lines hold at the tip only if its file is still the same. If not, the analysis will move it.
+    def _asked_for(self, issue: Item, places: list[Location], name: str = "") -> Part:
+        """A place's lines hold at the tip only if its file is still the same. If not, the analysis will move it."""
+        blob = self._mirror.blob
         current = [place for place in places if blob(place.commit or "", place.path) == blob(self.tip, place.path)]
-        replacements = replacements_for(request, current, self._checkout)
-        undone = left_undone(request, current, self._checkout)
-        return Part("", replacements, self._reference(issue), is_partial=bool(undone)), undone
+        replacements, left_undone = mend(_request(issue), current, self._checkout)
+        return Part(name, replacements, self._reference(issue), left_undone=left_undone)
 
     def _typed(self, edit: PassageEdit) -> list[Replacement]:
         if edit.original is None or edit.original == edit.text:

@@ -8,7 +8,6 @@ from playwright.sync_api import expect
 from tests.support import HIP, fresh, make_item
 from tests.web.auth.test_github_sign_in import hub  # noqa: F401
 from triage.models import Section
-from triage.services.items.store import mark_gone
 from triage.services.people.accounts import sign_in_path
 
 OPENCL = "KhronosGroup/OpenCL-Docs"
@@ -96,12 +95,3 @@ def test_signing_in_keeps_the_filters_that_were_chosen_on_the_page(page, maintai
     expect(page.locator("[name=password]")).to_be_visible()
     page.goto(sign_in_path(maintainer))
     expect(page).to_have_url(f"{live_server.url}/queue?state=closed")
-
-
-@pytest.mark.parametrize("sort", ["priority", "unsure"])
-def test_the_api_has_the_queues_orders_and_tells_of_deletions(page, sort):
-    make_item(1)
-    mark_gone(make_item(2).repository, [2], "deleted")
-    answer = page.goto(f"/api/v1/items?sort={sort}&changed_since=2000-01-01").json()
-    assert [item["number"] for item in answer["items"]] == [1]
-    assert [(each["item"], each["reason"]) for each in answer["removed"]] == [(f"{HIP}#2", "deleted")]

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Literal, NamedTuple
 
@@ -122,6 +122,7 @@ class FileDiff:
     file: ChangedFile
     old_path: str  # differs from `file.path` after a rename
     hunks: tuple[Hunk, ...] = ()
+    old_blob: str = field(default="", compare=False)  # where git made the diff; it saves looking the path up
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -44,9 +44,9 @@ class Docs:
         self._trees = dict([*self._trees.items(), (found, tree)][-TREES_KEPT:])
         return tree
 
-    def document(self, commit: str, path: str) -> Document | None:
+    def document(self, commit: str, path: str, known_blob: str = "") -> Document | None:
         """Return one file without reading its whole tree, or None if it is missing or is not text."""
-        if self.mirror is None or is_picture(path) or not (blob := self.mirror.blob(commit, path)):
+        if self.mirror is None or is_picture(path) or not (blob := known_blob or self.mirror.blob(commit, path)):
             return None
         document = self._read(self.mirror, path, blob)
         self._loose.append(document)

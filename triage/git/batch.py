@@ -10,7 +10,7 @@ from contextlib import suppress
 from io import BufferedReader
 from typing import NamedTuple, TypeVar, cast
 
-from triage.git.command import MAX_FILE_BYTES, Git, MirrorError, TooMuchOutput, deadline
+from triage.git.command import MAX_FILE_BYTES, Git, MirrorError, TooMuchOutput, read_chunks
 
 T = TypeVar("T")
 
@@ -45,14 +45,13 @@ class Batch:
 
         def read(process: subprocess.Popen[bytes]) -> bytes:
             output = bytearray()
-            with deadline(process, self._git.seconds):
-                while not output.endswith(f"{end}\n".encode()):
-                    if not (chunk := _output(process).read1()):
-                        raise EOFError
-                    output += chunk
-                    if len(output) > most:
-                        raise TooMuchOutput(f"git {self._arguments[0]} gave more than {most:,} bytes.")
-            return bytes(output[: -len(end) - 1])
+            for chunk in read_chunks(process, self._git.seconds):
+                output += chunk
+                if len(output) > most:
+                    raise TooMuchOutput(f"git {self._arguments[0]} gave more than {most:,} bytes.")
+                if output.endswith(f"{end}\n".encode()):
+                    return bytes(output[: -len(end) - 1])
+            raise EOFError
 
         return self._ask(f"{line}\n{end}", read)
 

@@ -3,10 +3,11 @@
 import copy
 import os
 import re
+import select
 import subprocess
-import threading
+import time
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO, Self
@@ -19,9 +20,9 @@ SETTINGS = {
     "core.attributesFile": os.devnull,
     "core.bigFileThreshold": str(MAX_FILE_BYTES),  # larger files are diffed as binary
     "core.quotePath": "false",
-    "core.packedGitLimit": "128m",
-    "core.packedGitWindowSize": "32m",
-    "core.deltaBaseCacheLimit": "32m",
+    "core.packedGitLimit": "32m",
+    "core.packedGitWindowSize": "8m",
+    "core.deltaBaseCacheLimit": "16m",
 }
 ENVIRONMENT = {
     "GIT_CONFIG_GLOBAL": os.devnull,
@@ -108,14 +109,15 @@ class Git:
         with TemporaryFile() as given, TemporaryFile() as said:
             given.write(stdin if isinstance(stdin, bytes) else "".join(f"{line}\n" for line in stdin).encode())
             given.seek(0)
-            with self.start(*arguments, stdin=given, stderr=said) as process, deadline(process, self.seconds):
-                assert process.stdout
-                output = bytearray()
-                while chunk := process.stdout.read(1 << 16):
-                    output += chunk
-                    if len(output) > most:
-                        raise TooMuchOutput(f"git {arguments[0]} gave more than {most:,} bytes.")
-                process.wait()
+            output = bytearray()
+            with self.start(*arguments, stdin=given, stderr=said) as process:
+                try:
+                    for chunk in read_chunks(process, self.seconds):
+                        output += chunk
+                        if len(output) > most:
+                            raise TooMuchOutput(f"git {arguments[0]} gave more than {most:,} bytes.")
+                finally:
+                    process.kill()
             if process.returncode not in (0, also_fine):
                 said.seek(0)
                 words = " ".join(decode(said.read(600)).split()) or f"exit status {process.returncode}"
@@ -138,23 +140,15 @@ class Git:
             raise
 
 
-@contextmanager
-def deadline(process: subprocess.Popen[bytes], seconds: float) -> Iterator[None]:
-    late = threading.Event()
-
-    def stop() -> None:
-        late.set()
-        process.kill()
-
-    timer = threading.Timer(seconds, stop)
-    timer.daemon = True
-    timer.start()
-    try:
-        yield
-    except BaseException:
-        process.kill()
-        raise
-    finally:
-        timer.cancel()
-    if late.is_set():
-        raise MirrorError(f"git did not finish in {seconds:g} seconds.")
+def read_chunks(process: subprocess.Popen[bytes], seconds: float) -> Iterator[bytes]:
+    """Yield a git's output as it comes, until it has exited. Raise MirrorError once that takes too long."""
+    assert process.stdout
+    deadline, output = time.monotonic() + seconds, select.poll()
+    output.register(process.stdout, select.POLLIN)
+    with suppress(subprocess.TimeoutExpired):
+        while (left := deadline - time.monotonic()) > 0 and output.poll(left * 1000):
+            if not (chunk := os.read(process.stdout.fileno(), 1 << 16)):
+                process.wait(left)
+                return
+            yield chunk
+    raise MirrorError(f"git did not finish in {seconds:g} seconds.")

@@ -108,10 +108,11 @@ def _split(output: bytes) -> Iterator[tuple[FileDiff, bytes]]:
     fields = iter(decode(listing).rstrip("\0").split("\0") if listing else ())
     patches = iter(text.split(b"\ndiff --git "))
     for header in fields:
-        letter = header.split()[-1][0]
+        old_mode, _, old_blob, _, status = header.split()[-5:]
+        letter, is_file = status[0], old_mode.startswith((":10", ":12"))  # and neither new nor a submodule
         old_path = next(fields)
         path = next(fields) if letter == "R" else old_path
         if letter == "T":  # a file that became a link has two patches: its removal and the addition
             next(patches, b"")
         file = ChangedFile(path=path, status=STATUSES.get(letter, "modified"))
-        yield FileDiff(file=file, old_path=old_path), next(patches, b"") + b"\n"
+        yield FileDiff(file=file, old_path=old_path, old_blob=old_blob if is_file else ""), next(patches, b"") + b"\n"

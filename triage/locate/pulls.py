@@ -42,7 +42,7 @@ def _file_reason(file: ChangedFile) -> str:
 
 def _passages(change: FileDiff, docs: Docs, base: str, most: int) -> list[Location]:
     edited = change.hunks and change.file.status not in ("added", "removed")
-    document = docs.document(base, change.old_path) if edited else None
+    document = docs.document(base, change.old_path, change.old_blob) if edited else None
     if document is None:
         return []
     tip = docs.tree() if document.parser in (CODE, PLAIN_TEXT) else None  # it knows who includes this file

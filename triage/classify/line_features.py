@@ -37,7 +37,8 @@ _LINE_KINDS = {
     "table cells": r"\||a?@[ \[]",
     "list items": r"[*.-]+ ",
 }
-_PATTERNS = {kind: re.compile(pattern) for kind, pattern in _LINE_KINDS.items()}
+_KIND_NAMES = ("lines of text", *_LINE_KINDS)
+_KIND = re.compile("|".join(f"({pattern})" for pattern in _LINE_KINDS.values()))
 _MARKUP = re.compile(
     r"\[\w+\]#|\\\w+\{|_(?:TYPE|anchor|EXT)\}|&#\d+;|</?\w+>|:\w+:`|^\[.{0,200}\]$"  # roles, tags and attributes
     r"|<<[\w:.-]+,|\]\([^()\n]*\)|https?://\S+",  # the targets of links
@@ -77,7 +78,8 @@ def _shown(side: Sequence[str], length: int) -> ShownText:
 
 
 def _kind_of(line: str) -> str:
-    return next((kind for kind, pattern in _PATTERNS.items() if pattern.match(line)), "lines of text")
+    match = _KIND.match(line)
+    return _KIND_NAMES[(match and match.lastindex) or 0]
 
 
 def _line_kinds(old: list[str], new: list[str]) -> Iterator[Feature]:

@@ -50,21 +50,23 @@ class Hashed(NamedTuple):
     keys: Keys
     values: Floats
     groups: NDArray[np.intp]
-    sightings: Sequence[tuple[int, Feature]] = ()  # every occurrence of a clue, with its position in the arrays
+    sightings: Sequence[Feature] = ()  # every occurrence of a clue
+    positions: Sequence[int] = ()  # of each sighting, in the arrays
 
 
 def hashed(clues: Clues) -> Hashed:
     positions: dict[int, int] = {}
-    sightings: list[tuple[int, Feature]] = []
+    sightings: list[Feature] = []
+    seen_at: list[int] = []
     groups: list[int] = []
     for number, group in enumerate(GROUP_WEIGHTS):
-        seed = zlib.crc32(group.encode())
-        for clue in clues.get(group, ()):
-            key = zlib.crc32(clue.name.encode(errors="replace"), seed)
-            sightings.append((positions.setdefault(key, len(positions)), clue))
+        seed, some = zlib.crc32(group.encode()), clues.get(group, ())
+        keys = [zlib.crc32(name.encode("utf-8", "replace"), seed) for name, _, _ in some]
+        seen_at += [positions.setdefault(key, len(positions)) for key in keys]
+        sightings += some
         groups += [number] * (len(positions) - len(groups))
-    values = np.bincount([at for at, _ in sightings], [clue.value for _, clue in sightings]).astype(np.float32)
-    return Hashed(np.array(list(positions), np.uint32), values, np.array(groups, np.intp), sightings)
+    values = np.bincount(seen_at, [clue.value for clue in sightings]).astype(np.float32)
+    return Hashed(np.array(list(positions), np.uint32), values, np.array(groups, np.intp), sightings, seen_at)
 
 
 @dataclass(frozen=True, eq=False)

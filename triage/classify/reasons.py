@@ -31,8 +31,8 @@ def _weigh(item: Hashed, weights: Floats) -> dict[str, float]:
     """Return the weight of each reason. A clue that is seen several times shares its weight out."""
     per_unit = (weights / (item.values + 1e-9)).tolist()
     total: dict[str, float] = defaultdict(float)
-    for position, clue in item.sightings:
-        total[clue.says] += per_unit[position] * clue.value
+    for position, (_, says, value) in zip(item.positions, item.sightings, strict=True):
+        total[says] += per_unit[position] * value
     total.pop("", None)
     return total
 

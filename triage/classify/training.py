@@ -51,7 +51,7 @@ class TrainingExample:
                 views += [(replace(thread, title=f"{decoy} {thread.title}"), None)]
             views += [(replace(thread, body=""), None)]
         items = (hashed(gather(seen, example.source, known)) for seen, known in views)
-        return cls(replace(example, diff=None), tuple(item._replace(sightings=()) for item in items))
+        return cls(replace(example, diff=None), tuple(item._replace(sightings=(), positions=()) for item in items))
 
 
 def fit(lessons: Sequence[TrainingExample]) -> Model:

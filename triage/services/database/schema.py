@@ -1,12 +1,12 @@
 """Compare the database's migrations with this release's."""
 
+import pkgutil
 from functools import cache
 
+from django.apps import apps
 from django.conf import settings
-from django.db import OperationalError, connection
+from django.db import OperationalError, connections
 from django.db.backends.base.base import BaseDatabaseWrapper
-from django.db.migrations.executor import MigrationExecutor
-from django.db.migrations.loader import MigrationLoader
 from filelock import BaseFileLock, FileLock
 
 from triage.services.database.snapshots import snapshot_folder
@@ -22,18 +22,12 @@ def migration_lock() -> BaseFileLock:
 
 
 def has_pending_migrations() -> bool:
-    executor = MigrationExecutor(connection)
-    return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))
+    return bool(_known_migrations() - _applied_migrations(connections["default"]))
 
 
 def refuse_newer_database(connection: BaseDatabaseWrapper, **signal: object) -> None:
     """Close a new connection and raise NewerDatabaseError if a later release has migrated the database."""
-    if "django_migrations" not in connection.introspection.table_names():
-        return
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT name FROM django_migrations WHERE app = 'triage'")
-        unknown = {name for (name,) in cursor.fetchall()} - _known_migrations()
-    if unknown:
+    if unknown := {name for app, name in _applied_migrations(connection) - _known_migrations() if app == "triage"}:
         connection.close()
         raise NewerDatabaseError(
             f"A newer release of doc-triage has upgraded this database (migration {max(unknown)}). "
@@ -42,5 +36,15 @@ def refuse_newer_database(connection: BaseDatabaseWrapper, **signal: object) -> 
 
 
 @cache
-def _known_migrations() -> set[str]:
-    return {name for app, name in MigrationLoader(None).disk_migrations if app == "triage"}
+def _known_migrations() -> set[tuple[str, str]]:
+    """Return each migration's app and name. Django's loader would import them all, which slows every command."""
+    folders = {app.label: f"{app.path}/migrations" for app in apps.get_app_configs()}
+    return {(label, module.name) for label, folder in folders.items() for module in pkgutil.iter_modules([folder])}
+
+
+def _applied_migrations(connection: BaseDatabaseWrapper) -> set[tuple[str, str]]:
+    if "django_migrations" not in connection.introspection.table_names():
+        return set()
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT app, name FROM django_migrations")
+        return set(cursor.fetchall())

@@ -11,6 +11,7 @@ from tests.standin.fixture import github  # noqa: F401
 from triage.models import Repository, User
 from triage.models.sources import forget_stored_sources
 from triage.services.database.setup import register_sources
+from triage.services.jobs.focus import focus
 
 hypothesis.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
@@ -37,10 +38,11 @@ def pytest_collection_finish():
 
 
 @pytest.fixture(autouse=True)
-def _own_sources():
-    """The database is rolled back after a test, and so must be the registry's copy of it."""
+def _own_memory():
+    """The database is rolled back after a test, and so must be what the process remembers of it."""
     yield
     forget_stored_sources()
+    focus.job_id = None
 
 
 @pytest.fixture

@@ -1,5 +1,8 @@
 """The large caches of docs and history, which a process empties when it turns from one long job to another."""
 
+import ctypes
+import gc
+import platform
 from collections.abc import Callable
 from typing import Protocol, TypeVar
 
@@ -24,5 +27,9 @@ def on_empty(emptier: Callable[[], None]) -> None:
 
 
 def empty() -> None:
+    """Empty the caches, and give their memory back to the system."""
     for emptier in _emptiers:
         emptier()
+    gc.collect()
+    if platform.libc_ver()[0] == "glibc":  # it keeps what one thread has freed, and does not give that to another
+        ctypes.CDLL(None).malloc_trim(0)

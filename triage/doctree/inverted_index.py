@@ -10,6 +10,7 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
+from triage import caches
 from triage.plain_text import WORD
 from triage.tokenizer import tokens
 
@@ -31,6 +32,7 @@ _STOP_WORDS = frozenset(
 )
 
 
+@caches.large
 @lru_cache(1 << 16)
 def _terms(word: str) -> tuple[int, ...]:
     """Return the hashes of a word: the whole word first, and then its parts if it is an identifier."""
@@ -39,7 +41,7 @@ def _terms(word: str) -> tuple[int, ...]:
 
 
 def _words(text: str) -> list[tuple[int, ...]]:
-    return [terms for terms in map(_terms, WORD.findall(text)) if terms]
+    return list(filter(None, map(_terms, WORD.findall(text))))
 
 
 def _pairs(words: list[tuple[int, ...]]) -> list[int]:

@@ -50,6 +50,10 @@ class ItemQuerySet(models.QuerySet["Item"]):
     def docs(self) -> "ItemQuerySet":
         return self.exclude(category=Category.NOT_DOCS)
 
+    def docs_in_outline(self) -> "ItemQuerySet":
+        """Keep the threads whose conversation was left unread, and that then turned out to be about the docs."""
+        return self.docs().filter(gone="", analysis_due_at=None, sighting__outline=True)
+
     def open(self) -> "ItemQuerySet":
         return self.filter(state="open")
 

@@ -1,11 +1,13 @@
 import pytest
 
 from tests.mirrored import REPO, Manual
-from tests.support import HIP, days_ago, fresh, post, store, thread
-from triage.models import Job
+from tests.support import HIP, OPENCL, days_ago, fresh, post, store, thread
+from triage.models import Item, Job
+from triage.models.github import Sighting
 from triage.services import jobs
 from triage.services.analysis import job
 from triage.services.database.setup import register_sources
+from triage.services.jobs import scheduler
 from triage.sources import Sources
 
 pytestmark = pytest.mark.usefixtures("sources")
@@ -91,3 +93,63 @@ def test_an_item_is_analysed_again_if_the_mirror_arrives_meanwhile(monkeypatch, 
     monkeypatch.setattr(job, "analyze_item", analyze_as_the_mirror_arrives)
     job.analyze_due(HIP)
     assert fresh(item).analysis_due_at
+
+
+@pytest.fixture
+def small_steps(monkeypatch):
+    monkeypatch.setattr(job, "MAX_STEP_ITEMS", 1)
+    monkeypatch.setattr(job, "MIN_SHARED_BACKLOG", 2)
+
+
+def analyzed():
+    return list(Item.objects.exclude(analysis=None).order_by("analysis__analyzed_at").values_list("number", flat=True))
+
+
+def test_new_history_does_not_interrupt_another_sources_but_an_open_item_does(small_steps):
+    def step():
+        return scheduler.run_next(Job.objects.filter(name="analyze"))
+
+    for number in (1, 2, 3):
+        store(thread(number, state="closed"))
+    step(), step()
+    store(thread(4, repo=OPENCL, state="closed"))
+    store(thread(5, repo=OPENCL))
+    step()
+    store(thread(6, repo=OPENCL, state="closed"))
+    while step():
+        pass
+    assert analyzed() == [1, 2, 5, 3, 4, 6]
+
+
+def test_a_long_backlog_is_shared_from_its_far_end(small_steps):
+    for number in range(1, 6):
+        store(thread(number, state="closed"))
+    job.analyze_due(HIP)
+    while scheduler.run_next(Job.objects.filter(name="backlog")):
+        pass
+    assert analyzed() == [1, 5, 4]
+    while job.analyze_due(HIP):
+        pass
+    assert analyzed() == [1, 5, 4, 2, 3]
+
+
+def test_a_slow_worker_does_not_overwrite_the_analysis_of_a_later_edit(monkeypatch):
+    item, analyze_batch = store(thread(1, title="Crash in the driver", body="It segfaults.")), job._analyze_batch
+
+    def overtaken(*arguments):
+        outdated = analyze_batch(*arguments)
+        monkeypatch.setattr(job, "_analyze_batch", analyze_batch)
+        store(thread(1, updated_at=days_ago(1), **TYPO))
+        job.analyze_due(HIP)
+        return outdated
+
+    monkeypatch.setattr(job, "_analyze_batch", overtaken)
+    job.analyze_due(HIP)
+    assert fresh(item).category == "syntax_error"
+
+
+@pytest.mark.parametrize("outline", [True, False])
+def test_an_outline_that_turns_out_to_be_docs_is_read_in_the_same_pass(outline):
+    Sighting.objects.create(item=store(thread(1, **TYPO)), read_at=days_ago(0), outline=outline)
+    job.analyze_due(HIP)
+    assert Job.objects.filter(name="collect", key=HIP, due_at__isnull=False).exists() == outline

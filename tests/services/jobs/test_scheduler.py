@@ -148,3 +148,13 @@ def test_a_short_job_does_not_wait_for_the_end_of_a_long_one(run):
     while run(order.append):
         pass
     assert order == [OPENCL, HIP]
+
+
+def test_a_worker_shares_a_backlog_only_when_no_source_is_left(run):
+    jobs.request("backlog", HIP)
+    jobs.request("analyze", OPENCL)
+    order = []
+    run(lambda key: order.append(key) or jobs.RunAgain(background=True))
+    while run(order.append):
+        pass
+    assert order == [OPENCL, OPENCL, HIP]

@@ -7,7 +7,10 @@ from tests.support import HIP, make_item
 from triage.models import Job
 from triage.models.sources import all_sources
 from triage.services.jobs import scheduler
-from triage.services.jobs.sync import ALWAYS, sync
+from triage.services.jobs.sync import sync
+from triage.sources import Source, Sources
+
+READING = {"collect", "mirror"}
 
 
 @pytest.fixture
@@ -33,10 +36,10 @@ def jobs_of_a_pass(transactional_db, sources, monkeypatch, settings, tmp_path):
 
 def test_a_pass_with_no_news_only_reads_github_and_git(jobs_of_a_pass):
     assert {"analyze", "lint"} < jobs_of_a_pass()
-    assert jobs_of_a_pass() == set(ALWAYS)
+    assert jobs_of_a_pass() == READING
     Job.objects.filter(name="lint").update(succeeded_at=timezone.now() - timedelta(hours=2))
     Job.objects.filter(name="match").update(error="It failed.")
-    assert jobs_of_a_pass() == {*ALWAYS, "lint", "match"}
+    assert jobs_of_a_pass() == {*READING, "lint", "match"}
 
 
 def test_a_new_setting_makes_every_job_run(jobs_of_a_pass, monkeypatch):
@@ -66,4 +69,10 @@ def test_an_upgrade_during_a_pass_makes_every_job_run_in_the_next(jobs_of_a_pass
 def test_news_wakes_the_resting_jobs_in_the_same_pass(jobs_of_a_pass):
     everything = jobs_of_a_pass()
     assert jobs_of_a_pass(collect=lambda: make_item(1)) == everything
-    assert jobs_of_a_pass() == set(ALWAYS)
+    assert jobs_of_a_pass() == READING
+
+
+def test_every_pass_writes_back_where_that_is_on(jobs_of_a_pass, settings):
+    settings.FILE_SOURCES = Sources(Source(repo=HIP, project="HIP", write_back={"mode": "dry_run"}))
+    jobs_of_a_pass()
+    assert jobs_of_a_pass() == {"collect", "write_back"}

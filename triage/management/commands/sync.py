@@ -1,3 +1,4 @@
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 from django.core.management.base import CommandError, CommandParser
@@ -33,8 +34,9 @@ class Command(TriageCommand):
         for job in failed:
             if job.name == "mirror":
                 self.stderr.write(f"Warning: the docs of {job.key} could not be fetched. {job.error}")
-        for repository in repositories:
-            if warning := unmatched_docs_warning(repository.source):
+        warnings = ThreadPoolExecutor().map(unmatched_docs_warning, [repository.source for repository in repositories])
+        for repository, warning in zip(repositories, warnings, strict=True):
+            if warning:
                 self.stderr.write(f"Warning: {repository}: {warning}")
             if numbers := ", ".join(f"#{thread.number}" for thread in set_aside_threads(repository)):
                 self.stderr.write(f"Warning: {repository}: GitHub cannot serve all of {numbers}. The rest was read.")

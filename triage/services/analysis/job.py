@@ -25,6 +25,7 @@ from triage.sources import Source
 
 MAX_STEP_ITEMS = 100
 MAX_STEP_SECONDS = 5
+MIN_SHARED_BACKLOG = 2 * MAX_STEP_ITEMS  # so that two workers seldom take the same items
 QUICK_RETRIES = 2  # the job waits for these; later ones are left to its next runs
 COLUMNS = [field.name for field in Analysis._meta.concrete_fields if not field.primary_key]
 
@@ -33,26 +34,44 @@ def analyze_due(source_name: str) -> jobs.RunAgain | None:
     """Analyse one batch of a source's due items, open ones first."""
     repository, classifier = Repository.objects.get(source_name=source_name), current_classifier()
     _make_due_if_rules_changed(repository, classifier)
-    due = repository.items.filter(analysis_due_at__isnull=False)
+    due = repository.items.filter(analysis_due_at__isnull=False).order_by("id")
     if not due.exists():
         _retry_failed(repository)
     # Open items are classified as they arrive. History waits for the mirror, or it would all be done twice.
-    batch = _next_batch(due.filter(state="open")) or _next_history_batch(due, repository.source)
+    batch = _next_batch(due.filter(state="open"))
+    if not batch and _history_must_queue(due, source_name):
+        return jobs.RunAgain(f"{due.count():,} left to analyse", background=True)
+    batch = batch or _next_history_batch(due, repository.source)
     if batch:
         _save(_analyze_batch(batch, repository.source, classifier))
         jobs.request("changes", source_name)
         jobs.request("lint", source_name)
     if left := due.count():
+        if batch and left > MIN_SHARED_BACKLOG:
+            jobs.request("backlog", source_name)
         pause = timedelta(seconds=0 if batch else 0.5)
         background = not due.filter(state="open").exists()
         return jobs.RunAgain(f"{left:,} left to analyse", timezone.now() + pause, background)
     jobs.request("match", source_name)  # also for news that needed no analysis, such as a merge's commit
     if batch:
+        mirror_cache.close_mirrors()
         jobs.request("releases", source_name)
         _ask_for_missing_diffs(repository)
+        if repository.items.docs_in_outline().exists():
+            jobs.request("collect", source_name)
     quick = _failed(repository).filter(failures__lte=QUICK_RETRIES)
     retry_at = quick.aggregate(first=Min("retry_at"))["first"]
     return jobs.RunAgain(at=retry_at, background=True) if retry_at else None
+
+
+def share_backlog(source_name: str) -> jobs.RunAgain | None:
+    """Analyse a batch from the far end of a long backlog, while another worker takes it from the start."""
+    repository = Repository.objects.get(source_name=source_name)
+    due = repository.items.filter(analysis_due_at__isnull=False)
+    if due.count() <= MIN_SHARED_BACKLOG or not (batch := _next_history_batch(due.order_by("-id"), repository.source)):
+        return None
+    _save(_analyze_batch(batch, repository.source, current_classifier()))
+    return jobs.RunAgain(background=True)
 
 
 def _ask_for_missing_diffs(repository: Repository) -> None:
@@ -118,6 +137,13 @@ def _make_due_if_rules_changed(repository: Repository, classifier: Classifier) -
             Repository.objects.filter(id=repository.id).update(analysis_stamp=stamp)
 
 
+def _history_must_queue(due: QuerySet[Item], source_name: str) -> bool:
+    """Return whether news has put the job ahead of another source's history, which is then not interrupted."""
+    analyses = Job.objects.filter(name="analyze", due_at__isnull=False)
+    is_ahead = analyses.filter(key=source_name, background=False).exists()
+    return is_ahead and analyses.exclude(key=source_name).exists() and due.exists()
+
+
 def _next_history_batch(due: QuerySet[Item], source: Source) -> list[Item]:
     """Return due items that need not wait for git. A shallow mirror fetches a pull request only once it is stored."""
     if not _mirrors_tried(source):
@@ -139,7 +165,7 @@ def _mirrors_tried(source: Source) -> bool:
 
 
 def _next_batch(due: QuerySet[Item]) -> list[Item]:
-    keys = list(due.order_by("id").values_list("id", flat=True)[:MAX_STEP_ITEMS])
+    keys = list(due.values_list("id", flat=True)[:MAX_STEP_ITEMS])
     items = Item.objects.filter(id__in=keys).select_related("facts", "repository", "analysis")
     return list(items.prefetch_related("decisions").order_by("id"))
 
@@ -148,12 +174,12 @@ def _analyze_batch(batch: list[Item], source: Source, classifier: Classifier) ->
     """Analyse as much of the batch as fits into one step of the job."""
     docs, deadline, done = mirror_cache.docs_for(source), time.monotonic() + MAX_STEP_SECONDS, []
     patches = _api_patches(batch)
+    mirror_cache.close_mirrors(but_for=docs)
     for item in batch:
         get_diff = partial(diff_of, item.thread, source, docs, patches.get(item.id, ()))
         done.append(analyze_item(item, get_diff, docs, classifier))
         if time.monotonic() > deadline:
             break
-    mirror_cache.close_mirrors()  # the next batch may be another source's
     return done
 
 
@@ -166,13 +192,19 @@ def _api_patches(batch: list[Item]) -> dict[int, list[FilePatch]]:
 
 
 def _save(analyses: list[Analysis]) -> None:
-    """Store the analyses. An item that became due again while it was being analysed stays due."""
+    """Store the analyses. An item that became due again while it was being analysed stays due.
+
+    One that another worker has finished meanwhile keeps that result, which may be of a later state.
+    """
     began = {analysis.item_id: analysis.item.analysis_due_at for analysis in analyses}
     with writing():
+        due = dict(
+            Item.objects.filter(id__in=began, analysis_due_at__isnull=False).values_list("id", "analysis_due_at")
+        )
+        analyses = [analysis for analysis in analyses if analysis.item_id in due]
         Analysis.objects.bulk_create(analyses, update_conflicts=True, unique_fields=["item"], update_fields=COLUMNS)
-        now_due = Item.objects.filter(id__in=began).values_list("id", "analysis_due_at")
-        Item.objects.filter(id__in=[key for key, at in now_due if at == began[key]]).update(analysis_due_at=None)
-        recompute(began)
+        Item.objects.filter(id__in=[key for key, at in due.items() if at == began[key]]).update(analysis_due_at=None)
+        recompute(due)
         for repo in {place["repo"] for analysis in analyses for place in analysis.locations_json}:
             jobs.request("passages", repo)
             jobs.request("patches", repo)

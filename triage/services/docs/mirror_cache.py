@@ -1,5 +1,6 @@
 """Each source's mirror and docs, kept open for the life of the process."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from django.conf import settings
@@ -15,9 +16,9 @@ _mirrors: dict[tuple[Path, str, str], Mirror] = {}
 _docs: dict[tuple[Mirror, bool], Docs] = {}
 
 
-def close_mirrors() -> None:
-    """End the gits that serve reads, whose caches grow to about 80 MB for a mirror. The next read starts them again."""
-    for mirror in list(_mirrors.values()):
+def close_mirrors(but_for: Sequence[Docs] = ()) -> None:
+    """End the gits that serve reads, whose caches grow to about 60 MB for a mirror. The next read starts them again."""
+    for mirror in set(_mirrors.values()) - {docs.mirror for docs in but_for}:
         mirror.close()
 
 

@@ -162,7 +162,7 @@ class GraphQLCollector(Collector):
     def _due_without_new_date(self) -> list[int]:
         """Return the numbers of the threads to read although they have not changed."""
         recent = self.recently_active_closed_items().filter(sighting__read_at__lte=timezone.now() - REREAD_OPEN)
-        docs_after_all = self.repository.items.docs().filter(gone="", analysis_due_at=None, sighting__outline=True)
+        docs_after_all = self.repository.items.docs_in_outline()
         numbers, aside = skipped_threads.due(self.repository), self.repository.set_aside.values("number")
         for items in (reopenings.unchecked(self.repository), recent, docs_after_all):
             numbers += items.exclude(number__in=aside).values_list("number", flat=True)[:MAX_PAGE_SIZE]

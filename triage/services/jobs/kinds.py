@@ -38,6 +38,7 @@ class JobKind:
     per: Literal["source", "docs", "site"] = "source"
     in_sync: bool = True
     after_analysis: bool = False  # it waits while any source has items to classify and locate
+    spare: bool = False  # only a worker that has nothing else to do in its lane takes it
 
     @property
     def keys(self) -> list[str]:
@@ -66,6 +67,7 @@ JOBS = {
     "mirror": JobKind("triage.services.docs.mirror_updates.update_mirror", Lane.GIT, 3 * _OFTEN, per="docs"),
     "sections": JobKind("triage.services.docs.sections.store_sections", Lane.ANALYSIS, _HOURLY, per="docs"),
     "analyze": JobKind("triage.services.analysis.job.analyze_due", Lane.ANALYSIS, _OFTEN),
+    "backlog": JobKind("triage.services.analysis.job.share_backlog", Lane.ANALYSIS, None, spare=True),
     "maintainers": JobKind("triage.services.sources.maintainers.find_maintainers", Lane.ANALYSIS, _HOURLY),
     "match": _later("triage.services.matching.job.match_fixes", _OFTEN, per="source"),
     "passages": _later("triage.services.docs.passages.fill_passages", _HOURLY, per="docs"),

@@ -45,7 +45,7 @@ class JobError(Exception):
 def request(name: str, key: str = "") -> None:
     """Have a job run soon. If it is running now, it runs once more."""
     if key in JOBS[name].keys:
-        job = Job(name=name, key=key, due_at=timezone.now())
+        job = Job(name=name, key=key, due_at=timezone.now(), background=JOBS[name].spare)
         Job.objects.bulk_create(
             [job], update_conflicts=True, unique_fields=["name", "key"], update_fields=["due_at", "background"]
         )
@@ -112,8 +112,9 @@ def run_next(jobs: QuerySet[Job]) -> bool:
 
 
 def _urgency(job: Job) -> tuple[object, ...]:
-    """Short jobs come before the long ones that follow the analysis, of which the one in focus is finished first."""
-    return job.background, JOBS[job.name].after_analysis, job.id != focus.job_id, job.due_at, job.id
+    """Short jobs come before long ones, of which the one in focus is finished first."""
+    kind = JOBS[job.name]
+    return job.background, kind.after_analysis, job.id != focus.job_id, kind.spare, job.due_at, job.id
 
 
 def load_step(name: str) -> Callable[..., RunAgain | None]:

@@ -30,6 +30,7 @@ def sync(sources: Sequence[Source], two_cores: bool = False) -> list[Job]:
     own = [source.repo for source in sources]
     docs = [home.repo for source in sources for home in all_sources().docs_for(source)]
     keys = {name: own if kind.per == "source" else docs for name, kind in JOBS.items() if kind.in_sync}
+    keys["write_back"] = [source.repo for source in sources if source.write_back.mode != "off"]
     wanted = Q(*(Q(name=name, key__in=some) for name, some in keys.items()), _connector=Q.OR)
     ours, stamp_file = Job.objects.filter(wanted), settings.DATA_DIR / STAMP_FILE
     ours.update(failures=0)

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from datetime import timedelta
 from uuid import UUID
 
-from django.db.models import F, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 
 from triage.models import Item, User
 from triage.models.calls import last_call
 from triage.models.items import with_repositories
-from triage.models.topics import CallOutcome, ProposedTopic, Topic, TopicEdit
-from triage.models.visibility import current_reader
+from triage.models.topics import CallOutcome, OutcomeItem, ProposedTopic, Topic, TopicEdit
+from triage.models.visibility import current_reader, present_items
 from triage.queries.outcomes import ShownOutcome, outcomes, title_of, with_items
 from triage.queries.redaction import redact
 
@@ -87,8 +87,9 @@ def deferred(project: str) -> list[ShownOutcome]:
     """Return the outcomes of the topics that wait for a day or a version, and still have an open item or had none."""
     waiting = Topic.objects.filter(project=project, listed=True).exclude(id__in=on_agenda(project).values("id"))
     found = outcomes().filter(kind="deferred", topic__in=waiting, created_at=F("topic__settled_at"))
-    shown = with_items(found.reverse()[:MAX_DEFERRED])
-    return [each for each in shown if not each.items or any(item.state == "open" for item in each.items)]
+    members = OutcomeItem.objects.filter(outcome=OuterRef("id"))
+    is_live = Exists(members.filter(present_items(only_open=True))) | ~Exists(members.filter(present_items()))
+    return with_items(found.filter(is_live).reverse()[:MAX_DEFERRED])
 
 
 def topic_notes() -> QuerySet[TopicEdit]:

@@ -197,6 +197,14 @@ def test_a_deferred_topic_returns_on_its_day_or_when_it_is_brought_back(maintain
     assert ([each.is_back for each in CallPlan("SYCL").topics], CallPlan("SYCL").deferred) == ([True, False], [])
 
 
+def test_deferred_topics_that_are_closed_do_not_crowd_out_an_open_one(maintainer, monkeypatch):
+    monkeypatch.setattr("triage.queries.topics.MAX_DEFERRED", 1)
+    waiting, _ = (settle(maintainer, topic_of(maintainer, question(n)), "deferred", until="SYCL Next") for n in (1, 2))
+    hold_call(maintainer, "SYCL")
+    question(2, state="closed")
+    assert [each.outcome for each in CallPlan("SYCL").deferred] == [waiting]
+
+
 def test_each_call_has_its_own_minutes_and_a_passage_remembers_them(maintainer):
     first = settle(maintainer, topic_of(maintainer, question(1)), "no_change", sentence="It is clear.")
     calls = [hold_call(maintainer, "SYCL")[0]]

@@ -9,7 +9,7 @@ from triage.drafts.reply import Draft, marked
 from triage.models import Passage, Repository, Section
 from triage.models.analysis import passage_key
 from triage.models.releases import ReleaseLine, Shipment
-from triage.queries.drafts import draft_reply, drafts_for
+from triage.queries.drafts import draft_reply, drafts_for, drafts_of
 from triage.records import ChangedFile, Location
 from triage.services.items.decide import Changes, decide
 from triage.services.replies.templates import remove_template, save_template
@@ -62,6 +62,19 @@ def test_a_released_fix_is_named_with_its_release_and_its_published_section():
     )
     Section.objects.update(anchor="renamed")
     assert PAGE not in draft(item).body
+
+
+def test_drafts_made_together_are_those_made_alone():
+    items = [issue(places=[PLACE]), issue(3), issue(4, repo=SYCL), issue(5)]
+    ship(fix(places=[PLACE]), "v3.1")
+    fix(6, body="Fixes #3")
+    fix(7, repo=SYCL, body="Fixes #4")
+    Repository.objects.filter(source_name=SYCL).update(private=True)
+    fix(8, repo=SYCL, body=f"Fixes {OPENCL}#5")
+    together = [each.chosen for each in drafts_of([fresh(item) for item in items], None)]
+    assert together == [draft(item) for item in items]
+    assert [PAGE in each.body for each in together] == [True, False, False, False]
+    assert "#7" in together[2].body and "#8" not in together[3].body
 
 
 def test_an_unreleased_fix_gets_no_link_to_a_page_that_lacks_it():

@@ -7,7 +7,6 @@ from triage.models import Item, Repository
 from triage.models.changes import MergeCheck, PullChanges
 from triage.models.docs import MirrorState
 from triage.models.items import with_repositories
-from triage.models.request_memory import once_a_request
 from triage.models.visibility import present_items
 from triage.queries.redaction import may_see_docs
 
@@ -56,8 +55,8 @@ def merge_outlook(item: Item) -> MergeOutlook | None:
     """None unless the item is an open pull request."""
     if item.kind != "pull" or item.state != "open":
         return None
-    check = _merge_check(item.id, item.thread.head_sha)
-    if not check:
+    check: MergeCheck | None = getattr(item, "merge_check", None)
+    if not check or check.head_sha != item.thread.head_sha:
         return MergeOutlook(
             Applies.UNKNOWN, why_not_compared(item, changes_of(item)) or "Its merge has not been tried yet."
         )
@@ -77,11 +76,6 @@ def merge_outlook(item: Item) -> MergeOutlook | None:
         check.applied_in,
         pulls.get(check.applied_in),
     )
-
-
-@once_a_request
-def _merge_check(pull: int, head_sha: str) -> MergeCheck | None:
-    return MergeCheck.objects.filter(item=pull, head_sha=head_sha).first()
 
 
 def _merged_by(commits: list[str], repository: Repository) -> dict[str, Item]:

@@ -1,5 +1,6 @@
 """An item's drafted reply, and the other templates that suit it, in the team's own words."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from triage.drafts.choose import choose
@@ -35,7 +36,15 @@ def wordings() -> dict[str, DraftTemplate]:
 
 
 def drafts_for(item: Item, sender: User | None) -> Drafts:
-    evidence, templates = evidence_for(item, sender), wordings()
+    return drafts_of([item], sender)[0]
+
+
+def drafts_of(items: Sequence[Item], sender: User | None) -> list[Drafts]:
+    return [_drafts(item, evidence) for item, evidence in zip(items, evidence_for(items, sender), strict=True)]
+
+
+def _drafts(item: Item, evidence: Evidence) -> Drafts:
+    templates = wordings()
     values, name = placeholder_values(evidence), choose(evidence)
 
     def filled(wording: DraftTemplate) -> Draft:

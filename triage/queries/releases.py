@@ -1,7 +1,8 @@
 """Missing backports, the release that first held a fix, and change logs."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Literal
 from urllib.parse import quote
@@ -20,7 +21,7 @@ from triage.models.releases import (
     Shipment,
 )
 from triage.models.repositories import all_repositories, outside_projects
-from triage.models.visibility import visible_repositories
+from triage.models.visibility import absent_repositories, visible_repositories
 from triage.queries.missing_data import release_gaps
 from triage.queries.redaction import visible_references
 from triage.vocabulary import Category, Status
@@ -57,10 +58,10 @@ class FixProgress:
     """How far an item's fix has come."""
 
     state: Literal["released", "unreleased"] | None  # None if that is not known, or nothing has merged
-    tag: str | None
-    url: str | None
-    missing_from: list[str]  # release branches, dismissed or not
-    dismissed: bool
+    tag: str | None = None
+    url: str | None = None
+    missing_from: list[str] = field(default_factory=list)  # release branches, dismissed or not
+    dismissed: bool = False
     or_earlier: bool = False  # the tag is the oldest that is known, so the fix may have been released before it
 
     @property
@@ -71,38 +72,55 @@ class FixProgress:
 
 
 def delivery_of(item: Item) -> FixProgress:
-    """Return how far an item's fix has come. An issue is released when the last of its fixes is."""
-    if item.status not in FINISHED:
-        return FixProgress(None, None, None, [], False)
-    fixes = _fixes(item)
-    shipped = Shipment.objects.filter(item__in=fixes, repository__in=visible_repositories())
-    shipments = list(shipped.select_related("repository__release_line"))
+    """Return how far an item's fix has come, and which release branches lack it."""
+    progress = releases_of([item])[item.id]
+    if item.status != Status.MERGED:
+        return progress
     lacking = MissingBackport.objects.wanted().filter(item=item)
-    branches = sorted(lacking.values_list("branch", flat=True)) if item.status == Status.MERGED else []
-    backports = branches, bool(branches) and lacking.dismissed().exists()
+    branches = sorted(lacking.values_list("branch", flat=True))
+    return replace(progress, missing_from=branches, dismissed=bool(branches) and lacking.dismissed().exists())
+
+
+def releases_of(items: Collection[Item]) -> dict[int, FixProgress]:
+    """Return each item's release by its key, without backports. An issue is released when the last of its fixes is."""
+    fixes = _fixes([item for item in items if item.status in FINISHED])
+    shipped = Shipment.objects.filter(item__in={key for some in fixes.values() for key in some})
+    visible = shipped.exclude(repository__in=absent_repositories())
+    shipments = {row.item_id: row for row in visible.select_related("repository__release_line")} if fixes else {}
+    return {item.id: _progress([shipments.get(key) for key in fixes.get(item.id, ())]) for item in items}
+
+
+def _progress(of_fixes: list[Shipment | None]) -> FixProgress:
+    shipments = list(filter(None, of_fixes))
     if any(not shipment.tag for shipment in shipments):
-        return FixProgress("unreleased", None, None, *backports)
-    if not shipments or len(shipments) < len(fixes):
-        return FixProgress(None, None, None, *backports)
+        return FixProgress("unreleased")
+    if not shipments or len(shipments) < len(of_fixes):
+        return FixProgress(None)
     dated = [
         (tag, row.repository) for row in shipments for tag in row.repository.release_line.tags if tag.name == row.tag
     ]
     tag, repository = max(dated, key=lambda pair: pair[0].tagged_at)
     is_oldest = tag == repository.release_line.tags[0]
-    return FixProgress("released", tag.name, tag_url(repository, tag.name), *backports, or_earlier=is_oldest)
+    return FixProgress("released", tag.name, tag_url(repository, tag.name), or_earlier=is_oldest)
 
 
 def tag_url(repository: Repository, name: str) -> str:
     return f"{repository.url}/releases/tag/{quote(name)}"
 
 
-def _fixes(item: Item) -> list[int]:
-    if item.kind == "pull":
-        return [item.id]
-    links = FixLink.objects.filter(issue_repository=item.repository_id, issue_number=item.number)
-    keys = links.values_list("pull_repository", "pull_number")
-    pulls = Item.objects.present().numbered(keys).filter(status=Status.MERGED)
-    return list({original or key for key, original in pulls.values_list("id", "original")}) or [item.id]
+def _fixes(items: list[Item]) -> dict[int, set[int]]:
+    """Return the keys of each issue's merged fixes. Any other item stands for itself."""
+    fixes = defaultdict(set)
+    if issues := {(item.repository_id, item.number): item.id for item in items if item.kind == "issue"}:
+        numbered = FixLink.objects.filter(issue_number__in={number for _, number in issues})
+        links = [link for link in numbered if link.issue_key in issues]
+        pulls = Item.objects.present().numbered(link.pull_key for link in links).filter(status=Status.MERGED)
+        rows = pulls.values_list("repository", "number", "id", "original")
+        merged = {(repository, number): original or key for repository, number, key, original in rows}
+        for link in links:
+            if link.pull_key in merged:
+                fixes[issues[link.issue_key]].add(merged[link.pull_key])
+    return {item.id: fixes.get(item.id, {item.id}) for item in items}
 
 
 def release_lines() -> list[ReleaseLine]:

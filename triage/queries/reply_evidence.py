@@ -1,24 +1,23 @@
 """Gather the evidence for a reply. It is read as the thread's own readers would see it, whoever is signed in."""
 
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import NamedTuple
 
 from django.conf import settings
 from django.utils import timezone
 
-from triage.doctree.inverted_index import whole_terms_of
 from triage.drafts.evidence import Evidence, Link, NamedFix
-from triage.locate.shared_words import TALK
-from triage.models import Item, Passage, Place, Repository, Section, User
-from triage.models.sources import all_sources
-from triage.models.visibility import Reader, reading_as, visible_places
+from triage.models import Item, Repository, User
+from triage.models.visibility import Reader, reading_as
 from triage.queries.changes import MergeOutlook, merge_outlook
+from triage.queries.fix_deliveries import Delivery, deliveries, sure_places, title_of
 from triage.queries.likely_fixes import fixing_commit, likely_fixes_of
 from triage.queries.named_items import collected
 from triage.queries.place_urls import source_url
 from triage.queries.redaction import may_see_docs
-from triage.queries.related import SWEEPING
-from triage.queries.releases import delivery_of
+from triage.records import TextFix
 from triage.vocabulary import Status
 
 
@@ -32,48 +31,81 @@ class ThreadReader(Reader):
         return repository.private is False or repository.id == self.repository_id
 
 
-def evidence_for(item: Item, sender: User | None) -> Evidence:
-    with reading_as(ThreadReader(signed_in=False, repository_id=item.repository_id)):
-        outlook = merge_outlook(item)
-        fixes, pulls = _fixes(item)
-        original = Item.objects.present().filter(id=item.duplicate_of_id).first() if item.duplicate_of_id else None
-        places = list(item.places.filter(visible_places(), weak=False)[:1]) if item.kind == "issue" else []
-        return Evidence(
-            thread=item.thread,
-            source=item.repository.source,
-            status=Status(item.status),
-            now=timezone.now(),
-            category=item.category,
-            sender=sender.handle if sender else "",
-            fixes=_superseding(item, outlook) if outlook else tuple(fixes),
-            conflicts=bool(outlook and outlook.applies == "conflict"),
-            superseded=bool(outlook and outlook.superseded),
-            is_duplicate=bool(item.duplicate_of_id) and item.status == Status.CAN_CLOSE,
-            original=original.ref if original else None,
-            passage=Link(_title(places[0]), source_url(item, places[0])) if places else None,
-            new_home=_new_home(item),
-            **(_delivery(item, pulls, places) if any(fix.merged for fix in fixes) else {}),
-        )
+class _Fixes(NamedTuple):
+    named: list[NamedFix]  # the best evidence of a fix that there is
+    merged_pulls: list[Item]  # among them
 
 
-def _fixes(item: Item) -> tuple[list[NamedFix], list[Item]]:
-    """Return the best evidence of a fix that there is, and the merged pull requests among it."""
-    if item.kind == "pull":
-        return [], []
-    if pulls := _linked_pulls(item):
-        return [_named(pull, certain=True) for pull in pulls], [pull for pull in pulls if pull.status == Status.MERGED]
-    commit = fixing_commit(item)
-    if commit and may_see_docs(commit.repo) and item.status == Status.PROBABLY_FIXED:
+def evidence_for(items: Sequence[Item], sender: User | None) -> list[Evidence]:
+    """Return each item's evidence. The items of one repository share their queries."""
+    found: dict[int, Evidence] = {}
+    for repository in {item.repository_id for item in items}:
+        with reading_as(ThreadReader(signed_in=False, repository_id=repository)):
+            some = [item for item in items if item.repository_id == repository]
+            lookups = _Lookups(some)
+            found |= {item.id: _evidence(item, sender, lookups) for item in some}
+    return [found[item.id] for item in items]
+
+
+class _Lookups:
+    """What the evidence of some items is made from, by their keys."""
+
+    def __init__(self, items: list[Item]) -> None:
+        issues = [item for item in items if item.kind == "issue"]
+        self.reported = {key: places[:1] for key, places in sure_places(issues).items()}
+        originals = {item.duplicate_of_id for item in items} - {None}
+        self.originals = Item.objects.present().select_related("repository").in_bulk(originals) if originals else {}
+        self.fixes = _fixes(issues)
+        fixed = [issue for issue in issues if any(fix.merged for fix in self.fixes[issue.id].named)]
+        self.deliveries = deliveries({issue: self.fixes[issue.id].merged_pulls for issue in fixed}, self.reported)
+
+
+def _evidence(item: Item, sender: User | None, lookups: _Lookups) -> Evidence:
+    outlook, places = merge_outlook(item), lookups.reported.get(item.id)
+    original, fixes = lookups.originals.get(item.duplicate_of_id), lookups.fixes.get(item.id, _Fixes([], []))
+    return Evidence(
+        thread=item.thread,
+        source=item.repository.source,
+        status=Status(item.status),
+        now=timezone.now(),
+        category=item.category,
+        sender=sender.handle if sender else "",
+        fixes=_superseding(item, outlook) if outlook else tuple(fixes.named),
+        conflicts=bool(outlook and outlook.applies == "conflict"),
+        superseded=bool(outlook and outlook.superseded),
+        is_duplicate=bool(item.duplicate_of_id) and item.status == Status.CAN_CLOSE,
+        original=original.ref if original else None,
+        passage=Link(title_of(places[0]), source_url(item, places[0])) if places else None,
+        new_home=_new_home(item),
+        **lookups.deliveries.get(item.id, Delivery())._asdict(),
+    )
+
+
+def _fixes(issues: list[Item]) -> dict[int, _Fixes]:
+    names = [name for issue in issues for name in issue.fixed_by]
+    commits = {issue.id: fixing_commit(issue) for issue in issues if issue.status == Status.PROBABLY_FIXED}
+    names += [name for commit in commits.values() if commit and (name := _pull_named_by(commit))]
+    pulls = collected(names, Item.objects.present().select_related("facts")) if names else {}
+    return {issue.id: _best_fixes(issue, commits.get(issue.id), pulls) for issue in issues}
+
+
+def _best_fixes(issue: Item, commit: TextFix | None, pulls: dict[str, Item]) -> _Fixes:
+    if linked := _linked_pulls(issue, pulls):
+        merged = [pull for pull in linked if pull.status == Status.MERGED]
+        return _Fixes([_named(pull, certain=True) for pull in linked], merged)
+    if commit and may_see_docs(commit.repo):
+        pull = pulls.get(_pull_named_by(commit))
+        if pull and pull.status == Status.MERGED and pull.thread.merge_sha == commit.commit:
+            return _Fixes([_named(pull, certain=commit.accepted)], [pull])
         home = Repository.objects.named(commit.repo)
-        if pull := _pull_of(commit.commit, commit.subject, home):
-            return [_named(pull, certain=commit.accepted)], [pull]
         repo = home.name if home else commit.repo
-        return [NamedFix(repo=repo, commit=commit.commit, title=commit.subject, certain=commit.accepted)], []
-    if likely := next((fix for fix in likely_fixes_of(item)[:1] if fix.confident and fix.merged_at), None):
+        return _Fixes([NamedFix(repo=repo, commit=commit.commit, title=commit.subject, certain=commit.accepted)], [])
+    if likely := next((fix for fix in likely_fixes_of(issue)[:1] if fix.confident and fix.merged_at), None):
         if likely.pull:
-            return [_named(likely.pull, certain=False)], [likely.pull]
-        return [NamedFix(repo=likely.repository.name, commit=likely.commit, title=likely.title, certain=False)], []
-    return [], []
+            return _Fixes([_named(likely.pull, certain=False)], [likely.pull])
+        named = NamedFix(repo=likely.repository.name, commit=likely.commit, title=likely.title, certain=False)
+        return _Fixes([named], [])
+    return _Fixes([], [])
 
 
 def _superseding(pull: Item, outlook: MergeOutlook) -> tuple[NamedFix, ...]:
@@ -83,71 +115,21 @@ def _superseding(pull: Item, outlook: MergeOutlook) -> tuple[NamedFix, ...]:
     return (NamedFix(repo=pull.repository.name, commit=outlook.applied_in, title=""),) if outlook.applied_in else ()
 
 
-def _linked_pulls(issue: Item) -> list[Item]:
+def _linked_pulls(issue: Item, by_name: dict[str, Item]) -> list[Item]:
     """A backport is the same fix again, so it is named only when its original is not."""
-    if not issue.fixed_by:
-        return []
-    pulls = sorted(collected(issue.fixed_by, Item.objects.present()).values(), key=lambda pull: pull.created_at)
+    pulls = sorted((by_name[name] for name in issue.fixed_by if name in by_name), key=lambda pull: pull.created_at)
     return [pull for pull in pulls if not pull.original_id] or pulls
 
 
-def _pull_of(commit: str, subject: str, home: Repository | None) -> Item | None:
+def _pull_named_by(commit: TextFix) -> str:
     """Return the pull request that a squashed commit names at the end of its subject, as in "Fix a typo (#12)"."""
-    number = subject.rpartition("(#")[2].removesuffix(")")
-    if not (home and number.isascii() and number.isdecimal() and len(number) < 10):
-        return None
-    pull = Item.objects.present().filter(repository=home, number=int(number), status=Status.MERGED).first()
-    return pull if pull and pull.thread.merge_sha == commit else None
+    number = commit.subject.rpartition("(#")[2].removesuffix(")")
+    return f"{commit.repo}#{number}" if re.fullmatch("[1-9][0-9]{0,8}", number) else ""
 
 
 def _named(pull: Item, certain: bool) -> NamedFix:
     merged = pull.status == Status.MERGED
     return NamedFix(repo=pull.repository.name, number=pull.number, title=pull.title, merged=merged, certain=certain)
-
-
-def _delivery(item: Item, pulls: list[Item], places: list[Place]) -> dict[str, Any]:
-    """Return the release, and the published page if it shows the fix."""
-    progress = delivery_of(pulls[0] if len(pulls) == 1 else item)
-    return {
-        "release": f"{progress.tag} or earlier" if progress.or_earlier else progress.tag or "",
-        "unreleased": progress.state == "unreleased",
-        "published": _published(_fixed_places(item, pulls, places), progress.state == "released"),
-    }
-
-
-def _fixed_places(issue: Item, pulls: list[Item], reported: list[Place]) -> list[Place]:
-    """Return the sections in which the fix can be read, best first. Of a sweeping fix's, only those that fit count."""
-    if not pulls:
-        return reported
-    changed = list(Place.objects.filter(visible_places(), item__in=pulls, weak=False).exclude(section=None))
-    sections, subject = {(place.path, place.section) for place in reported}, set(whole_terms_of(issue.title)) - TALK
-
-    def fit(place: Place) -> tuple[bool, int]:
-        return (place.path, place.section) in sections, len(subject & set(whole_terms_of(place.section or "")))
-
-    fitting = [place for place in changed if len(changed) <= SWEEPING or any(fit(place))]
-    in_changed_file = [place for place in reported if any(place.path == other.path for other in changed)]
-    return [
-        *sorted(fitting, key=lambda place: (fit(place), len(place.quotes)), reverse=True)[:SWEEPING],
-        *in_changed_file,
-    ]
-
-
-def _published(places: list[Place], released: bool) -> Link | None:
-    """Docs without releases are published at once. A section that has since been renamed would make a dead link."""
-    current = {source.repo for source in all_sources().values() if released or not source.release_tags}
-    if not (places := [place for place in places if place.repo in current]):
-        return None
-    urls = dict(Passage.objects.filter(key__in=[p.passage_key for p in places]).values_list("key", "published_url"))
-    for place in places:
-        url = urls.get(place.passage_key)
-        if url and Section.objects.filter(repo=place.repo, path=place.path, anchor=place.anchor or "").exists():
-            return Link(_title(place), url)
-    return None
-
-
-def _title(place: Place) -> str:
-    return (place.section or "").rpartition(" > ")[2] or place.path
 
 
 def _new_home(item: Item) -> Link | None:

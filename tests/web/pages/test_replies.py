@@ -1,4 +1,6 @@
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 from playwright.sync_api import expect
 
 from tests.browser import saved, says, serious_findings
@@ -38,6 +40,16 @@ def form(item, **more):
 
 def sent():
     return list(Reply.objects.values_list("item__number", "state"))
+
+
+def test_the_review_makes_no_query_for_each_reply(opt_in, signed_in):
+    def queries(count):
+        fixed_issues(count)
+        with CaptureQueriesContext(connection) as made:
+            assert f"This was resolved by #{100 + count}" in signed_in.get("/replies/review").text
+        return len(made)
+
+    assert queries(2) == queries(9)
 
 
 def test_a_reply_is_sent_and_undone_without_scripts_and_its_text_comes_back(opt_in, signed_in):

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import cached_property
 
 from django.http import QueryDict
 from django.utils import timezone
@@ -9,7 +10,7 @@ from django.utils import timezone
 from triage.drafts.reply import CloseReason, Draft, ReplyAction, keys_in
 from triage.models import Item, User
 from triage.models.replies import Reply
-from triage.queries.drafts import Drafts, drafts_for
+from triage.queries.drafts import Drafts, drafts_of
 from triage.records import Post
 from triage.services.replies import outbox
 from triage.status import Conversation
@@ -35,7 +36,7 @@ class Composer:
     earlier: Reply | None  # one that was held, refused or undone, and whose text comes back
     why_not: str  # it cannot be posted from here
 
-    @property
+    @cached_property
     def draft(self) -> Draft:
         if reply := self.earlier:
             action = ReplyAction(reply.action) if self.item.state == "open" else ReplyAction.COMMENT
@@ -51,7 +52,7 @@ class Composer:
         posts = Conversation(self.item.thread, self.item.repository.source).after(self.earlier.seen_at)
         return [post for post in posts if post.body and self.earlier.key not in keys_in(post.body)][-MAX_NEWS:]
 
-    @property
+    @cached_property
     def ending(self) -> str:
         return ending_of(self.draft)
 
@@ -82,12 +83,20 @@ class Composer:
 
 
 def composer_for(item: Item, user: User) -> Composer:
+    return composers_for([item], user)[0]
+
+
+def composers_for(items: list[Item], user: User) -> list[Composer]:
+    return [_composer(item, drafts, user) for item, drafts in zip(items, drafts_of(items, user), strict=True)]
+
+
+def _composer(item: Item, drafts: Drafts, user: User) -> Composer:
     replies = list(item.replies.all())
     waiting = [reply for reply in replies if reply.state == Reply.State.WAITING]
     earlier = next((reply for reply in reversed(replies) if reply.is_stuck), None)
     if not earlier and replies and _was_just_undone(replies[-1], user):
         earlier = replies[-1]
-    return Composer(item, drafts_for(item, user), waiting, earlier, outbox.why_not(item.repository))
+    return Composer(item, drafts, waiting, earlier, outbox.why_not(item.repository))
 
 
 def signing(user: User) -> dict[str, str]:

@@ -24,7 +24,7 @@ from triage.services.items.overruling import STATUS_FIELDS, decided_since, last_
 from triage.services.replies import outbox
 from triage.services.replies.outbox import Outgoing, ReplyError, ThreadChanged
 from triage.web.auth.guards import maintainer, maintainer_required, refuse
-from triage.web.display.composer import composer_for, draft_in, signing
+from triage.web.display.composer import composers_for, draft_in, signing
 from triage.web.display.queue_urls import with_query
 from triage.web.display.reply_review import review_card
 from triage.web.display.template_tags import short_ref
@@ -74,8 +74,8 @@ def review(request: HttpRequest) -> HttpResponse:
     items = Item.objects.present().filter(id__in=keys).order_by("-created_at") if keys else queue.ordered()
     unsent = items.exclude(id__in=Reply.objects.waiting().values("item"))
     user, first = maintainer(request), with_repositories(unsent[:MAX_REVIEWED])
-    prefetch_related_objects(first, "facts", "analysis", "decisions", "replies", likely_fixes_prefetch())
-    cards = sorted((review_card(composer_for(item, user)) for item in first), key=lambda card: not card.ticked)
+    prefetch_related_objects(first, "facts", "analysis", "decisions", "replies", "merge_check", likely_fixes_prefetch())
+    cards = sorted(map(review_card, composers_for(first, user)), key=lambda card: not card.ticked)
     context = {"cards": cards, "more": unsent.count() - len(cards), "last_decision": last_decision, **signing(user)}
     return render(request, "replies/review.html", context | {"can_post": any(not c.composer.why_not for c in cards)})
 

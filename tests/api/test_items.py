@@ -1,4 +1,5 @@
 from dataclasses import replace
+from urllib.parse import parse_qs, urlsplit
 
 import pytest
 from django.db import connection
@@ -255,3 +256,14 @@ def test_a_walk_of_changes_names_what_has_left(anyone, settings):
     assert removed(changed_since=since) == [("ROCm/hip#2", "deleted"), ("intel/llvm#4", "source_removed")]
     assert removed(changed_since=since, project="HIP") == [("ROCm/hip#2", "deleted")]
     assert removed() == []
+
+
+@pytest.mark.parametrize("state", ["open", "all"])
+def test_a_search_is_counted_and_paged(anyone, state):
+    for number in range(1, 5):
+        make_item(number, title="Events" if number < 4 else "Queues", created_at=days_ago(10 + number))
+    first = anyone.read("/items", q="events", state=state, limit=2)
+    assert (first["count"], [item["number"] for item in first["items"]]) == (3, [1, 2])
+    cursor = parse_qs(urlsplit(first["next"]).query)["cursor"][0]
+    assert anyone.numbers(q="events", state=state, limit=2, cursor=cursor) == [3]
+    assert anyone.read("/items", q="nowhere", state=state)["count"] == 0

@@ -12,7 +12,7 @@ from triage.api.item_schemas import ItemOut, listed
 from triage.api.paging import Paged, Paging, paginate
 from triage.models import Item
 from triage.queries.facets import facets, has_kept_counts
-from triage.queries.filters import MAX_SORTED, ItemFilter
+from triage.queries.filters import MAX_SORTED, ItemFilter, with_keys
 from triage.queries.ordering import ITEM_ORDERS, Sort
 from triage.queries.removed_items import new_home, removed_since
 from triage.services.items.decide import Changes, decide
@@ -41,10 +41,14 @@ class ItemPage(Paged):
 @router.get("/items", response=ItemPage)
 def list_items(request: HttpRequest, filters: Query[ItemFilter], paging: Query[ItemPaging]) -> HttpResponse:
     """List items. Filters combine with AND. Repeat one for OR: `status=fixed&status=merged`."""
-    costly = filters.is_costly
-    count = facets(filters).total if has_kept_counts(filters) else None
-    items = filters.items(by_facets=(count or 0) <= MAX_SORTED)
-    page = paginate(request, items, paging, ITEM_ORDERS[paging.sort], costly, Item.objects.all(), count)
+    # To find a few open items by their words or places, PostgreSQL would walk the order's index through all history.
+    found = facets(filters) if has_kept_counts(filters) or (filters.is_costly and filters.state == "open") else None
+    count = found.total if found else None
+    if found and found.keys is not None:
+        items = with_keys(found.keys)
+    else:
+        items = filters.items(by_facets=(count or 0) <= MAX_SORTED)
+    page = paginate(request, items, paging, ITEM_ORDERS[paging.sort], filters.is_costly, Item.objects.all(), count)
     removed = [] if paging.cursor else [_removed(item) for item in removed_since(filters)]
     body = ItemPage(count=page.count, next=page.next, items=listed(page.rows), removed=removed)
     return HttpResponse(body.model_dump_json(), content_type="application/json")  # Ninja would copy it all first

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
+from typing import NamedTuple
 
 from django.db.models import Q
 
@@ -35,6 +36,19 @@ class ItemDefects:
     @property
     def confirmed_by_compiler(self) -> bool:
         return any(defect.kind == DefectKind.COMPILE for defect in self.reported)
+
+
+class _Candidate(NamedTuple):
+    """A defect that an issue may be about. A file can have hundreds, so they are not loaded as models."""
+
+    id: int
+    repo: str
+    path: str
+    line: int
+    kind: str
+    wrong: str
+    right: str | None
+    word: str
 
 
 def linted_repos(projects: Sequence[str] = (), repos: Sequence[str] = ()) -> list[str]:
@@ -108,7 +122,8 @@ def _reported_by(issue: Item) -> list[StoredDefect]:
     places = [place for place in guesses if not place.weak]
     sections = cache(partial(_sections_of, places))  # most issues never ask
     reported = []
-    for defect in tip_defects(repos).filter(path__in={place.path for place in guesses}):
+    in_files = StoredDefect.objects.filter(repo__in=repos, pull=None, path__in={place.path for place in guesses})
+    for defect in map(_Candidate._make, in_files.values_list(*_Candidate._fields)):
         if defect.kind == DefectKind.COMPILE:
             is_reported = bool(faults_example) and _is_within(defect, sections())
         elif defect.kind == DefectKind.PARAMETER:
@@ -119,8 +134,8 @@ def _reported_by(issue: Item) -> list[StoredDefect]:
             is_in_file = any(place.path == defect.path for place in places)
             is_reported = (has_word and is_in_file) or spells_out(text, defect.wrong)
         if is_reported:
-            reported.append(defect)
-    return sorted(reported, key=lambda defect: (defect.path, defect.line))
+            reported.append(defect.id)
+    return list(tip_defects(repos).filter(id__in=reported).order_by(*IN_READING_ORDER)) if reported else []
 
 
 def _sections_of(places: list[Place]) -> list[Section]:
@@ -128,6 +143,6 @@ def _sections_of(places: list[Place]) -> list[Section]:
     return list(Section.objects.filter(Q(*each, _connector=Q.OR))) if each else []
 
 
-def _is_within(defect: StoredDefect, sections: list[Section]) -> bool:
+def _is_within(defect: _Candidate, sections: list[Section]) -> bool:
     in_file = (section for section in sections if (section.repo, section.path) == (defect.repo, defect.path))
     return any(section.start_line <= defect.line <= section.end_line for section in in_file)

@@ -27,7 +27,7 @@ from triage.models.repositories import all_repositories, outside_projects
 from triage.models.visibility import current_reader, find_project, find_source, visible_places
 from triage.queries.named_items import answering_to
 from triage.queries.next_steps import waiting_for
-from triage.queries.subqueries import checked, looked_up
+from triage.queries.subqueries import checked, listed_keys, looked_up
 from triage.records import Kind
 from triage.vocabulary import Category, NextStep, Priority, Response, Status, Turn
 
@@ -115,7 +115,7 @@ class ItemFilter(BaseModel):
 
     def _state(self, by_facets: bool) -> Q:
         """Naming the states leads SQLite to `item_facets`, the best index unless another filter has its own."""
-        if self.state == "open":
+        if self.state == "open" or (self.state == "all" and (self.step or self.likely_fix)):  # only open items wait
             return Q(state="open")
         if by_facets and not (self._dates() or self.is_costly):
             return Q(state__in=["open", "closed"] if self.state == "all" else ["closed"])
@@ -195,6 +195,11 @@ class ItemFilter(BaseModel):
 
     def _id_in(self, keys: Subquery | RawSQL) -> Q:
         return checked("id", keys) if self.state == "open" else looked_up("id", keys)
+
+
+def with_keys(keys: list[int]) -> ItemQuerySet:
+    """Return the items that a filter has already found, which may be thousands."""
+    return Item.objects.filter(looked_up("id", listed_keys(keys)))
 
 
 def is_assigned_to(name: str) -> Q:

@@ -11,9 +11,8 @@ from django.http import QueryDict
 from pydantic import Field
 
 from triage.models.items import Item, ItemQuerySet
-from triage.queries.filters import MAX_SORTED, ItemFilter
+from triage.queries.filters import MAX_SORTED, ItemFilter, with_keys
 from triage.queries.ordering import ITEM_ORDERS, Sort
-from triage.queries.subqueries import listed_keys, looked_up
 
 ANY = "any"  # lifts a default that is true or false
 
@@ -58,8 +57,7 @@ class Queue(ItemFilter):
         """Take the quickest way, given how many items the list has and perhaps their keys."""
         if known is None:
             return self.ordered(by_facets=total <= MAX_SORTED).values_list("id", flat=True)
-        items = Item.objects.filter(looked_up("id", listed_keys(known)))
-        return ITEM_ORDERS[self.sort].sort(items).values_list("id", flat=True)
+        return ITEM_ORDERS[self.sort].sort(with_keys(known)).values_list("id", flat=True)
 
 
 DEFAULTS = {name: field.default for name, field in Queue.model_fields.items()}

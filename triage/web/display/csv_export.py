@@ -12,7 +12,7 @@ from triage.models.items import ItemQuerySet, with_repositories
 from triage.models.visibility import visible_places
 from triage.queries.redaction import redact
 
-CHUNK = 500
+CHUNK = 200
 FIELDS = (
     *("number", "kind", "title", "url", "state", "author", "category", "category_source", "confidence"),
     *("status", "status_reason", "turn", "waiting_since", "priority", "owner", "assignees"),

@@ -38,7 +38,7 @@ def spec(tmp_path_factory):
         (f"{SITE}spec.html#:~:text=The%20longest%20pause%2C%20in%20seconds", RESTING, "quotes “The longest pause"),
         ("What does `acmeSpin` return?", SPIN, "names acmeSpin, which is defined here"),
         ("Should gear::count_teeth throw?", "Runtime > Gears > gear.h", "names gear::count_teeth"),
-        ("Resting between turns is vague.", RESTING, "names the heading"),
+        ("Resting between turns is vague.", RESTING, "names the heading “Resting Between Turns”"),
         ("Section 2.3 has a wrong pause.", RESTING, "names section 2.3"),
         ("Table 1 has a wrong pause.", RESTING, "names table 1"),
     ],
@@ -229,3 +229,25 @@ def test_without_a_mirror_only_named_files_are_given(body, found):
     places = find(Docs(source, None), body)
     assert [(place.path, place.weak) for place in places] == found
     assert not any(place.commit or place.section or place.start_line for place in places)
+
+
+@pytest.mark.parametrize("marks", ['""', "''", "‘’", "„“", "«»"])
+def test_a_sentence_is_a_quotation_in_any_quotation_marks(marks):
+    sentence = "The widget's speed is never less than zero."
+    assert [each.text for each in quotations(f"It's odd: {marks[0]}{sentence}{marks[1]} Isn't it?")] == [sentence]
+
+
+def test_a_quotation_may_be_wrapped_but_apostrophes_and_inches_start_none():
+    assert [each.text for each in quotations('It says "never less\nthan zero" there.')] == ["never less\nthan zero"]
+    assert quotations("The users' manual of my 5\" board isn't\nthe same as the vendors' 7\" one.") == []
+
+
+def test_a_name_of_the_standard_library_is_not_the_docs_own(spec):
+    assert not any("defined here" in place.reason for place in find(spec, "Should std::count_teeth throw?"))
+
+
+def test_a_readme_is_a_firm_place_only_if_the_title_names_it(origin):
+    origin.commit({"docs/README.md": "# Acme\n\nRun the installer.\n", "docs/faq.md": "# Questions\n\nAsk away.\n"})
+    docs = docs_of(origin)
+    assert [place.weak for place in find(docs, "See README.md for my setup.")] == [True]
+    assert [place.weak for place in find(docs, "", title="README.md is wrong")] == [False]

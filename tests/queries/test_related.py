@@ -115,3 +115,9 @@ def test_many_relations_take_few_queries(django_assert_max_num_queries):
     with django_assert_max_num_queries(8), only_reading():
         found = related(items[0])
         assert len({str(relation.item) for relation in (*found.overlaps, *found.discussions)}) == 10
+
+
+def test_different_kinds_of_fault_on_one_page_are_no_duplicates():
+    titles = ["Broken link", "Dead URL", "Typo"]
+    first, *_ = [make_item(n, title=f"{fault} in the Windows installation guide") for n, fault in enumerate(titles, 1)]
+    assert numbers(related(first).duplicates) == [2]

@@ -7,7 +7,7 @@ from triage.locate.issues import locate_issue
 from triage.locate.pulls import locate_pull
 from triage.records import Diff, Location, Thread
 
-VERSION = 5  # raise it when a change should locate stored items again
+VERSION = 6  # raise it when a change should locate stored items again
 
 
 def locate(thread: Thread, docs: Sequence[Docs], *, diff: Diff | None = None, ref: str | None = None) -> list[Location]:

@@ -35,7 +35,7 @@ def symbol_spans(name: str, index: Index) -> list[Span]:
     for first in range(max(len(names) - 1, 1)):
         if spans := index.symbols.get("::".join(names[first:])):
             return spans
-    if len(names) == 1:
+    if len(names) == 1 or names[0] == "std":  # the docs' `free` is not the standard library's
         return []
     spans = index.symbols.get(names[-1], [])
     owned = [span for span in spans if names[-2] in _heading(span, index).lower().rpartition(" > ")[0]]

@@ -55,6 +55,7 @@ class Clue(NamedTuple):
     trust: float = 1.0
     aim: Aim = None
     lines: int = 0  # of all the spans, if they are the files of one page
+    may_be_theirs: bool = False  # it may mean a file of the reporter's own, so it makes no place firm
 
     def density(self, span: Span) -> float:
         """Return the clue's weight for each line of the span.

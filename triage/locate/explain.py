@@ -26,9 +26,10 @@ def explain(
     strengths = sorted(((weight * clue.strength_at(passage.span), clue.reason) for weight, clue in clues), reverse=True)
     reasons = [_quote_reason(quote) for quote in quoted[:1]]
     reasons += dict.fromkeys(reason for strength, reason in strengths if strength >= TELLING)
-    firm = bool(reasons) and (passage.likelihood >= LIKELY or any(strength >= DIRECT for strength, _ in strengths))
+    is_likely = passage.likelihood >= LIKELY or any(strength >= DIRECT for strength, _ in strengths)
+    firm = is_likely and bool(set(reasons) - {clue.reason for _, clue in clues if clue.may_be_theirs})
     if len(reasons) < 2:
-        reasons += _word_reasons(shared_words.shared_words(report, source, search.index))
+        reasons += _word_reasons(shared_words.shared_words(report, source, search.index), " ".join(reasons))
     if not reasons:
         return None
     section = search.tree.section_at(path, passage.focus)
@@ -53,7 +54,7 @@ def _quote_reason(quote: quotes.Quoted) -> str:
     return f"quotes “{shown}”" if quote.exact else f"quotes “{shown}”, which is close to this text"
 
 
-def _word_reasons(words: list[str]) -> list[str]:
+def _word_reasons(words: list[str], said: str) -> list[str]:
     if len(words) > 1:
         return [f"shares the words {', '.join(words[:MAX_WORDS])}"]
-    return [f"mentions {word}" for word in words if looks_like_code(word)]
+    return [f"mentions {word}" for word in words if looks_like_code(word) and word not in said]

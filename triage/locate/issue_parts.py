@@ -18,7 +18,14 @@ _HIDDEN = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _FORM_LINE = re.compile(r"^(?:#{3} [^\n`]{1,40}|_No response_|[ \t]*+[-*] \[ \] .*)$", re.MULTILINE)
 _FENCED = re.compile(r"^[ \t>]*+(```|~~~)[^\n`]*+\n(.*?)(?:^[ \t>]*+\1|\Z)", re.DOTALL | re.MULTILINE)
 _BLOCKQUOTE = re.compile(r"(?:^ {0,6}>.*+\n?)++", re.MULTILINE)
-_IN_QUOTES = re.compile(r"[\"“]([^\"“”\n]{3,400}+)[\"”]|(?<![\w*])[_*]{1,3}+(\w[^_*\n]{12,400}+)[_*]")
+_IN_QUOTES = re.compile(
+    r"""["“„«]([^"“”»\n]{3,400}+)["”“»]
+    | (?<![\w*])[_*]{1,3}+(\w[^_*\n]{12,400}+)[_*]
+    | (?<!\S)["“](\w(?:[^"“”\n]|\n(?=[ ]*\w)){3,400}+)(?<=\S)["”](?!\w)  # wrapped
+    | (?<!\S)['‘](\w(?:[^'’"\n]|(?<=\w)['’](?=\w)){20,400}+)['’](?!\w)  # a sentence in single quotes
+    """,
+    re.VERBOSE,
+)
 _IN_BACKTICKS = re.compile(r"`([^`\n]{1,400}+)`")
 _TEXT_FRAGMENT = re.compile(r":~:text=(?:[^\s,&]*-,)?([^\s,&]+)")  # a browser's "copy link to highlight"
 _LINK = re.compile(
@@ -82,7 +89,7 @@ def quotations(body: str) -> list[Quotation]:
     found += (Quotation(re.sub(r"(?m)^[ >]+", "", quote), "quote") for quote in _BLOCKQUOTE.findall(body))
     body = _BLOCKQUOTE.sub("", body)
     inline = (match for match in _IN_QUOTES.finditer(body) if not _only_stressed(match[0]))
-    found += (Quotation(match[1] or match[2], "inline") for match in inline)
+    found += (Quotation(match[match.lastindex or 0], "inline") for match in inline)
     found += (Quotation(span, "code") for span in _IN_BACKTICKS.findall(body) if " " in span)
     stripped = (Quotation(text.strip(), kind) for text, kind in found if text.strip())
     return list(dict.fromkeys(stripped))[:MAX_QUOTATIONS]

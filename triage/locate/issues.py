@@ -16,6 +16,7 @@ from triage.locate.issue_parts import Report, read_comments, read_report
 from triage.locate.passages import CandidatePassage, passages
 from triage.locate.ranker import WEIGHTS, ReportEvidence, evidence_of, pointers, weighted
 from triage.locate.unmirrored import named_locations
+from triage.plain_text import plain
 from triage.records import Location, Thread
 
 MAX_PLACES = 3
@@ -38,6 +39,17 @@ def locate_issue(thread: Thread, docs: Sequence[Docs], ref: str | None) -> list[
     found += (IssuePlaces(named_locations((report, comments), home.source)) for home in docs if not home.mirrored)
     places = sorted((place for each in found for place in each.places), key=lambda place: place.weak)
     return _without_copies(places)[:MAX_PLACES]
+
+
+def quoted_sentence(thread: Thread, places: Sequence[Location]) -> str:
+    """Return a sentence that an issue quotes word for word from its first place, if that is firm."""
+    if thread.kind != "issue" or not places or places[0].weak:
+        return ""
+    in_place = " ".join(f" {plain(text)} " for text in places[0].quotes)
+    for text, kind in quotes.pieces(read_report(thread.title, thread.body)) if in_place else ():
+        if kind != "code" and len(plain(text).split()) >= MIN_DECISIVE_WORDS and f" {plain(text)} " in in_place:
+            return text
+    return ""
 
 
 def _docs_with_commit(ref: str | None, docs: Sequence[Docs]) -> list[Docs]:

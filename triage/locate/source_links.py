@@ -18,6 +18,7 @@ MAX_NAMES = 20
 MAX_NAMESAKES = 5
 _FILE_LINK = re.compile(r"[^/]+/([^/]+/[^/]+)/(?:blob|blame|edit|tree|raw)/(.+)")
 _RAW_LINK = re.compile(r"raw\.githubusercontent\.com/([^/]+/[^/]+)/(?:refs/heads/)?(.+)")
+_IN_ANY_PROJECT = re.compile(r"readme(?:\.\w+)?|cmakelists\.txt|makefile|main\.\w+", re.IGNORECASE)
 _LINES = re.compile(r"L(\d{1,7})(?:C\d+)?(?:-L(\d{1,7}))?")
 _FILE_NAME = re.compile(r"(?<![\w./-])/?((?:[\w.-]++/)*+[\w-]++(?:\.[A-Za-z]\w{0,8}+)++|README|INSTALL)")
 
@@ -56,7 +57,9 @@ def name_clues(report: Report, search: Search) -> Iterator[Clue]:
             former = _ending_in(name, sorted(former_paths(search.docs.mirror, search.tree.commit)))
             paths = [path for old in former[:MAX_NAMESAKES] for path in search.today(old)]
         if 0 < len(paths) <= MAX_NAMESAKES:
-            yield Clue(f"names {name}", [search.index.whole(path) for path in dict.fromkeys(paths)])
+            spans = [search.index.whole(path) for path in dict.fromkeys(paths)]
+            in_passing = bool(_IN_ANY_PROJECT.fullmatch(name)) and name not in report.title
+            yield Clue(f"names {name}", spans, may_be_theirs=in_passing)
 
 
 def _link_clues(link: ReportLink, file: FileLink, paths: list[str], search: Search) -> Iterator[Clue]:

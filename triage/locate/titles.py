@@ -27,8 +27,10 @@ def title_clues(report: Report, search: Search) -> Iterator[Clue]:
     )
     whole_books = {plain(book.title) for book in search.tree.books if len(book.paths) > 1}
     for title in dict.fromkeys(run for run in runs if run in search.index.titles and run not in whole_books):
-        spans = with_included(search.index, search.index.titles[title])
-        yield Clue(f"names the heading “{title}”", spans, 1 if title.count(" ") > 1 else 0.2)
+        spans = search.index.titles[title]
+        heading = search.tree.section_at(spans[0].path, spans[0].start).title
+        reason = f"names the heading “{heading if plain(heading) == title else title}”"  # or else it is a table's
+        yield Clue(reason, with_included(search.index, spans), 1 if title.count(" ") > 1 else 0.2)
 
 
 def number_clues(report: Report, search: Search) -> Iterator[Clue]:

@@ -18,6 +18,10 @@ FAULTS = frozenset(
         various website work"""
     )
 )
+_KINDS_OF_FAULT = [
+    set(terms_of(kind))
+    for kind in ("404 dead hyperlink link url", "grammar misspelled spelling typo", "obsolete old outdated stale")
+]
 
 
 def subject_of(title: str) -> set[int]:
@@ -30,9 +34,17 @@ def title_likeness(one: str, other: str, section: str = "") -> float:
     ours, theirs = _names(one), _names(other)
     if ours - theirs and theirs - ours:
         return 0  # the same fault in two functions, or in two versions
+    our_faults, their_faults = _faults(one), _faults(other)
+    if our_faults and their_faults and not our_faults & their_faults:
+        return 0  # a dead link and a typo on one page
     topic = subject_of(section)
     first, second = subject_of(one) - topic, subject_of(other) - topic
     return len(first & second) / sqrt(max(len(first), MIN_SUBJECT_WORDS) * max(len(second), MIN_SUBJECT_WORDS))
+
+
+def _faults(title: str) -> set[int]:
+    terms = set(whole_terms_of(title))
+    return {number for number, kind in enumerate(_KINDS_OF_FAULT) if terms & kind}
 
 
 def _names(title: str) -> set[str]:

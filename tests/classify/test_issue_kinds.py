@@ -164,3 +164,14 @@ def test_a_terse_report_of_a_slip_is_not_hidden_in_a_repository_of_code(title, b
 @pytest.mark.parametrize(("title", "body"), [("Deadlock", ""), ("Linker failure", "> cannot find -lamdhip64")])
 def test_a_terse_report_of_a_bug_is_still_noise(title, body):
     assert issue(HIP, title, body).category is Category.NOT_DOCS
+
+
+@pytest.mark.parametrize("ours", ["the documentation omits", "HIP docs omit", "your guide omits"])
+def test_our_docs_stay_ours_right_after_another_vendors_name(ours):
+    label = issue(HIP, "Stream priority range", f"Unlike CUDA, {ours} the range of priorities.")
+    assert label.category is not Category.NOT_DOCS
+
+
+def test_a_report_that_cannot_be_read_is_not_said_to_be_silent_on_the_docs():
+    label = issue(HIP, "Fehler beim Kompilieren", "Beim Kompilieren meldet der Linker einen Fehler, siehe Anleitung.")
+    assert not any("mention" in reason for reason in label.reasons)

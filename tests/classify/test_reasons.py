@@ -1,5 +1,6 @@
 import re
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -75,3 +76,13 @@ WORDS = st.sampled_from(
 def test_what_is_quoted_was_written(body):
     for quotation in re.findall("“(.*?)”", " ".join(reasons(body))):
         assert quotation.strip("…") in f"Two buffers {body}"
+
+
+@pytest.mark.parametrize("title", ["marray: typo", "[Spec] UTF-16 is not mentioned for kernel names"])
+def test_a_title_is_quoted_as_it_was_written(title):
+    assert reasons("", title)[0] == f"the title says “{title}”"
+
+
+def test_the_words_on_either_side_of_a_block_quote_are_not_one_sentence():
+    body = "The spec doesn't say whether this\n> A copy moves the bytes.\nis allowed to overlap."
+    assert not any("this is allowed" in reason for reason in reasons(body))

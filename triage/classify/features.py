@@ -12,7 +12,7 @@ from triage.classify.text_features import reading_of, wording_clues
 from triage.records import Diff, Thread
 from triage.sources import Source
 
-FEATURES_VERSION = 6  # raise it, and run `train`, when a clue changes
+FEATURES_VERSION = 7  # raise it, and run `train`, when a clue changes
 ISSUE_FACTS = 0.6  # an issue uses many cues in passing, so its plain words should count for more
 MIN_BODY_WORDS = 8
 NO_DIFF = "no diff"  # a mark for a pull request beside code whose change cannot be read
@@ -23,7 +23,7 @@ _SHAPE = ("edit ", "edits band", "added share", "share ")
 def gather(thread: Thread, source: Source, diff: Diff | None = None, fixes: Sequence[FixLabel] = ()) -> Clues:
     prose = read(thread.title, thread.body)
     files = thread.files or [change.file for change in (diff.files if diff else ())]
-    title = reading_of(prose.title, source, is_title=True)
+    title = reading_of(prose.title, source, prose.whole_title)
     body = [reading_of(utterance, source) for utterance in prose.body]
     parts = [wording_clues(prose, title, body, source, bool(files))]
     if thread.kind == "issue":

@@ -61,7 +61,8 @@ class Utterance(NamedTuple):
 @dataclass(frozen=True)
 class Prose:
     tags: list[str]  # "[Docs]" or "docs:" at the start of the title
-    title: Utterance
+    title: Utterance  # without its tags and ticket numbers
+    whole_title: str
     body: list[Utterance]
     code: bool
     quotes: bool
@@ -69,15 +70,17 @@ class Prose:
 
 
 def read(title: str, body: str) -> Prose:
+    as_written = " ".join(URL.sub(LINK, _plain(title[:MAX_TITLE_LENGTH])).split())
     tags, title = split_tags(_TICKET.sub("", _plain(title[:MAX_TITLE_LENGTH])))
     prose, blocks = _FENCE.subn(" ", without_template(body))
     urls = URL.findall(f"{title} {prose}")
-    return Prose(tags, _utterance(title), list(_utterances(prose)), bool(blocks), bool(_QUOTE.search(prose)), urls)
+    said = list(_utterances(prose))
+    return Prose(tags, _utterance(title), as_written, said, bool(blocks), bool(_QUOTE.search(prose)), urls)
 
 
 def _utterances(prose: str) -> Iterator[Utterance]:
     """Yield the first sentences. Block quotes are left out, since they are the docs' words and not the author's."""
-    own_lines = "\n".join(line for line in prose.splitlines() if not line.startswith(">"))
+    own_lines = "\n".join("" if line.startswith(">") else line for line in prose.splitlines())
     count = 0
     for sentence in sentences(own_lines[:MAX_PROSE_LENGTH]):
         for utterance in map(_utterance, _parts(URL.sub(LINK, sentence.shown))):

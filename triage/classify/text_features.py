@@ -9,11 +9,13 @@ from typing import NamedTuple
 from triage.classify.cue_phrases import Cue, find_cues
 from triage.classify.feature_types import FACTS, Clues, Feature, OnTopic, Quote, count_features, quoted
 from triage.classify.scope import links_to_owners_docs
-from triage.classify.text import DOC_URL, Prose, Utterance, Word, words
+from triage.classify.text import DOC_URL, FILLER, Prose, Utterance, Word, words
 from triage.sources import Source
 
 NEAR = 5  # words
 MAX_VENDOR_DISTANCE = 3  # words between a vendor's name and a word for its docs
+DETERMINERS = ("the", "this", "our", "your")
+MIN_ENGLISH_SHARE = 0.1  # of words such as "the"
 MIN_QUOTED_WORDS = 4  # a shorter sentence without a cue, such as "See title.", would convince nobody
 
 
@@ -25,19 +27,21 @@ class Reading(NamedTuple):
     says: str
 
 
-def reading_of(utterance: Utterance, source: Source, is_title: bool = False) -> Reading:
+def reading_of(utterance: Utterance, source: Source, whole_title: str = "") -> Reading:
+    """Read a sentence, or else a title, which is quoted with its tags."""
     verb = "asks" if utterance.is_question else "says"
-    cues = _without_others_docs(list(find_cues(utterance.words)), source)
-    if not (is_title or cues or len(utterance.words) >= MIN_QUOTED_WORDS):
-        return Reading(utterance, cues, "")
-    return Reading(utterance, cues, Quote(f"{'the title ' if is_title else ''}{verb} “{utterance.text}”"))
+    cues = _without_others_docs(utterance.words, source)
+    if whole_title:
+        return Reading(utterance, cues, Quote(f"the title {verb} “{whole_title}”"))
+    is_telling = cues or len(utterance.words) >= MIN_QUOTED_WORDS
+    return Reading(utterance, cues, Quote(f"{verb} “{utterance.text}”") if is_telling else "")
 
 
 def wording_clues(prose: Prose, title: Reading, body: Sequence[Reading], source: Source, has_files: bool) -> Clues:
     tags = [word for tag in prose.tags for word in words(tag)]
     facts = [*_title_cues(title), *_tag_cues(tags), *_body_cues(body), *_form(prose, title, body, source)]
     if not has_files:  # which say far better whether the docs are the subject
-        facts += [*_complaints([title]), *_complaints(body), *(() if source.docs_only else _silence(facts))]
+        facts += [*_complaints([title]), *_complaints(body), *(() if source.docs_only else _silence(facts, prose))]
     return {
         "title": [*_terms(title), *_opening(title), *_tags(prose.tags)],
         "letters": list(_letters(title)),
@@ -52,15 +56,17 @@ def shared_among(name: str, reasons: Sequence[str], value: float) -> Iterator[Fe
         yield Feature(name, reason, value / len(reasons))
 
 
-def _without_others_docs(cues: list[Cue], source: Source) -> list[Cue]:
-    """Drop the words for the docs that follow another vendor's name, as in "the CUDA programming guide"."""
-    ours = f"{source.repo} {source.project}".casefold()
+def _without_others_docs(text: list[Word], source: Source) -> list[Cue]:
+    """Return the cues but for the words for another vendor's docs, as in "the CUDA programming guide"."""
+    cues, ours = list(find_cues(text)), f"{source.repo} {source.project}".casefold()
     vendors = [cue.start for cue in cues if cue.name == "vendor" and cue.written.casefold() not in ours]
-    return [
-        cue
-        for cue in cues
-        if cue.family != "subject" or not any(0 < cue.start - start <= MAX_VENDOR_DISTANCE for start in vendors)
-    ]
+    new_phrase = {*DETERMINERS, source.project.casefold()}  # as in "unlike CUDA, the guide"
+
+    def is_theirs(cue: Cue, vendor: int) -> bool:
+        between = {word.written.casefold() for word in text[vendor + 1 : cue.start + 1]}
+        return 0 < cue.start - vendor <= MAX_VENDOR_DISTANCE and not between & new_phrase
+
+    return [cue for cue in cues if cue.family != "subject" or not any(is_theirs(cue, vendor) for vendor in vendors)]
 
 
 def _terms(reading: Reading) -> Iterator[Feature]:
@@ -128,12 +134,15 @@ def _complaints(readings: Sequence[Reading]) -> Iterator[Feature]:
         yield Feature(f"subject with {family}", says, 0.7)
 
 
-def _silence(facts: list[Feature]) -> Iterator[Feature]:
+def _silence(facts: list[Feature], prose: Prose) -> Iterator[Feature]:
     names = {clue.name for clue in facts}
+    stems = [word.stem for sentence in prose.body for word in sentence.words]
+    is_foreign = sum(stem in FILLER for stem in stems) < MIN_ENGLISH_SHARE * len(stems)
+    unread = "has too little English to go by" if is_foreign else ""
     if not names & {"title family subject", "tag family subject"}:
-        yield Feature("title silent", OnTopic("the title does not mention our docs"))
+        yield Feature("title silent", OnTopic(unread or "the title does not mention our docs"))
         if not names & {"cue docs", "cue docs_at_fault", "links to docs"}:
-            yield Feature("silent", OnTopic("never mentions our docs"), 1.5)
+            yield Feature("silent", OnTopic(unread or "never mentions our docs"), 1.5)
 
 
 def _names(cue: Cue) -> tuple[str, ...]:

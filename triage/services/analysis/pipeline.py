@@ -8,6 +8,7 @@ from triage.doctree import Docs
 from triage.git.github_patches import diff_from_patches
 from triage.git.mirror import Mirror
 from triage.locate import locate
+from triage.locate.issues import quoted_sentence
 from triage.records import Diff, FilePatch, Label, Location, Thread
 from triage.sources import Source
 
@@ -28,8 +29,8 @@ def classify_and_locate(
 ) -> Findings:
     """Classify and locate a thread that is not stored. Any error is the caller's to report."""
     thread = with_changed_files(thread, diff)
-    label = classifier.classify(thread, source, diff)
-    return Findings(label, locate(thread, docs, diff=diff, ref=ref) if in_scope(thread, source) else [])
+    places = locate(thread, docs, diff=diff, ref=ref) if in_scope(thread, source) else []
+    return Findings(classifier.classify(thread, source, diff, quotes=quoted_sentence(thread, places)), places)
 
 
 def diff_of(thread: Thread, source: Source, docs: Sequence[Docs], patches: Sequence[FilePatch] = ()) -> Diff | None:

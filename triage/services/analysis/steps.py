@@ -14,6 +14,7 @@ from triage.doctree import Docs
 from triage.git.mirror import MirrorError
 from triage.locate import locate
 from triage.locate.changed_quote import find_text_fix
+from triage.locate.issues import quoted_sentence
 from triage.locate.moved import follow_passage
 from triage.models import Analysis, Item, Repository
 from triage.models.analysis import FOLLOWED, LABEL, LOCATION, TEXT_FIX, lines_key
@@ -36,8 +37,8 @@ def analyze_item(
     """Return the item's new analysis, unsaved. If a step failed, it says which, and when to try again."""
     steps = _Steps(item, docs)
     if steps.read_diff(get_diff):
-        steps.classify(classifier)
         steps.locate()
+        steps.classify(classifier)
     steps.find_text_fix()
     return steps.finish()
 
@@ -74,7 +75,8 @@ class _Steps:
 
     def classify(self, classifier: Classifier) -> None:
         with self._step("Classifying"):
-            label = classifier.classify(self.thread, self.source, self.diff, stored_fix_labels(self.item))
+            quotes = quoted_sentence(self.thread, self.analysis.locations) if self.thread.kind == "issue" else ""
+            label = classifier.classify(self.thread, self.source, self.diff, stored_fix_labels(self.item), quotes)
             self.analysis.label_json = LABEL.dump_python(label, mode="json")
 
     def locate(self) -> None:

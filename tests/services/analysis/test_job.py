@@ -1,6 +1,6 @@
 import pytest
 
-from tests.mirrored import REPO, Manual
+from tests.mirrored import FAULTY, REPO, Manual
 from tests.support import HIP, OPENCL, days_ago, fresh, post, store, thread
 from triage.models import Item, Job
 from triage.models.github import Sighting
@@ -153,3 +153,30 @@ def test_an_outline_that_turns_out_to_be_docs_is_read_in_the_same_pass(outline):
     Sighting.objects.create(item=store(thread(1, **TYPO)), read_at=days_ago(0), outline=outline)
     job.analyze_due(HIP)
     assert Job.objects.filter(name="collect", key=HIP, due_at__isnull=False).exists() == outline
+
+
+@pytest.mark.parametrize(("form", "is_kept"), [("> {}", True), ("```\n{}\n```", False)])
+def test_an_issue_that_quotes_the_docs_is_not_hidden_as_noise(settings, tmp_path, form, is_kept):
+    manual, crash = Manual(settings, tmp_path), "My program crashes with a segfault on this GPU driver."
+    item = manual.sync(manual.file_issue(title="Segfault at runtime", body=f"{crash}\n\n{form.format(FAULTY)}"))
+    assert (item.category != "not_docs") == is_kept
+    assert (item.doubtful and item.analysis.label.reasons[0].startswith("quotes our docs: “The flush")) == is_kept
+
+
+def test_a_collector_that_is_waiting_is_not_woken_for_an_outline():
+    Sighting.objects.create(item=store(thread(1, **TYPO)), read_at=days_ago(0), outline=True)
+    waiting = Job.objects.create(name="collect", key=HIP, due_at=days_ago(-1))
+    job.analyze_due(HIP)
+    assert Job.objects.get(id=waiting.id).due_at == waiting.due_at
+
+
+def test_the_later_jobs_are_asked_for_whoever_saves_the_last_item(small_steps, monkeypatch):
+    items, analyze_batch = [store(thread(number, state="closed")) for number in (1, 2, 3)], job._analyze_batch
+
+    def overtaken(*arguments):
+        Item.objects.exclude(id=items[-1].id).update(analysis_due_at=None)
+        return analyze_batch(*arguments)
+
+    monkeypatch.setattr(job, "_analyze_batch", overtaken)
+    job.share_backlog(HIP)
+    assert Job.objects.filter(name="releases", key=HIP, due_at__isnull=False).exists()

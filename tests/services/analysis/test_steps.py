@@ -149,3 +149,10 @@ def test_no_git_is_left_running_after_a_batch(items, manual, monkeypatch):
     monkeypatch.setattr(Git, "start", recorded)
     job.analyze_due(REPO)
     assert started and all(git.poll() is not None for git in started)
+
+
+@pytest.mark.parametrize("state", ["open", "closed"])
+def test_only_a_closed_items_retry_waits_for_history(manual, monkeypatch, state):
+    monkeypatch.setattr(STEPS["Classifying"], broken)
+    store(thread(1, repo=REPO, state=state))
+    assert job.analyze_due(REPO).background == (state == "closed")

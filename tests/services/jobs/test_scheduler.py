@@ -152,6 +152,7 @@ def test_a_short_job_does_not_wait_for_the_end_of_a_long_one(run):
 
 def test_a_worker_shares_a_backlog_only_when_no_source_is_left(run):
     jobs.request("backlog", HIP)
+    run(lambda key: jobs.RunAgain(background=True))
     jobs.request("analyze", OPENCL)
     order = []
     run(lambda key: order.append(key) or jobs.RunAgain(background=True))

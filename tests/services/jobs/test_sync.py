@@ -76,3 +76,10 @@ def test_every_pass_writes_back_where_that_is_on(jobs_of_a_pass, settings):
     settings.FILE_SOURCES = Sources(Source(repo=HIP, project="HIP", write_back={"mode": "dry_run"}))
     jobs_of_a_pass()
     assert jobs_of_a_pass() == {"collect", "write_back"}
+
+
+def test_a_failure_to_write_back_ends_when_that_is_turned_off(jobs_of_a_pass):
+    jobs_of_a_pass()
+    Job.objects.filter(name="write_back").update(error="The token may not change it.", due_at=timezone.now())
+    jobs_of_a_pass()
+    assert not Job.objects.exclude(error="", due_at=None).exists()

@@ -54,14 +54,10 @@ def analyze_due(source_name: str) -> jobs.RunAgain | None:
         return jobs.RunAgain(f"{left:,} left to analyse", timezone.now() + pause, background)
     jobs.request("match", source_name)  # also for news that needed no analysis, such as a merge's commit
     if batch:
-        mirror_cache.close_mirrors()
-        jobs.request("releases", source_name)
-        _ask_for_missing_diffs(repository)
-        if repository.items.docs_in_outline().exists():
-            jobs.request("collect", source_name)
+        _after_last_batch(repository)
     quick = _failed(repository).filter(failures__lte=QUICK_RETRIES)
     retry_at = quick.aggregate(first=Min("retry_at"))["first"]
-    return jobs.RunAgain(at=retry_at, background=True) if retry_at else None
+    return jobs.RunAgain(at=retry_at, background=not quick.filter(item__state="open")) if retry_at else None
 
 
 def share_backlog(source_name: str) -> jobs.RunAgain | None:
@@ -69,9 +65,26 @@ def share_backlog(source_name: str) -> jobs.RunAgain | None:
     repository = Repository.objects.get(source_name=source_name)
     due = repository.items.filter(analysis_due_at__isnull=False)
     if due.count() <= MIN_SHARED_BACKLOG or not (batch := _next_history_batch(due.order_by("-id"), repository.source)):
+        mirror_cache.close_mirrors()
         return None
     _save(_analyze_batch(batch, repository.source, current_classifier()))
+    if not due.exists():
+        _after_last_batch(repository)
     return jobs.RunAgain(background=True)
+
+
+def _after_last_batch(repository: Repository) -> None:
+    mirror_cache.close_mirrors()
+    jobs.request("releases", repository.source_name)
+    _ask_for_missing_diffs(repository)
+    _ask_for_missing_conversations(repository)
+
+
+def _ask_for_missing_conversations(repository: Repository) -> None:
+    """Have the outlines that turned out to be ours read whole. A collector that is waiting is left to wait."""
+    outlines = repository.items.docs_in_outline().exclude(number__in=repository.set_aside.values("number"))
+    if outlines.exists() and not Job.objects.filter(name="collect", key=repository.source_name, due_at__isnull=False):
+        jobs.request("collect", repository.source_name)
 
 
 def _ask_for_missing_diffs(repository: Repository) -> None:
@@ -138,7 +151,10 @@ def _make_due_if_rules_changed(repository: Repository, classifier: Classifier) -
 
 
 def _history_must_queue(due: QuerySet[Item], source_name: str) -> bool:
-    """Return whether news has put the job ahead of another source's history, which is then not interrupted."""
+    """Return whether the step should do nothing but move the job to the background, behind other sources' history.
+
+    Each page of closed threads that is collected makes the job urgent. Workers would turn from source to source.
+    """
     analyses = Job.objects.filter(name="analyze", due_at__isnull=False)
     is_ahead = analyses.filter(key=source_name, background=False).exists()
     return is_ahead and analyses.exclude(key=source_name).exists() and due.exists()

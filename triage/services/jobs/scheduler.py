@@ -114,7 +114,7 @@ def run_next(jobs: QuerySet[Job]) -> bool:
 def _urgency(job: Job) -> tuple[object, ...]:
     """Short jobs come before long ones, of which the one in focus is finished first."""
     kind = JOBS[job.name]
-    return job.background, kind.after_analysis, job.id != focus.job_id, kind.spare, job.due_at, job.id
+    return job.background, kind.after_analysis, kind.spare, job.id != focus.job_id, job.due_at, job.id
 
 
 def load_step(name: str) -> Callable[..., RunAgain | None]:

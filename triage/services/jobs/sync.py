@@ -21,7 +21,7 @@ from triage.sources import Source
 MAX_WAIT = timedelta(seconds=70)  # a secondary rate limit asks for a minute
 MAX_FAILURES = 6
 MAX_REST = timedelta(hours=1)  # of a job whose inputs are the same, since some retry or ask GitHub by the hour
-ALWAYS = ("collect", "mirror", "write_back")  # they ask for the other jobs if they bring news
+ALWAYS = ("collect", "mirror")  # they ask for the other jobs if they bring news
 STAMP_FILE = "last-sync"
 
 
@@ -30,7 +30,6 @@ def sync(sources: Sequence[Source], two_cores: bool = False) -> list[Job]:
     own = [source.repo for source in sources]
     docs = [home.repo for source in sources for home in all_sources().docs_for(source)]
     keys = {name: own if kind.per == "source" else docs for name, kind in JOBS.items() if kind.in_sync}
-    keys["write_back"] = [source.repo for source in sources if source.write_back.mode != "off"]
     wanted = Q(*(Q(name=name, key__in=some) for name, some in keys.items()), _connector=Q.OR)
     ours, stamp_file = Job.objects.filter(wanted), settings.DATA_DIR / STAMP_FILE
     ours.update(failures=0)
@@ -60,8 +59,10 @@ def _worth_waiting_for(job: Job) -> bool:
 
 
 def _done(some: QuerySet[Job]) -> list[tuple[str, str]]:
-    """Return the names and keys of the jobs that have nothing left to do, but for those that bring the news."""
-    return list(some.filter(error="", due_at=None).exclude(name__in=ALWAYS).values_list("name", "key"))
+    """Return the names and keys of the jobs that have nothing left to do, but for those that every pass runs."""
+    writing_back = [source.repo for source in all_sources().values() if source.write_back.mode != "off"]
+    always = Q(name__in=ALWAYS) | Q(name="write_back", key__in=writing_back)
+    return list(some.filter(error="", due_at=None).exclude(always).values_list("name", "key"))
 
 
 def _analysis_is_unfinished() -> bool:

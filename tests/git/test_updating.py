@@ -14,6 +14,7 @@ import pytest
 from tests.repos import prose
 from triage.git import download, integrity, remote
 from triage.git.integrity import RECEIPT, is_sound
+from triage.git.merges import merging
 from triage.git.mirror import Mirror, MirrorError
 from triage.sources import Source
 
@@ -183,6 +184,22 @@ def test_an_idle_update_checks_the_packs_only_after_a_change_or_a_suspicion(orig
         step()
         mirror.update()
         assert len(checks) == expected
+
+
+def test_a_trial_merge_is_no_reason_to_check_the_packs(origin, monkeypatch):
+    origin.commit({"docs/a.md": "Two\n"})
+    mirror, checks = origin.mirror(), []
+    origin.branch("other")
+    mine = origin.commit({"docs/b.md": "New\n"})
+    origin.switch("main")
+    theirs = origin.commit({"docs/c.md": "Too\n"})
+    origin.git("merge", "--no-edit", "other")  # so that the pack has the tree which the trial makes
+    mirror.update()
+    monkeypatch.setattr(download, "is_sound", lambda *given: checks.append(given) or is_sound(*given))
+    with merging(mirror, mine) as merger:
+        assert not merger.into(theirs).conflicts
+    mirror.update()
+    assert not checks
 
 
 @pytest.mark.parametrize("shallow", [False, True])

@@ -2,7 +2,9 @@
 
 import hashlib
 import json
-from collections.abc import Iterable
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -31,8 +33,22 @@ class Receipt:
 
     def _fingerprint(self) -> str:
         paths = sorted(path for path in self._folder.rglob("*") if path != self._path)
-        files = [(path.name, path.stat().st_size, path.stat().st_ctime_ns) for path in paths if path.is_file()]
+        files = [(path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in paths if path.is_file()]
         return hashlib.sha256(repr((self._source.docs, self._source.shallow, files)).encode()).hexdigest()
+
+
+@contextmanager
+def keeping_pack_times(folder: Path) -> Iterator[None]:
+    """Keep the receipt valid while git writes objects elsewhere. It touches each pack that already has one of them."""
+    before = {}
+    with suppress(OSError):  # an update may be replacing the packs
+        before = {pack: pack.stat() for pack in folder.glob("objects/pack/*.pack")}
+    try:
+        yield
+    finally:
+        for pack, was in before.items():
+            with suppress(OSError):
+                os.utime(pack, ns=(was.st_atime_ns, was.st_mtime_ns))
 
 
 def _today() -> str:

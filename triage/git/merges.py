@@ -9,6 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from triage.git.command import Git, GitRefused, decode
+from triage.git.integrity import keeping_pack_times
 from triage.git.mirror import Mirror
 
 CONFLICT_STATUS = 1
@@ -81,7 +82,7 @@ class Merger:
 @contextmanager
 def merging(mirror: Mirror, head: str) -> Iterator[Merger]:
     """The trees and files that the merges make last until the block ends."""
-    with TemporaryDirectory(prefix="doc-triage-merge-") as folder:
+    with TemporaryDirectory(prefix="doc-triage-merge-") as folder, keeping_pack_times(mirror.folder):
         objects = Path(folder)
         (objects / "info").mkdir()
         (objects / "info/alternates").write_bytes(bytes(mirror.git.folder / "objects"))

@@ -34,7 +34,7 @@ def analyze_due(source_name: str) -> jobs.RunAgain | None:
     """Analyse one batch of a source's due items, open ones first."""
     repository, classifier = Repository.objects.get(source_name=source_name), current_classifier()
     _make_due_if_rules_changed(repository, classifier)
-    due = repository.items.filter(analysis_due_at__isnull=False).order_by("id")
+    due = _due(repository)
     if not due.exists():
         _retry_failed(repository)
     # Open items are classified as they arrive. History waits for the mirror, or it would all be done twice.
@@ -63,14 +63,19 @@ def analyze_due(source_name: str) -> jobs.RunAgain | None:
 def share_backlog(source_name: str) -> jobs.RunAgain | None:
     """Analyse a batch from the far end of a long backlog, while another worker takes it from the start."""
     repository = Repository.objects.get(source_name=source_name)
-    due = repository.items.filter(analysis_due_at__isnull=False)
-    if due.count() <= MIN_SHARED_BACKLOG or not (batch := _next_history_batch(due.order_by("-id"), repository.source)):
+    due = _due(repository)
+    if due.count() <= MIN_SHARED_BACKLOG or not (batch := _next_history_batch(due.reverse(), repository.source)):
         mirror_cache.close_mirrors()
         return None
     _save(_analyze_batch(batch, repository.source, current_classifier()))
     if not due.exists():
         _after_last_batch(repository)
     return jobs.RunAgain(background=True)
+
+
+def _due(repository: Repository) -> QuerySet[Item]:
+    """Pull requests come first, since an issue is analysed again when its fix gets a category."""
+    return repository.items.filter(analysis_due_at__isnull=False).order_by("-kind", "id")
 
 
 def _after_last_batch(repository: Repository) -> None:

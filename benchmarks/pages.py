@@ -5,6 +5,7 @@
 `benchmarks.large_database` makes the folder. The routes come from the URL configuration, and one that answers
 with an error ends the run. Requests go through Django's test client, so they include middleware and rendering but no
 network. Another connection records a decision before every fifth request. A download is timed up to its first rows.
+A fixed loop is timed beside each route, since a shared machine's speed changes from one minute to the next.
 """
 
 import argparse
@@ -14,6 +15,7 @@ import re
 import statistics
 import sys
 import time
+import timeit
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -45,6 +47,10 @@ def cpu_clock() -> Clock:
         return time.process_time
     server = Path(f"/proc/{connection.connection.info.backend_pid}/schedstat")
     return lambda: time.process_time() + int(server.read_text().split()[0]) / 1e9
+
+
+def loop_ms() -> float:
+    return 1000 * min(timeit.repeat("sum(n * n for n in range(100_000))", number=1, repeat=3))
 
 
 def measure(client: Client, url: str, clock: Clock) -> Timing:
@@ -95,7 +101,7 @@ def report(options: argparse.Namespace) -> bool:
 
     total, open_docs = Item.objects.count(), Item.objects.counted().open().count()
     print(f"{connection.vendor}, {total:,} threads, {open_docs:,} open about the docs\n")
-    print("| route | median ms | p95 ms | slowest ms | queries |\n| --- | --- | --- | --- | --- |")
+    print("| route | median ms | p95 ms | slowest ms | queries | loop ms |\n" + "| --- " * 6 + "|")
     missed = []
     for route in dict.fromkeys(routes()):
         if not re.search(options.only, route) or client.get(addresses.of(route, "", 1)[0]).status_code == 405:
@@ -105,7 +111,8 @@ def report(options: argparse.Namespace) -> bool:
             times, counts = [each.ms for each in timings], [len(each.queries) for each in timings]
             median, p95 = statistics.median(times), statistics.quantiles(times, n=20, method="inclusive")[-1]
             missed += [route + kind] * (p95 > TARGET_MS)
-            print(f"| {route}{kind} | {median:.0f} | {p95:.0f} | {times[-1]:.0f} | {min(counts)} to {max(counts)} |")
+            figures = f"{median:.0f} | {p95:.0f} | {times[-1]:.0f} | {min(counts)} to {max(counts)} | {loop_ms():.1f}"
+            print(f"| {route}{kind} | {figures} |")
             for timing in timings[::-1][: options.explain]:
                 explain(timing)
     client.logout()

@@ -29,6 +29,7 @@ MAX_CANDIDATES = 200
 MAX_PLACES = 40
 SWEEPING = 5  # places; a pull request with more is not about any one of them
 SEARCHED_WORDS = 3
+MIN_QUOTE_LENGTH = 19  # characters; a shorter quote is shared by chance
 _IN_A_ROW = ("repository", "number", "kind", "title", "category", "status", "updated_at")
 Reasons = dict[int, str]  # why items are related, by their keys
 
@@ -85,10 +86,8 @@ class Overlap:
     def same_text(self) -> bool:
         if not (self.ours.quotes and self.theirs.quotes):
             return False
-        ours, theirs = (list(map(_padded_words, place.quotes)) for place in (self.ours, self.theirs))
-        return any(
-            (one in other or other in one) and min(len(one), len(other)) > 20 for one in ours for other in theirs
-        )
+        ours, theirs = (_telling_words(tuple(place.quotes)) for place in (self.ours, self.theirs))
+        return _holds_any(ours, theirs) or _holds_any(theirs, ours)
 
     @property
     def same_lines(self) -> bool:
@@ -97,10 +96,14 @@ class Overlap:
         return self.ours.commit == self.theirs.commit and 2 * len(common) > min(len(ours), len(theirs))
 
 
-@lru_cache(4096)
-def _padded_words(quote: str) -> str:
-    """One of our quotes is compared with those of hundreds of other places."""
-    return f" {plain(quote)} "
+@lru_cache(512)  # our quotes are compared with those of hundreds of other places
+def _telling_words(quotes: tuple[str, ...]) -> list[str]:
+    return [f" {words} " for words in map(plain, quotes) if len(words) >= MIN_QUOTE_LENGTH]
+
+
+def _holds_any(texts: list[str], parts: list[str]) -> bool:
+    whole = "\n".join(texts)
+    return any(part in whole for part in parts)
 
 
 def related(item: Item) -> Related:

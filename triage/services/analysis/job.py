@@ -15,6 +15,7 @@ from triage.models.diffs import ApiDiff
 from triage.models.sources import all_sources
 from triage.records import NO_DATE, FilePatch
 from triage.services import jobs
+from triage.services.analysis.last_batch import after_last_batch
 from triage.services.analysis.pipeline import diff_of
 from triage.services.analysis.retraining import current_classifier
 from triage.services.analysis.steps import analyze_item
@@ -54,7 +55,7 @@ def analyze_due(source_name: str) -> jobs.RunAgain | None:
         return jobs.RunAgain(f"{left:,} left to analyse", timezone.now() + pause, background)
     jobs.request("match", source_name)  # also for news that needed no analysis, such as a merge's commit
     if batch:
-        _after_last_batch(repository)
+        after_last_batch(repository)
     quick = _failed(repository).filter(failures__lte=QUICK_RETRIES)
     retry_at = quick.aggregate(first=Min("retry_at"))["first"]
     return jobs.RunAgain(at=retry_at, background=not quick.filter(item__state="open")) if retry_at else None
@@ -69,37 +70,13 @@ def share_backlog(source_name: str) -> jobs.RunAgain | None:
         return None
     _save(_analyze_batch(batch, repository.source, current_classifier()))
     if not due.exists():
-        _after_last_batch(repository)
+        after_last_batch(repository)
     return jobs.RunAgain(background=True)
 
 
 def _due(repository: Repository) -> QuerySet[Item]:
     """Pull requests come first, since an issue is analysed again when its fix gets a category."""
     return repository.items.filter(analysis_due_at__isnull=False).order_by("-kind", "id")
-
-
-def _after_last_batch(repository: Repository) -> None:
-    mirror_cache.close_mirrors()
-    jobs.request("releases", repository.source_name)
-    _ask_for_missing_diffs(repository)
-    _ask_for_missing_conversations(repository)
-
-
-def _ask_for_missing_conversations(repository: Repository) -> None:
-    """Have the outlines that turned out to be ours read whole. A collector that is waiting is left to wait."""
-    outlines = repository.items.docs_in_outline().exclude(number__in=repository.set_aside.values("number"))
-    if outlines.exists() and not Job.objects.filter(name="collect", key=repository.source_name, due_at__isnull=False):
-        jobs.request("collect", repository.source_name)
-
-
-def _ask_for_missing_diffs(repository: Repository) -> None:
-    """Have git try for the pull requests that were analysed without their commits, and then the API."""
-    mirror = Job.objects.filter(name="mirror", key=repository.source_name).first()
-    lacking = repository.items.filter(kind="pull", analysis__lacked_git=True, api_diff=None)
-    if mirror and lacking.exists():
-        last_try = mirror.tried_at or NO_DATE
-        new_to_git = not mirror.error and lacking.filter(analysis__analyzed_at__gt=last_try).exists()
-        jobs.request("mirror" if new_to_git else "diffs", repository.source_name)
 
 
 def _failed(repository: Repository) -> QuerySet[Analysis]:

@@ -175,3 +175,15 @@ def test_our_docs_stay_ours_right_after_another_vendors_name(ours):
 def test_a_report_that_cannot_be_read_is_not_said_to_be_silent_on_the_docs():
     label = issue(HIP, "Fehler beim Kompilieren", "Beim Kompilieren meldet der Linker einen Fehler, siehe Anleitung.")
     assert not any("mention" in reason for reason in label.reasons)
+
+
+@pytest.mark.parametrize(
+    ("title", "body", "is_foreign"),
+    [
+        ("Close", "Close", False),
+        ("The symbol is not added by the tool", "Neither converter adds symbol wrappers around copy calls.", False),
+        ("安装说明已过时", "请更新。", True),
+    ],
+)
+def test_terse_english_is_not_called_foreign(title, body, is_foreign):
+    assert ("has too little English to go by" in issue(HIP, title, body).reasons) == is_foreign

@@ -16,6 +16,7 @@ NEAR = 5  # words
 MAX_VENDOR_DISTANCE = 3  # words between a vendor's name and a word for its docs
 DETERMINERS = ("the", "this", "our", "your")
 MIN_ENGLISH_SHARE = 0.1  # of words such as "the"
+MIN_WORDS_FOR_LANGUAGE = 10
 MIN_QUOTED_WORDS = 4  # a shorter sentence without a cue, such as "See title.", would convince nobody
 
 
@@ -136,13 +137,18 @@ def _complaints(readings: Sequence[Reading]) -> Iterator[Feature]:
 
 def _silence(facts: list[Feature], prose: Prose) -> Iterator[Feature]:
     names = {clue.name for clue in facts}
-    stems = [word.stem for sentence in prose.body for word in sentence.words]
-    is_foreign = sum(stem in FILLER for stem in stems) < MIN_ENGLISH_SHARE * len(stems)
-    unread = "has too little English to go by" if is_foreign else ""
+    unread = "has too little English to go by" if _is_foreign(prose) else ""
     if not names & {"title family subject", "tag family subject"}:
         yield Feature("title silent", OnTopic(unread or "the title does not mention our docs"))
         if not names & {"cue docs", "cue docs_at_fault", "links to docs"}:
             yield Feature("silent", OnTopic(unread or "never mentions our docs"), 1.5)
+
+
+def _is_foreign(prose: Prose) -> bool:
+    """A few words in plain ASCII say nothing of their language."""
+    said = [word for sentence in (prose.title, *prose.body) for word in sentence.words]
+    can_tell = len(said) >= MIN_WORDS_FOR_LANGUAGE or not all(word.written.isascii() for word in said)
+    return can_tell and sum(word.stem in FILLER for word in said) < MIN_ENGLISH_SHARE * len(said)
 
 
 def _names(cue: Cue) -> tuple[str, ...]:

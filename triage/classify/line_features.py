@@ -14,7 +14,7 @@ MAX_LINE_LENGTH = 200
 MAX_TEXT_LENGTH = 60_000  # characters a side, shared likewise
 MAX_SMALL_EDIT_WORDS = 4
 
-# A line is of the first kind that fits it.
+# A line is of the first kind that fits it. The patterns must capture nothing, since `_KIND` has a group for each.
 _LINE_KINDS = {
     "copyright or licence lines": r".*(?:Copyright|SPDX|[Ll]icen[sc]e)",
     "dated lines": r".*\b20\d\d-\d\d-\d\d",

@@ -70,12 +70,12 @@ class Prose:
 
 
 def read(title: str, body: str) -> Prose:
-    as_written = " ".join(URL.sub(LINK, _plain(title[:MAX_TITLE_LENGTH])).split())
-    tags, title = split_tags(_TICKET.sub("", _plain(title[:MAX_TITLE_LENGTH])))
+    whole_title = _plain(title[:MAX_TITLE_LENGTH])
+    tags, title = split_tags(_TICKET.sub("", whole_title))
     prose, blocks = _FENCE.subn(" ", without_template(body))
     urls = URL.findall(f"{title} {prose}")
     said = list(_utterances(prose))
-    return Prose(tags, _utterance(title), as_written, said, bool(blocks), bool(_QUOTE.search(prose)), urls)
+    return Prose(tags, _utterance(title), _shown(whole_title), said, bool(blocks), bool(_QUOTE.search(prose)), urls)
 
 
 def _utterances(prose: str) -> Iterator[Utterance]:
@@ -100,8 +100,12 @@ def _parts(sentence: str) -> list[str]:
 
 
 def _utterance(text: str) -> Utterance:
-    text = " ".join(URL.sub(LINK, text).split())
+    text = _shown(text)
     return Utterance(text, words(text.replace(LINK, "")))
+
+
+def _shown(text: str) -> str:
+    return " ".join(URL.sub(LINK, text).split())
 
 
 def without_template(body: str) -> str:

@@ -32,7 +32,7 @@ def deliveries(merged_pulls: dict[Item, list[Item]], reported: dict[int, list[Pl
 
     def delivery(issue: Item) -> Delivery:
         progress = releases[shipped_as[issue].id]
-        links = (Link(title_of(place), urls[place.id]) for place in readable[issue] if place.id in urls)
+        links = (Link(place_title(place), urls[place.id]) for place in readable[issue] if place.id in urls)
         release = f"{progress.tag} or earlier" if progress.or_earlier else progress.tag or ""
         return Delivery(release, progress.state == "unreleased", next(links, None))
 
@@ -47,7 +47,7 @@ def sure_places(items: list[Item]) -> dict[int, list[Place]]:
     return places
 
 
-def title_of(place: Place) -> str:
+def place_title(place: Place) -> str:
     return (place.section or "").rpartition(" > ")[2] or place.path
 
 

@@ -12,7 +12,7 @@ from triage.drafts.evidence import Evidence, Link, NamedFix
 from triage.models import Item, Repository, User
 from triage.models.visibility import Reader, reading_as
 from triage.queries.changes import MergeOutlook, merge_outlook
-from triage.queries.fix_deliveries import Delivery, deliveries, sure_places, title_of
+from triage.queries.fix_deliveries import Delivery, deliveries, place_title, sure_places
 from triage.queries.likely_fixes import fixing_commit, likely_fixes_of
 from triage.queries.named_items import collected
 from triage.queries.place_urls import source_url
@@ -75,7 +75,7 @@ def _evidence(item: Item, sender: User | None, lookups: _Lookups) -> Evidence:
         superseded=bool(outlook and outlook.superseded),
         is_duplicate=bool(item.duplicate_of_id) and item.status == Status.CAN_CLOSE,
         original=original.ref if original else None,
-        passage=Link(title_of(places[0]), source_url(item, places[0])) if places else None,
+        passage=Link(place_title(places[0]), source_url(item, places[0])) if places else None,
         new_home=_new_home(item),
         **lookups.deliveries.get(item.id, Delivery())._asdict(),
     )
@@ -85,7 +85,7 @@ def _fixes(issues: list[Item]) -> dict[int, _Fixes]:
     names = [name for issue in issues for name in issue.fixed_by]
     commits = {issue.id: fixing_commit(issue) for issue in issues if issue.status == Status.PROBABLY_FIXED}
     names += [name for commit in commits.values() if commit and (name := _pull_named_by(commit))]
-    pulls = collected(names, Item.objects.present().select_related("facts")) if names else {}
+    pulls = collected(names, Item.objects.present().select_related("facts"))
     return {issue.id: _best_fixes(issue, commits.get(issue.id), pulls) for issue in issues}
 
 
